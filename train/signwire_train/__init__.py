@@ -1,0 +1,1 @@
+"""Training, model export and measurement for signwire."""

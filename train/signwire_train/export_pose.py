@@ -1,0 +1,55 @@
+"""Converts the pose models in MediaPipe's wheel to ONNX: export_pose WHEEL OUT_DIR."""
+
+import argparse
+import zipfile
+from pathlib import Path
+
+import onnx
+
+from signwire_train.tflite_graph import convert
+
+# Our name, the file in the wheel, and our names for the outputs that the tracker uses.
+_MODELS = {
+    "face_detection": (
+        "face_detection/face_detection_full_range_sparse",
+        {"Identity": "boxes", "Identity_1": "scores"},
+    ),
+    "body_points": (
+        "pose_landmark/pose_landmark_full",
+        {"Identity": "points", "Identity_1": "presence"},
+    ),
+    "hand_region": ("holistic_landmark/hand_recrop", {"output_crop": "points"}),
+    "hand_points": (
+        "hand_landmark/hand_landmark_full",
+        {"Identity": "points", "Identity_1": "presence", "Identity_2": "handedness"},
+    ),
+    "hand_lite": (
+        "hand_landmark/hand_landmark_lite",
+        {"Identity": "points", "Identity_1": "presence", "Identity_2": "handedness"},
+    ),
+    "palm_detection": (
+        "palm_detection/palm_detection_lite",
+        {"Identity": "boxes", "Identity_1": "scores"},
+    ),
+    "face_points": (
+        "face_landmark/face_landmark",
+        {"conv2d_21": "points", "conv2d_31": "presence"},
+    ),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("wheel", type=Path)
+    parser.add_argument("out", type=Path)
+    arguments = parser.parse_args()
+    arguments.out.mkdir(parents=True, exist_ok=True)
+    with zipfile.ZipFile(arguments.wheel) as wheel:
+        for name, (member, outputs) in _MODELS.items():
+            model = convert(wheel.read(f"mediapipe/modules/{member}.tflite"), outputs)
+            onnx.checker.check_model(model, full_check=True)
+            onnx.save(model, arguments.out / f"{name}.onnx")
+
+
+if __name__ == "__main__":
+    main()
