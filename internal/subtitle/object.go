@@ -1,0 +1,99 @@
+package subtitle
+
+import (
+	"math"
+	"time"
+
+	pb "signwire/proto/signwire/v1"
+)
+
+// Origin says where an object came from: a file as named on the command line, or a channel.
+type Origin struct {
+	File    string `json:"file,omitempty"`
+	Channel string `json:"channel,omitempty"`
+}
+
+// Span holds the fields that every object has. Times are seconds of media time.
+type Span struct {
+	Type       string  `json:"type"`
+	Start      float64 `json:"start"`
+	End        float64 `json:"end"`
+	Confidence float64 `json:"confidence"`
+	Origin
+}
+
+// SignerObject says where the signer is.
+type SignerObject struct {
+	Span
+	// Left, top, right and bottom, as fractions of the picture.
+	Box [4]float64 `json:"box"`
+	// Changes when another person takes over.
+	Person uint32 `json:"person"`
+}
+
+// SpellingObject is one fingerspelled span.
+type SpellingObject struct {
+	Span
+	// As read, before any dictionary.
+	Letters string `json:"letters"`
+	// What the letters were resolved to.
+	Word         string        `json:"word,omitempty"`
+	Alternatives []Alternative `json:"alternatives,omitempty"`
+}
+
+// Alternative is one way to read a spelling.
+type Alternative struct {
+	Letters     string  `json:"letters"`
+	Probability float64 `json:"probability"`
+}
+
+// CueObject is one caption.
+type CueObject struct {
+	Span
+	ID       string `json:"id"`
+	Text     string `json:"text"`
+	Final    bool   `json:"final"`
+	Fragment bool   `json:"fragment,omitempty"`
+}
+
+// Spelling describes a word's spelling. A word without text was not resolved.
+func (o Origin) Spelling(word *pb.Word) SpellingObject {
+	spelling := word.GetSpelling()
+	object := SpellingObject{
+		Span:    o.span("spelling", spelling.GetStart().AsDuration(), spelling.GetEnd().AsDuration(), spelling.GetConfidence()),
+		Letters: spelling.GetLetters(),
+		Word:    word.GetText(),
+	}
+	for _, other := range spelling.GetAlternatives() {
+		object.Alternatives = append(object.Alternatives, Alternative{other.GetLetters(), fraction(other.GetProbability())})
+	}
+	return object
+}
+
+// Cue describes a cue.
+func (o Origin) Cue(cue Cue) CueObject {
+	return CueObject{
+		Span: o.span("cue", cue.Start, cue.End, cue.Confidence),
+		ID:   cue.ID, Text: cue.Text, Final: cue.Final, Fragment: cue.Fragment,
+	}
+}
+
+func (o Origin) span(kind string, start, end time.Duration, confidence float32) Span {
+	return Span{Type: kind, Start: seconds(start), End: seconds(max(start, end)), Confidence: fraction(confidence), Origin: o}
+}
+
+func seconds(at time.Duration) float64 {
+	return float64(at.Round(time.Millisecond).Milliseconds()) / 1000
+}
+
+// fraction keeps four decimals from 0 to 1, and never rounds a doubtful value up to 0.5. JSON has no NaN.
+func fraction(value float32) float64 {
+	if math.IsNaN(float64(value)) {
+		return 0
+	}
+	rounded := math.Round(float64(min(max(value, 0), 1))*1e4) / 1e4
+	if value < 0.5 {
+		return min(rounded, 0.4999)
+	}
+	return rounded
+}
