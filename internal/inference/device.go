@@ -1,0 +1,93 @@
+package inference
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	ort "github.com/yalue/onnxruntime_go"
+)
+
+// Device is where models run.
+type Device string
+
+// The devices that a user can ask for. Auto takes a GPU when one is usable.
+const (
+	Auto Device = "auto"
+	CPU  Device = "cpu"
+	CUDA Device = "cuda"
+)
+
+// chooseDevice resolves what the user asked for, and says why.
+func chooseDevice(asked Device, assets string) (device Device, reason string, err error) {
+	switch asked {
+	case CPU:
+		return CPU, "asked for", nil
+	case CUDA:
+		if err := checkCUDA(assets); err != nil {
+			return "", "", fmt.Errorf("device cuda: %w", err)
+		}
+		return CUDA, "asked for", nil
+	case Auto:
+		if missing := checkCUDA(assets); missing != nil {
+			return CPU, missing.Error(), nil
+		}
+		return CUDA, "the CUDA provider loads", nil
+	default:
+		return "", "", fmt.Errorf("device %q is not auto, cpu or cuda", asked)
+	}
+}
+
+// checkCUDA names the first thing that is missing for a GPU.
+func checkCUDA(assets string) error {
+	_, nativeErr := os.Stat("/dev/nvidiactl")
+	_, wslErr := os.Stat("/dev/dxg")
+	if nativeErr != nil && wslErr != nil {
+		return errors.New("no NVIDIA GPU or driver (/dev/nvidiactl is missing)")
+	}
+	if _, err := os.Stat(filepath.Join(assets, "libonnxruntime_providers_cuda.so")); err != nil {
+		return fmt.Errorf("%s has no CUDA provider: run make build on the machine with the GPU", assets)
+	}
+	options, err := sessionOptions(CUDA)
+	if err != nil {
+		return fmt.Errorf("the CUDA provider does not load: %w", err)
+	}
+	return options.Destroy()
+}
+
+// sessionOptions gives a session one thread that never spins, so that channels share the cores fairly.
+func sessionOptions(device Device) (*ort.SessionOptions, error) {
+	options, err := ort.NewSessionOptions()
+	if err != nil {
+		return nil, err
+	}
+	err = errors.Join(
+		options.SetIntraOpNumThreads(1),
+		options.SetInterOpNumThreads(1),
+		options.AddSessionConfigEntry("session.intra_op.allow_spinning", "0"),
+		options.AddSessionConfigEntry("session.inter_op.allow_spinning", "0"),
+		// Without it, int8 sums saturate on x86 processors that lack VNNI.
+		options.AddSessionConfigEntry("session.x64quantprecision", "1"),
+	)
+	if err == nil && device == CUDA {
+		err = appendCUDA(options)
+	}
+	if err != nil {
+		return nil, errors.Join(err, options.Destroy())
+	}
+	return options, nil
+}
+
+func appendCUDA(options *ort.SessionOptions) error {
+	cuda, err := ort.NewCUDAProviderOptions()
+	if err != nil {
+		return err
+	}
+	// The default search times every algorithm again for each new batch size.
+	err = cuda.Update(map[string]string{"cudnn_conv_algo_search": "HEURISTIC"})
+	if err == nil {
+		err = options.AppendExecutionProviderCUDA(cuda)
+	}
+	return errors.Join(err, cuda.Destroy())
+}

@@ -1,0 +1,94 @@
+package inference
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+
+	ort "github.com/yalue/onnxruntime_go"
+)
+
+// Model is a loaded graph. Any number of goroutines can run it, each with its own Batch.
+type Model struct {
+	name            string
+	session         *ort.DynamicAdvancedSession
+	inputs, outputs []ort.Shape // of one row
+	pool            *pool
+	closeOnce       sync.Once
+}
+
+func newModel(name string, graph []byte, inputs, outputs []string, device Device) (*Model, error) {
+	declaredInputs, declaredOutputs, err := ort.GetInputOutputInfoWithONNXData(graph)
+	if err != nil {
+		return nil, err
+	}
+	model := &Model{name: name}
+	if model.inputs, err = rowShapes(declaredInputs, inputs); err != nil {
+		return nil, err
+	}
+	if model.outputs, err = rowShapes(declaredOutputs, outputs); err != nil {
+		return nil, err
+	}
+	options, err := sessionOptions(device)
+	if err != nil {
+		return nil, err
+	}
+	model.session, err = ort.NewDynamicAdvancedSessionWithONNXData(graph, inputs, outputs, options)
+	return model, errors.Join(err, options.Destroy())
+}
+
+func rowShapes(declared []ort.InputOutputInfo, names []string) ([]ort.Shape, error) {
+	shapes := make([]ort.Shape, len(names))
+	for i, name := range names {
+		at := slices.IndexFunc(declared, func(info ort.InputOutputInfo) bool { return info.Name == name })
+		if at < 0 {
+			return nil, fmt.Errorf("it has no tensor %q", name)
+		}
+		info := declared[at]
+		if info.DataType != ort.TensorElementDataTypeFloat || len(info.Dimensions) < 2 || slices.Min(info.Dimensions[1:]) < 1 {
+			return nil, fmt.Errorf("tensor %q is not a batch of float32 rows of a fixed size", name)
+		}
+		shapes[i] = info.Dimensions[1:]
+	}
+	return shapes, nil
+}
+
+// InputSize is the number of values in one row of an input.
+func (m *Model) InputSize(input int) int { return int(m.inputs[input].FlattenedSize()) }
+
+// OutputSize is the number of values in one row of an output.
+func (m *Model) OutputSize(output int) int { return int(m.outputs[output].FlattenedSize()) }
+
+// Close frees the model. It can be called twice.
+func (m *Model) Close() (err error) {
+	m.closeOnce.Do(func() {
+		if m.pool != nil {
+			m.pool.stop()
+		}
+		err = m.session.Destroy()
+	})
+	return err
+}
+
+// run computes a batch in place: ONNX Runtime reads and writes the batch's own buffers.
+func (m *Model) run(batch *Batch) (err error) {
+	shapes := slices.Concat(m.inputs, m.outputs)
+	tensors := make([]ort.Value, 0, len(shapes))
+	defer func() {
+		for _, tensor := range tensors {
+			err = errors.Join(err, tensor.Destroy())
+		}
+		if err != nil {
+			err = fmt.Errorf("run model %s: %w", m.name, err)
+		}
+	}()
+	for i, data := range slices.Concat(batch.inputs, batch.outputs) {
+		tensor, err := ort.NewTensor(append(ort.Shape{int64(batch.rows)}, shapes[i]...), data)
+		if err != nil {
+			return err
+		}
+		tensors = append(tensors, tensor)
+	}
+	return m.session.Run(tensors[:len(m.inputs)], tensors[len(m.inputs):])
+}

@@ -1,0 +1,68 @@
+// Package testkit finds what tests need on this machine: the assets that set-up made, and the signing data.
+package testkit
+
+import (
+	"log/slog"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"signwire/internal/inference"
+)
+
+// Root is the checkout's folder.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// Assets is the folder with ONNX Runtime, the models and the word lists.
+func Assets(tb testing.TB) string {
+	tb.Helper()
+	dir := os.Getenv("SIGNWIRE_ASSETS")
+	if dir == "" {
+		dir = filepath.Join(Root(), "lib", "signwire")
+	}
+	if _, err := os.Stat(dir); err != nil {
+		tb.Fatalf("run make build first: %v", err)
+	}
+	return dir
+}
+
+// Runtime opens ONNX Runtime on the CPU until the test ends.
+func Runtime(tb testing.TB) *inference.Runtime {
+	tb.Helper()
+	opened, err := inference.Open(Assets(tb), inference.CPU, slog.New(slog.DiscardHandler))
+	if err != nil {
+		tb.Fatal(err)
+	}
+	tb.Cleanup(func() {
+		if err := opened.Close(); err != nil {
+			tb.Error(err)
+		}
+	})
+	return opened
+}
+
+// SharedData is the folder of real signing. Without it the test is skipped.
+func SharedData(tb testing.TB) string {
+	tb.Helper()
+	dir := filepath.Join(Root(), "..", "shared", "data")
+	if _, err := os.Stat(filepath.Join(dir, "clips.tsv")); err != nil {
+		tb.Skip("skipped: this test needs real signing from ../shared/data")
+	}
+	return dir
+}
+
+// FFmpeg runs ffmpeg to make a file of the given name in the test's folder, and returns its path.
+func FFmpeg(tb testing.TB, name string, arguments ...string) string {
+	tb.Helper()
+	path := filepath.Join(tb.TempDir(), name)
+	arguments = append(append([]string{"-nostdin", "-v", "error"}, arguments...), "file:"+path)
+	if output, err := exec.CommandContext(tb.Context(), "ffmpeg", arguments...).CombinedOutput(); err != nil {
+		tb.Fatalf("ffmpeg: %v: %s", err, output)
+	}
+	return path
+}
