@@ -1,0 +1,101 @@
+package captioner
+
+import (
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	pb "signwire/proto/signwire/v1"
+)
+
+// word is a piece of text without spaces, with the time during which it was signed.
+type word struct {
+	text       string
+	confidence float32
+	from, to   time.Duration
+}
+
+// shownWords returns the words of a sentence that are sure enough to show, each short enough for a line.
+func shownWords(sentence *pb.Sentence) []word {
+	start := sentence.GetStart().AsDuration()
+	length := max(sentence.GetEnd().AsDuration()-start, 0)
+	count := time.Duration(len(sentence.GetWords()))
+
+	var words []word
+	for i, read := range sentence.GetWords() {
+		if shown := read.GetConfidence() >= showConfidence; !shown {
+			continue
+		}
+		from, to := start+length*time.Duration(i)/count, start+length*time.Duration(i+1)/count
+		if spelling := read.GetSpelling(); spelling.GetEnd() != nil {
+			from, to = spelling.GetStart().AsDuration(), spelling.GetEnd().AsDuration()
+		}
+		// One spelling can resolve to several words, as an acronym does.
+		for text := range strings.FieldsSeq(read.GetText()) {
+			for _, piece := range hyphenate(text) {
+				words = append(words, word{text: piece, confidence: read.GetConfidence(), from: from, to: to})
+			}
+		}
+	}
+	return words
+}
+
+// hyphenate cuts a word that is longer than a line.
+func hyphenate(text string) []string {
+	var pieces []string
+	rest := []rune(text)
+	for len(rest) > lineLength {
+		pieces = append(pieces, string(rest[:lineLength-1])+"-")
+		rest = rest[lineLength-1:]
+	}
+	return append(pieces, string(rest))
+}
+
+// breakLines fills lines from the left, so that a line never changes once the next has begun.
+func breakLines(words []word) [][]word {
+	var lines [][]word
+	for len(words) > 0 {
+		count := wordsThatFit(words)
+		if count < len(words) {
+			count = naturalBreak(words[:count])
+		}
+		lines, words = append(lines, words[:count]), words[count:]
+	}
+	return lines
+}
+
+func wordsThatFit(words []word) int {
+	length := -1
+	for i, w := range words {
+		if length += 1 + utf8.RuneCountInString(w.text); length > lineLength {
+			return i
+		}
+	}
+	return len(words)
+}
+
+// naturalBreak says how many words of a full line to keep. It gives up at most half of them, to end at
+// punctuation, or failing that to keep a word such as "the" with the word that it belongs to.
+func naturalBreak(line []word) int {
+	fewest := (len(line) + 1) / 2
+	for count := len(line); count >= fewest; count-- {
+		if text := line[count-1].text; strings.ContainsAny(text[len(text)-1:], ".,;:?!") {
+			return count
+		}
+	}
+	for count := len(line); count >= fewest; count-- {
+		if !leadsOn(line[count-1].text) {
+			return count
+		}
+	}
+	return len(line)
+}
+
+func leadsOn(text string) bool {
+	switch strings.ToLower(text) {
+	case "a", "an", "the", "and", "but", "or", "at", "by", "for", "from", "in", "of", "on", "to", "with",
+		"my", "your", "his", "its", "our", "their", "mr", "mrs", "ms", "dr":
+		return true
+	}
+	return false
+}

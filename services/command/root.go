@@ -1,0 +1,74 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"runtime/debug"
+
+	"github.com/alecthomas/kong"
+)
+
+const (
+	exitFailure = 1
+	exitUsage   = 2
+)
+
+// errReported makes a command fail without a further message, after it has printed its own.
+var errReported = errors.New("already reported")
+
+// root lists the commands. Each has a method Run(context.Context, *console) error.
+type root struct {
+	LogLevel slog.Level       `default:"info" env:"SIGNWIRE_LOG_LEVEL" placeholder:"LEVEL" help:"Least level logged: debug, info, warn or error."`
+	Version  kong.VersionFlag `help:"Print the version and exit."`
+}
+
+// console is where a command writes. Results go to stdout, and everything else to stderr.
+type console struct {
+	stdout io.Writer
+	stderr io.Writer
+	log    *slog.Logger
+}
+
+// Main runs the command that args name until it ends or ctx is done, and returns the exit status.
+func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	var commands root
+	answered := false // by --help or --version
+	parser := kong.Must(&commands,
+		kong.Name("signwire"),
+		kong.Description("Live English captions for Auslan broadcasts."),
+		kong.Writers(stdout, stderr),
+		kong.Exit(func(int) { answered = true }),
+		kong.Vars{"version": version()},
+		kong.BindTo(ctx, (*context.Context)(nil)),
+	)
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	chosen, err := parser.Parse(args)
+	if answered {
+		return 0
+	}
+	if err != nil {
+		_, _ = fmt.Fprintf(stderr, "signwire: %v (see signwire --help)\n", err)
+		return exitUsage
+	}
+
+	log := slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: commands.LogLevel}))
+	if err := chosen.Run(&console{stdout: stdout, stderr: stderr, log: log}); err != nil {
+		if !errors.Is(err, errReported) {
+			_, _ = fmt.Fprintf(stderr, "signwire: %v\n", err)
+		}
+		return exitFailure
+	}
+	return 0
+}
+
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		return build.Main.Version
+	}
+	return "unknown"
+}
