@@ -1,0 +1,130 @@
+package captioner
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/durationpb"
+	"pgregory.net/rapid"
+
+	pb "signwire/proto/signwire/v1"
+)
+
+func seconds(s float64) time.Duration { return time.Duration(s * float64(time.Second)) }
+
+func sentence(id string, start, end float64, final bool, text string) *pb.Sentence {
+	s := &pb.Sentence{Id: id, Start: durationpb.New(seconds(start)), End: durationpb.New(seconds(end)), Final: final}
+	for w := range strings.FieldsSeq(text) {
+		s.Words = append(s.Words, &pb.Word{Text: w, Confidence: 0.9})
+	}
+	return s
+}
+
+func summary(cues []*pb.Cue) []string {
+	var out []string
+	for _, cue := range cues {
+		out = append(out, fmt.Sprintf("%s %t %q", cue.Id, cue.Final, cue.Text))
+	}
+	return out
+}
+
+func TestFinalReplacesItsPartial(t *testing.T) {
+	var layout Layout
+	require.Equal(t, []string{`a false "Per"`}, summary(layout.Sentence(sentence("a", 1, 2, false, "Per"), seconds(2))))
+	require.Empty(t, layout.Sentence(sentence("a", 1, 2.1, false, "Per"), seconds(2.1)), "nothing changed")
+	require.Equal(t, []string{`a true "Perth"`}, summary(layout.Sentence(sentence("a", 1, 3, true, "Perth"), seconds(4))))
+	require.Empty(t, layout.Sentence(sentence("a", 1, 2.5, false, "Pert"), seconds(4)), "the final wins a race")
+}
+
+func TestWithdrawnPartialDisappears(t *testing.T) {
+	for name, next := range map[string]*pb.Sentence{
+		"by a final without words": sentence("a", 1, 2, true, ""),
+		"by the next sentence":     sentence("b", 5, 6, false, ""),
+	} {
+		t.Run(name, func(t *testing.T) {
+			var layout Layout
+			layout.Sentence(sentence("a", 1, 2, false, "Per"), seconds(2))
+			require.Equal(t, []string{`a true ""`}, summary(layout.Sentence(next, seconds(3))))
+		})
+	}
+}
+
+func TestConfidenceDecidesWhatIsShown(t *testing.T) {
+	s := sentence("a", 1, 4, true, "sure doubtful hidden")
+	s.Words[1].Confidence, s.Words[2].Confidence = 0.5, 0.49
+	cue := new(Layout).Sentence(s, seconds(5))[0]
+	require.Equal(t, "sure doubtful", cue.Text)
+	require.False(t, cue.Lines[0].Words[0].Doubtful)
+	require.True(t, cue.Lines[0].Words[1].Doubtful)
+	require.InDelta(t, 0.5, cue.Confidence, 0)
+
+	s.Words = s.Words[2:]
+	require.Empty(t, new(Layout).Sentence(s, seconds(5)))
+}
+
+func TestLinesBreakAtNaturalPoints(t *testing.T) {
+	for _, want := range []string{
+		"Heavy rain is still falling\nin the north of Queensland",
+		"The road to Dubbo is shut,\npolice said this morning",
+		strings.Repeat("é", 36) + "-\néé",
+	} {
+		text := strings.ReplaceAll(strings.ReplaceAll(want, "-\n", ""), "\n", " ")
+		require.Equal(t, want, new(Layout).Sentence(sentence("a", 0, 5, true, text), seconds(6))[0].Text)
+	}
+}
+
+func TestLiveCueStaysLongEnoughToRead(t *testing.T) {
+	var layout Layout
+	partial := layout.Sentence(sentence("a", 1, 2, false, "Bob Hawke"), seconds(4))[0]
+	require.InDelta(t, 4+2.0/3+1.5, partial.Clear.AsDuration().Seconds(), 1e-3)
+	final := layout.Sentence(sentence("a", 1, 2, true, "Bob Hawke"), seconds(9))[0]
+	require.Equal(t, partial.Clear.AsDuration(), final.Clear.AsDuration(), "words already read are not shown again")
+}
+
+func TestSkipsRatherThanRushes(t *testing.T) {
+	var layout Layout
+	cues := layout.Sentence(sentence("a", 0, 3, true, strings.Repeat("word ", 70)), seconds(4))
+	require.Equal(t, []string{"a", "a.2"}, []string{cues[0].Id, cues[1].Id})
+	require.Equal(t, 5, len(cues)+layout.Skipped())
+	require.Positive(t, layout.Skipped())
+}
+
+func TestFinalCuesKeepTheRules(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var live, file Layout
+		var at float64
+		var previousEnd time.Duration
+		for n := range rapid.IntRange(1, 8).Draw(t, "sentences") {
+			words := rapid.SliceOfN(rapid.StringMatching(`the|[a-zé]{1,12}[,.]?|[a-z]{30,80}`), 0, 25).Draw(t, "words")
+			id, start := fmt.Sprint("s", n), at+rapid.Float64Range(0, 4).Draw(t, "pause")
+			at = start + rapid.Float64Range(0.2, 10).Draw(t, "length")
+			for count := range words {
+				live.Sentence(sentence(id, start, at, false, strings.Join(words[:count], " ")), seconds(at))
+			}
+			final := sentence(id, start, at, true, strings.Join(words, " "))
+			cues, aired := file.Sentence(final, seconds(at)), live.Sentence(final, seconds(at+2))
+
+			require.Equal(t, summary(cues), summary(aired[:len(cues)]), "partials do not change the record")
+			for _, extra := range aired[len(cues):] {
+				require.Empty(t, extra.Text)
+			}
+			for i, cue := range cues {
+				begins, ends := cue.Start.AsDuration(), cue.End.AsDuration()
+				require.Equal(t, [2]time.Duration{begins, ends}, [2]time.Duration{aired[i].Start.AsDuration(), aired[i].End.AsDuration()})
+				lines := strings.Split(cue.Text, "\n")
+				require.LessOrEqual(t, len(lines), 2)
+				for _, line := range lines {
+					require.LessOrEqual(t, utf8.RuneCountInString(line), 37)
+				}
+				require.LessOrEqual(t, float64(len(strings.Fields(cue.Text)))/(ends-begins).Minutes(), 180.0)
+				gap := begins - previousEnd
+				require.True(t, previousEnd == 0 || gap == 0 || gap >= time.Second, "gap of %v", gap)
+				previousEnd = ends
+			}
+		}
+	})
+}
