@@ -1,0 +1,112 @@
+package translator
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"sync"
+	"sync/atomic"
+)
+
+const (
+	largestGlossary = 8 << 20
+	// Keeps a short glossary from putting its whole share on a few terms.
+	glossaryPadding = 50
+	// One word of a phrase is spelled this often beside the whole of it.
+	partOfPhraseRate = 0.5
+)
+
+// Glossary is a channel's own names and terms, from a text or CSV file. It is safe for concurrent use.
+type Glossary struct {
+	path    string
+	current atomic.Pointer[trie]
+
+	reloading sync.Mutex
+	tried     fs.FileInfo // nil while the file is missing
+}
+
+// OpenGlossary reads a glossary. An error names the file, the line and the cause.
+func OpenGlossary(path string) (*Glossary, error) {
+	g := &Glossary{path: path}
+	if _, err := g.Reload(); err != nil {
+		return nil, err
+	}
+	return g, nil
+}
+
+// Reload reads the file again if it has changed, and is cheap if not: call it about once a second.
+// When the file is missing or faulty the last good terms stay in use, and the error is returned once.
+func (g *Glossary) Reload() (changed bool, err error) {
+	g.reloading.Lock()
+	defer g.reloading.Unlock()
+	info, err := os.Stat(g.path)
+	if g.current.Load() != nil && sameVersion(info, g.tried) {
+		return false, nil
+	}
+	g.tried = info
+	var terms []term
+	if err == nil {
+		terms, err = readGlossary(g.path, info)
+	}
+	if err != nil {
+		if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+			err = pathError.Err
+		}
+		return false, fmt.Errorf("glossary %s: %w", g.path, err)
+	}
+	g.current.Store(indexTerms(terms))
+	return true, nil
+}
+
+func sameVersion(a, b fs.FileInfo) bool {
+	if a == nil || b == nil {
+		return a == nil && b == nil
+	}
+	return os.SameFile(a, b) && a.Size() == b.Size() && a.Mode() == b.Mode() && a.ModTime().Equal(b.ModTime())
+}
+
+func readGlossary(path string, info fs.FileInfo) ([]term, error) {
+	if !info.Mode().IsRegular() {
+		return nil, errors.New("is not a regular file; name a text or CSV file")
+	}
+	if info.Size() > largestGlossary {
+		return nil, fmt.Errorf("is larger than %d MiB", largestGlossary>>20)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return parseGlossary(io.LimitReader(file, largestGlossary))
+}
+
+func (g *Glossary) terms() *trie {
+	if g == nil {
+		return newTrie(nil)
+	}
+	return g.current.Load()
+}
+
+func indexTerms(terms []term) *trie {
+	cost := costOf(glossaryShare / float64(len(terms)+glossaryPadding))
+	var entries []entry
+	// Of entries with one key and one cost the first is kept, so what the user spelled out goes first.
+	for _, t := range terms {
+		for _, letters := range t.spelled {
+			if key := keyOf(letters); key != keyOf(t.text) {
+				entries = append(entries, entry{key: key, text: t.text, cost: cost, kinds: shortForm})
+			}
+		}
+	}
+	for _, t := range terms {
+		entries = append(entries, entry{key: keyOf(t.text), text: t.text, cost: cost})
+		for _, word := range wordsOf(t.text) {
+			if len(word) > 2 && !isMinorWord(word) {
+				entries = append(entries, entry{key: keyOf(word), text: word, cost: cost + costOf(partOfPhraseRate)})
+			}
+		}
+	}
+	return newTrie(entries)
+}

@@ -1,0 +1,49 @@
+package translator
+
+import (
+	"slices"
+	"strings"
+)
+
+// Swear words and slurs that dictionaries list as ordinary words. The word list marks several hundred more.
+const (
+	offensiveWords = " ABO ARSE ARSEHOLE ASS ASSHOLE BASTARD BITCH BOLLOCK BOONG BUGGER CHINK COCK COON CRAP CUM DAGO" +
+		" DARKIE DICK DICKHEAD DYKE FAG GODDAMN GOOK JAP KIKE LEZZO MONG NEGRO PAKI PISS POOF POOFTER PRICK PUSSY" +
+		" RETARD SLUT SPASTIC SPAZ SPIC TIT TRANNY TURD TWAT WETBACK WHORE WOG WOP "
+	// These offend wherever they stand in a word.
+	offensiveStems = "FUCK CUNT SHIT NIGG FAGG FAGOT WANK COCKSUCK"
+)
+
+// isOffensive reports whether letters would read as a swear word or a slur.
+func (l *Lexicon) isOffensive(key string) bool {
+	listed, _ := l.words.find(key)
+	if strings.Contains(offensiveWords, " "+key+" ") || listed.kinds&(established|sensitive) == sensitive {
+		return true
+	}
+	// Dickens and spicy are harmless.
+	harmless := listed.kinds&established != 0 && listed.kinds&sensitive == 0
+	for _, ending := range []string{"S", "ES", "ED", "ING", "Y"} {
+		stem, found := strings.CutSuffix(key, ending)
+		if found && (!harmless || ending == "S") && strings.Contains(offensiveWords, " "+stem+" ") {
+			return true
+		}
+	}
+	// So are Scunthorpe and Matsushita, but a stem that opens a word is read as itself.
+	return slices.ContainsFunc(strings.Fields(offensiveStems), func(stem string) bool {
+		return strings.HasPrefix(key, stem) || (!harmless && strings.Contains(key, stem))
+	})
+}
+
+// isDelicate reports whether it would do harm to show a word that was not meant.
+func (l *Lexicon) isDelicate(key string) bool {
+	listed, _ := l.words.find(key)
+	return listed.kinds&sensitive != 0 || l.isOffensive(key)
+}
+
+// harmlessStart shortens a word under way, so that ASSIST does not pass through a swear word.
+func (l *Lexicon) harmlessStart(key string) string {
+	for key != "" && l.isDelicate(key) {
+		key = key[:len(key)-1]
+	}
+	return key
+}

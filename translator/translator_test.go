@@ -1,0 +1,271 @@
+package translator
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	pb "signwire/proto/signwire/v1"
+)
+
+const (
+	frame     = 40 * time.Millisecond
+	lookAhead = 400 * time.Millisecond
+	ms        = time.Millisecond
+)
+
+// A signed word, with the hands up from a little before it to a little after.
+type signed struct {
+	letters    string
+	start, end time.Duration
+	confidence float32
+}
+
+func (s signed) spelling(letters int) *pb.Spelling {
+	return &pb.Spelling{
+		Start: durationpb.New(s.start), End: durationpb.New(s.end),
+		Letters: s.letters[:letters], Confidence: s.confidence, Final: letters == len(s.letters),
+	}
+}
+
+// perform gives the two streams for some words, as the tracker and fsdetect would.
+func perform(length time.Duration, words ...signed) (poses []*pb.Pose, readings []*pb.Reading) {
+	sent := make([]int, len(words))
+	for at := time.Duration(0); at < length; at += frame {
+		header := &pb.Header{MediaTime: durationpb.New(at)}
+		pose := &pb.Pose{Header: header, Signer: &pb.Person{Id: 1}}
+		seen := at - lookAhead
+		reading := &pb.Reading{Header: header, ReadUntil: durationpb.New(max(seen, 0))}
+		for i, word := range words {
+			pose.Active = pose.GetActive() || (at >= word.start-100*ms && at <= word.end+100*ms)
+			letters := min(int((seen-word.start)*time.Duration(len(word.letters))/(word.end-word.start)), len(word.letters))
+			if letters > sent[i] {
+				sent[i], reading.Spellings = letters, append(reading.Spellings, word.spelling(letters))
+			}
+			if seen >= word.start && letters < len(word.letters) {
+				reading.ReadUntil = durationpb.New(min(word.start, reading.GetReadUntil().AsDuration()))
+			}
+		}
+		poses, readings = append(poses, pose), append(readings, reading)
+	}
+	return poses, readings
+}
+
+type transcript struct{ Result }
+
+func (tr *transcript) add(result Result) {
+	tr.Sentences, tr.Words = append(tr.Sentences, result.Sentences...), append(tr.Words, result.Words...)
+}
+
+func (tr *transcript) play(translator *Translator, poses []*pb.Pose, readings []*pb.Reading) {
+	for i := range max(len(poses), len(readings)) {
+		if i < len(poses) {
+			tr.add(translator.Pose(poses[i]))
+		}
+		if i < len(readings) {
+			tr.add(translator.Reading(readings[i]))
+		}
+	}
+}
+
+// lines shows a partial as "text..." and a fragment as "text?".
+func (tr *transcript) lines(partials bool) []string {
+	var lines []string
+	for _, sentence := range tr.Sentences {
+		switch {
+		case !sentence.GetFinal() && partials:
+			lines = append(lines, textOf(sentence)+"...")
+		case sentence.GetFinal() && sentence.GetFragment():
+			lines = append(lines, textOf(sentence)+"?")
+		case sentence.GetFinal():
+			lines = append(lines, textOf(sentence))
+		}
+	}
+	return lines
+}
+
+func smallTranslator(t *testing.T) *Translator {
+	t.Helper()
+	lexicon, err := parseLexicon(lexiconHeader + "\nPerth\t4\tp\nflood\t4\tw\nrain\t4\tw\nruin\t4\tw\n")
+	require.NoError(t, err)
+	return New(lexicon, Options{})
+}
+
+func TestAPauseEndsASentence(t *testing.T) {
+	poses, readings := perform(8*time.Second,
+		signed{"PERTH", 500 * ms, 1500 * ms, 0.9}, signed{"FLOOD", 2000 * ms, 3000 * ms, 0.85},
+		signed{"RAIN", 5000 * ms, 6000 * ms, 0.9})
+	var got transcript
+	got.play(smallTranslator(t), poses, readings)
+
+	require.Equal(t, []string{
+		"P...", "PE...", "PER...", "PERT...", "Perth...",
+		"Perth F...", "Perth FL...", "Perth FLO...", "Perth FLOO...", "Perth flood...", "Perth flood",
+		"R...", "RA...", "RAI...", "rain...", "rain",
+	}, got.lines(true))
+	first := got.Sentences[10]
+	for i, sentence := range got.Sentences {
+		require.Equal(t, i <= 10, sentence.GetId() == first.GetId(), "sentence %d", i)
+	}
+	require.Equal(t, 500*ms, first.GetStart().AsDuration())
+	require.Equal(t, 3000*ms, first.GetEnd().AsDuration())
+	require.InDelta(t, 0.85, first.GetConfidence(), 1e-6)
+	require.LessOrEqual(t, first.GetHeader().GetMediaTime().AsDuration(), 4000*ms)
+}
+
+func TestASentenceWaitsForTheReader(t *testing.T) {
+	poses, readings := perform(5*time.Second, signed{"PERTH", 500 * ms, 1500 * ms, 0.9})
+	translator := smallTranslator(t)
+	var got transcript
+	got.play(translator, poses, readings[:50])
+	require.Empty(t, got.lines(false))
+	got.play(translator, nil, readings[50:])
+	require.Equal(t, []string{"Perth"}, got.lines(false))
+}
+
+func TestASignerWhoNeverPausesStillGetsSentences(t *testing.T) {
+	var words []signed
+	for i := range time.Duration(20) {
+		words = append(words, signed{"RAIN", i*time.Second + 100*ms, (i + 1) * time.Second, 0.9})
+	}
+	poses, readings := perform(23*time.Second, words...)
+	var got transcript
+	got.play(smallTranslator(t), poses, readings)
+	rain := func(n int) string { return strings.TrimSpace(strings.Repeat("rain ", n)) }
+	require.Equal(t, []string{rain(8), rain(8), rain(4)}, got.lines(false))
+}
+
+func TestANewSignerStartsANewSentence(t *testing.T) {
+	poses, readings := perform(5*time.Second, signed{"PERTH", 500 * ms, 1500 * ms, 0.9}, signed{"RAIN", 1700 * ms, 2500 * ms, 0.9})
+	for _, pose := range poses[40:] {
+		pose.Signer = &pb.Person{Id: 2}
+	}
+	var got transcript
+	got.play(smallTranslator(t), poses, readings)
+	require.Equal(t, []string{"Perth", "rain"}, got.lines(false))
+}
+
+func TestADoubtfulWordIsReportedAndNotCaptioned(t *testing.T) {
+	poses, readings := perform(5*time.Second, signed{"PERTH", 500 * ms, 1500 * ms, 0.49}, signed{"RAIN", 1700 * ms, 2500 * ms, 0.5})
+	var got transcript
+	got.play(smallTranslator(t), poses, readings)
+	require.Equal(t, []string{"R...", "RA...", "RAI...", "rain...", "rain"}, got.lines(true))
+	require.Len(t, got.Words, 2)
+	require.Equal(t, "Perth", got.Words[0].GetText())
+}
+
+func TestAWithdrawnSpellingWithdrawsItsSentence(t *testing.T) {
+	poses, readings := perform(4*time.Second, signed{"SA", 500 * ms, 1500 * ms, 0.9})
+	for _, reading := range readings {
+		for _, spelling := range reading.GetSpellings() {
+			if spelling.GetFinal() {
+				spelling.Letters = ""
+			}
+		}
+	}
+	var got transcript
+	got.play(smallTranslator(t), poses, readings)
+	require.Equal(t, []string{"S...", "...", ""}, got.lines(true))
+	require.Empty(t, got.Words)
+}
+
+func TestLostMessagesMakeAFragment(t *testing.T) {
+	poses, readings := perform(9*time.Second,
+		signed{"PERTH", 500 * ms, 1500 * ms, 0.9}, signed{"FLOOD", 2000 * ms, 3000 * ms, 0.9},
+		signed{"RAIN", 6000 * ms, 7000 * ms, 0.9})
+	for name, interrupt := range map[string]func(*Translator, *transcript){
+		"a gap": func(translator *Translator, got *transcript) {
+			translator.Gap()
+			got.play(translator, poses[70:100], nil)
+		},
+		"the reader is late": func(translator *Translator, got *transcript) {
+			got.play(translator, poses[70:100], nil)
+			got.add(translator.Expire(3900 * ms))
+			require.Equal(t, []string{"Perth?"}, got.lines(false))
+		},
+		"everything is late": func(translator *Translator, got *transcript) {
+			got.add(translator.Expire(2000 * ms))
+			require.Empty(t, got.lines(false))
+			got.add(translator.Expire(3000 * ms))
+			require.Equal(t, []string{"Perth?"}, got.lines(false))
+		},
+		"the feed is out": func(*Translator, *transcript) {},
+	} {
+		t.Run(name, func(t *testing.T) {
+			translator := smallTranslator(t)
+			var got transcript
+			got.play(translator, poses[:70], readings[:70])
+			interrupt(translator, &got)
+			got.play(translator, poses[100:], readings[100:])
+			require.Equal(t, []string{"Perth?", "rain"}, got.lines(false))
+		})
+	}
+}
+
+func TestFlushClosesTheLastSentence(t *testing.T) {
+	word := signed{"PERTH", 500 * ms, 1500 * ms, 0.9}
+	poses, readings := perform(1520*ms, word)
+	translator := smallTranslator(t)
+	require.Empty(t, translator.Flush().Sentences)
+	var got transcript
+	got.play(translator, poses, readings)
+	got.add(translator.Reading(&pb.Reading{Spellings: []*pb.Spelling{word.spelling(5)}}))
+	got.add(translator.Flush())
+	require.Equal(t, []string{"Perth"}, got.lines(false))
+	require.Empty(t, translator.Flush().Sentences)
+}
+
+func TestInterleavingDoesNotChangeTheFinalSentences(t *testing.T) {
+	for seed := range uint64(60) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		var words []signed
+		at := time.Duration(0)
+		for range 25 {
+			start := at + time.Duration(random.IntN(1400))*ms
+			at = start + time.Duration(200+random.IntN(1500))*ms
+			letters := []string{"PERTH", "PERTN", "RAIN", "REIN", "RUIN", "BOB"}[random.IntN(6)]
+			words = append(words, signed{letters, start, at, 0.3 + 0.7*random.Float32()})
+		}
+		poses, readings := perform(at+time.Second, words...)
+		for _, pose := range poses {
+			pose.Active = pose.GetActive() != (random.IntN(40) == 0)
+		}
+
+		finals := func(poseShare float64) (lines []string) {
+			translator := smallTranslator(t)
+			var got transcript
+			for p, r := poses, readings; len(p)+len(r) > 0; {
+				if len(r) == 0 || (len(p) > 0 && random.Float64() < poseShare) {
+					got.add(translator.Pose(p[0]))
+					p = p[1:]
+				} else {
+					got.add(translator.Reading(r[0]))
+					r = r[1:]
+				}
+			}
+			got.add(translator.Flush())
+			isFinal := map[string]bool{}
+			for _, s := range got.Sentences {
+				require.False(t, isFinal[s.GetId()], "seed %d: a sentence follows its own final", seed)
+				isFinal[s.GetId()] = s.GetFinal()
+				if s.GetFinal() && len(s.GetWords()) > 0 {
+					lines = append(lines, fmt.Sprint(s.GetId(), textOf(s), s.GetStart().AsDuration(), s.GetConfidence(), s.GetFragment()))
+				}
+			}
+			for id, final := range isFinal {
+				require.True(t, final, "seed %d: sentence %s never ends", seed, id)
+			}
+			return lines
+		}
+		want := finals(1)
+		require.NotEmpty(t, want)
+		for _, poseShare := range []float64{0, 0.4, 0.5, 0.6} {
+			require.Equal(t, want, finals(poseShare), "seed %d", seed)
+		}
+	}
+}
