@@ -23,6 +23,7 @@ var errReported = errors.New("already reported")
 type root struct {
 	LogLevel slog.Level       `default:"info" env:"SIGNWIRE_LOG_LEVEL" placeholder:"LEVEL" help:"Least level logged: debug, info, warn or error."`
 	Version  kong.VersionFlag `help:"Print the version and exit."`
+	Bulletin bulletinCommand  `cmd:"" help:"Draw a test bulletin in which a figure fingerspells the given words."`
 }
 
 // console is where a command writes. Results go to stdout, and everything else to stderr.

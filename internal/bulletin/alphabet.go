@@ -1,0 +1,104 @@
+package bulletin
+
+// stroke is the poses that a letter passes through: one for a letter that is held, more for H and J.
+type stroke []pose
+
+func dominant(s shape, t turn) hand { return hand{shape: s, turn: t} }
+
+func base(s shape, t turn, at vec) hand { return hand{shape: s, turn: t, wrist: at, left: true} }
+
+// touch puts a joint of the dominant hand on a point of the base hand.
+func touch(d hand, j joint, b hand, on vec) pose { return pose{d.reaching(j, on), b} }
+
+// rest has both arms hanging, with the hands below the picture.
+func rest() pose {
+	down := turn{twist: 130, pitch: 30, lean: 150}
+	return pose{
+		hand{shape: relaxed(), turn: down, wrist: vec{-1.75, -5.3, 1.2}},
+		base(relaxed(), down, vec{1.75, -5.3, 1.2}),
+	}
+}
+
+// alphabet poses A to Z from joint angles.
+func alphabet() map[rune]stroke {
+	letters := map[rune]stroke{}
+	onFingertips(letters)
+	onPalm(letters)
+	onIndex(letters)
+	handToHand(letters)
+	return letters
+}
+
+// onFingertips adds the letters that point at the open base hand: the vowels, J and Y.
+func onFingertips(letters map[rune]stroke) {
+	open := base(spread(), turn{twist: 15, lean: 12}, vec{1.15, -1.85, 2})
+	point := func(lean float64, on vec) pose {
+		return touch(dominant(pointing(), turn{140, 15, lean}), indexTip, open, on.add(vec{-0.1, 0.02, 0.14}))
+	}
+	letters['A'] = stroke{point(58, open.at(thumbTip))}
+	letters['E'] = stroke{point(52, open.at(indexTip))}
+	letters['I'] = stroke{point(56, open.at(middleTip))}
+	letters['O'] = stroke{point(60, open.at(ringTip))}
+	letters['U'] = stroke{point(62, open.at(littleTip))}
+	web := open.between(thumbKnuckle, indexKnuckle, 0.4)
+	letters['Y'] = stroke{point(60, web)}
+	letters['J'] = stroke{
+		point(56, open.at(middleTip)), point(56, open.at(middleKnuckle)),
+		point(58, open.between(thumbKnuckle, middleKnuckle, 0.2)), point(58, open.at(thumbTip)),
+	}
+}
+
+// onPalm adds the letters that are laid on the flat base hand.
+func onPalm(letters map[rune]stroke) {
+	palm := base(flat(), turn{twist: 25, pitch: 10, lean: -35}, vec{0.75, -1.8, 2})
+	centre := palm.place(vec{0, 0.58, 0.32})
+	lay := func(s shape, j joint) pose { return touch(dominant(s, turn{150, -5, 62}), j, palm, centre) }
+	letters['L'] = stroke{lay(pointing(), indexTip)}
+	letters['M'] = stroke{lay(threeFingers(), middleTip)}
+	letters['N'] = stroke{lay(twoFingers(), middleTip)}
+	letters['V'] = stroke{touch(dominant(vee(), turn{160, -5, 62}), middleTip, palm, palm.place(vec{-0.25, 0.45, 0.34}))}
+	letters['R'] = stroke{touch(dominant(hooked(), turn{125, 0, 50}), indexTip, palm, centre)}
+
+	edge := base(flat(), turn{twist: 70, lean: -5}, vec{0.95, -1.6, 2})
+	letters['T'] = stroke{touch(dominant(pointing(), turn{140, 10, 68}), indexTip, edge, edge.place(vec{-0.5, 0.35, 0.1}))}
+	upright := base(flat(), turn{twist: 80, lean: 2}, vec{0.85, -1.6, 2})
+	letters['Z'] = stroke{touch(dominant(bent(), turn{105, 0, 35}), middleTip, upright, upright.place(vec{0, 0.6, 0.26}))}
+
+	level := base(flat(), turn{twist: 165, pitch: 45, lean: 95}, vec{1.0, -1.7, 2})
+	sweep := func(along, lift float64) pose {
+		return touch(dominant(flat(), turn{105, 15, 62}), middleMiddle, level, level.place(vec{0, along, 0}).add(vec{0, lift, 0.3}))
+	}
+	letters['H'] = stroke{sweep(0.1, 0.45), sweep(0.9, 0.4), sweep(1.9, 0.35)}
+}
+
+// onIndex adds the letters that are built on the base hand's index finger, and C, which is D without it.
+func onIndex(letters map[rune]stroke) {
+	post := base(fist().with(finger(2, 4, 3, 2)), turn{twist: 120, lean: 8}, vec{0.75, -1.9, 2})
+	beside := vec{-0.16, 0, 0.05}
+	curve := dominant(arc(), turn{75, 0, 22})
+	letters['D'] = stroke{touch(curve, indexTip, post, post.at(indexTip).add(beside))}
+	letters['P'] = stroke{touch(dominant(ring(), turn{80, 0, 25}), indexTip, post, post.at(indexTip).add(beside))}
+	letters['K'] = stroke{touch(dominant(hooked(), turn{115, 10, 70}), indexMiddle, post, post.at(indexMiddle).add(beside))}
+	letters['C'] = stroke{{curve.reaching(wrist, vec{-1.15, -1.3, 2}), base(relaxed(), turn{140, 25, 120}, vec{1.7, -5, 1.5})}}
+
+	slant := base(pointing(), turn{140, 10, 48}, vec{1.25, -1.85, 2})
+	letters['X'] = stroke{touch(dominant(pointing(), turn{140, 10, 48}), indexMiddle, slant, slant.at(indexMiddle).add(vec{0, 0, 0.22}))}
+	pair := base(twoFingers(), turn{135, 20, 68}, vec{1.45, -1.6, 2})
+	letters['F'] = stroke{touch(dominant(twoFingers(), turn{135, 20, 70}), middleMiddle, pair, pair.at(middleMiddle).add(vec{-0.2, 0.14, 0.22}))}
+}
+
+// handToHand adds the letters in which whole hands meet.
+func handToHand(letters map[rune]stroke) {
+	lens := base(ring(), turn{70, 0, 15}, vec{0.98, -1.55, 2})
+	letters['B'] = stroke{touch(dominant(ring(), turn{70, 0, 15}), indexTip, lens, lens.at(indexTip).add(vec{-0.2, 0, 0}))}
+	loop := base(ring(), turn{60, 0, 10}, vec{1.25, -1.4, 2})
+	letters['Q'] = stroke{touch(dominant(fist().with(finger(2, 10, 40, 30)), turn{120, 10, 45}), indexTip, loop, loop.at(thumbTip).add(vec{0.12, 0.05, 0.15}))}
+
+	under := base(fist(), turn{150, 40, 72}, vec{0.85, -2, 2})
+	letters['G'] = stroke{touch(dominant(fist(), turn{150, 40, 72}), littleKnuckle, under, under.at(indexKnuckle).add(vec{-0.1, 0.28, 0.05}))}
+	link := base(littleFinger(), turn{150, 15, 25}, vec{0.85, -1.6, 2})
+	letters['S'] = stroke{touch(dominant(littleFinger(), turn{50, 15, 75}), littleTip, link, link.at(littleTip).add(vec{0, 0, 0.15}))}
+
+	fan := base(spread(), turn{135, 10, 45}, vec{1.1, -1.75, 2})
+	letters['W'] = stroke{touch(dominant(spread(), turn{135, 10, 45}), middleMiddle, fan, fan.at(middleMiddle).add(vec{0, 0.1, 0.05}))}
+}
