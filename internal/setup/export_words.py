@@ -1,4 +1,4 @@
-"""Converts pinned wheels into the resolver's word list: export_words.py WHEEL_DIR... OUT_DIR.
+"""Converts pinned wheels into the resolver's word list: export_words.py WHEEL... OUT_DIR.
 
 The format is described in translator/lexicon.go.
 """
@@ -164,9 +164,10 @@ def build(wheels: dict[str, ZipFile]) -> dict[str, Entry]:
 
 
 def main() -> None:
-    *folders, out = map(Path, sys.argv[1:])
-    wheels = {path.name.split("-")[0]: ZipFile(path) for folder in folders for path in folder.glob("*.whl")}
+    *paths, out = map(Path, sys.argv[1:])
+    wheels = {path.name.split("-")[0]: ZipFile(path) for path in paths}
     rows = [f"{e.text}\t{e.zipf:.2f}\t{''.join(sorted(e.kinds))}" for _, e in sorted(build(wheels).items())]
+    out.mkdir(parents=True, exist_ok=True)
     (out / "words.tsv").write_text("\n".join([HEADER, *rows, ""]), encoding="utf-8")
 
 

@@ -1,0 +1,29 @@
+version: "2"
+
+run:
+  timeout: 10m
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - durationcheck
+    - errorlint
+    - gochecknoinits
+    - misspell
+    - nolintlint
+    - unconvert
+    - usestdlibvars
+    - wastedassign
+  exclusions:
+    presets:
+      - std-error-handling
+    rules:
+      # The resolver's tests misspell on purpose.
+      - path: ^translator/.*_test\.go$
+        linters: [misspell]
+
+formatters:
+  enable:
+    - gofmt

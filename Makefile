@@ -1,0 +1,81 @@
+# `make help` lists the targets. docs/install.md describes set-up.
+
+PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+DATA ?= ../shared/data
+
+# Recipes read these from the environment, so that spaces, quotes and a password's $ stay as typed.
+override SOURCE := $(value SOURCE)
+export SOURCE PREFIX DESTDIR DATA
+export CGO_ENABLED := 1
+export PATH := $(CURDIR)/.tools/bin:$(PATH)
+
+setup := go run ./internal/setup
+python = PYTHONPATH="$$PWD/train" .tools/$(1)/bin/python
+python_sources := train internal/setup
+measured := --data "$$(realpath -m "$$DATA")" --signwire "$$PWD/bin/signwire"
+
+.NOTPARALLEL:
+.PHONY: help run build test lint install dist bench figures train lock clean
+
+help: ## List the targets
+	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 10
+
+run: build ## Caption the test bulletin, or SOURCE=an RTSP address or a video file; flags go in ARGS
+	@exec bin/signwire run $(ARGS) $${SOURCE:+--} $${SOURCE:+"$$SOURCE"}
+
+# ONNX Runtime's CUDA provider names no folder for the libraries that it needs. An RPATH, unlike a RUNPATH,
+# holds for everything that the program loads.
+build: ## Leave a working bin/signwire
+	@$(setup) assets
+	@echo 'Building bin/signwire' >&2
+	@go build -o bin/signwire -ldflags '-extldflags=-Wl,--disable-new-dtags,-rpath,$$ORIGIN/../lib/signwire' ./services/signwire
+
+# One package at a time: those that run live video each need both cores of a small machine.
+test: build ## Run every test; flags for `go test` go in ARGS
+	@$(setup) browser tools figures
+	go test -p 1 -timeout 15m $(ARGS) ./...
+	$(call python,figures) -m pytest -q train
+
+lint: ## Run the linters
+	@$(setup) tools
+	go vet ./...
+	golangci-lint run
+	buf lint proto
+	buf format --diff --exit-code proto
+	$(call python,tools) -m ruff check --config train/pyproject.toml $(python_sources)
+	$(call python,tools) -m ruff format --diff --config train/pyproject.toml $(python_sources)
+	$(call python,tools) -m mypy --config-file train/pyproject.toml $(python_sources)
+
+install: build ## Install into PREFIX/bin and PREFIX/lib/signwire
+	@$(setup) install
+
+dist: build ## Pack an archive into dist/
+	@$(setup) dist
+
+bench: build ## Measure speed and memory, beside MediaPipe Holistic
+	@$(setup) tools peer
+	$(call python,peer) -m signwire_train.figures.bench $(measured) $(ARGS)
+	go test -p 1 -run '^$$' -bench . -benchmem $$(go list ./... | grep -v /services/e2e)
+	go test -run '^$$' -bench LiveChannel -benchtime 1x ./services/e2e
+
+figures: build ## Measure accuracy on the signing in DATA
+	@$(setup) figures
+	$(call python,figures) -m signwire_train.figures $(measured) $(ARGS)
+	go test -count 1 -v -run '^TestFigures$$' ./translator -args -figures
+
+train: build ## Train the fingerspelling model on DATA
+	@$(setup) train
+	data=$$(realpath -m "$$DATA") && cd train && ../.tools/train/bin/python -m signwire_train fingerspelling --data "$$data" $(ARGS)
+
+lock = uv pip compile --quiet --universal --only-binary :all: --generate-hashes --no-header --no-annotate \
+	--group train/pyproject.toml:$(1) --python-version $(2) --output-file train/requirements/$(1).txt
+
+lock: ## Pin the Python packages of train/pyproject.toml (needs uv)
+	$(call lock,export,3.9)
+	$(call lock,tools,3.10)
+	$(call lock,figures,3.10)
+	$(call lock,peer,3.10)
+	$(call lock,train,3.11)
+
+clean: ## Remove what was built; the cache stays
+	rm -rf bin lib dist .tools

@@ -1,0 +1,194 @@
+package main
+
+import (
+	"archive/zip"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+// Raised when the code here changes what a step leaves in its folder.
+const layoutVersion = "1"
+
+// assets gets ffmpeg and fills lib/signwire. Each step's folder is laid out as its part of lib/signwire.
+func (s *setup) assets(ctx context.Context) error {
+	cuda, err := wantsCUDA(os.Getenv("SIGNWIRE_DEVICE"), s.arch, "/")
+	if err != nil {
+		return err
+	}
+	if err := s.ensureProgram(ctx, ffmpeg()); err != nil {
+		return err
+	}
+	banner, err := output(ctx, "ffmpeg", "-version")
+	if err := errors.Join(err, checkFFmpeg(banner)); err != nil {
+		return err
+	}
+	models, err := s.poseModels(ctx)
+	if err != nil {
+		return err
+	}
+	words, err := s.wordList(ctx)
+	if err != nil {
+		return err
+	}
+	steps := []step{models, words}
+	for _, w := range runtimeWheels(s.arch, cuda) {
+		steps = append(steps, s.libraries(ctx, w))
+	}
+	files := fileSet{}
+	for _, next := range steps {
+		dir, err := s.cache.ensure(ctx, next)
+		if err != nil {
+			return err
+		}
+		if err := files.addTree(dir); err != nil {
+			return err
+		}
+	}
+	unlock, err := s.cache.lock(ctx, "checkout")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return files.mirror(s.path("lib", "signwire"))
+}
+
+// wantsCUDA decides between ONNX Runtime's two builds, by what the user asked for and the devices under root.
+func wantsCUDA(device, arch, root string) (bool, error) {
+	switch device {
+	case "cpu":
+		return false, nil
+	case "cuda":
+		if arch != "amd64" {
+			return false, fmt.Errorf("SIGNWIRE_DEVICE is cuda, but ONNX Runtime %s has no CUDA build for %s", onnxRuntimeVersion, arch)
+		}
+		return true, nil
+	case "", "auto":
+		// The device file appears only once something has used the driver. WSL has neither.
+		for _, sign := range []string{"dev/nvidiactl", "proc/driver/nvidia/version", "usr/lib/wsl/lib/libcuda.so.1"} {
+			if exists(filepath.Join(root, sign)) {
+				return arch == "amd64", nil
+			}
+		}
+		return false, nil
+	default:
+		return false, fmt.Errorf("SIGNWIRE_DEVICE is %q, not auto, cpu or cuda", device)
+	}
+}
+
+func (s *setup) libraries(ctx context.Context, w wheel) step {
+	return step{
+		name: w.name, title: fmt.Sprintf("Setting up %s %s", w.name, w.version), inputs: []string{layoutVersion, w.sha256},
+		build: func(dir string) error {
+			archive, err := s.download(ctx, w)
+			if err != nil {
+				return err
+			}
+			return errors.Join(unpack(archive, dir, libraryName), unpack(archive, dir, licenceName(w)))
+		},
+	}
+}
+
+// libraryName gives the name in lib/signwire of a wheel's member, or "" for one that signwire never loads.
+func libraryName(member string) string {
+	name := path.Base(member)
+	switch {
+	case name == "libonnxruntime.so."+onnxRuntimeVersion:
+		return "libonnxruntime.so"
+	case regexp.MustCompile(`tensorrt|nvblas|cufftw|\.alt\.`).MatchString(name):
+		return ""
+	case strings.HasPrefix(name, "lib") && strings.Contains(name, ".so"):
+		return name
+	default:
+		return ""
+	}
+}
+
+func licenceName(w wheel) func(string) string {
+	return func(member string) string {
+		name := path.Base(member)
+		// wordfreq gives the terms of its data, and the credits that they ask for, in its description.
+		if isLicence(name) || (w.name == "wordfreq" && name == "METADATA") {
+			return path.Join("licenses", w.name, name)
+		}
+		return ""
+	}
+}
+
+func isLicence(name string) bool {
+	stem, extension, _ := strings.Cut(strings.ToUpper(name), ".")
+	if extension != "" && extension != "TXT" && extension != "MD" {
+		return false
+	}
+	return strings.HasPrefix(stem, "LICEN") || stem == "COPYING" || stem == "NOTICE" || stem == "THIRDPARTYNOTICES"
+}
+
+// unpack writes out those members of a zip archive that rename gives a name.
+func unpack(archive, dir string, rename func(member string) string) error {
+	reader, err := zip.OpenReader(archive)
+	if err != nil {
+		return fmt.Errorf("open %s: %w", archive, err)
+	}
+	defer reader.Close()
+	for _, member := range reader.File {
+		name := rename(member.Name)
+		if name == "" || member.FileInfo().IsDir() {
+			continue
+		}
+		data, err := member.Open()
+		if err == nil {
+			err = errors.Join(writeWhole(filepath.Join(dir, name), data, 0o644), data.Close())
+		}
+		if err != nil {
+			return fmt.Errorf("unpack %s from %s: %w", member.Name, archive, err)
+		}
+	}
+	return nil
+}
+
+func (s *setup) poseModels(ctx context.Context) (step, error) {
+	sources, err := contents("train/signwire_train/export_pose.py", "train/signwire_train/tflite_*.py")
+	return s.conversion(ctx, "models", "Setting up the pose models", []wheel{poseWheel()}, sources, "-m", "signwire_train.export_pose"), err
+}
+
+func (s *setup) wordList(ctx context.Context) (step, error) {
+	const script = "internal/setup/export_words.py"
+	sources, err := contents(script)
+	return s.conversion(ctx, "words", "Setting up the word list", wordWheels(), sources, s.path(script)), err
+}
+
+// conversion runs a Python program on some wheels, to fill the folder of lib/signwire that has the step's name.
+func (s *setup) conversion(ctx context.Context, name, title string, wheels []wheel, sources []string, program ...string) step {
+	return step{
+		name: name, title: title, inputs: append(sources, layoutVersion, fmt.Sprint(wheels)),
+		build: func(dir string) error {
+			environment, err := s.environment(ctx, "export")
+			if err != nil {
+				return err
+			}
+			arguments := append([]string{"-E", "-B"}, program...)
+			for _, w := range wheels {
+				archive, err := s.download(ctx, w)
+				if err != nil {
+					return err
+				}
+				if err := unpack(archive, dir, licenceName(w)); err != nil {
+					return err
+				}
+				arguments = append(arguments, archive)
+			}
+			s.cache.say("Converting the %s", name)
+			convert := s.command(ctx, pythonIn(environment), append(arguments, filepath.Join(dir, name))...)
+			convert.Dir = s.path("train")
+			if err := convert.Run(); err != nil {
+				return fmt.Errorf("convert the %s: %w", name, err)
+			}
+			return nil
+		},
+	}
+}
