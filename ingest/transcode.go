@@ -1,0 +1,114 @@
+package ingest
+
+import (
+	"cmp"
+	"context"
+	"encoding/binary"
+	"errors"
+	"os"
+	"slices"
+	"sync"
+	"time"
+
+	"signwire/internal/rtsp"
+)
+
+const (
+	// ivfHeader opens an IVF stream timed in milliseconds. IVF is the simplest container that gives ffmpeg
+	// each frame's time and length. The codec is named on the command line, so its tag here is blank.
+	ivfHeader = "DKIF\x00\x00\x20\x00" + "\x00\x00\x00\x00" + "\x00\x00\x00\x00" +
+		"\xe8\x03\x00\x00\x01\x00\x00\x00" + "\x00\x00\x00\x00\x00\x00\x00\x00"
+	// headroom keeps times positive when frames that follow the first are shown before it.
+	headroom = 2 * time.Second
+	// More frames than any decoder holds back.
+	arrivalsKept = 64
+)
+
+// transcoder is an ffmpeg that turns a feed's frames into ones that a browser can play.
+type transcoder struct {
+	codec rtsp.Codec
+	input *os.File
+	stop  context.CancelFunc
+	done  chan struct{}
+	err   error // set before done closes
+
+	begun bool
+	zero  time.Duration
+
+	mutex    sync.Mutex
+	arrivals []picture // without data
+}
+
+// startTranscoder calls deliver from a goroutine of its own until close returns.
+func startTranscoder(ctx context.Context, codec rtsp.Codec, deliver func(picture)) (*transcoder, error) {
+	stdin, input, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	// One decoding thread for each slice and none for each frame, which would hold frames back.
+	arguments := []string{"-thread_type", "slice", "-max_error_rate", "1", "-fpsprobesize", "0"}
+	if codec == rtsp.MPEGTS {
+		arguments = append(arguments, "-analyzeduration", "2000000", "-f", "mpegts")
+	} else {
+		// Probing stops at the first picture, but must be allowed to wait for a late keyframe.
+		arguments = append(arguments, "-copyts", "-analyzeduration", "60000000", "-probesize", "64M", "-f", "ivf", "-c:v", string(codec))
+	}
+	arguments = slices.Concat(arguments, []string{"-i", "pipe:0"}, encoding())
+
+	t := &transcoder{codec: codec, input: input, done: make(chan struct{})}
+	ctx, t.stop = context.WithCancel(ctx)
+	go func() {
+		defer close(t.done)
+		// This ends a write that ffmpeg will never read.
+		defer stdin.Close() //nolint:errcheck // Only the other end is written.
+		t.err = cmp.Or(runFFmpeg(ctx, arguments, stdin, func(p picture) {
+			p.arrived = t.arrival(p.time)
+			deliver(p)
+		}), errors.New("ffmpeg stopped"))
+	}()
+	return t, nil
+}
+
+// write gives ffmpeg a frame. It blocks while ffmpeg is busy, and fails once it has ended.
+func (t *transcoder) write(data []byte, at time.Duration, arrived time.Time) error {
+	if t.codec != rtsp.MPEGTS {
+		data = t.wrap(data, at, arrived)
+	}
+	if _, err := t.input.Write(data); err != nil {
+		<-t.done
+		return t.err
+	}
+	return nil
+}
+
+func (t *transcoder) wrap(data []byte, at time.Duration, arrived time.Time) []byte {
+	var packet []byte
+	if !t.begun {
+		t.begun, t.zero, packet = true, at-headroom, []byte(ivfHeader)
+	}
+	at = (at - t.zero).Round(time.Millisecond)
+
+	t.mutex.Lock()
+	t.arrivals = append(t.arrivals[max(0, len(t.arrivals)+1-arrivalsKept):], picture{time: at, arrived: arrived})
+	t.mutex.Unlock()
+
+	packet = binary.LittleEndian.AppendUint32(packet, uint32(len(data)))         //nolint:gosec // A frame is far below 4 GiB.
+	packet = binary.LittleEndian.AppendUint64(packet, uint64(at.Milliseconds())) //nolint:gosec // IVF times are signed.
+	return append(packet, data...)
+}
+
+// arrival says when the frame of a time came from the feed, so that transcoding counts in every latency.
+func (t *transcoder) arrival(at time.Duration) time.Time {
+	t.mutex.Lock()
+	defer t.mutex.Unlock()
+	if i := slices.IndexFunc(t.arrivals, func(p picture) bool { return p.time == at }); i >= 0 {
+		return t.arrivals[i].arrived
+	}
+	return time.Now()
+}
+
+func (t *transcoder) close() {
+	t.stop()
+	<-t.done
+	_ = t.input.Close()
+}
