@@ -12,8 +12,12 @@ import (
 	pb "signwire/proto/signwire/v1"
 )
 
-// closedKept is how many finished sentences are remembered, so that a partial that arrives late is ignored.
-const closedKept = 64
+const (
+	// closedKept is how many finished sentences are remembered, so that a partial that arrives late is ignored.
+	closedKept = 64
+	// mostOpen bounds the sentences that wait for their finals. More than two or three means that finals were lost.
+	mostOpen = 8
+)
 
 // Layout turns one channel's sentences into cues. The zero value is ready to use.
 //
@@ -21,77 +25,86 @@ const closedKept = 64
 // the same record. Final cues never overlap.
 type Layout struct {
 	recordEnd time.Duration // of the last final cue, or 0 before the first
-	openID    string
-	open      []*pb.Cue // the latest version of each cue of the sentence under way
+	open      []draft
 	closed    []string
 	skipped   int
 }
 
+// draft is a sentence under way, with the latest version of each of its cues.
+type draft struct {
+	id    string
+	start time.Duration
+	cues  []*pb.Cue
+}
+
 // Sentence returns the cues that a sentence adds or changes. now is the media time of the picture on air;
-// for a file, pass the sentence's own.
+// for a file, pass the sentence's own. Finals must come in order.
 //
 // The first cue has the sentence's id, and those of a longer sentence add ".2", ".3" and so on. A cue without
 // text withdraws a partial that was returned earlier, so none comes back if only final sentences are given.
 func (l *Layout) Sentence(sentence *pb.Sentence, now time.Duration) []*pb.Cue {
-	if slices.Contains(l.closed, sentence.GetId()) {
+	id := sentence.GetId()
+	if slices.Contains(l.closed, id) {
 		return nil
 	}
-	var changed []*pb.Cue
-	if sentence.GetId() != l.openID {
-		changed = l.Abandon(now)
-		l.openID = sentence.GetId()
+	var onAir []*pb.Cue
+	if i := slices.IndexFunc(l.open, func(d draft) bool { return d.id == id }); i >= 0 {
+		onAir = l.open[i].cues
+		l.open = slices.Delete(l.open, i, i+1)
+	}
+	cues, skipped := l.cuesOf(sentence)
+	for _, surplus := range onAir[min(len(cues), len(onAir)):] {
+		cues = append(cues, withdrawal(surplus, sentence.GetFinal()))
 	}
 
-	cues, skipped := l.cuesOf(sentence)
-	for i := len(cues); i < len(l.open); i++ {
-		cues = append(cues, withdrawal(l.open[i], sentence.GetFinal()))
-	}
+	changed := l.abandon(sentence)
 	readFrom := now
 	for i, cue := range cues {
 		var earlier *pb.Cue
-		if i < len(l.open) {
-			earlier = l.open[i]
+		if i < len(onAir) {
+			earlier = onAir[i]
 		}
 		if !cue.Final && earlier != nil && sameWords(earlier, cue) {
 			cues[i] = earlier
 			continue
 		}
 		readFrom = putOnAir(cue, earlier, readFrom)
-		cue.Header = &pb.Header{MediaTime: durationpb.New(now)}
 		changed = append(changed, proto.CloneOf(cue))
+		if cue.Final && cue.Text != "" {
+			l.recordEnd = cue.End.AsDuration()
+		}
 	}
-	l.open = cues
+	for _, cue := range changed {
+		cue.Header = &pb.Header{MediaTime: durationpb.New(now)}
+	}
 
 	if sentence.GetFinal() {
 		l.skipped += skipped
-		l.close()
+		l.closed = append(l.closed[max(0, len(l.closed)+1-closedKept):], id)
+	} else if len(cues) > 0 {
+		l.open = append(l.open, draft{id: id, start: sentence.GetStart().AsDuration(), cues: cues})
 	}
 	return changed
-}
-
-// Abandon withdraws the partials of the sentence under way, for when its final will not come.
-func (l *Layout) Abandon(now time.Duration) []*pb.Cue {
-	var cues []*pb.Cue
-	for _, partial := range l.open {
-		cue := withdrawal(partial, true)
-		cue.Header = &pb.Header{MediaTime: durationpb.New(now)}
-		cues = append(cues, cue)
-	}
-	l.openID, l.open = "", nil
-	return cues
 }
 
 // Skipped counts the cues left out so far because the signing ran too far ahead of the reading speed.
 func (l *Layout) Skipped() int { return l.skipped }
 
-func (l *Layout) close() {
-	for _, cue := range l.open {
-		if cue.Text != "" {
-			l.recordEnd = cue.End.AsDuration()
+// abandon withdraws the partials whose finals, as a sentence shows, will never come.
+func (l *Layout) abandon(sentence *pb.Sentence) (withdrawn []*pb.Cue) {
+	excess := len(l.open) + 1 - mostOpen
+	l.open = slices.DeleteFunc(l.open, func(d draft) bool {
+		overtaken := sentence.GetFinal() && d.start < sentence.GetStart().AsDuration()
+		if !overtaken && excess <= 0 {
+			return false
 		}
-	}
-	l.closed = append(l.closed[max(0, len(l.closed)+1-closedKept):], l.openID)
-	l.openID, l.open = "", nil
+		excess--
+		for _, partial := range d.cues {
+			withdrawn = append(withdrawn, withdrawal(partial, true))
+		}
+		return true
+	})
+	return withdrawn
 }
 
 // cuesOf lays a sentence out after the last final cue.

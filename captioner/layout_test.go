@@ -43,7 +43,7 @@ func TestFinalReplacesItsPartial(t *testing.T) {
 func TestWithdrawnPartialDisappears(t *testing.T) {
 	for name, next := range map[string]*pb.Sentence{
 		"by a final without words": sentence("a", 1, 2, true, ""),
-		"by the next sentence":     sentence("b", 5, 6, false, ""),
+		"by a later final":         sentence("b", 5, 6, true, ""),
 	} {
 		t.Run(name, func(t *testing.T) {
 			var layout Layout
@@ -51,6 +51,14 @@ func TestWithdrawnPartialDisappears(t *testing.T) {
 			require.Equal(t, []string{`a true ""`}, summary(layout.Sentence(next, seconds(3))))
 		})
 	}
+}
+
+func TestNextSentenceMayBeginBeforeTheFinal(t *testing.T) {
+	var layout Layout
+	layout.Sentence(sentence("a", 1, 2, false, "Perth"), seconds(2))
+	require.Equal(t, []string{`b false "Hob"`}, summary(layout.Sentence(sentence("b", 3, 4, false, "Hob"), seconds(4))))
+	require.Equal(t, []string{`a true "Perth"`}, summary(layout.Sentence(sentence("a", 1, 2, true, "Perth"), seconds(4))))
+	require.Equal(t, []string{`b true ""`}, summary(layout.Sentence(sentence("b", 3, 4, true, ""), seconds(5))))
 }
 
 func TestConfidenceDecidesWhatIsShown(t *testing.T) {

@@ -83,6 +83,52 @@ func (x *Video) GetKeyframe() bool {
 	return false
 }
 
+// CatchUp is ingest's answer to a receiver that joins or has lost frames.
+type CatchUp struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The last keyframe and every frame since. Empty when there is no video, or too much to keep.
+	Videos        []*Video `protobuf:"bytes,1,rep,name=videos,proto3" json:"videos,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CatchUp) Reset() {
+	*x = CatchUp{}
+	mi := &file_signwire_v1_video_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CatchUp) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CatchUp) ProtoMessage() {}
+
+func (x *CatchUp) ProtoReflect() protoreflect.Message {
+	mi := &file_signwire_v1_video_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CatchUp.ProtoReflect.Descriptor instead.
+func (*CatchUp) Descriptor() ([]byte, []int) {
+	return file_signwire_v1_video_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *CatchUp) GetVideos() []*Video {
+	if x != nil {
+		return x.Videos
+	}
+	return nil
+}
+
 var File_signwire_v1_video_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_video_proto_rawDesc = "" +
@@ -91,7 +137,9 @@ const file_signwire_v1_video_proto_rawDesc = "" +
 	"\x05Video\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12\x12\n" +
 	"\x04data\x18\x02 \x01(\fR\x04data\x12\x1a\n" +
-	"\bkeyframe\x18\x03 \x01(\bR\bkeyframeB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
+	"\bkeyframe\x18\x03 \x01(\bR\bkeyframe\"5\n" +
+	"\aCatchUp\x12*\n" +
+	"\x06videos\x18\x01 \x03(\v2\x12.signwire.v1.VideoR\x06videosB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
 
 var (
 	file_signwire_v1_video_proto_rawDescOnce sync.Once
@@ -105,18 +153,20 @@ func file_signwire_v1_video_proto_rawDescGZIP() []byte {
 	return file_signwire_v1_video_proto_rawDescData
 }
 
-var file_signwire_v1_video_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_signwire_v1_video_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_signwire_v1_video_proto_goTypes = []any{
-	(*Video)(nil),  // 0: signwire.v1.Video
-	(*Header)(nil), // 1: signwire.v1.Header
+	(*Video)(nil),   // 0: signwire.v1.Video
+	(*CatchUp)(nil), // 1: signwire.v1.CatchUp
+	(*Header)(nil),  // 2: signwire.v1.Header
 }
 var file_signwire_v1_video_proto_depIdxs = []int32{
-	1, // 0: signwire.v1.Video.header:type_name -> signwire.v1.Header
-	1, // [1:1] is the sub-list for method output_type
-	1, // [1:1] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	2, // 0: signwire.v1.Video.header:type_name -> signwire.v1.Header
+	0, // 1: signwire.v1.CatchUp.videos:type_name -> signwire.v1.Video
+	2, // [2:2] is the sub-list for method output_type
+	2, // [2:2] is the sub-list for method input_type
+	2, // [2:2] is the sub-list for extension type_name
+	2, // [2:2] is the sub-list for extension extendee
+	0, // [0:2] is the sub-list for field type_name
 }
 
 func init() { file_signwire_v1_video_proto_init() }
@@ -131,7 +181,7 @@ func file_signwire_v1_video_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_signwire_v1_video_proto_rawDesc), len(file_signwire_v1_video_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   1,
+			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
