@@ -71,7 +71,7 @@ lock = uv pip compile --quiet --universal --only-binary :all: --generate-hashes 
 	--group train/pyproject.toml:$(1) --python-version $(2) --output-file train/requirements/$(1).txt
 
 lock: ## Pin the Python packages of train/pyproject.toml (needs uv)
-	$(call lock,export,3.9)
+	$(call lock,export,3.10)
 	$(call lock,tools,3.10)
 	$(call lock,figures,3.10)
 	$(call lock,peer,3.10)

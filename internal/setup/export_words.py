@@ -3,8 +3,6 @@
 The format is described in translator/lexicon.go.
 """
 
-from __future__ import annotations
-
 import ast
 import gzip
 import json

@@ -68,16 +68,16 @@ func condaPrograms() []condaProgram {
 	}
 }
 
+const oldestPython, anyPython = 10, 99
+
 // pythonRange gives the minor versions of Python 3 for which an environment's lock has wheels.
 func pythonRange(environment string) (oldest, newest int) {
 	switch environment {
 	case "peer":
-		return 10, 12
-	case "figures", "tools":
-		return 10, 99
+		return oldestPython, 12
 	case "train":
-		return 11, 99
+		return 11, anyPython
 	default:
-		return 9, 99
+		return oldestPython, anyPython
 	}
 }

@@ -49,7 +49,7 @@ func (s *setup) python(ctx context.Context, environment string) (interpreter, er
 		}
 	}
 	versions := fmt.Sprintf("3.%d or later", oldest)
-	if newest < 99 {
+	if newest < anyPython {
 		versions = fmt.Sprintf("3.%d to 3.%d", oldest, newest)
 	}
 	return interpreter{}, fmt.Errorf("the %s environment needs Python %s with venv: install it, or name it in PYTHON", environment, versions)

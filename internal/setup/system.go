@@ -48,10 +48,12 @@ func systemPython() program {
 	return program{
 		name: "python3",
 		installed: func(ctx context.Context) bool {
-			_, found := findPython(ctx, 0, 99)
+			_, found := findPython(ctx, oldestPython, anyPython)
 			return found
 		},
-		packages: map[string][]string{"apt-get": {"python3-venv"}, "pacman": {"python"}},
+		packages: map[string][]string{
+			"apt-get": {"python3-venv"}, "dnf": {"python3.12", "python3"}, "zypper": {"python312", "python3"}, "pacman": {"python"},
+		},
 	}
 }
 
@@ -113,7 +115,7 @@ func (s *setup) ensureProgram(ctx context.Context, p program) error {
 		}
 	}
 	if err == nil {
-		return fmt.Errorf("%s was installed but does not run: check your PATH", p.name)
+		return fmt.Errorf("%s was installed, but is too old or does not run: put a working one on your PATH", p.name)
 	}
 	return fmt.Errorf("install %s: %w; install the package %s as root, then run the same command again", p.name, err, packages[0])
 }
