@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 	"unicode"
+
+	pb "signwire/proto/signwire/v1"
 )
 
 // Cue is one caption.
@@ -18,6 +20,14 @@ type Cue struct {
 	Final      bool
 	// Part of what was signed may be missing.
 	Fragment bool
+}
+
+// CueOf gives the part of the captioner's cue that is written out.
+func CueOf(cue *pb.Cue) Cue {
+	return Cue{
+		ID: cue.GetId(), Start: cue.GetStart().AsDuration(), End: cue.GetEnd().AsDuration(),
+		Text: cue.GetText(), Confidence: cue.GetConfidence(), Final: cue.GetFinal(), Fragment: cue.GetFragment(),
+	}
 }
 
 // timing gives the line that opens a cue. Both formats need the end to come after the start.
