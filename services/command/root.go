@@ -24,6 +24,7 @@ type root struct {
 	LogLevel slog.Level       `default:"info" env:"SIGNWIRE_LOG_LEVEL" placeholder:"LEVEL" help:"Least level logged: debug, info, warn or error."`
 	Version  kong.VersionFlag `help:"Print the version and exit."`
 	Bulletin bulletinCommand  `cmd:"" help:"Draw a test bulletin in which a figure fingerspells the given words."`
+	Poses    posesCommand     `cmd:"" hidden:"" help:"Write the poses in videos as NumPy tables, for training."`
 }
 
 // console is where a command writes. Results go to stdout, and everything else to stderr.

@@ -1,0 +1,79 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"signwire/internal/inference"
+	"signwire/internal/pose"
+	"signwire/internal/video"
+	"signwire/tracker"
+)
+
+// posesCommand gives training the poses that the product itself would see.
+type posesCommand struct {
+	deviceFlag
+	Videos []string `arg:"" name:"video"`
+	Out    string   `required:"" placeholder:"DIR" help:"Each video's poses go to DIR/VIDEO.npy."`
+	Region region   `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Follow whoever is in this part of the picture."`
+}
+
+func (c *posesCommand) Run(ctx context.Context, console *console) (err error) {
+	assets, err := inference.AssetsDir()
+	if err != nil {
+		return err
+	}
+	runtime, err := inference.Open(assets, inference.Device(c.Device), console.log)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, runtime.Close()) }()
+	models, err := tracker.LoadModels(runtime)
+	if err != nil {
+		return err
+	}
+	for _, path := range c.Videos {
+		if err := c.extract(ctx, tracker.New(models, tracker.Options{Region: c.Region.box}), path); err != nil {
+			return fmt.Errorf("%s: %w", path, err)
+		}
+	}
+	return nil
+}
+
+func (c *posesCommand) extract(ctx context.Context, follower *tracker.Tracker, path string) (err error) {
+	file, err := video.OpenFile(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	var table pose.Table
+	for {
+		frame, err := file.Next()
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return err
+		}
+		result, err := follower.Track(frame)
+		if err != nil {
+			return err
+		}
+		table.Add(result.Poses...)
+	}
+	table.Add(follower.Flush()...)
+
+	// Renaming leaves either a whole table or none, so that an interrupted extraction can resume.
+	out := filepath.Join(c.Out, filepath.Clean("/"+path)+".npy")
+	if err := os.MkdirAll(filepath.Dir(out), 0o750); err != nil {
+		return err
+	}
+	if err := os.WriteFile(out+".part", table.NPY(), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(out+".part", out)
+}

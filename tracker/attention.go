@@ -1,0 +1,129 @@
+package tracker
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+const (
+	// stirring is the share of the signing space that changes when a hand moves in it.
+	stirring = 0.002
+	// jolt is the share that changes when the arms have leapt, so that the last body is of no use.
+	jolt = 0.12
+	// maxWatched is how many people's hands are followed at once.
+	maxWatched = 3
+
+	// How old each thing may get. At 25 frames a second a watched body is found on every fourth frame.
+	watchedBodyAge = 130 * time.Millisecond
+	restingHandAge = 300 * time.Millisecond
+	faceAge        = 100 * time.Millisecond
+	bystanderAge   = time.Second
+	// searchPause spaces out the searches for a hand that stays hidden.
+	searchPause = 100 * time.Millisecond
+)
+
+// attend spends the frame's work where it matters: on the signer, and on rivals only while the signer is in doubt.
+func (t *Tracker) attend(elapsed time.Duration, settled bool) error {
+	for _, p := range t.people {
+		change := t.motion.changed(p.signingSpace())
+		p.stir = max(change, approach(p.stir, change, elapsed, holdMemory))
+	}
+	var oldest *person
+	for rank, p := range slices.SortedStableFunc(slices.Values(t.people), t.compareInterest) {
+		moving := p.stir > stirring || p.signing.active
+		var err error
+		switch {
+		case p.id == t.chooser.signer && !moving:
+			err = t.watchResting(p)
+		case p.id == t.chooser.signer || moving && !settled && rank < maxWatched:
+			err = t.watch(p)
+		default:
+			p.setHands([2]*hand{}, t.now)
+			if oldest == nil || p.bodyAt < oldest.bodyAt {
+				oldest = p
+			}
+		}
+		if err != nil {
+			return err
+		}
+		p.signing.observe(&p.body, p.steadyHands, elapsed)
+	}
+	// Bystanders take turns, so that a crowd costs no more than a few people.
+	if oldest == nil || t.now-t.bystanderAt < bystanderAge/4 {
+		return nil
+	}
+	t.bystanderAt = t.now
+	return t.updateBody(oldest, bystanderAge)
+}
+
+// compareInterest puts the signer first, then those who sign or move the most.
+func (t *Tracker) compareInterest(a, b *person) int {
+	interest := func(p *person) float64 {
+		if p.id == t.chooser.signer {
+			return 100
+		}
+		// Someone who walks past stirs the most, and is not signing.
+		return p.signing.score + p.signing.record + 3*min(p.stir, 0.05)*ramp(p.signing.walking, 1.2, 0.3)
+	}
+	return cmp.Compare(interest(b), interest(a))
+}
+
+func (t *Tracker) watchResting(p *person) error {
+	if t.now-p.handsAt < restingHandAge {
+		return nil
+	}
+	return t.watch(p)
+}
+
+// watch follows a person's hands from the last frame, and goes back to the arms only when that fails.
+func (t *Tracker) watch(p *person) error {
+	jolted := t.motion.changed(p.signingSpace()) > jolt
+	bodyAge := watchedBodyAge
+	if jolted && t.now-p.bodyAt > watchedBodyAge/2 || p.misses > 0 {
+		bodyAge = 0
+	}
+	if err := t.updateBody(p, bodyAge); err != nil {
+		return err
+	}
+	if err := t.updateHands(p); err != nil {
+		return err
+	}
+	if t.now-p.faceAt <= faceAge && p.face != nil || p.bodyAt != t.now {
+		return nil
+	}
+	var err error
+	p.face, err = findFacePoints(t.facePoints, t.picture, &p.body)
+	p.faceAt = t.now
+	return err
+}
+
+func (t *Tracker) updateHands(p *person) error {
+	finder := handFinder{t.handRegions, t.handPoints, t.picture}
+	results, err := finder.follow(p.hands, p.steps)
+	if err != nil {
+		return err
+	}
+	hands := pairHands(results, &p.body, p.hands)
+	justLost := false
+	for side, before := range p.hands {
+		justLost = justLost || before != nil && !before.hidden && (hands[side] == nil || hands[side].apart(before) > 0.8)
+	}
+	due := p.bodyAt == t.now || t.now-p.searchAt > searchPause && p.signing.active
+	if justLost || due && len(finder.doubtfulSides(hands, &p.body)) > 0 {
+		p.searchAt = t.now
+		if err := t.updateBody(p, 0); err != nil {
+			return err
+		}
+		if hands, err = finder.search(results, &p.body, p.hands); err != nil {
+			return err
+		}
+	}
+	for side, visible := range [2]*hand{hands[right], hands[left]} {
+		if hands[side] == nil {
+			hands[side] = keepHidden(side, visible, &p.body, p.hands)
+		}
+	}
+	p.setHands(hands, t.now)
+	return nil
+}

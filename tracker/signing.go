@@ -1,0 +1,91 @@
+package tracker
+
+import (
+	"time"
+
+	"signwire/internal/pose"
+)
+
+const (
+	// Hands at rest hang, or are folded, more than restingDrop shoulder widths below the shoulders.
+	restingDrop = 1.25
+	raisedDrop  = 0.8
+	// Travel is in shoulder widths a second, and the change of handshape in palms a second.
+	briskTravel = 1.2
+	briskShape  = 2.5
+
+	// holdMemory bridges the holds between signs.
+	holdMemory = 350 * time.Millisecond
+	// scoreMemory makes a score need about a second of signing.
+	scoreMemory = time.Second
+	// A signer earns a record in seconds, and keeps it through minutes of rest.
+	recordGain = 3 * time.Second
+	recordLoss = 3 * time.Minute
+	// longestHold is how long raised hands can keep still before they count as resting there.
+	longestHold = 1500 * time.Millisecond
+)
+
+// signing measures how much one person's motion looks like signing: hands that are up,
+// that travel and change shape, and keep doing so, on a body that stays in its place.
+type signing struct {
+	// score covers the last second or two, and record the last minutes. Both run from 0 to 1.
+	score, record float64
+	// active is true while the hands are up and have moved lately.
+	active bool
+
+	travel, shape, walking float64
+	stillFor               time.Duration
+	hands                  [2]*hand
+	neck                   vec
+}
+
+// observe takes a person's body and hands, some time after the last ones. Hands that are not followed are nil.
+func (s *signing) observe(of *body, hands [2]*hand, elapsed time.Duration) {
+	neck, width, seconds := of.neck(), of.width(), elapsed.Seconds()
+	if s.neck == (vec{}) {
+		s.neck = neck
+	}
+	var raised, travel, shape float64
+	for side, now := range hands {
+		if now == nil {
+			continue
+		}
+		height := ramp((now.centre().y-neck.y)/width, restingDrop, raisedDrop)
+		raised = max(raised, height)
+		if before := s.hands[side]; before != nil {
+			travel = max(travel, height*now.centre().distance(before.centre())/width/seconds)
+			shape = max(shape, height*shapeChange(now, before)/seconds)
+		} else if height > 0.5 {
+			s.stillFor = 0
+		}
+	}
+	// One badly found hand must not count as a second of signing.
+	s.travel = approach(s.travel, min(travel, 2.5*briskTravel), elapsed, holdMemory)
+	s.shape = approach(s.shape, min(shape, 2.5*briskShape), elapsed, holdMemory)
+	s.walking = approach(s.walking, min(neck.distance(s.neck)/width/seconds, 3), elapsed, scoreMemory)
+	s.hands, s.neck = hands, neck
+
+	s.stillFor += elapsed
+	if s.travel > 0.2*briskTravel || s.shape > 0.3*briskShape {
+		s.stillFor = 0
+	}
+	s.active = raised > 0.2 && s.stillFor < longestHold
+
+	evidence := 0.35*ramp(s.travel, 0.1*briskTravel, briskTravel) + 0.65*ramp(s.shape, 0.15*briskShape, briskShape)
+	s.score = approach(s.score, evidence*ramp(s.walking, 1.2, 0.6), elapsed, scoreMemory)
+	if s.score > s.record {
+		s.record = approach(s.record, s.score, elapsed, recordGain)
+	} else {
+		s.record = approach(s.record, s.score, elapsed, recordLoss)
+	}
+}
+
+// shapeChange is how far the fingertips moved to or from the wrist, in palms. Waving an open hand leaves it near 0.
+func shapeChange(now, before *hand) float64 {
+	sum := 0.0
+	for tip := 4; tip < pose.HandPoints; tip += 4 {
+		change := now.points[tip].distance(now.wrist())/now.palm() - before.points[tip].distance(before.wrist())/before.palm()
+		sum += max(change, -change)
+	}
+	return sum / 5
+}
