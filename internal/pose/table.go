@@ -4,21 +4,23 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
+	"time"
 
 	pb "signwire/proto/signwire/v1"
 )
 
-const tableColumns = 5 + Stride*(BodyPoints+2*HandPoints+FacePoints)
+const tableColumns = 6 + Stride*(BodyPoints+2*HandPoints+FacePoints)
 
-// Table holds poses for NumPy, a row of float32 each: seconds, width, height, the signer's id or 0,
-// active, and then the points of the body, the left hand, the right hand and the face. Missing points are zeros.
+// Table holds poses for NumPy, a row of float32 each: seconds, width, height, the signer's id or 0, active,
+// the points of the body, the left hand, the right hand and the face, and the second at which the tracker released the pose.
+// Missing points are zeros.
 type Table struct {
 	rows int
 	data []byte
 }
 
-// Add appends poses.
-func (t *Table) Add(poses ...*pb.Pose) {
+// Add appends the poses that the frame at some time released.
+func (t *Table) Add(released time.Duration, poses ...*pb.Pose) {
 	for _, p := range poses {
 		row := make([]float32, 0, tableColumns)
 		active := float32(0)
@@ -30,7 +32,8 @@ func (t *Table) Add(poses ...*pb.Pose) {
 		row = appendPart(row, p.GetBody(), BodyPoints)
 		row = appendPart(row, p.GetLeftHand(), HandPoints)
 		row = appendPart(row, p.GetRightHand(), HandPoints)
-		for _, value := range appendPart(row, p.GetFace(), FacePoints) {
+		row = appendPart(row, p.GetFace(), FacePoints)
+		for _, value := range append(row, float32(released.Seconds())) {
 			t.data = binary.LittleEndian.AppendUint32(t.data, math.Float32bits(value))
 		}
 		t.rows++

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"time"
 
 	"signwire/internal/inference"
 	"signwire/internal/pose"
@@ -51,6 +52,7 @@ func (c *posesCommand) extract(ctx context.Context, follower *tracker.Tracker, p
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
 	var table pose.Table
+	var now time.Duration
 	for {
 		frame, err := file.Next()
 		if errors.Is(err, io.EOF) {
@@ -63,9 +65,10 @@ func (c *posesCommand) extract(ctx context.Context, follower *tracker.Tracker, p
 		if err != nil {
 			return err
 		}
-		table.Add(result.Poses...)
+		now = frame.Time
+		table.Add(now, result.Poses...)
 	}
-	table.Add(follower.Flush()...)
+	table.Add(now, follower.Flush()...)
 
 	// Renaming leaves either a whole table or none, so that an interrupted extraction can resume.
 	out := filepath.Join(c.Out, filepath.Clean("/"+path)+".npy")

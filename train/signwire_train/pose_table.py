@@ -1,0 +1,37 @@
+"""Reads the tables that `signwire poses` writes."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+BODY = slice(0, 25)
+LEFT_HAND = slice(25, 46)
+RIGHT_HAND = slice(46, 67)
+FACE = slice(67, 101)
+
+
+@dataclass(frozen=True)
+class PoseTable:
+    """A video's poses, one row each."""
+
+    seconds: Floats
+    size: Floats  # width and height
+    signer: Floats  # 0 while nobody is chosen
+    active: NDArray[np.bool_]
+    points: Floats  # x and y in fractions of the picture, depth, confidence; zeros when missing
+    released: Floats  # the second at which the tracker gave the pose out
+
+
+def read_poses(out: Path, video: Path) -> PoseTable:
+    """Reads what `signwire poses VIDEO --out OUT` wrote."""
+    rows = np.load(table_path(out, video))
+    points = rows[:, 5:-1].reshape(len(rows), FACE.stop, 4)
+    return PoseTable(rows[:, 0], rows[:, 1:3], rows[:, 3], rows[:, 4] > 0, points, rows[:, -1])
+
+
+def table_path(out: Path, video: Path) -> Path:
+    return out / f"{str(video).lstrip('/')}.npy"
