@@ -31,7 +31,7 @@ func encoding() []string {
 func runFFmpeg(ctx context.Context, arguments []string, stdin *os.File, deliver func(picture)) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	command := exec.CommandContext(ctx, "ffmpeg", slices.Concat( //nolint:gosec // The only outside text is a path after "file:".
+	command := exec.CommandContext(ctx, "ffmpeg", slices.Concat(
 		[]string{"-nostdin", "-v", "error", "-filter_threads", "1"},
 		arguments,
 		[]string{"-map", "0:V:0", "-map_metadata", "-1", "-flush_packets", "1", "-flvflags", "no_duration_filesize", "-f", "flv", "pipe:1"},

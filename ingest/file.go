@@ -99,7 +99,7 @@ func (f file) loop(ctx context.Context, pictures chan<- picture) error {
 
 // copyable reports whether a browser can play the file's video as it is.
 func copyable(ctx context.Context, input []string) bool {
-	output, err := exec.CommandContext(ctx, "ffprobe", append(slices.Clone(input), //nolint:gosec // The path follows "file:".
+	output, err := exec.CommandContext(ctx, "ffprobe", append(slices.Clone(input),
 		"-v", "error", "-select_streams", "V:0", "-of", "json", "-show_streams", "-show_format")...).Output()
 	var report struct {
 		Format struct {

@@ -105,7 +105,7 @@ func requirePlayable(t *testing.T, videos []*pb.Video, width, height int) uint8 
 	require.NoError(t, err)
 	var writing sync.WaitGroup
 	defer writing.Wait()
-	defer decoder.Close() //nolint:errcheck // It never fails.
+	defer decoder.Close()
 	writing.Go(func() {
 		for _, v := range videos {
 			_ = decoder.Write(v.Data, timeOf(v))
@@ -236,12 +236,12 @@ func TestFilesLoopAtTheirOwnSpeed(t *testing.T) {
 // rotated turns the matrix in a movie's track header by 90 degrees. ffmpeg's options for that differ between versions.
 func rotated(t *testing.T, path string) string {
 	t.Helper()
-	data, err := os.ReadFile(path) //nolint:gosec // The test made it.
+	data, err := os.ReadFile(path)
 	require.NoError(t, err)
 	const matrixOffset = 44
 	matrix := data[strings.LastIndex(string(data), "tkhd")+matrixOffset:]
 	copy(matrix, "\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\xff\xff\x00\x00\x00\x00\x00\x00")
-	require.NoError(t, os.WriteFile(path, data, 0o600)) //nolint:gosec // The test made it.
+	require.NoError(t, os.WriteFile(path, data, 0o600))
 	return path
 }
 

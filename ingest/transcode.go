@@ -60,7 +60,7 @@ func startTranscoder(ctx context.Context, codec rtsp.Codec, deliver func(picture
 	go func() {
 		defer close(t.done)
 		// This ends a write that ffmpeg will never read.
-		defer stdin.Close() //nolint:errcheck // Only the other end is written.
+		defer stdin.Close()
 		t.err = cmp.Or(runFFmpeg(ctx, arguments, stdin, func(p picture) {
 			p.arrived = t.arrival(p.time)
 			deliver(p)
@@ -92,8 +92,8 @@ func (t *transcoder) wrap(data []byte, at time.Duration, arrived time.Time) []by
 	t.arrivals = append(t.arrivals[max(0, len(t.arrivals)+1-arrivalsKept):], picture{time: at, arrived: arrived})
 	t.mutex.Unlock()
 
-	packet = binary.LittleEndian.AppendUint32(packet, uint32(len(data)))         //nolint:gosec // A frame is far below 4 GiB.
-	packet = binary.LittleEndian.AppendUint64(packet, uint64(at.Milliseconds())) //nolint:gosec // IVF times are signed.
+	packet = binary.LittleEndian.AppendUint32(packet, uint32(len(data)))
+	packet = binary.LittleEndian.AppendUint64(packet, uint64(at.Milliseconds()))
 	return append(packet, data...)
 }
 

@@ -83,7 +83,7 @@ func (s Server) Publish(tb testing.TB, path string, arguments ...string) (stop f
 func background(tb testing.TB, name string, arguments ...string) (stop func()) {
 	tb.Helper()
 	ctx, cancel := context.WithCancel(tb.Context())
-	command := exec.CommandContext(ctx, name, arguments...) //nolint:gosec // The test chooses both.
+	command := exec.CommandContext(ctx, name, arguments...)
 	command.Stdout, command.Stderr = tb.Output(), tb.Output()
 	stop = sync.OnceFunc(func() {
 		cancel()

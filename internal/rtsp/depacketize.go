@@ -98,7 +98,7 @@ func inOnePiece(decoder decoderOf[[]byte], err error) (func(*rtp.Packet) ([][]by
 // add returns the frame that a packet completes, if any.
 func (d *depacketizer) add(packet *rtp.Packet) (Frame, bool) {
 	if d.begun {
-		d.ticks += int64(int32(packet.Timestamp - d.timestamp)) //nolint:gosec // The wrap is the point.
+		d.ticks += int64(int32(packet.Timestamp - d.timestamp))
 	}
 	d.begun, d.timestamp = true, packet.Timestamp
 

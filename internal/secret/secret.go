@@ -23,7 +23,7 @@ func TakeArgs() []string {
 	for _, arg := range os.Args[1:] {
 		args = append(args, strings.Clone(arg))
 		// On Linux, os.Args points at the writable memory from which the kernel reads the command line.
-		shown := unsafe.Slice(unsafe.StringData(arg), len(arg)) //nolint:gosec // See above.
+		shown := unsafe.Slice(unsafe.StringData(arg), len(arg))
 		from, to := credentials(arg)
 		copy(shown[from:to], strings.Repeat("*", to-from))
 	}

@@ -1,0 +1,2 @@
+// Package bustest gives tests a real NATS server on loopback.
+package bustest
