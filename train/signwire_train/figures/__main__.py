@@ -1,0 +1,57 @@
+"""Builds seeded videos from real clips, runs signwire on them and prints the figures."""
+
+from pathlib import Path
+
+from . import fingerspelling, layout_scores, plots
+from .cast import choose_cast
+from .clips import read_clips
+from .footage import Cache
+from .layouts import all_layouts
+from .metrics import outcomes
+from .options import new_parser, positive, run
+from .product import Product
+
+SPELLERS = {"dev": "asphyxia", "train": "english2bsl"}
+
+
+def main() -> None:
+    parser = new_parser("python -m signwire_train.figures", __doc__)
+    parser.add_argument("part", nargs="?", choices=["layouts", "fingerspelling"], help="both, if none is named")
+    parser.add_argument("--only", action="append", default=[], metavar="ROW", help="one layout or row; can be repeated")
+    parser.add_argument("--words", type=positive, default=200, metavar="N", help="how many joined words")
+    parser.add_argument("--signer", metavar="NAME", help="whose letters to join, instead of the split's usual speller")
+    parser.add_argument("--jobs", type=positive, default=1, metavar="N", help="videos to run at a time")
+    parser.add_argument("--plots", type=Path, metavar="DIR", help="where to put the plots, instead of the cache")
+    options = parser.parse_args()
+
+    clips = read_clips(options.data)
+    product = Product(options.signwire.resolve(), Cache(options.cache), options.jobs)
+    layouts = all_layouts(choose_cast(clips, options.split, options.seed), options.data)
+    signer = options.signer or SPELLERS[options.split]
+    measurement = fingerspelling.Measurement.of(product, options.data, clips, signer, options.words, options.seed)
+    layout_names = [layout.name for layout in layouts] if options.part != "fingerspelling" else []
+    row_names = list(measurement.rows()) if options.part != "layouts" else []
+    only = set(options.only or layout_names + row_names)
+    if not only <= {*layout_names, *row_names}:
+        parser.error(f"--only takes one of: {', '.join(layout_names + row_names)}")
+
+    if chosen := [layout for layout in layouts if layout.name in only]:
+        layout_scores.report(product, chosen, f"{options.split}-{options.seed}")
+    if only & set(row_names):
+        fingerspelling.report(measurement, only)
+        draw_plots(measurement, options.plots or product.cache.folder)
+    print(f"\nThe videos are in {product.cache.folder}")
+
+
+def draw_plots(measurement: fingerspelling.Measurement, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    if measurement.readings:
+        plots.draw_confusion(measurement.readings, folder / "confusion.png")
+        print(f"\nDrew {folder / 'confusion.png'}")
+    if results := outcomes(measurement.videos):
+        plots.draw_reliability(results, folder / "reliability.png")
+        print(f"\nDrew {folder / 'reliability.png'}")
+
+
+if __name__ == "__main__":
+    run(main)

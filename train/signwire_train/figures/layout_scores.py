@@ -1,0 +1,83 @@
+"""Scores the tracker's choice of signer on the layouts."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from .footage import FPS, encode
+from .layouts import Layout, Place
+from .product import Product, Track
+from .table import print_table
+
+# The first sign is kept when this share of a turn's first second has the right person and a hand.
+FIRST_SIGN_SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class Score:
+    signing: int  # frames in which somebody signs
+    right: int  # those of them with the right person
+    wrong: int  # any frames with a wrong person
+    lock_on: list[float]  # seconds for each turn; infinite if never
+    first_signs: int
+
+
+def score(layout: Layout, track: Track) -> Score:
+    frames = np.round(track.time * FPS).astype(int)
+    centres = track.signer * layout.size
+
+    def chosen_in(place: Place) -> np.ndarray:
+        return np.array([place.holds(x, y) for x, y in centres], bool)
+
+    # Between turns an interpreter at rest may stay chosen, or not.
+    excused = np.zeros(len(frames), bool)
+    for turn in layout.turns:
+        excused |= chosen_in(turn.place)
+    right, first_signs, lock_on = 0, 0, []
+    for turn in layout.turns:
+        during = (turn.frames.start <= frames) & (frames < turn.frames.stop)
+        hits = during & chosen_in(turn.place)
+        excused[during] = hits[during]
+        right += int(hits.sum())
+        lock_on.append(float(track.released[hits].min(initial=np.inf)) - turn.frames.start / FPS)
+        kept = hits & (frames < turn.frames.start + FPS) & (track.hands > 0)
+        first_signs += bool(kept.sum() >= FIRST_SIGN_SHARE * FPS)
+    wrong = ~np.isnan(centres[:, 0]) & ~excused
+    return Score(sum(len(turn.frames) for turn in layout.turns), right, int(wrong.sum()), lock_on, first_signs)
+
+
+def cells(name: str, scores: Sequence[Score], frames: int) -> list[str]:
+    signing = sum(s.signing for s in scores)
+    lock_on = [seconds for s in scores for seconds in s.lock_on]
+    wrong = f"{sum(s.wrong for s in scores) / frames:.1%}"
+    if not signing:
+        return [name, "-", wrong, "-", "-"]
+    return [
+        name,
+        f"{sum(s.right for s in scores) / signing:.1%}",
+        wrong,
+        f"{max(lock_on):.2f} s" if np.isfinite(max(lock_on)) else "never",
+        f"{sum(s.first_signs for s in scores)} of {len(lock_on)}",
+    ]
+
+
+def report(product: Product, layouts: Sequence[Layout], tag: str) -> None:
+    def video(layout: Layout) -> Path:
+        name = f"layout-{layout.name}-{tag}.mp4"
+        return product.cache.file(name, lambda path: encode(path, layout.compose(), filters=layout.filters))
+
+    def rows() -> Iterator[list[str]]:
+        scores = []
+        for layout, track in zip(layouts, product.each(lambda each: product.track(video(each)), layouts), strict=True):
+            scores.append(score(layout, track))
+            yield cells(layout.name, scores[-1:], layout.length)
+        yield cells("all", scores, sum(layout.length for layout in layouts))
+
+    header = ["Layout", "Right person while signing", "Wrong person", "Slowest lock-on", "First signs kept"]
+    print_table(f"Choosing the signer, on layouts composed from real clips ({tag})", header, rows())
+    for layout in layouts:
+        if not layout.turns:
+            cues = [line for line in product.caption(video(layout)) if line["type"] == "cue"]
+            print(f"\nCaptions when nobody signs: {len(cues)} in {layout.length / FPS:.0f} s")

@@ -1,0 +1,119 @@
+"""The fingerspelling metrics of the BANZ-FS paper."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+# A spelling below this confidence is not shown to viewers, so the letter figures count it as missed.
+SHOWN = 0.5
+GAP = ""
+
+
+@dataclass(frozen=True)
+class Span:
+    """A spelled word, true or as read, in seconds."""
+
+    start: float
+    end: float
+    letters: str
+    confidence: float = 1.0
+
+    def overlap(self, other: "Span") -> float:
+        return max(0.0, min(self.end, other.end) - max(self.start, other.start))
+
+    def iou(self, other: "Span") -> float:
+        overlap = self.overlap(other)
+        return overlap and overlap / (self.end - self.start + other.end - other.start - overlap)
+
+
+@dataclass(frozen=True)
+class Video:
+    """What one video spells, and what was read from it."""
+
+    truth: Sequence[Span]
+    read: Sequence[Span]
+
+
+def align(truth: str, read: str) -> list[tuple[str, str]]:
+    """Pairs the letters by a cheapest edit. GAP stands opposite a letter that was dropped or added."""
+    cost = [[i + j for j in range(len(read) + 1)] for i in range(len(truth) + 1)]
+    for i, spelled in enumerate(truth, 1):
+        for j, seen in enumerate(read, 1):
+            cost[i][j] = min(cost[i - 1][j - 1] + (spelled != seen), cost[i - 1][j] + 1, cost[i][j - 1] + 1)
+    pairs = []
+    i, j = len(truth), len(read)
+    while i or j:
+        if i and j and cost[i][j] == cost[i - 1][j - 1] + (truth[i - 1] != read[j - 1]):
+            i, j = i - 1, j - 1
+            pairs.append((truth[i], read[j]))
+        elif i and cost[i][j] == cost[i - 1][j] + 1:
+            i -= 1
+            pairs.append((truth[i], GAP))
+        else:
+            j -= 1
+            pairs.append((GAP, read[j]))
+    return pairs[::-1]
+
+
+def letter_accuracy(pairs: Iterable[tuple[str, str]]) -> float:
+    """Returns 1 - edit distance / true length, both summed over pairs of truth and reading. It can be negative."""
+    aligned = [pair for truth, read in pairs for pair in align(truth, read)]
+    return 1 - sum(spelled != seen for spelled, seen in aligned) / sum(spelled != GAP for spelled, _ in aligned)
+
+
+def shown_letters(spans: Iterable[Span]) -> str:
+    return "".join(span.letters for span in sorted(spans, key=lambda span: span.start) if span.confidence >= SHOWN)
+
+
+def word_readings(video: Video) -> list[tuple[str, str]]:
+    """Pairs each word with all the letters shown for it. A spelling between words goes to the nearest, as an error."""
+    spans: dict[Span, list[Span]] = {word: [] for word in video.truth}
+    for span in video.read:
+        # The overlap, which is negative for spans that lie apart.
+        nearest = max(video.truth, key=lambda word: min(word.end, span.end) - max(word.start, span.start))
+        spans[nearest].append(span)
+    return [(word.letters, shown_letters(read)) for word, read in spans.items()]
+
+
+def located(truth: Span, read: Span) -> float:
+    """Scores a match for AP at IoU 0.5. Zero is no match."""
+    iou = truth.iou(read)
+    return iou if iou >= 0.5 else 0
+
+
+def recognised(truth: Span, read: Span) -> float:
+    """Scores a match for AP at accuracy 0.5: the spans overlap, and the letter accuracy exceeds a half."""
+    accuracy = letter_accuracy([(truth.letters, read.letters)]) if truth.overlap(read) else 0
+    return accuracy if accuracy > 0.5 else 0
+
+
+def average_precision(videos: Sequence[Video], match: Callable[[Span, Span], float], least: float = 0) -> float:
+    """Returns the area under the precision-recall curve, without interpolation, of the spans from confidence least up.
+
+    In order of confidence, each span takes its best match among the true words that are left. Spans of equal
+    confidence count together, so that their order does not matter.
+    """
+    hits: dict[float, list[bool]] = {}
+    for video in videos:
+        left = list(video.truth)
+        for span in sorted(video.read, key=lambda span: -span.confidence):
+            scores = [match(word, span) for word in left]
+            hit = any(scores)
+            if hit:
+                del left[scores.index(max(scores))]
+            hits.setdefault(span.confidence, []).append(hit)
+    area, found, taken = 0.0, 0, 0
+    for confidence in sorted((c for c in hits if c >= least), reverse=True):
+        found, taken = found + sum(hits[confidence]), taken + len(hits[confidence])
+        area += sum(hits[confidence]) * found / taken
+    return area / sum(len(video.truth) for video in videos)
+
+
+def outcomes(videos: Iterable[Video]) -> list[tuple[float, float]]:
+    """Gives each spelling's confidence, and its letter accuracy (0 at least) on the word that it overlaps most."""
+    results = []
+    for video in videos:
+        for span in video.read:
+            word = max(video.truth, key=span.overlap, default=None)
+            accuracy = letter_accuracy([(word.letters, span.letters)]) if word and word.overlap(span) else 0
+            results.append((span.confidence, max(0, accuracy)))
+    return results
