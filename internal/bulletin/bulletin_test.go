@@ -1,0 +1,121 @@
+package bulletin
+
+import (
+	"context"
+	"image"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"signwire/internal/video"
+)
+
+func TestRenderWrites720p25ThatCoversItsAnswer(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "-a: b.mp4")
+	answer, err := Render(t.Context(), []string{" hi "}, path)
+	require.NoError(t, err)
+	require.Equal(t, []Word{{"HI", time.Second, 1920 * time.Millisecond}}, answer)
+
+	file, err := video.OpenFile(t.Context(), path)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, file.Close()) }()
+	poses, _ := script([]string{"HI"})
+	for i := range poses {
+		frame, err := file.Next()
+		require.NoError(t, err)
+		require.Equal(t, image.Rect(0, 0, 1280, 720), frame.Image.Rect)
+		require.Equal(t, time.Duration(i)*40*time.Millisecond, frame.Time)
+	}
+	_, err = file.Next()
+	require.ErrorIs(t, err, io.EOF)
+}
+
+func TestRenderNamesWhatItCannotSpell(t *testing.T) {
+	for words, cause := range map[string]string{
+		" ":                        "no word",
+		"R2D2":                     `'2' in "R2D2"`,
+		"café":                     `'é'`,
+		"ſ":                        `'ſ'`, // Its upper case is S.
+		strings.Repeat("AB ", 501): "at most 1000 letters",
+	} {
+		_, err := Render(t.Context(), []string{words}, filepath.Join(t.TempDir(), "out.mp4"))
+		require.ErrorContains(t, err, cause)
+	}
+}
+
+func TestAFailedRenderLeavesTheOldFile(t *testing.T) {
+	dir := t.TempDir()
+	path := filepath.Join(dir, "out.mp4")
+	require.NoError(t, os.WriteFile(path, []byte("old"), 0o600))
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, err := Render(ctx, []string{"A"}, path)
+	require.ErrorIs(t, err, context.Canceled)
+
+	left, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	require.Len(t, left, 1)
+	info, err := left[0].Info()
+	require.NoError(t, err)
+	require.EqualValues(t, len("old"), info.Size())
+
+	_, err = Render(t.Context(), []string{"A"}, dir)
+	require.ErrorContains(t, err, "not a regular file")
+	_, err = Render(t.Context(), []string{"A"}, filepath.Join(dir, "missing", "out.mp4"))
+	require.ErrorIs(t, err, os.ErrNotExist)
+}
+
+func TestCachedDrawsOnce(t *testing.T) {
+	t.Setenv("XDG_CACHE_HOME", t.TempDir())
+	first, err := Cached(t.Context(), []string{"a"})
+	require.NoError(t, err)
+
+	t.Setenv("PATH", "") // Without ffmpeg, only the cache can answer.
+	second, err := Cached(t.Context(), []string{"A"})
+	require.NoError(t, err)
+	require.Equal(t, first, second)
+	_, err = Cached(t.Context(), []string{"B"})
+	require.ErrorContains(t, err, "ffmpeg")
+}
+
+func TestAnyWordsAreSpelledAtAboutTwoLettersASecond(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		words := rapid.SliceOfN(rapid.StringMatching(`[A-Z]{3,12}`), 1, 3).Draw(t, "words")
+		poses, answer := script(words)
+		require.Equal(t, rest(), poses[0])
+		require.Equal(t, rest(), poses[len(poses)-1])
+		for i, word := range answer {
+			require.Equal(t, words[i], word.Letters)
+			require.InDelta(t, 2, float64(len(word.Letters))/(word.End-word.Start).Seconds(), 0.6)
+		}
+	})
+}
+
+func TestADoubledLetterIsMadeTwice(t *testing.T) {
+	for letter, stroke := range alphabet() {
+		poses, _ := script([]string{string([]rune{letter, letter})})
+		landings := slices.DeleteFunc(slices.Compact(poses), func(p pose) bool { return p != stroke[0] })
+		require.Len(t, landings, 2, "%c", letter)
+	}
+}
+
+func TestRedrawingWhatMovedEqualsDrawingAfresh(t *testing.T) {
+	used, err := newStudio()
+	require.NoError(t, err)
+	fresh, err := newStudio()
+	require.NoError(t, err)
+	poses, _ := script([]string{"HKC"})
+	for _, p := range poses {
+		used.draw(p)
+	}
+	last := alphabet()['B'][0]
+	want, got := fresh.draw(last), used.draw(last)
+	require.True(t, slices.Equal(want.Y, got.Y) && slices.Equal(want.Cb, got.Cb) && slices.Equal(want.Cr, got.Cr))
+}
