@@ -165,20 +165,3 @@ func (e *evidence) misfit(t table, key string) float32 {
 	}
 	return whole
 }
-
-// oneSlipApart reports whether one wrong, missing or extra letter, or one swap, turns a into b.
-func oneSlipApart(a, b string) bool {
-	shared := sharedPrefix(a, b)
-	a, b = a[shared:], b[shared:]
-	if len(a) < len(b) {
-		a, b = b, a
-	}
-	switch {
-	case a == "":
-		return false
-	case len(a) > len(b):
-		return a[1:] == b
-	default:
-		return a[1:] == b[1:] || (len(a) > 1 && a[0] == b[1] && a[1] == b[0] && a[2:] == b[2:])
-	}
-}

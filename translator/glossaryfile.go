@@ -51,13 +51,16 @@ func parseGlossary(file io.Reader) ([]term, error) {
 	}
 	termsOf := termsWithoutHeader
 	if at, textColumn, spelledColumn := findHeader(rows); at >= 0 {
-		rows = rows[at+1:]
+		// Files that were joined end to end have the header again.
+		header := rows[at].cells
+		rows = slices.DeleteFunc(rows[at+1:], func(r row) bool { return slices.Equal(r.cells, header) })
 		termsOf = func(cells []string) []term { return termsInColumns(cells, textColumn, spelledColumn) }
 	}
 	var terms []term
+	meanings := map[string]string{}
 	for _, r := range rows {
 		for _, t := range termsOf(r.cells) {
-			if err := t.check(); err != nil {
+			if err := t.check(meanings); err != nil {
 				return nil, fmt.Errorf("line %d: %w", r.line, err)
 			}
 			if terms = append(terms, t); len(terms) > mostTerms {
@@ -183,7 +186,8 @@ func tidySpaces(text string) string {
 	return strings.Join(strings.Fields(text), " ")
 }
 
-func (t term) check() error {
+// check adds the term's short forms to the meanings so far.
+func (t term) check(meanings map[string]string) error {
 	switch {
 	case strings.Contains(t.text, "\n"):
 		return fmt.Errorf("%.30q runs over several lines; close its quotation mark or remove the line break", t.text)
@@ -191,6 +195,13 @@ func (t term) check() error {
 		return fmt.Errorf("%.30q... is longer than %d characters; put one term on each line", t.text, longestTerm)
 	case t.text == "":
 		return fmt.Errorf("%q stands for nothing; give the word to show", strings.TrimSpace(strings.Join(t.spelled, " ")))
+	}
+	for _, letters := range t.spelled {
+		key := keyOf(letters)
+		if other, taken := meanings[key]; taken && key != "" && keyOf(other) != keyOf(t.text) {
+			return fmt.Errorf("%q stands for both %q and %q; keep one", key, other, t.text)
+		}
+		meanings[key] = t.text
 	}
 	return nil
 }

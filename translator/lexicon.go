@@ -46,8 +46,8 @@ const (
 type Lexicon struct {
 	words    *trie
 	unlisted *letterModel
-	// The cost of an entry with a Zipf frequency of 4.
-	everydayCost float32
+	// The costs of entries with Zipf frequencies of 4 and 3.
+	everydayCost, familiarCost float32
 }
 
 // LoadLexicon reads the word list in a folder.
@@ -99,7 +99,10 @@ func parseLexicon(data string) (*Lexicon, error) {
 		entries[i].cost += scale
 	}
 	words := newTrie(entries)
-	return &Lexicon{words: words, unlisted: newLetterModel(words.entries), everydayCost: costOf(weightOf(4)) + scale}, nil
+	return &Lexicon{
+		words: words, unlisted: newLetterModel(words.entries),
+		everydayCost: costOf(weightOf(4)) + scale, familiarCost: costOf(weightOf(3)) + scale,
+	}, nil
 }
 
 func weightOf(zipf float64) float64 {

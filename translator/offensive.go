@@ -9,9 +9,9 @@ import (
 const (
 	offensiveWords = " ABO ARSE ARSEHOLE ASS ASSHOLE BASTARD BITCH BOLLOCK BOONG BUGGER CHINK COCK COON CRAP CUM DAGO" +
 		" DARKIE DICK DICKHEAD DYKE FAG GODDAMN GOOK JAP KIKE LEZZO MONG NEGRO PAKI PISS POOF POOFTER PRICK PUSSY" +
-		" RETARD SLUT SPASTIC SPAZ SPIC TIT TRANNY TURD TWAT WETBACK WHORE WOG WOP "
+		" RETARD SLUT SPASTIC SPAZ SPIC TIT TRANNY TURD TWAT WANK WANKER WETBACK WHORE WOG WOP "
 	// These offend wherever they stand in a word.
-	offensiveStems = "FUCK CUNT SHIT NIGG FAGG FAGOT WANK COCKSUCK"
+	offensiveStems = "FUCK CUNT SHIT NIGG FAGG FAGOT COCKSUCK"
 )
 
 // isOffensive reports whether letters would read as a swear word or a slur.
@@ -28,9 +28,10 @@ func (l *Lexicon) isOffensive(key string) bool {
 			return true
 		}
 	}
-	// So are Scunthorpe and Matsushita, but a stem that opens a word is read as itself.
+	// So is the name Ishita, but a stem that opens a word is read as itself.
+	isName := harmless && listed.kinds&dictionaryWord == 0
 	return slices.ContainsFunc(strings.Fields(offensiveStems), func(stem string) bool {
-		return strings.HasPrefix(key, stem) || (!harmless && strings.Contains(key, stem))
+		return strings.HasPrefix(key, stem) || (!isName && strings.Contains(key, stem))
 	})
 }
 

@@ -27,6 +27,10 @@ const (
 	clearCertainty = 0.8
 	// From this length, clear letters in no list may still be one slip away from the word that was meant.
 	shortestMisspelling = 7
+	// They may also be a rare name, so without support such a correction is never shown as sure.
+	unsupportedCorrection = 0.6
+	// A correction must be at least this likely. Below it the viewer gets the letters, which claim nothing.
+	leastCorrection = 0.5
 )
 
 // resolver finds the word that a spelling means. It depends on the spellings so far and on nothing else
@@ -68,8 +72,8 @@ type candidate struct {
 	key, text string
 	// How likely it is to be spelled at all, and how likely it then is to be read as this was.
 	prior, fit float64
-	// Some list or the context knows it.
-	known bool
+	// Some list or the context has it; most people would know it; the glossary or the context has it.
+	known, familiar, supported bool
 	// The letters are its short form, or hold it after a false start.
 	derived bool
 }
@@ -135,15 +139,17 @@ func (w *weighing) add(key string) *candidate {
 	listed, inLexicon := w.lexicon.words.find(key)
 	if inLexicon {
 		c.text, c.prior = listed.text, math.Exp(-float64(listed.cost))
+		c.familiar = listed.cost <= w.lexicon.familiarCost
 	}
 	if word, found := w.remembered[key]; found {
-		c.prior += word.weight
+		c.prior, c.supported = c.prior+word.weight, true
 		if !inLexicon {
-			c.text = word.text
+			// What no list has is a name, even when the scene gives it in lower case.
+			c.text = capitalised(word.text)
 		}
 	}
 	if term, found := w.terms.find(key); found {
-		c.text = term.text
+		c.text, c.supported = term.text, true
 		c.prior += math.Exp(-float64(term.cost))
 	}
 	c.known = c.prior > 0
@@ -197,6 +203,9 @@ func (w *weighing) verdict() (text string, probability float64) {
 		probability = best.prior * best.fit / total
 	}
 	if best != asRead {
+		if w.isClear() && !best.supported {
+			probability = min(probability, unsupportedCorrection)
+		}
 		return best.text, probability
 	}
 	if term, inGlossary := w.terms.find(w.letters); inGlossary && (w.isClear() || !w.lexicon.isOffensive(w.letters)) {
@@ -211,9 +220,6 @@ func (w *weighing) verdict() (text string, probability float64) {
 	return asRead.text, probability
 }
 
-// A correction must be at least this likely. Below it the viewer gets the letters, which claim nothing.
-const leastCorrection = 0.5
-
 func (w *weighing) isClear() bool { return w.read.certainty >= clearCertainty }
 
 // couldMean keeps a clear reading from turning into another word.
@@ -225,11 +231,19 @@ func (w *weighing) couldMean(c *candidate) bool {
 		return false
 	}
 	_, inLexicon := w.lexicon.words.find(w.letters)
-	if c.derived {
-		// An expansion has its own rules. A false start is only looked for in letters that mean nothing.
-		return len(c.key) > len(w.letters) || !inLexicon
+	switch {
+	case c.derived && len(c.key) > len(w.letters):
+		return true // an expansion, which has its own rules
+	case inLexicon:
+		return false
+	case c.derived:
+		return c.supported || c.familiar
+	case len(w.letters) < shortestMisspelling || !oneSlipApart(w.letters, c.key):
+		return false
+	default:
+		// Signers drop letters far more often than they add them: Starlin is not Stalin.
+		return c.supported || (c.familiar && len(c.key) >= len(w.letters) && !couldBeVariant(w.letters, c.key))
 	}
-	return !inLexicon && len(w.letters) >= shortestMisspelling && oneSlipApart(w.letters, c.key)
 }
 
 func (w *weighing) isDelicateText(text string) bool {

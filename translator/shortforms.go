@@ -12,6 +12,8 @@ const (
 	longestName = 7
 	// A word is clipped only to save this many letters or more.
 	lettersSaved = 3
+	// Many a name is a shorter one behind two letters: Amandy, Arabel.
+	shortestFalseStart = 3
 	// Two initials fit too many passing names, so they need the glossary.
 	fewestPassingInitials = 3
 )
@@ -115,7 +117,7 @@ func (r *resolver) expansion(terms *trie, letters string) (key string, found boo
 // A false start is the word's own beginning, give or take one slip.
 func restarts(letters string) []string {
 	var rests []string
-	for at := 2; at <= len(letters)-3 && at <= len(letters)-at+1; at++ {
+	for at := shortestFalseStart; at <= len(letters)-shortestFalseStart-1 && at <= len(letters)-at+1; at++ {
 		start, rest := letters[:at], letters[at:]
 		if start[0] != rest[0] {
 			continue

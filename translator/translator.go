@@ -75,6 +75,12 @@ func (t *Translator) Scene(at time.Duration, words []string) {
 	t.resolver.context.see(at, words)
 }
 
+// Recall takes a sentence that went to air at a media time and was not made here, such as an operator's.
+// Its words help to resolve later spellings, as those of the translator's own sentences do.
+func (t *Translator) Recall(at time.Duration, sentence string) {
+	t.resolver.context.said.noteText(at, sentence)
+}
+
 // Gap reports that poses or readings were lost. The sentences under way become fragments.
 func (t *Translator) Gap() {
 	if !t.pauses.begun {
