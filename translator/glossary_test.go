@@ -43,7 +43,7 @@ func TestAGlossaryReadsTheSameHoweverItWasSaved(t *testing.T) {
 }
 
 func TestAPairWithoutAHeaderIsAShortFormOnlyIfItLooksLikeOne(t *testing.T) {
-	got := textsOf(glossaryOf(t, "EQ,equipment\ndepartment,DEPT\nSam,Samantha\nword\n"))
+	got := textsOf(glossaryOf(t, "EQ,equipment,checked\ndepartment,DEPT\nSam,Samantha\nword\n"))
 	require.Equal(t, map[string]string{
 		"EQ": "equipment", "EQUIPMENT": "equipment", "DEPT": "department", "DEPARTMENT": "department",
 		"SAM": "Sam", "SAMANTHA": "Samantha", "WORD": "word",
@@ -61,6 +61,7 @@ func TestAFaultyGlossaryIsRefusedWithItsCause(t *testing.T) {
 		"line 1 is not UTF-8":                   "PK\x03\x04\x14\x00",
 		`line 2: "Zoe\nEchuca" runs`:            "Perth\n\"Zoe\nEchuca\n",
 		`line 2: "GWS" stands for nothing`:      "word,spelled\n,GWS\n",
+		"holds a control character":             "\x1b[32mPerth",
 		"longer than 100 characters":            strings.Repeat("word ", 30),
 		"more than 100000 terms":                strings.Repeat("a\n", mostTerms+1),
 		"larger than 8 MiB":                     strings.Repeat("\n", largestGlossary+1),

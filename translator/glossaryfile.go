@@ -7,9 +7,10 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
+	utf "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 )
@@ -37,7 +38,7 @@ type row struct {
 }
 
 func parseGlossary(file io.Reader) ([]term, error) {
-	data, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	data, err := io.ReadAll(transform.NewReader(file, utf.BOMOverride(utf.UTF8.NewDecoder())))
 	if err != nil {
 		return nil, err
 	}
@@ -150,7 +151,8 @@ func termsInColumns(cells []string, textColumn, spelledColumn int) []term {
 	return []term{t}
 }
 
-// termsWithoutHeader takes each cell as a term, but for a pair of which one is plainly short for the other.
+// termsWithoutHeader takes each cell as a term, unless one of the first two is plainly short for the other.
+// Any further cells are then notes.
 func termsWithoutHeader(cells []string) []term {
 	var terms []term
 	for _, cell := range cells {
@@ -158,8 +160,8 @@ func termsWithoutHeader(cells []string) []term {
 			terms = append(terms, parseTerm(cell))
 		}
 	}
-	if len(terms) == 2 && terms[0].spelled == nil && terms[1].spelled == nil {
-		for i, short := range terms {
+	if len(terms) >= 2 && terms[0].spelled == nil && terms[1].spelled == nil {
+		for i, short := range terms[:2] {
 			long := terms[1-i].text
 			letters, key := keyOf(short.text), keyOf(long)
 			if short.text == strings.ToUpper(short.text) && len(letters) < len(key) && isDrawnFrom(letters, key) {
@@ -191,6 +193,8 @@ func (t term) check(meanings map[string]string) error {
 	switch {
 	case strings.Contains(t.text, "\n"):
 		return fmt.Errorf("%.30q runs over several lines; close its quotation mark or remove the line break", t.text)
+	case strings.ContainsFunc(t.text, unicode.IsControl):
+		return fmt.Errorf("%.30q holds a control character; remove it", t.text)
 	case utf8.RuneCountInString(t.text) > longestTerm:
 		return fmt.Errorf("%.30q... is longer than %d characters; put one term on each line", t.text, longestTerm)
 	case t.text == "":
