@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	ort "github.com/yalue/onnxruntime_go"
+	"golang.org/x/sys/cpu"
 )
 
 // Device is where models run.
@@ -39,6 +40,19 @@ func chooseDevice(asked Device, assets string) (device Device, reason string, er
 	}
 }
 
+// precision is the number format that a device runs fastest.
+func (d Device) precision() string {
+	switch {
+	case d == CUDA:
+		return "fp16"
+	case cpu.X86.HasAVX512VNNI || cpu.X86.HasAVXVNNI || cpu.ARM64.HasASIMDDP:
+		return "int8"
+	default:
+		// Without a dot-product instruction, ONNX Runtime's int8 sums either saturate or are no faster.
+		return "fp32"
+	}
+}
+
 // checkCUDA names the first thing that is missing for a GPU.
 func checkCUDA(assets string) error {
 	_, nativeErr := os.Stat("/dev/nvidiactl")
@@ -67,8 +81,6 @@ func sessionOptions(device Device) (*ort.SessionOptions, error) {
 		options.SetInterOpNumThreads(1),
 		options.AddSessionConfigEntry("session.intra_op.allow_spinning", "0"),
 		options.AddSessionConfigEntry("session.inter_op.allow_spinning", "0"),
-		// Without it, int8 sums saturate on x86 processors that lack VNNI.
-		options.AddSessionConfigEntry("session.x64quantprecision", "1"),
 	)
 	if err == nil && device == CUDA {
 		err = appendCUDA(options)

@@ -32,7 +32,7 @@ func Open(assets string, asked Device, log *slog.Logger) (*Runtime, error) {
 	if err != nil {
 		return nil, err
 	}
-	log.Info("running models", "device", string(device), "reason", reason)
+	log.Info("running models", "device", string(device), "precision", device.precision(), "reason", reason)
 	return &Runtime{assets: assets, device: device}, nil
 }
 
@@ -54,10 +54,10 @@ func startEnvironment(library string) error {
 }
 
 // LoadAsset loads a third-party model in the precision that set-up made for this device:
-// NAME.cpu.onnx or NAME.cuda.onnx where there is one, otherwise NAME.onnx.
+// NAME.int8.onnx or NAME.fp16.onnx where there is one, otherwise NAME.onnx.
 func (r *Runtime) LoadAsset(name string, outputs ...string) (*Model, error) {
 	base := filepath.Join(r.assets, "models", name)
-	graph, err := os.ReadFile(base + "." + string(r.device) + ".onnx")
+	graph, err := os.ReadFile(base + "." + r.device.precision() + ".onnx")
 	if errors.Is(err, os.ErrNotExist) {
 		graph, err = os.ReadFile(base + ".onnx")
 	}

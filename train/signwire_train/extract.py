@@ -1,0 +1,79 @@
+"""Runs the product's own tracker over training video and photos, into a cache that resumes."""
+
+import csv
+import subprocess
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from signwire_train.pose_table import PoseTable, read_poses, table_path
+
+# Each photo is held for a few frames, so that the tracker settles. The next one comes after
+# a gap long enough for the tracker to start afresh.
+PHOTO_FRAMES = 3
+_PHOTO_TIMES = f"setpts='(4*floor(N/{PHOTO_FRAMES})+mod(N,{PHOTO_FRAMES})/25)/TB'"
+_VIDEOS_A_CALL = 20
+
+
+@dataclass(frozen=True)
+class Clip:
+    """A row of clips.tsv."""
+
+    path: Path
+    kind: str
+    label: str
+    signer: str
+
+
+def training_clips(data: Path) -> list[Clip]:
+    """Lists the `train` rows. Nothing in training can reach a `dev` row but through here."""
+    with (data / "clips.tsv").open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    return [
+        Clip(data.resolve() / row["path"], row["kind"], row["label"], row["signer"])
+        for row in rows
+        if row["split"] == "train"
+    ]
+
+
+@dataclass(frozen=True)
+class Extractor:
+    signwire: Path
+    cache: Path
+
+    def poses(self, videos: Sequence[Path]) -> list[PoseTable]:
+        tables = self.cache / "poses"
+        missing = [str(video) for video in videos if not table_path(tables, video).exists()]
+        for done in range(0, len(missing), _VIDEOS_A_CALL):
+            print(f"tracking: {len(missing) - done} videos to go", flush=True)
+            # Pinning the whole picture follows its one person from the first frame.
+            command = [str(self.signwire), "--log-level=warn", "poses", "--region=0,0,1,1"]
+            command += [f"--out={tables}", *missing[done : done + _VIDEOS_A_CALL]]
+            subprocess.run(command, check=True)
+        return [read_poses(tables, video) for video in videos]
+
+    def altered(self, name: str, video: Path, filters: str) -> Path:
+        """Makes a filtered copy of a video, on which the tracker errs in other ways."""
+        return self._encode(name, ["-i", str(video)], filters)
+
+    def reel(self, name: str, photos: Sequence[Path], filters: str) -> Path:
+        """Joins photos into one video, which spares starting ffmpeg for each."""
+        with tempfile.TemporaryDirectory() as folder:
+            frames = (photo for photo in photos for _ in range(PHOTO_FRAMES))
+            for number, photo in enumerate(frames):
+                Path(folder, f"{number}.jpg").symlink_to(photo)
+            # A photo of another size must not restart the filters, which count the frames.
+            source = ["-reinit_filter", "0", "-i", f"{folder}/%d.jpg"]
+            return self._encode(name, source, f"{filters},setsar=1,{_PHOTO_TIMES}")
+
+    def _encode(self, name: str, source: list[str], filters: str) -> Path:
+        video = self.cache.resolve() / "video" / f"{name}.mkv"
+        if not video.exists():
+            video.parent.mkdir(parents=True, exist_ok=True)
+            part = video.with_suffix(".part.mkv")
+            command = ["ffmpeg", "-v", "error", "-y", *source, "-an", "-vf", filters]
+            command += ["-fps_mode", "passthrough", "-pix_fmt", "yuv420p", "-preset", "ultrafast"]
+            subprocess.run([*command, "-crf", "18", str(part)], check=True)
+            part.rename(video)
+        return video
