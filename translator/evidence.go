@@ -51,13 +51,15 @@ type choices [symbolCount + 1]float64
 
 func newEvidence(spelling *pb.Spelling, key string) *evidence {
 	places := placesOf(spelling.GetLattice(), key)
-	bestPath := 1.0
+	bestPath, expectedErrors := 1.0, 0.0
 	for i := range places {
 		bestPath *= slices.Max(places[i][:])
+		expectedErrors += 1 - slices.Max(places[i][:])
 	}
+	// A spelling's confidence is the share of its letters that are expected to be right.
 	confidence := probabilityOf(spelling.GetConfidence())
 	// Doubt that the lattice does not account for is spread over all the letters.
-	doubt := 1 - math.Pow(min(confidence/bestPath, 1), 1/float64(len(key)))
+	doubt := max(1-confidence-expectedErrors/float64(len(key)), 0)
 	read := &evidence{
 		missing:       costOf(missingLetterRate + doubt/4),
 		missingDouble: costOf(missingDoubleRate + doubt/4),

@@ -137,7 +137,7 @@ func totalOf(values []float64) (total float64) {
 // read misreads a word. Its lattice says only what the matrix says of each letter read, so it gives
 // away nothing of the truth.
 func (m *misreader) read(word sheetWord, random *rand.Rand) *pb.Spelling {
-	spelling := &pb.Spelling{Start: durationpb.New(word.at), End: durationpb.New(word.at), Final: true, Confidence: 1}
+	spelling := &pb.Spelling{Start: durationpb.New(word.at), End: durationpb.New(word.at), Final: true}
 	none := len(m.Alphabet)
 	draw := func(truth int) {
 		left := random.Float64()
@@ -154,6 +154,7 @@ func (m *misreader) read(word sheetWord, random *rand.Rand) *pb.Spelling {
 			draw(none)
 		}
 	}
+	spelling.Confidence /= float32(max(len(spelling.GetLetters()), 1))
 	return spelling
 }
 
@@ -175,5 +176,5 @@ func (m *misreader) appendLetter(spelling *pb.Spelling, read int) {
 	slices.SortFunc(letterSlot.Choices, func(a, b *pb.Alternative) int { return cmp.Compare(b.GetProbability(), a.GetProbability()) })
 	spelling.Lattice = append(spelling.Lattice, letterSlot)
 	spelling.Letters += m.Alphabet[read : read+1]
-	spelling.Confidence *= float32(chances[read] / total)
+	spelling.Confidence += float32(chances[read] / total)
 }

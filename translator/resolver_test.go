@@ -44,7 +44,7 @@ func unsurely(places ...string) *pb.Spelling {
 		choices := []*pb.Alternative{{Letters: letter(0), Probability: 0.995}}
 		if len(place) > 1 {
 			choices = []*pb.Alternative{{Letters: letter(0), Probability: 0.55}, {Letters: letter(1), Probability: 0.44}}
-			spelling.Confidence = 0.6
+			spelling.Confidence -= 0.44 / float32(len(places))
 		}
 		spelling.Letters += letter(0)
 		spelling.Lattice = append(spelling.Lattice, &pb.LetterSlot{Choices: choices})
@@ -62,7 +62,7 @@ func glossaryOf(t *testing.T, text string) *Glossary {
 }
 
 func resolved(translator *Translator, spelling *pb.Spelling) *pb.Word {
-	return translator.Reading(&pb.Reading{Spellings: []*pb.Spelling{spelling}}).Words[0]
+	return translator.Reading(&pb.Reading{Spellings: []*pb.Spelling{spelling}, ReadUntil: durationpb.New(24 * time.Hour)}).Words[0]
 }
 
 func TestResolve(t *testing.T) {

@@ -12,8 +12,12 @@ import (
 	pb "signwire/proto/signwire/v1"
 )
 
-// From this confidence up, a word is good enough to show.
-const goodEnough = 0.5
+const (
+	// From this confidence up, a word is good enough to show.
+	goodEnough = 0.5
+	// No word takes longer than this to spell, even at a beginner's pace.
+	slowestWord = 30 * time.Second
+)
 
 // Options are one channel's settings.
 type Options struct {
@@ -25,7 +29,8 @@ type Options struct {
 type Result struct {
 	// Partial and final sentences, in order. A final without words withdraws its partials.
 	Sentences []*pb.Sentence
-	// Every final spelling, doubtful ones too. A word's text is empty when it is unfit to show.
+	// Every final spelling, doubtful ones too. A run of lone letters comes as one.
+	// A word's text is empty when it is unfit to show.
 	Words []*pb.Word
 }
 
@@ -33,10 +38,12 @@ type Result struct {
 type Translator struct {
 	resolver *resolver
 	pauses   pauses
+	runs     runs
 	// Words that are in no final sentence yet, in order of their start.
 	words     []*pb.Word
 	readUntil time.Duration
-	now       time.Duration
+	// The media times of the last reading, and of the last message of either kind.
+	lastReading, now time.Duration
 }
 
 // New returns a translator for one channel. Channels can share a lexicon.
@@ -55,18 +62,27 @@ func (t *Translator) Pose(pose *pb.Pose) Result {
 func (t *Translator) Reading(reading *pb.Reading) Result {
 	at := reading.GetHeader().GetMediaTime().AsDuration()
 	t.pauses.begin(at)
-	t.now = max(t.now, at)
-	var result Result
+	t.now, t.lastReading = max(t.now, at), max(t.lastReading, at)
+	var spellings []*pb.Spelling
 	for _, spelling := range reading.GetSpellings() {
+		spellings = append(spellings, t.runs.take(spelling)...)
+	}
+	until := reading.GetReadUntil().AsDuration()
+	words := t.resolve(append(spellings, t.runs.endBefore(until)...))
+	t.readUntil = max(t.readUntil, t.runs.holdBack(until))
+	return Result{Sentences: t.sentences(), Words: words}
+}
+
+// resolve places the words of some spellings, and returns the final ones.
+func (t *Translator) resolve(spellings []*pb.Spelling) (finals []*pb.Word) {
+	for _, spelling := range spellings {
 		word := t.resolver.resolve(spelling)
 		t.place(word)
 		if spelling.GetFinal() && spelling.GetLetters() != "" {
-			result.Words = append(result.Words, word)
+			finals = append(finals, word)
 		}
 	}
-	t.readUntil = max(t.readUntil, reading.GetReadUntil().AsDuration())
-	result.Sentences = t.sentences()
-	return result
+	return finals
 }
 
 // Scene takes the words seen in the picture at a media time. They help to resolve later spellings.
@@ -98,14 +114,21 @@ func (t *Translator) Expire(before time.Duration) Result {
 	if !t.pauses.begun {
 		return Result{}
 	}
-	for _, waiting := range t.pauses.ended {
-		waiting.fragment = waiting.fragment || waiting.end <= before
-	}
 	if before > t.pauses.now {
 		t.pauses.open.fragment = true
 		t.pauses.cut(before)
 	}
-	return Result{Sentences: append(t.closeUntil(before), t.partials()...)}
+	var words []*pb.Word
+	if t.lastReading < before {
+		words = t.resolve(t.runs.end())
+	} else {
+		// The reader is keeping up, so what a sentence waits for is a long word.
+		before -= slowestWord
+	}
+	for _, waiting := range t.pauses.ended {
+		waiting.fragment = waiting.fragment || waiting.end <= before
+	}
+	return Result{Sentences: append(t.closeUntil(before), t.partials()...), Words: words}
 }
 
 // Flush ends the stream and closes every sentence. Give it fsdetect's last reading first.
@@ -113,13 +136,14 @@ func (t *Translator) Flush() Result {
 	if !t.pauses.begun {
 		return Result{}
 	}
+	words := t.resolve(t.runs.end())
 	end := max(t.now, t.pauses.open.start)
 	if len(t.words) > 0 {
 		end = max(end, startOf(t.words[len(t.words)-1]))
 	}
 	end += time.Millisecond
 	t.pauses.cut(end)
-	return Result{Sentences: t.closeUntil(end)}
+	return Result{Sentences: t.closeUntil(end), Words: words}
 }
 
 // place puts a word where its earlier version was, or in order among the rest.

@@ -130,8 +130,8 @@ func TestASentenceWaitsForTheReader(t *testing.T) {
 
 func TestASignerWhoNeverPausesStillGetsSentences(t *testing.T) {
 	var words []signed
-	for i := range time.Duration(20) {
-		words = append(words, signed{"RAIN", i*time.Second + 100*ms, (i + 1) * time.Second, 0.9})
+	for at := time.Duration(0); at < 20*time.Second; at += time.Second {
+		words = append(words, signed{"RAIN", at + 100*ms, at + time.Second, 0.9})
 	}
 	poses, readings := perform(23*time.Second, words...)
 	var got transcript
@@ -207,6 +207,29 @@ func TestLostMessagesMakeAFragment(t *testing.T) {
 	}
 }
 
+func TestLoneLettersJoinIntoAWord(t *testing.T) {
+	var letters []signed
+	for i, letter := range strings.Split("PERTH", "") {
+		at := time.Duration(i) * 1400 * ms
+		letters = append(letters, signed{letter, at, at + 500*ms, 0.9})
+	}
+	letters[2].confidence = 0.3
+	poses, readings := perform(12*time.Second, append(letters, signed{"B", 8000 * ms, 8500 * ms, 0.9})...)
+	for _, pose := range poses[15:45] {
+		pose.Active = false
+	}
+	translator := smallTranslator(t)
+	var got transcript
+	for i := range poses {
+		got.play(translator, poses[i:i+1], readings[i:i+1])
+		got.add(translator.Expire(time.Duration(i)*frame - 2*time.Second))
+	}
+	require.Equal(t, []string{"P...", "PE...", "PET...", "PETH...", "Perth", "B...", "B"}, got.lines(true))
+	require.Len(t, got.Words, 3)
+	require.Equal(t, "PETH", got.Words[1].GetSpelling().GetLetters())
+	require.Equal(t, 6100*ms, got.Words[1].GetSpelling().GetEnd().AsDuration())
+}
+
 func TestFlushClosesTheLastSentence(t *testing.T) {
 	word := signed{"PERTH", 500 * ms, 1500 * ms, 0.9}
 	poses, readings := perform(1520*ms, word)
@@ -228,7 +251,7 @@ func TestInterleavingDoesNotChangeTheFinalSentences(t *testing.T) {
 		for range 25 {
 			start := at + time.Duration(random.IntN(1400))*ms
 			at = start + time.Duration(200+random.IntN(1500))*ms
-			letters := []string{"PERTH", "PERTN", "RAIN", "REIN", "RUIN", "BOB"}[random.IntN(6)]
+			letters := []string{"PERTH", "PERTN", "RAIN", "REIN", "RUIN", "B", "O", "B"}[random.IntN(8)]
 			words = append(words, signed{letters, start, at, 0.3 + 0.7*random.Float32()})
 		}
 		poses, readings := perform(at+time.Second, words...)
