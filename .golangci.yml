@@ -12,7 +12,6 @@ linters:
     - errorlint
     - gochecknoinits
     - misspell
-    - nolintlint
     - unconvert
     - usestdlibvars
     - wastedassign

@@ -2,6 +2,7 @@ package main
 
 import (
 	"archive/zip"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -152,14 +154,33 @@ func unpack(archive, dir string, rename func(member string) string) error {
 }
 
 func (s *setup) poseModels(ctx context.Context) (step, error) {
-	sources, err := contents("train/signwire_train/export_pose.py", "train/signwire_train/tflite_*.py")
+	sources, err := moduleSources(s.path("train", "signwire_train"), "export_pose.py")
 	return s.conversion(ctx, "models", "Setting up the pose models", []wheel{poseWheel()}, sources, "-m", "signwire_train.export_pose"), err
 }
 
+// moduleSources reads a module of signwire_train, those that it imports, and the JSON files that they name.
+func moduleSources(dir, module string) ([]string, error) {
+	uses := regexp.MustCompile(`(?m)^from signwire_train\.(\w+) import|"(\w+\.json)"`)
+	var sources []string
+	for names := []string{module}; len(sources) < len(names); {
+		source, err := os.ReadFile(filepath.Join(dir, names[len(sources)]))
+		if err != nil {
+			return nil, err
+		}
+		sources = append(sources, string(source))
+		for _, use := range uses.FindAllStringSubmatch(string(source), -1) {
+			if name := cmp.Or(use[2], use[1]+".py"); !slices.Contains(names, name) && exists(filepath.Join(dir, name)) {
+				names = append(names, name)
+			}
+		}
+	}
+	return sources, nil
+}
+
 func (s *setup) wordList(ctx context.Context) (step, error) {
-	const script = "internal/setup/export_words.py"
-	sources, err := contents(script)
-	return s.conversion(ctx, "words", "Setting up the word list", wordWheels(), sources, s.path(script)), err
+	script := s.path("internal", "setup", "export_words.py")
+	source, err := os.ReadFile(script)
+	return s.conversion(ctx, "words", "Setting up the word list", wordWheels(), []string{string(source)}, script), err
 }
 
 // conversion runs a Python program on some wheels, to fill the folder of lib/signwire that has the step's name.

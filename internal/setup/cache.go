@@ -103,22 +103,3 @@ func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
 }
-
-// contents reads the files that match some patterns, as inputs of a step.
-func contents(patterns ...string) ([]string, error) {
-	var texts []string
-	for _, pattern := range patterns {
-		paths, err := filepath.Glob(pattern)
-		if err != nil || len(paths) == 0 {
-			return nil, fmt.Errorf("the checkout has no %s", pattern)
-		}
-		for _, path := range paths {
-			text, err := os.ReadFile(path)
-			if err != nil {
-				return nil, err
-			}
-			texts = append(texts, string(text))
-		}
-	}
-	return texts, nil
-}

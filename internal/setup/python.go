@@ -57,8 +57,8 @@ func (s *setup) python(ctx context.Context, environment string) (interpreter, er
 
 // environment gives the folder of a virtual environment that holds the packages of one lock.
 func (s *setup) environment(ctx context.Context, name string) (string, error) {
-	lock := filepath.Join("train", "requirements", name+".txt")
-	inputs, err := contents(lock)
+	lock := s.path("train", "requirements", name+".txt")
+	pins, err := os.ReadFile(lock)
 	if err != nil {
 		return "", err
 	}
@@ -68,7 +68,7 @@ func (s *setup) environment(ctx context.Context, name string) (string, error) {
 	}
 	return s.cache.ensure(ctx, step{
 		name: "python-" + name, title: "Installing the Python packages for " + name,
-		inputs: append(inputs, fmt.Sprint(python)),
+		inputs: []string{string(pins), fmt.Sprint(python)},
 		build: func(dir string) error {
 			if err := s.command(ctx, python.path, "-I", "-m", "venv", dir).Run(); err != nil {
 				return fmt.Errorf("make a Python environment in %s: %w", dir, err)

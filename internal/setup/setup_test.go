@@ -95,6 +95,18 @@ func TestPipRefusesAWheelWithAnotherChecksum(t *testing.T) {
 	require.NoFileExists(t, filepath.Join(out, filepath.Base(file.Name())))
 }
 
+func TestTheConverterIsKeyedOnAllItsSource(t *testing.T) {
+	dir := t.TempDir()
+	want := []string{"from signwire_train.graph import convert\nopen(\"ranges.json\")", "from signwire_train.export import back", "{}"}
+	for i, name := range []string{"export.py", "graph.py", "ranges.json"} {
+		write(t, filepath.Join(dir, name), want[i])
+	}
+	write(t, filepath.Join(dir, "training.py"), "not imported")
+	got, err := moduleSources(dir, "export.py")
+	require.NoError(t, err)
+	require.Equal(t, want, got)
+}
+
 func TestAGPUGetsTheCUDABuild(t *testing.T) {
 	for _, c := range []struct{ device, arch, driver, want string }{
 		{"", "amd64", "", "onnxruntime"},
