@@ -1,0 +1,2 @@
+// Package wheptest is a WHEP viewer for tests and benchmarks. It uses loopback alone.
+package wheptest
