@@ -51,6 +51,8 @@ type memory struct {
 type recollection struct {
 	key, text string
 	weight    float64
+	// It was seen or said, or spelled and more likely than not. Only then can it support a bold reading.
+	sure bool
 }
 
 // fade brings the weights up to a time.
@@ -74,13 +76,14 @@ func (m *memory) note(text string, weight float64) {
 	if len(key) < 2 || len(key) > longestKey {
 		return
 	}
+	sure := weight > leastCorrection
 	if at := slices.IndexFunc(m.words, func(r recollection) bool { return r.key == key }); at >= 0 {
-		weight = min(weight+m.words[at].weight, heaviest)
+		weight, sure = min(weight+m.words[at].weight, heaviest), sure || m.words[at].sure
 		m.words = slices.Delete(m.words, at, at+1)
 	} else if len(m.words) == memorySize {
 		m.words = slices.Delete(m.words, 0, 1)
 	}
-	m.words = append(m.words, recollection{key: key, text: text, weight: weight})
+	m.words = append(m.words, recollection{key: key, text: text, weight: weight, sure: sure})
 }
 
 // noteText notes the words of a text, and the names of several words in it.

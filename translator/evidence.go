@@ -19,6 +19,8 @@ const (
 	swappedRate       = 0.002
 	// A word's prior pays for each of its letters, and so has the lattice. This refunds one of the two.
 	letterChoices = 26
+	// However likely a word is, it must resemble what was read: its misfit may not pass this much, plus so much a letter.
+	misfitAllowed, misfitPerLetter = 5.0, 1.0
 )
 
 // evidence says how badly any key fits what was read. Costs are negative logs of likelihoods.
@@ -26,8 +28,9 @@ type evidence struct {
 	slots                  []slot
 	missing, missingDouble float32
 	swapped                float32
-	// How likely it is that every letter was read right.
-	certainty float64
+	worstMisfit            float32
+	// How sure the recogniser is of the whole reading, and how likely that is right once unseen errors count too.
+	certainty, exact float64
 }
 
 // A slot holds the costs of finding each symbol, or nothing, at one place.
@@ -64,7 +67,9 @@ func newEvidence(spelling *pb.Spelling, key string) *evidence {
 		missing:       costOf(missingLetterRate + doubt/4),
 		missingDouble: costOf(missingDoubleRate + doubt/4),
 		swapped:       costOf(swappedRate),
+		worstMisfit:   float32(misfitAllowed + misfitPerLetter*float64(len(key))),
 		certainty:     min(confidence, bestPath),
+		exact:         bestPath * math.Pow(max(1-doubt-missingLetterRate-wrongLetterRate-extraLetterRate, 0.1), float64(len(key))),
 	}
 	previous := -1
 	for i := range places {

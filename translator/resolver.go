@@ -1,7 +1,6 @@
 package translator
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -17,6 +16,8 @@ const (
 	sceneShare    = 0.2
 	saidShare     = 0.2
 	spelledShare  = 0.3
+	// How often a recent word comes back in the plural or the singular, beside as it was.
+	otherNumberRate = 0.3
 	// How often a word is clipped or given as initials, and how often it is begun again.
 	shortenedRate = 0.1
 	restartRate   = 0.002
@@ -31,6 +32,7 @@ const (
 	unsupportedCorrection = 0.6
 	// A correction must be at least this likely. Below it the viewer gets the letters, which claim nothing.
 	leastCorrection = 0.5
+	leastRemembered = 0.05
 )
 
 // resolver finds the word that a spelling means. It depends on the spellings so far and on nothing else
@@ -56,152 +58,55 @@ func (r *resolver) resolve(spelling *pb.Spelling) *pb.Word {
 	for _, m := range r.context.memories() {
 		m.fade(spelling.GetStart().AsDuration())
 	}
-	text, probability := r.weigh(spelling, letters).verdict()
+	w := r.weigh(spelling, letters)
+	w.settle()
+	text, probability := w.verdict()
 	word.Text = text
 	if keyOf(text) != letters {
 		word.Confidence = min(word.GetConfidence(), float32(max(probability, goodEnough)))
 	}
 	if word.GetConfidence() >= goodEnough {
-		r.context.spelled.note(text, probability)
+		// Every likely meaning is remembered, so that one wrong choice does not feed on itself.
+		for _, c := range w.candidates {
+			if c.probability >= leastRemembered && !w.isDelicateText(c.text) {
+				r.context.spelled.note(c.text, c.probability)
+			}
+		}
 	}
 	return word
 }
 
-// A candidate is one thing that a spelling may mean.
-type candidate struct {
-	key, text string
-	// How likely it is to be spelled at all, and how likely it then is to be read as this was.
-	prior, fit float64
-	// Some list or the context has it; most people would know it; the glossary or the context has it.
-	known, familiar, supported bool
-	// The letters are its short form, or hold it after a false start.
-	derived bool
-}
-
-// A weighing gathers the candidates for one spelling. The letters as read come first.
-type weighing struct {
-	*resolver
-	terms      *trie
-	read       *evidence
-	table      table
-	letters    string
-	remembered map[string]recollection // weights are probabilities here
-	candidates []*candidate
-	byKey      map[string]*candidate
-}
-
-func (r *resolver) weigh(spelling *pb.Spelling, letters string) *weighing {
-	w := &weighing{
-		resolver: r, terms: r.glossary.terms(), read: newEvidence(spelling, letters), letters: letters,
-		remembered: map[string]recollection{}, byKey: map[string]*candidate{},
+// settle gives each candidate its probability. A delicate word takes its share like any other, so that a
+// tamer one is not put in its place.
+func (w *weighing) settle() {
+	asRead, total := w.candidates[0], 0.0
+	if !w.isClear() {
+		// The word may also be in no list and misread.
+		total = asRead.fit * unlistedShare * w.lexicon.unlisted.probability(w.letters) * (1/w.read.exact - 1)
 	}
-	w.table = w.read.newTable()
-	var inContext []string
-	for _, m := range r.context.memories() {
-		scale := m.scale()
-		for _, word := range m.words {
-			word.weight = word.weight*scale + w.remembered[word.key].weight
-			w.remembered[word.key] = word
-			inContext = append(inContext, word.key)
+	for _, c := range w.candidates {
+		if c == asRead || w.couldMean(c) {
+			c.probability = c.prior * c.fit
+			total += c.probability
 		}
 	}
-
-	asRead := w.add(letters)
-	if len(letters) == 1 {
-		// A lone letter is an initial or a label, and says too little to correct.
-		return w
-	}
-	w.addAlternatives(spelling.GetAlternatives())
-	if key, found := r.expansion(w.terms, letters); found {
-		w.addDerived(key, asRead.fit*shortenedRate)
-	}
-	for _, rest := range restarts(letters) {
-		w.addDerived(rest, asRead.fit*restartRate)
-	}
-	bound := costOf(asRead.prior * asRead.fit)
-	for _, key := range inContext {
-		if cost := w.read.misfit(w.table, key) + costOf(w.remembered[key].weight); cost <= bound+beam {
-			w.add(key)
-			bound = min(bound, cost)
+	for _, c := range w.candidates {
+		if c.probability > 0 {
+			c.probability /= total
 		}
-	}
-	for _, key := range slices.Concat(w.terms.search(w.read, bound), r.lexicon.words.search(w.read, bound)) {
-		w.add(key)
-	}
-	return w
-}
-
-func (w *weighing) add(key string) *candidate {
-	if c := w.byKey[key]; c != nil {
-		return c
-	}
-	c := &candidate{key: key, text: key, fit: math.Exp(-float64(w.read.misfit(w.table, key)))}
-	listed, inLexicon := w.lexicon.words.find(key)
-	if inLexicon {
-		c.text, c.prior = listed.text, math.Exp(-float64(listed.cost))
-		c.familiar = listed.cost <= w.lexicon.familiarCost
-	}
-	if word, found := w.remembered[key]; found {
-		c.prior, c.supported = c.prior+word.weight, true
-		if !inLexicon {
-			// What no list has is a name, even when the scene gives it in lower case.
-			c.text = capitalised(word.text)
-		}
-	}
-	if term, found := w.terms.find(key); found {
-		c.text, c.supported = term.text, true
-		c.prior += math.Exp(-float64(term.cost))
-	}
-	c.known = c.prior > 0
-	c.prior += unlistedShare * w.lexicon.unlisted.probability(key)
-	w.candidates, w.byKey[key] = append(w.candidates, c), c
-	return c
-}
-
-// addAlternatives takes the recogniser's whole readings, which can hold what the lattice has lost.
-func (w *weighing) addAlternatives(alternatives []*pb.Alternative) {
-	if len(alternatives) == 0 {
-		return
-	}
-	asRead, best := w.candidates[0], probabilityOf(alternatives[0].GetProbability())
-	for _, alternative := range alternatives[:min(len(alternatives), 32)] {
-		key := keyOf(alternative.GetLetters())
-		if key == "" || key == w.letters || len(key) > longestKey || best == 0 {
-			continue
-		}
-		odds := min(probabilityOf(alternative.GetProbability())/best, 1)
-		w.read.certainty = min(w.read.certainty, 1/(1+odds))
-		c := w.add(key)
-		c.fit = max(c.fit, asRead.fit*odds*math.Pow(letterChoices, float64(min(len(key)-len(w.letters), 1))))
-	}
-}
-
-func (w *weighing) addDerived(key string, fit float64) {
-	if c := w.add(key); c.known {
-		c.fit, c.derived = c.fit+fit, true
 	}
 }
 
 // verdict gives the likeliest meaning that may be shown, or else the letters as read.
 func (w *weighing) verdict() (text string, probability float64) {
 	asRead := w.candidates[0]
-	best, total := asRead, 0.0
+	best := asRead
 	for _, c := range w.candidates {
-		if c != asRead && !w.couldMean(c) {
-			continue
-		}
-		// A delicate word still takes its share, so that a tamer one is not put in its place.
-		total += c.prior * c.fit
-		if c.known && c.prior*c.fit > best.prior*best.fit && !w.isDelicateText(c.text) {
+		if c.known && c.probability > max(best.probability, leastCorrection) && !w.isDelicateText(c.text) {
 			best = c
 		}
 	}
-	if best.prior*best.fit < leastCorrection*total {
-		best = asRead
-	}
-	if total > 0 {
-		probability = best.prior * best.fit / total
-	}
+	probability = best.probability
 	if best != asRead {
 		if w.isClear() && !best.supported {
 			probability = min(probability, unsupportedCorrection)
@@ -213,9 +118,6 @@ func (w *weighing) verdict() (text string, probability float64) {
 	}
 	if w.lexicon.isOffensive(w.letters) {
 		return "", probability
-	}
-	if name, found := w.lexicon.fullName(w.letters); found && !asRead.known && !w.isDelicateText(name) {
-		return name, probability
 	}
 	return asRead.text, probability
 }

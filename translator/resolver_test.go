@@ -210,8 +210,8 @@ func TestSearchFindsWhatTryingEveryWordFinds(t *testing.T) {
 		read := newEvidence(spelling, spelling.GetLetters())
 		scratch, best, least := read.newTable(), "", float32(math.MaxFloat32)
 		for _, e := range words.entries {
-			if cost := read.misfit(scratch, e.key) + e.cost; cost < least {
-				best, least = e.key, cost
+			if misfit := read.misfit(scratch, e.key); misfit <= read.worstMisfit && misfit+e.cost < least {
+				best, least = e.key, misfit+e.cost
 			}
 		}
 		require.Contains(t, words.search(read, 40), best, "read as %s", spelling.GetLetters())

@@ -104,7 +104,9 @@ func (r *resolver) expansion(terms *trie, letters string) (key string, found boo
 	}
 	for _, m := range r.context.memories() {
 		for _, word := range m.words {
-			consider(word.key, word.text, fewestPassingInitials)
+			if word.sure {
+				consider(word.key, word.text, fewestPassingInitials)
+			}
 		}
 	}
 	if len(supporters) != 1 {

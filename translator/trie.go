@@ -100,12 +100,22 @@ func (t *trie) startingWith(prefix string) []entry {
 	return t.entries[from:to]
 }
 
-// Entries that cost this much more than the best one hold under 1% of the probability each.
-const beam = 5
+const (
+	// An entry that costs this much more than the best one holds under 2% of the probability.
+	beam = 4
+	// About one unseen error.
+	nearMisfit = 6
+)
 
 // search gives the keys whose own cost and misfit together come within the beam of the best, or of bound.
 func (t *trie) search(read *evidence, bound float32) []string {
-	var keys []string
+	// A quick look nearby usually lowers the bound, which makes the full search several times shorter.
+	_, bound = t.searchWithin(read, bound, nearMisfit)
+	keys, _ := t.searchWithin(read, bound, read.worstMisfit)
+	return keys
+}
+
+func (t *trie) searchWithin(read *evidence, bound, worstMisfit float32) (keys []string, lowered float32) {
 	var path [longestKey]byte
 	table := read.newTable()
 	var visit func(parent node, depth int)
@@ -116,11 +126,11 @@ func (t *trie) search(read *evidence, bound float32) []string {
 			}
 			path[depth] = child.char
 			least, whole := read.extend(table, path[:depth+1])
-			if least+child.cheapest > bound+beam {
+			if least > worstMisfit || least+child.cheapest > bound+beam {
 				continue
 			}
 			if child.entry >= 0 {
-				if e := t.entries[child.entry]; whole+e.cost <= bound+beam {
+				if e := t.entries[child.entry]; whole <= worstMisfit && whole+e.cost <= bound+beam {
 					keys = append(keys, e.key)
 					bound = min(bound, whole+e.cost)
 				}
@@ -129,5 +139,5 @@ func (t *trie) search(read *evidence, bound float32) []string {
 		}
 	}
 	visit(t.nodes[0], 0)
-	return keys
+	return keys, bound
 }
