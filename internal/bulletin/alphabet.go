@@ -50,14 +50,14 @@ func onFingertips(letters map[rune]stroke) {
 
 // onPalm adds the letters that are laid on the flat base hand.
 func onPalm(letters map[rune]stroke) {
-	palm := base(flat(), turn{twist: 25, pitch: 10, lean: -35}, vec{0.75, -1.8, 2})
+	palm := base(flat(), turn{twist: 20, pitch: 10, lean: -52}, vec{0.55, -1.6, 2})
 	centre := palm.place(vec{0, 0.58, 0.32})
-	lay := func(s shape, j joint) pose { return touch(dominant(s, turn{150, -5, 62}), j, palm, centre) }
+	lay := func(s shape, j joint) pose { return touch(dominant(s, turn{150, -5, 50}), j, palm, centre) }
 	letters['L'] = stroke{lay(pointing(), indexTip)}
 	letters['M'] = stroke{lay(threeFingers(), middleTip)}
 	letters['N'] = stroke{lay(twoFingers(), middleTip)}
-	letters['V'] = stroke{touch(dominant(vee(), turn{160, -5, 62}), middleTip, palm, palm.place(vec{-0.25, 0.45, 0.34}))}
-	letters['R'] = stroke{touch(dominant(hooked(), turn{125, 0, 50}), indexTip, palm, centre)}
+	letters['V'] = stroke{touch(dominant(vee(), turn{160, -5, 50}), middleTip, palm, palm.place(vec{-0.3, 0.6, 0.34}))}
+	letters['R'] = stroke{touch(dominant(hooked(), turn{120, 0, 35}), indexTip, palm, palm.place(vec{-0.12, 0.45, 0.4}))}
 
 	edge := base(flat(), turn{twist: 70, lean: -5}, vec{0.95, -1.6, 2})
 	letters['T'] = stroke{touch(dominant(pointing(), turn{140, 10, 68}), indexTip, edge, edge.place(vec{-0.5, 0.35, 0.1}))}
@@ -73,16 +73,16 @@ func onPalm(letters map[rune]stroke) {
 
 // onIndex adds the letters that are built on the base hand's index finger, and C, which is D without it.
 func onIndex(letters map[rune]stroke) {
-	post := base(fist().with(finger(2, 4, 3, 2)), turn{twist: 120, lean: 8}, vec{0.75, -1.9, 2})
+	post := base(fist().with(finger(2, 4, 3, 2)), turn{twist: 135, lean: 10}, vec{0.75, -1.9, 2})
 	beside := vec{-0.16, 0, 0.05}
 	curve := dominant(arc(), turn{75, 0, 22})
 	letters['D'] = stroke{touch(curve, indexTip, post, post.at(indexTip).add(beside))}
 	letters['P'] = stroke{touch(dominant(ring(), turn{80, 0, 25}), indexTip, post, post.at(indexTip).add(beside))}
-	letters['K'] = stroke{touch(dominant(hooked(), turn{115, 10, 70}), indexMiddle, post, post.at(indexMiddle).add(beside))}
+	letters['K'] = stroke{touch(dominant(hooked(), turn{140, 10, 62}), indexMiddle, post, post.at(indexMiddle).add(vec{-0.22, 0.1, 0.1}))}
 	letters['C'] = stroke{{curve.reaching(wrist, vec{-1.15, -1.3, 2}), base(relaxed(), turn{140, 25, 120}, vec{1.7, -5, 1.5})}}
 
 	slant := base(pointing(), turn{140, 10, 48}, vec{1.25, -1.85, 2})
-	letters['X'] = stroke{touch(dominant(pointing(), turn{140, 10, 48}), indexMiddle, slant, slant.at(indexMiddle).add(vec{0, 0, 0.22}))}
+	letters['X'] = stroke{touch(dominant(pointing(), turn{140, 10, 48}), indexMiddle, slant, slant.at(indexMiddle).add(vec{-0.18, 0, 0.22}))}
 	pair := base(twoFingers(), turn{135, 20, 68}, vec{1.45, -1.6, 2})
 	letters['F'] = stroke{touch(dominant(twoFingers(), turn{135, 20, 70}), middleMiddle, pair, pair.at(middleMiddle).add(vec{-0.2, 0.14, 0.22}))}
 }

@@ -24,7 +24,7 @@ func drawTorso(c *canvas) {
 		c.draw(capsule{a: a, b: b, ra: ra, rb: rb, colour: shirt(), part: shirtPart, melt: 0.45})
 		c.draw(capsule{a: a.mirrored(), b: b.mirrored(), ra: ra, rb: rb, colour: shirt(), part: shirtPart, melt: 0.45})
 	}
-	cloth(vec{-0.45, 0.3, -0.15}, shoulder(), 0.42, 0.46)
+	cloth(vec{-0.45, 0.25, -0.15}, shoulder(), 0.42, 0.46)
 	cloth(vec{-0.68, -0.7, 0}, vec{-0.42, -4.6, 0}, 0.92, 0.9)
 	cloth(vec{0, -0.85, 0.05}, vec{0, -4.6, 0.05}, 0.92, 0.9)
 }

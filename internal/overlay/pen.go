@@ -44,7 +44,7 @@ func (p pen) label(text *image.Alpha, at image.Point, ink color.YCbCr) {
 		for x := range text.Rect.Dx() {
 			cover := int(text.AlphaAt(x, y).A)
 			blended := p.ink
-			blended.Y = uint8((int(ink.Y)*cover + int(p.ink.Y)*(255-cover)) / 255) //nolint:gosec // A mean of two bytes.
+			blended.Y = uint8((int(ink.Y)*cover + int(p.ink.Y)*(255-cover)) / 255)
 			p.set(at.Add(image.Pt(x, y)), blended)
 		}
 	}

@@ -61,7 +61,7 @@ func (r *Recording) Write(ctx context.Context, source, out string) error {
 	if err != nil {
 		return err
 	}
-	defer frames.Close() //nolint:errcheck // It was only read.
+	defer frames.Close()
 	frame, err := frames.Next()
 	if err != nil {
 		return err

@@ -126,7 +126,7 @@ func (l *Loop) play(ctx context.Context, media *description.Media, encoder *rtph
 }
 
 func readLoop(path string) (*format.H264, []loopFrame, error) {
-	data, err := os.ReadFile(path) //nolint:gosec // The caller chooses the file.
+	data, err := os.ReadFile(path)
 	if err != nil {
 		return nil, nil, errors.Unwrap(err)
 	}

@@ -37,7 +37,7 @@ func (c *bulletinCommand) Run(ctx context.Context, out *console) error {
 		if err != nil {
 			return err
 		}
-		defer os.RemoveAll(dir) //nolint:errcheck // Only a temporary file is left.
+		defer os.RemoveAll(dir)
 		path = filepath.Join(dir, "bulletin.mp4")
 	}
 	answer, err := bulletin.Render(ctx, words, path)

@@ -54,11 +54,11 @@ def draw_reliability(outcomes: Sequence[tuple[float, float]], path: Path) -> Non
     figure = Figure(figsize=(6, 6.5), layout="constrained")
     curves, histogram = figure.subplots(2, sharex=True, height_ratios=[4, 1])
     curves.plot([0, 1], [0, 1], color="grey", linestyle=":")
-    for label, success in (("Read exactly", accuracy == 1), ("Letter accuracy over a half", accuracy > 0.5)):
+    for label, success in (("Mean letter accuracy", accuracy), ("Share read exactly", accuracy == 1)):
         counts, said, found = reliability(confidence, success.astype(float))
         error = np.average(np.abs(said - found), weights=counts)
-        curves.plot(said, found, marker="o", label=f"{label} (calibration error {error:.2f})")
-    curves.set(ylabel="Share of spellings", title=f"Reliability of {len(outcomes)} spellings (mostly synthetic)")
+        curves.plot(said, found, marker="o", label=f"{label} (mean gap {error:.2f})")
+    curves.set(title=f"Reliability of {len(outcomes)} spellings (mostly synthetic)")
     curves.legend(loc="upper left")
     histogram.hist(confidence, bins=BINS, range=(0, 1), color="grey")
     histogram.set(xlabel="Confidence", ylabel="Spellings")
