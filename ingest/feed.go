@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"signwire/internal/rtsp"
@@ -14,6 +15,8 @@ const (
 	feedQueue = 4096
 	// A frame that has waited this long shows that the transcoder cannot keep up.
 	longestWait = 5 * time.Second
+	// Waiting this long for the first keyframe is worth a word to the operator.
+	lateKeyframe = 3 * time.Second
 	// B-frames step back by a few frames. A larger step, either way, is a jump of the source's clock.
 	largestReorder = time.Second
 	largestStep    = 10 * time.Second
@@ -43,11 +46,19 @@ func (f feed) play(ctx context.Context, out output) error {
 		}))
 	}()
 
-	router := router{out: out}
+	var playing atomic.Bool
+	router := router{deliver: func(p picture) {
+		playing.Store(true)
+		out.picture(p)
+	}}
 	defer router.stopTranscoder()
+	began := time.Now()
 	for frame := range frames {
 		if ctx.Err() != nil {
 			continue
+		}
+		if !playing.Load() && time.Since(began) > lateKeyframe {
+			out.waiting(f.String() + ": connected, and waiting for a keyframe")
 		}
 		if time.Since(frame.Arrived) > longestWait {
 			fail(errTooSlow)
@@ -60,8 +71,8 @@ func (f feed) play(ctx context.Context, out output) error {
 
 // router passes on the frames of one connection that a browser can play, and transcodes the others.
 type router struct {
-	out    output
-	stream h264Stream
+	deliver func(picture)
+	stream  h264Stream
 
 	begun bool
 	last  time.Duration
@@ -74,7 +85,6 @@ type router struct {
 
 func (r *router) route(ctx context.Context, frame rtsp.Frame) error {
 	if !r.begun {
-		r.out.waiting("connected, and waiting for a keyframe")
 		r.begun, r.last = true, frame.Time
 	}
 	step := frame.Time - r.last
@@ -112,14 +122,14 @@ func (r *router) routeH264(ctx context.Context, frame rtsp.Frame) error {
 	}
 	r.stopTranscoder()
 	if r.passing = r.passing || unit.keyframe; r.passing {
-		r.out.picture(picture{annexB: annexB(unit.units), keyframe: unit.keyframe, time: frame.Time, arrived: frame.Arrived})
+		r.deliver(picture{annexB: annexB(unit.units), keyframe: unit.keyframe, time: frame.Time, arrived: frame.Arrived})
 	}
 	return nil
 }
 
 func (r *router) transcode(ctx context.Context, frame rtsp.Frame, data []byte) (err error) {
 	if r.transcoder == nil {
-		if r.transcoder, err = startTranscoder(ctx, frame.Codec, r.out.picture); err != nil {
+		if r.transcoder, err = startTranscoder(ctx, frame.Codec, r.deliver); err != nil {
 			return err
 		}
 	}

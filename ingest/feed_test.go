@@ -42,7 +42,7 @@ func plainFrames(t *testing.T) []rtsp.Frame {
 func routerTo(t *testing.T) (*router, chan picture) {
 	t.Helper()
 	pictures := make(chan picture, 1000)
-	r := &router{out: output{picture: func(p picture) { pictures <- p }, waiting: func(string) {}}}
+	r := &router{deliver: func(p picture) { pictures <- p }}
 	t.Cleanup(r.stopTranscoder)
 	return r, pictures
 }

@@ -185,6 +185,16 @@ func TestFeedThatGoesSilentIsDialledAgain(t *testing.T) {
 	record(t, server.URL("news")).reason(t, "sent no video for 5s")
 }
 
+func TestLateKeyframeIsWaitedFor(t *testing.T) {
+	t.Parallel()
+	server := feedtest.Start(t)
+	server.Publish(t, "news", pattern("-c:v libx264 -bf 0 -tune zerolatency -g 10000 -sc_threshold 0")...)
+	// The first reader may be in time for the only keyframe. It shows that the keyframe has passed.
+	first := record(t, server.URL("news"))
+	first.await(t, func() bool { return len(first.videos) > 0 || strings.Contains(first.reasons, "keyframe") })
+	record(t, server.URL("news")).reason(t, "waiting for a keyframe")
+}
+
 func TestPasswordLogsInAndIsNeverShown(t *testing.T) {
 	t.Parallel()
 	server := feedtest.Start(t)
