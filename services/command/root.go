@@ -9,6 +9,8 @@ import (
 	"runtime/debug"
 
 	"github.com/alecthomas/kong"
+
+	"signwire/internal/secret"
 )
 
 const (
@@ -25,6 +27,7 @@ type root struct {
 	Version  kong.VersionFlag `help:"Print the version and exit."`
 	Bulletin bulletinCommand  `cmd:"" help:"Draw a test bulletin in which a figure fingerspells the given words."`
 	Poses    posesCommand     `cmd:"" hidden:"" help:"Write the poses in videos as NumPy tables, for training."`
+	Spell    spellCommand     `cmd:"" hidden:"" help:"Read the fingerspelling in pose tables, for training."`
 }
 
 // console is where a command writes. Results go to stdout, and everything else to stderr.
@@ -54,7 +57,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return 0
 	}
 	if err != nil {
-		_, _ = fmt.Fprintf(stderr, "signwire: %v (see signwire --help)\n", err)
+		_, _ = fmt.Fprintf(stderr, "signwire: %s (see signwire --help)\n", secret.Redact(err.Error()))
 		return exitUsage
 	}
 
