@@ -1,0 +1,169 @@
+package stage
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"image"
+	"sync"
+	"time"
+
+	"signwire/internal/bus"
+	"signwire/internal/video"
+	pb "signwire/proto/signwire/v1"
+	"signwire/services/internal/pace"
+)
+
+const (
+	// Decoded frames that may wait for the tracker: the pacer's longest wait at 30 frames a second.
+	decodedQueue = 32
+	// More frames than fit in the pipe to a decoder that works.
+	mostUndecoded = 4096
+	// A decoder that is this far behind gives up the frames until the next keyframe.
+	longestDecoderLag = 2 * pace.LongestWait
+)
+
+// decoded is a picture with the header of the frame that it came from.
+type decoded struct {
+	frame    video.Frame
+	header   *pb.Header
+	received time.Time
+}
+
+// decoder turns a channel's frames into pictures, and replaces its ffmpeg when that fails or the SPS changes.
+type decoder struct {
+	wiring Wiring
+	status *reporter
+	// When pictures is full its oldest goes. Give each back through recycle.
+	pictures chan decoded
+	spare    sync.Pool
+
+	process  *video.Decoder
+	reading  sync.WaitGroup
+	written  chan written
+	sps      []byte
+	last     time.Duration
+	skipping bool
+	// Since when every frame has been too old to track. Zero while they are fresh.
+	lateSince time.Time
+}
+
+// written is a frame inside ffmpeg. An unwanted one is decoded only for the sake of later ones.
+type written struct {
+	header   *pb.Header
+	received time.Time
+	wanted   bool
+}
+
+// write blocks while ffmpeg is busy.
+func (d *decoder) write(ctx context.Context, frame *pb.Video, received time.Time) {
+	at, age := mediaTime(frame), time.Since(received)
+	if frame.GetKeyframe() {
+		d.skipping = d.process != nil && age > longestDecoderLag && at > d.last
+		if sps := firstUnit(frame.GetData()); d.process == nil || at <= d.last || !bytes.Equal(sps, d.sps) {
+			d.restart(ctx, sps)
+		}
+	}
+	wanted := d.noteAge(age)
+	if d.process == nil || d.skipping {
+		d.wiring.dropped(bus.Video, "awaiting_keyframe")
+		return
+	}
+	d.last = at
+	err := errors.New("the decoder gives no pictures")
+	if len(d.written) < cap(d.written) {
+		d.written <- written{header: frame.GetHeader(), received: received, wanted: wanted}
+		err = d.process.Write(frame.GetData(), at)
+	}
+	if err != nil && ctx.Err() == nil {
+		d.close()
+		d.status.result(err)
+	}
+}
+
+// noteAge reports whether a frame is fresh enough to track. A run of old ones is over quickly if it is a catch-up,
+// and otherwise means that even decoding is too much.
+func (d *decoder) noteAge(age time.Duration) bool {
+	switch {
+	case age < pace.LongestWait/2:
+		d.lateSince = time.Time{}
+		return true
+	case d.lateSince.IsZero():
+		d.lateSince = time.Now()
+	case time.Since(d.lateSince) > longestDecoderLag:
+		d.status.set(pb.State_STATE_OVERLOADED, "captions are suspended: this machine cannot decode the video as fast as it comes")
+	}
+	return false
+}
+
+func (d *decoder) restart(ctx context.Context, sps []byte) {
+	d.close()
+	process, err := video.NewDecoder(ctx)
+	if err != nil {
+		d.status.result(err)
+		return
+	}
+	d.process, d.sps, d.skipping, d.written = process, sps, false, make(chan written, mostUndecoded)
+	d.reading.Go(func() {
+		// Closing makes the next write fail, and so reports a decoder that has died.
+		defer process.Close()
+		for {
+			frame, err := process.Next()
+			if err != nil {
+				return
+			}
+			d.take(frame)
+		}
+	})
+}
+
+func (d *decoder) take(frame *video.Frame) {
+	var source written
+	// A damaged frame gives no picture.
+	for len(d.written) > 0 && (source.header == nil || source.header.GetMediaTime().AsDuration() < frame.Time) {
+		source = <-d.written
+	}
+	if !source.wanted {
+		d.wiring.dropped(bus.Pose, "stale")
+		return
+	}
+	if len(d.pictures) == cap(d.pictures) {
+		select {
+		case oldest := <-d.pictures:
+			d.recycle(oldest)
+			d.wiring.dropped(bus.Pose, "stale")
+		default:
+		}
+	}
+	picture := video.Frame{Time: source.header.GetMediaTime().AsDuration(), Image: d.copyOf(frame.Image)}
+	d.pictures <- decoded{frame: picture, header: source.header, received: source.received}
+}
+
+func (d *decoder) copyOf(original *image.YCbCr) *image.YCbCr {
+	picture, _ := d.spare.Get().(*image.YCbCr)
+	if picture == nil || picture.Rect != original.Rect {
+		picture = image.NewYCbCr(original.Rect, original.SubsampleRatio)
+	}
+	copy(picture.Y, original.Y)
+	copy(picture.Cb, original.Cb)
+	copy(picture.Cr, original.Cr)
+	return picture
+}
+
+func (d *decoder) recycle(picture decoded) { d.spare.Put(picture.frame.Image) }
+
+func (d *decoder) close() {
+	if d.process != nil {
+		_ = d.process.Close()
+		d.reading.Wait()
+		d.process = nil
+	}
+}
+
+// firstUnit returns the first NAL unit of Annex B data. In a keyframe that is the SPS.
+func firstUnit(annexB []byte) []byte {
+	startCode := []byte{0, 0, 1}
+	_, rest, _ := bytes.Cut(annexB, startCode)
+	unit, _, _ := bytes.Cut(rest, startCode)
+	return bytes.Clone(unit)
+}

@@ -1,0 +1,6 @@
+// Package stage wires each stage's core to NATS and telemetry, one file a stage.
+//
+// Each is a function that runs one channel until its context is done. A fault of the feed, a model or NATS
+// never ends it: it shows in the stage's status (status.go), and the stage carries on when it can.
+// video.go gives the tracker and the captioner frames that can always be decoded.
+package stage

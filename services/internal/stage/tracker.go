@@ -1,0 +1,148 @@
+package stage
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"signwire/internal/bus"
+	pb "signwire/proto/signwire/v1"
+	"signwire/services/internal/pace"
+	"signwire/services/internal/telemetry"
+	"signwire/tracker"
+)
+
+const (
+	// After this long without a picture, the poses that the tracker holds back are sent as they are.
+	flushAfter = 2 * time.Second
+	// Reading a smaller share of the frames than this is reported.
+	degradedShare = 0.9
+)
+
+// Tracker decodes a channel's video, and publishes poses and backdrops. When it is too slow it reads fewer
+// frames, and below the floor it publishes no poses, because letters would be misread.
+func Tracker(ctx context.Context, w Wiring, models *tracker.Models, options tracker.Options) error {
+	t := &tracking{
+		wiring: w, status: w.reporter(NameTracker), stamper: w.Metrics.Stamper(w.Bus.Name(), NameTracker),
+		poses: w.Bus.Publisher(bus.Pose), backdrops: w.Bus.Publisher(bus.Backdrop),
+		start: func() *tracker.Tracker { return tracker.New(models, options) },
+	}
+	t.restart()
+	source := &decoder{wiring: w, status: t.status, pictures: make(chan decoded, decodedQueue)}
+	defer source.close()
+
+	var running sync.WaitGroup
+	defer running.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	running.Go(func() { t.status.run(ctx) })
+	running.Go(func() { t.run(ctx, source) })
+	return followVideo(ctx, w, func(video *pb.Video, received time.Time) { source.write(ctx, video, received) })
+}
+
+type tracking struct {
+	wiring           Wiring
+	status           *reporter
+	stamper          telemetry.Stamper
+	poses, backdrops *bus.Publisher
+	start            func() *tracker.Tracker
+
+	core  *tracker.Tracker
+	pacer pace.Pacer
+	last  time.Duration
+	// The frames whose poses have not come out yet, oldest first.
+	owed []tracked
+}
+
+type tracked struct {
+	header            *pb.Header
+	received, started time.Time
+}
+
+func (t *tracking) run(ctx context.Context, source *decoder) {
+	for {
+		select {
+		case picture := <-source.pictures:
+			t.take(picture)
+			source.recycle(picture)
+		case <-time.After(flushAfter):
+			t.publish(t.core.Flush())
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+func (t *tracking) take(picture decoded) {
+	if picture.frame.Time < t.last {
+		t.restart()
+	}
+	t.last = picture.frame.Time
+	switch t.pacer.Next(picture.frame.Time, time.Since(picture.received)) {
+	case pace.Read:
+		if err := t.track(picture); err != nil {
+			t.status.result(fmt.Errorf("tracking failed: %w", err))
+			t.restart()
+		} else {
+			t.reportPace()
+		}
+	case pace.Shed:
+		t.wiring.dropped(bus.Pose, "overload")
+	case pace.Stale:
+		t.wiring.dropped(bus.Pose, "stale")
+		t.reportPace()
+	case pace.Surplus:
+	}
+}
+
+func (t *tracking) track(picture decoded) error {
+	started := time.Now()
+	result, err := t.core.Track(&picture.frame)
+	t.pacer.Took(time.Since(started))
+	if err != nil {
+		return err
+	}
+	t.owed = append(t.owed, tracked{header: picture.header, received: picture.received, started: started})
+	t.publish(result.Poses)
+	if result.Backdrop != nil {
+		result.Backdrop.Header = t.stamper.Follow(picture.header, picture.received, started)
+		t.backdrops.Publish(result.Backdrop)
+	}
+	return nil
+}
+
+func (t *tracking) publish(poses []*pb.Pose) {
+	for _, pose := range poses {
+		var frame tracked
+		for len(t.owed) > 0 && t.owed[0].header.GetMediaTime().AsDuration() <= mediaTime(pose) {
+			frame, t.owed = t.owed[0], t.owed[1:]
+		}
+		if t.pacer.Overloaded() {
+			t.poses.Skip()
+			t.wiring.dropped(bus.Pose, "suspended")
+			continue
+		}
+		pose.Header = t.stamper.Follow(frame.header, frame.received, frame.started)
+		t.poses.Publish(pose)
+	}
+}
+
+func (t *tracking) reportPace() {
+	switch read, offered := t.pacer.Rates(); {
+	case t.pacer.Overloaded():
+		t.status.set(pb.State_STATE_OVERLOADED,
+			fmt.Sprintf("captions are suspended: this machine tracks %.0f of %.0f frames a second", read, offered))
+	case read < degradedShare*offered:
+		t.status.set(pb.State_STATE_DEGRADED, fmt.Sprintf("this machine tracks only %.0f of %.0f frames a second", read, offered))
+	default:
+		t.status.result(nil)
+	}
+}
+
+func (t *tracking) restart() {
+	if t.core != nil {
+		t.poses.Skip()
+	}
+	t.core, t.owed = t.start(), nil
+}

@@ -1,0 +1,95 @@
+import { secondsBetween } from "./rtp.js";
+
+// A pose older than this would be drawn where the hands no longer are.
+const poseLife = 0.5;
+const lettersLife = 2;
+const posesKept = 128;
+const faintBelow = 0.5;
+
+// Runs of MediaPipe's points to join.
+const bodyBones = [[15, 13, 11, 12, 14, 16], [11, 23, 24, 12]];
+const handBones = [[0, 1, 2, 3, 4], [0, 5, 6, 7, 8], [9, 10, 11, 12], [13, 14, 15, 16], [0, 17, 18, 19, 20], [5, 9, 13, 17]];
+
+const colours = { signer: "#5fd4c4", other: "#c9d2dc", body: "#ffffff", left: "#ffb454", right: "#6cb8ff" };
+
+/** Draws the people found, the chosen signer, the skeleton and the letters over the picture. */
+export class Tracking {
+  #canvas;
+  #pen;
+  #poses = [];
+  #letters = null;
+
+  constructor(canvas) {
+    this.#canvas = canvas;
+    this.#pen = canvas.getContext("2d");
+  }
+
+  take(message) {
+    if (message.type === "letters") {
+      this.#letters = message;
+    } else if (this.#poses.push(message) > posesKept) {
+      this.#poses.shift();
+    }
+  }
+
+  /** Draws what belongs on the frame with an RTP timestamp, for a picture of the given size. */
+  draw(frame, width, height) {
+    if (this.#canvas.hidden) return;
+    if (this.#canvas.width !== width || this.#canvas.height !== height) Object.assign(this.#canvas, { width, height });
+    this.#pen.clearRect(0, 0, width, height);
+    const pose = this.#poses.findLast((pose) => secondsBetween(pose.rtp, frame) >= 0);
+    if (!pose || secondsBetween(pose.rtp, frame) > poseLife) return;
+
+    const unit = Math.max(width, height) / 640;
+    Object.assign(this.#pen, { lineWidth: 1.5 * unit, lineCap: "round", textBaseline: "top" });
+    for (const other of pose.others ?? []) this.#person(other, `Person ${other.id}`, colours.other, unit);
+    if (!pose.signer) return;
+    this.#person(pose.signer, "Signer", colours.signer, unit);
+    this.#bones(pose.body, bodyBones, colours.body);
+    this.#bones(pose.left_hand, handBones, colours.left);
+    this.#bones(pose.right_hand, handBones, colours.right);
+    this.#pen.fillStyle = colours.body;
+    for (const [x, y] of pose.face ?? []) this.#pen.fillRect(x * width - unit / 2, y * height - unit / 2, unit, unit);
+
+    if (this.#letters?.letters && Math.abs(secondsBetween(this.#letters.rtp, frame)) < lettersLife) {
+      const size = 20 * unit;
+      this.#label(this.#letters.letters, pose.signer.box[0] * width, pose.signer.box[3] * height - 1.4 * size, size, colours.signer);
+    }
+  }
+
+  #person({ box: [left, top, right, bottom] }, name, colour, unit) {
+    const { width, height } = this.#canvas;
+    this.#pen.strokeStyle = colour;
+    this.#pen.strokeRect(left * width, top * height, (right - left) * width, (bottom - top) * height);
+    this.#label(name, left * width, top * height, 11 * unit, colour);
+  }
+
+  #label(text, x, y, size, colour) {
+    const pen = this.#pen;
+    pen.font = `600 ${size}px system-ui, sans-serif`;
+    const length = pen.measureText(text).width + 0.8 * size;
+    x = Math.max(0, Math.min(x, this.#canvas.width - length));
+    pen.fillStyle = colour;
+    pen.fillRect(x, y, length, 1.4 * size);
+    pen.fillStyle = "#000";
+    pen.fillText(text, x + 0.4 * size, y + 0.22 * size);
+  }
+
+  #bones(points, runs, colour) {
+    if (!points) return;
+    const { width, height } = this.#canvas;
+    const pen = this.#pen;
+    pen.strokeStyle = colour;
+    for (const run of runs) {
+      for (let i = 1; i < run.length; i++) {
+        const [from, to] = [points[run[i - 1]], points[run[i]]];
+        pen.globalAlpha = Math.min(from[2], to[2]) < faintBelow ? 0.3 : 1;
+        pen.beginPath();
+        pen.moveTo(from[0] * width, from[1] * height);
+        pen.lineTo(to[0] * width, to[1] * height);
+        pen.stroke();
+      }
+    }
+    pen.globalAlpha = 1;
+  }
+}
