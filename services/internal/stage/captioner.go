@@ -115,8 +115,8 @@ func (c *captioning) sentence(ctx context.Context, delivery bus.Delivery[*pb.Sen
 	if c.cursor.Advance(sentence.GetHeader()) == bus.Rewind {
 		c.layout = captioner.Layout{}
 	}
-	if words := sentence.GetWords(); len(words) > 0 {
-		c.air.Letters(words[len(words)-1].GetSpelling())
+	for _, word := range sentence.GetWords() {
+		c.air.Letters(word)
 	}
 
 	now := mediaTime(sentence)

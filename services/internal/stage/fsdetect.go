@@ -9,10 +9,16 @@ import (
 	"signwire/fsdetect"
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/internal/telemetry"
 )
 
-// poseQueue holds three times the burst that the tracker sends once it has chosen a signer.
-const poseQueue = 256
+const (
+	// poseQueue holds three times the burst that the tracker sends once it has chosen a signer.
+	poseQueue = 256
+	// After this long without a pose, the word under way is ended. That is longer than the tracker holds poses
+	// back, and within the translator's deadline.
+	wordDeadline = 3 * time.Second
+)
 
 // Fsdetect reads fingerspelling in a channel's poses, and publishes one reading for each.
 func Fsdetect(ctx context.Context, w Wiring, model *fsdetect.Model) error {
@@ -20,37 +26,58 @@ func Fsdetect(ctx context.Context, w Wiring, model *fsdetect.Model) error {
 	if err != nil {
 		return err
 	}
-	status, stamper, readings := w.reporter(NameFsdetect), w.Metrics.Stamper(w.Bus.Name(), NameFsdetect), w.Bus.Publisher(bus.Spelling)
+	s := &spelling{
+		model: model, core: fsdetect.New(model), status: w.reporter(NameFsdetect),
+		stamper: w.Metrics.Stamper(w.Bus.Name(), NameFsdetect), readings: w.Bus.Publisher(bus.Spelling),
+	}
 	var running sync.WaitGroup
 	defer running.Wait()
-	running.Go(func() { status.run(ctx) })
+	running.Go(func() { s.status.run(ctx) })
 
-	reader := fsdetect.New(model)
 	var cursor bus.Cursor
+	var last bus.Delivery[*pb.Pose]
+	var silence <-chan time.Time
 	for {
-		var delivery bus.Delivery[*pb.Pose]
 		select {
-		case delivery = <-poses:
+		case last = <-poses:
+			switch cursor.Advance(last.Message.GetHeader()) {
+			case bus.Rewind:
+				s.core = fsdetect.New(model)
+			case bus.Gap:
+				s.readings.Skip()
+			case bus.Next:
+			}
+			s.answer(last, func() (*pb.Reading, error) { return s.core.Read(last.Message) })
+			silence = time.After(wordDeadline)
+		case <-silence:
+			// The word may have been cut short, so its sentence is to be a fragment.
+			s.readings.Skip()
+			s.answer(last, s.core.Flush)
+			s.core = fsdetect.New(model)
 		case <-ctx.Done():
 			return nil
 		}
-		pose, started := delivery.Message, time.Now()
-		switch cursor.Advance(pose.GetHeader()) {
-		case bus.Rewind:
-			reader = fsdetect.New(model)
-		case bus.Gap:
-			readings.Skip()
-		case bus.Next:
-		}
-		reading, err := reader.Read(pose)
-		if err != nil {
-			status.result(fmt.Errorf("reading fingerspelling failed: %w", err))
-			reader = fsdetect.New(model)
-			readings.Skip()
-			continue
-		}
-		status.result(nil)
-		reading.Header = stamper.Follow(pose.GetHeader(), delivery.Received, started)
-		readings.Publish(reading)
 	}
+}
+
+type spelling struct {
+	model    *fsdetect.Model
+	core     *fsdetect.Reader
+	status   *reporter
+	stamper  telemetry.Stamper
+	readings *bus.Publisher
+}
+
+func (s *spelling) answer(pose bus.Delivery[*pb.Pose], read func() (*pb.Reading, error)) {
+	started := time.Now()
+	reading, err := read()
+	if err != nil {
+		s.status.result(fmt.Errorf("reading fingerspelling failed: %w", err))
+		s.core = fsdetect.New(s.model)
+		s.readings.Skip()
+		return
+	}
+	s.status.result(nil)
+	reading.Header = s.stamper.Follow(pose.Message.GetHeader(), pose.Received, started)
+	s.readings.Publish(reading)
 }

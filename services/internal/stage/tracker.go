@@ -23,12 +23,7 @@ const (
 // Tracker decodes a channel's video, and publishes poses and backdrops. When it is too slow it reads fewer
 // frames, and below the floor it publishes no poses, because letters would be misread.
 func Tracker(ctx context.Context, w Wiring, models *tracker.Models, options tracker.Options) error {
-	t := &tracking{
-		wiring: w, status: w.reporter(NameTracker), stamper: w.Metrics.Stamper(w.Bus.Name(), NameTracker),
-		poses: w.Bus.Publisher(bus.Pose), backdrops: w.Bus.Publisher(bus.Backdrop),
-		start: func() *tracker.Tracker { return tracker.New(models, options) },
-	}
-	t.restart()
+	t := newTracking(w, models, options)
 	source := &decoder{wiring: w, status: t.status, pictures: make(chan decoded, decodedQueue)}
 	defer source.close()
 
@@ -58,6 +53,16 @@ type tracking struct {
 type tracked struct {
 	header            *pb.Header
 	received, started time.Time
+}
+
+func newTracking(w Wiring, models *tracker.Models, options tracker.Options) *tracking {
+	t := &tracking{
+		wiring: w, status: w.reporter(NameTracker), stamper: w.Metrics.Stamper(w.Bus.Name(), NameTracker),
+		poses: w.Bus.Publisher(bus.Pose), backdrops: w.Bus.Publisher(bus.Backdrop),
+		start: func() *tracker.Tracker { return tracker.New(models, options) },
+	}
+	t.restart()
+	return t
 }
 
 func (t *tracking) run(ctx context.Context, source *decoder) {

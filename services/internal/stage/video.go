@@ -2,7 +2,6 @@ package stage
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"signwire/internal/bus"
@@ -47,18 +46,16 @@ type videoFollower struct {
 	deliver func(*pb.Video, time.Time)
 	catchUp func() []*pb.Video
 
-	last *pb.Header
-	// The last catch-up. Some of its frames are still to come live.
-	replayed []*pb.Video
-	askedAt  time.Time
+	// The frame delivered last, and when the last catch-up was asked for.
+	last    *pb.Header
+	askedAt time.Time
 }
 
-// take reports whether the frame has been delivered, now or before.
+// take reports whether the frame was delivered, or is one that a catch-up has overtaken.
 func (f *videoFollower) take(video *pb.Video, received time.Time) bool {
-	if indexOf(f.replayed, video.GetHeader()) >= 0 {
+	if f.passed(video) {
 		return true
 	}
-	f.replayed = nil
 	if video.GetKeyframe() || f.last != nil && video.GetHeader().GetSequence() == f.last.GetSequence()+1 {
 		f.last = video.GetHeader()
 		f.deliver(video, received)
@@ -68,18 +65,22 @@ func (f *videoFollower) take(video *pb.Video, received time.Time) bool {
 		return false
 	}
 
-	f.askedAt, f.replayed = received, f.catchUp()
-	for _, missed := range f.replayed[indexOf(f.replayed, f.last)+1:] {
-		f.last = missed.GetHeader()
-		f.deliver(missed, received.Add(min(mediaTime(missed)-mediaTime(video), 0)))
+	f.askedAt = received
+	for _, missed := range f.catchUp() {
+		if !f.passed(missed) {
+			f.last = missed.GetHeader()
+			f.deliver(missed, received.Add(min(mediaTime(missed)-mediaTime(video), 0)))
+		}
 	}
-	return indexOf(f.replayed, video.GetHeader()) >= 0
+	return f.passed(video)
 }
 
-func indexOf(videos []*pb.Video, header *pb.Header) int {
-	return slices.IndexFunc(videos, func(video *pb.Video) bool {
-		return video.GetHeader().GetSequence() == header.GetSequence() && mediaTime(video) == header.GetMediaTime().AsDuration()
-	})
+// passed reports whether a frame is no newer than the last one delivered. A new ingest counts from 1 again,
+// which only the capture time tells apart.
+func (f *videoFollower) passed(video *pb.Video) bool {
+	header := video.GetHeader()
+	return f.last != nil && header.GetSequence() <= f.last.GetSequence() &&
+		!header.GetCaptureTime().AsTime().After(f.last.GetCaptureTime().AsTime())
 }
 
 func mediaTime(message bus.Message) time.Duration {

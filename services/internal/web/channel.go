@@ -100,15 +100,23 @@ func (c *Channel) Spelling(word *pb.Word) {
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	c.send(func() any { return c.origin.Spelling(word) }, eventsTopic)
+	object := c.origin.Spelling(word)
+	// Nobody has checked the other readings for swear words.
+	object.Alternatives = nil
+	c.send(func() any { return object }, eventsTopic)
 }
 
-// Letters airs the letters of the word being spelled, for those who watch the tracking.
-func (c *Channel) Letters(spelling *pb.Spelling) {
+// Letters airs a word that is still being spelled, for those who watch the tracking. Its text is its letters,
+// less any that would make a swear word.
+func (c *Channel) Letters(word *pb.Word) {
+	spelling := word.GetSpelling()
+	if spelling == nil || spelling.GetFinal() {
+		return
+	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
 	c.send(func() any {
-		return lettersMessage{Type: "letters", RTP: whep.RTPTime(spelling.GetEnd().AsDuration()), Letters: spelling.GetLetters()}
+		return lettersMessage{Type: "letters", RTP: whep.RTPTime(spelling.GetEnd().AsDuration()), Letters: word.GetText()}
 	}, trackingTopic)
 }
 
