@@ -19,8 +19,9 @@ const (
 	restingHandAge = 300 * time.Millisecond
 	faceAge        = 100 * time.Millisecond
 	bystanderAge   = time.Second
-	// searchPause spaces out the searches for a hand that stays hidden.
+	// These space out the searches for a hand that stays hidden.
 	searchPause = 100 * time.Millisecond
+	sweepPause  = 250 * time.Millisecond
 )
 
 // attend spends the frame's work where it matters: on the signer, and on rivals only while the signer is in doubt.
@@ -28,6 +29,7 @@ func (t *Tracker) attend(elapsed time.Duration, settled bool) error {
 	for _, p := range t.people {
 		change := t.motion.changed(p.signingSpace())
 		p.stir = max(change, approach(p.stir, change, elapsed, holdMemory))
+		p.alive = p.alive || change > stirring
 	}
 	var oldest *person
 	for rank, p := range slices.SortedStableFunc(slices.Values(t.people), t.compareInterest) {
@@ -98,14 +100,15 @@ func (t *Tracker) watch(p *person) error {
 	return err
 }
 
+// updateHands tries ever costlier ways to find a hand: where it was, at the end of its arm, and anywhere near.
 func (t *Tracker) updateHands(p *person) error {
-	finder := handFinder{t.handRegions, t.handPoints, t.picture}
+	finder := handFinder{t.palms, t.handRegions, t.handPoints, t.picture}
 	results, err := finder.follow(p.hands, p.steps)
 	if err != nil {
 		return err
 	}
 	hands := pairHands(results, &p.body, p.hands)
-	justLost := false
+	justLost := p.since == t.now
 	for side, before := range p.hands {
 		justLost = justLost || before != nil && !before.hidden && (hands[side] == nil || hands[side].apart(before) > 0.8)
 	}
@@ -115,9 +118,18 @@ func (t *Tracker) updateHands(p *person) error {
 		if err := t.updateBody(p, 0); err != nil {
 			return err
 		}
-		if hands, err = finder.search(results, &p.body, p.hands); err != nil {
+		if results, err = finder.search(results, &p.body, p.hands); err != nil {
 			return err
 		}
+		hands = pairHands(results, &p.body, p.hands)
+	}
+	if missing := hands[left] == nil || hands[right] == nil; missing && (justLost || p.signing.active && t.now-p.sweepAt > sweepPause) {
+		p.sweepAt = t.now
+		found, err := finder.sweep(&p.body, cmp.Or(hands[left], hands[right]))
+		if err != nil {
+			return err
+		}
+		hands = pairHands(append(results, found...), &p.body, p.hands)
 	}
 	for side, visible := range [2]*hand{hands[right], hands[left]} {
 		if hands[side] == nil {

@@ -12,15 +12,22 @@ import (
 const (
 	// maxHold is how long poses wait for the choice of a signer.
 	maxHold = 2400 * time.Millisecond
-	// lockScore chooses a first signer among several people, and takeOverScore replaces one who has a record.
-	lockScore     = 0.3
-	takeOverScore = 0.5
-	// lead is how far ahead of everyone else the chosen one must be.
-	lead = 0.12
-	// settledScore is the score at which rivals are no longer watched.
-	settledScore = 0.6
-	// lastWordTime lets the signer's last word be read out before poses are held for a rival.
-	lastWordTime = time.Second
+	// signingScore is the least score with which a long bout counts as signing, and not as fidgeting.
+	signingScore = 0.3
+	// provenRecord takes a few tenths of a second of signing beyond the first bout, and lasts through minutes of rest.
+	provenRecord = 0.03
+	// returningBout is enough for someone who has signed before.
+	returningBout = 600 * time.Millisecond
+	// lead is how far ahead a rival must be to replace a signer who is still signing.
+	lead = 0.2
+	// handsDown is the lull after which the signer may have stopped.
+	handsDown = 250 * time.Millisecond
+	// lastWordTime lets the signer's last word be read out before poses are held for a bystander's gesture.
+	lastWordTime = 800 * time.Millisecond
+	// newcomerStay is how long someone who has come into the picture may be the next interpreter.
+	newcomerStay = 10 * time.Second
+	// windUp is the part of the first sign that comes before its first quick move.
+	windUp = 400 * time.Millisecond
 )
 
 // view is everyone as of one frame.
@@ -46,14 +53,26 @@ func (v view) pose(signer uint32) *pb.Pose {
 			continue
 		}
 		pose.Signer, pose.Active = seen.person, seen.active
-		pose.Body, pose.LeftHand, pose.RightHand, pose.Face = seen.body, seen.hands[left], seen.hands[right], seen.face
+		pose.Body, pose.LeftHand, pose.RightHand, pose.Face = seen.body, seen.leftHand, seen.rightHand, seen.face
 	}
 	return pose
 }
 
-// merit ranks people. Signing decides; a record of it, a long stay and a place at the side, where interpreters stand, break ties.
+// merit ranks people who sign at the same time. Signing decides; a record of it, a long stay and a place at the side,
+// where interpreters stand, break ties.
 func (s *sighting) merit() float64 {
-	return s.score + 0.2*s.record + 0.03*s.tenure + 0.04*s.offCentre
+	return s.score + 0.2*s.record + 0.03*ramp(s.stay.Seconds(), 0, newcomerStay.Seconds()) + 0.06*s.offCentre
+}
+
+func (s *signing) proven() bool { return s.record >= provenRecord }
+
+// atWork is true in the middle of a bout of signing.
+func (s *signing) atWork() bool {
+	needed := sustained
+	if s.proven() {
+		needed = returningBout
+	}
+	return s.bout >= needed && s.lull < handsDown && s.score >= signingScore
 }
 
 // chooser picks the signer. While someone else might turn out to be signing it holds the views back,
@@ -62,74 +81,64 @@ type chooser struct {
 	// pinned means that an operator has said where the signer is.
 	pinned bool
 	// signer is 0 while there is none.
-	signer   uint32
-	activeAt time.Duration
-	held     []view
+	signer uint32
+	held   []view
 }
 
 // add takes the next view, and returns the poses that are now decided.
 func (c *chooser) add(now view) []*pb.Pose {
 	var poses []*pb.Pose
 	signer := now.find(c.signer)
-	if signer == nil && c.signer != 0 {
-		poses = c.flush()
-		c.signer = 0
-	}
-	if signer != nil && signer.active {
-		c.activeAt = now.time
+	// Someone who was chosen only for being alone is let go when their hands come down.
+	if c.signer != 0 && (signer == nil || !c.pinned && !signer.proven() && signer.lull > longestHold) {
+		poses, signer, c.signer = c.flush(), nil, 0
 	}
 	c.held = append(c.held, now)
 
-	rival, runnerUp := c.rivals(now)
-	switch {
-	case rival != nil && c.wins(rival, runnerUp, signer, len(now.people) == 1):
-		c.signer, c.activeAt = rival.person.GetId(), now.time
-	case c.inDoubt(now, signer):
+	if next := c.successor(now, signer); next != nil {
+		poses = append(poses, c.release(now.time-next.bout-next.lull-windUp)...)
+		c.signer = next.person.GetId()
+	} else if c.inDoubt(now, signer) {
 		return append(poses, c.release(now.time-maxHold)...)
 	}
 	return append(poses, c.flush()...)
 }
 
-// rivals returns the two best people other than the signer.
-func (c *chooser) rivals(now view) (best, second *sighting) {
+// successor is who becomes the signer with this view, if anyone.
+func (c *chooser) successor(now view, signer *sighting) *sighting {
+	var best *sighting
+	alive := 0
 	for i := range now.people {
-		switch next := &now.people[i]; {
-		case next.person.GetId() == c.signer:
-		case best == nil || next.merit() > best.merit():
-			best, second = next, best
-		case second == nil || next.merit() > second.merit():
-			second = next
+		if now.people[i].alive {
+			alive++
 		}
 	}
-	return best, second
+	for i := range now.people {
+		next := &now.people[i]
+		// With nobody else to confuse them with, even one letter is worth reading.
+		alone := signer == nil && (alive == 1 && next.active || c.pinned && len(now.people) == 1)
+		if next != signer && (alone || next.atWork()) && (best == nil || next.merit() > best.merit()) {
+			best = next
+		}
+	}
+	if best != nil && signer != nil && signer.bout > 0 && signer.lull < 2*handsDown && best.merit() < signer.merit()+lead {
+		return nil
+	}
+	return best
 }
-
-func (c *chooser) wins(rival, runnerUp, signer *sighting, alone bool) bool {
-	if alone {
-		return c.pinned || rival.active
-	}
-	if runnerUp != nil && rival.merit() < runnerUp.merit()+lead && (signer != nil || c.waited() < maxHold/2) {
-		return false
-	}
-	if signer == nil {
-		return rival.score >= lockScore
-	}
-	needed := lockScore + (takeOverScore-lockScore)*ramp(signer.record-rival.record, 0, 0.3)
-	return rival.score >= needed && rival.merit() > signer.merit()+lead
-}
-
-func (c *chooser) waited() time.Duration { return c.held[len(c.held)-1].time - c.held[0].time }
 
 // inDoubt tells whether someone other than the signer may have begun to sign.
 func (c *chooser) inDoubt(now view, signer *sighting) bool {
 	return slices.ContainsFunc(now.people, func(other sighting) bool {
 		switch {
-		case other.person.GetId() == c.signer || !other.active && other.score < lockScore/2:
+		case other.person.GetId() == c.signer || other.bout == 0:
 			return false
-		case signer == nil || now.time-c.activeAt > lastWordTime:
+		case signer == nil || other.merit() > signer.merit()+lead:
 			return true
+		case other.proven() || other.stay < newcomerStay:
+			return !signer.active || signer.lull > lastWordTime
 		default:
-			return other.merit() > signer.merit()
+			return signer.lull > lastWordTime
 		}
 	})
 }

@@ -3,47 +3,14 @@ package tracker
 import (
 	"cmp"
 	"image"
-	"math"
 	"slices"
 )
 
-const (
-	faceScore = 0.55
-	// smallTile is the side of the finer tiles, as a share of the picture's shorter side.
-	// It makes the face in an inset a quarter of the picture high about 18 of the detector's 192 pixels wide.
-	smallTile = 0.56
-	// tileOverlap keeps a face that lies on a seam whole in one tile.
-	tileOverlap = 0.2
-	// maxTilesAlong bounds the work on a very long, thin picture.
-	maxTilesAlong = 6
-)
+const faceScore = 0.55
 
 type face struct {
 	centre       vec
 	width, score float64
-}
-
-// faceTiles covers a picture twice, with large squares and with small ones.
-func faceTiles(size vec) []region {
-	var tiles []region
-	for _, share := range []float64{1, smallTile} {
-		side := share * min(size.x, size.y)
-		for _, y := range tileCentres(size.y, side) {
-			for _, x := range tileCentres(size.x, side) {
-				tiles = append(tiles, upright(vec{x, y}, side))
-			}
-		}
-	}
-	return tiles
-}
-
-func tileCentres(length, side float64) []float64 {
-	steps := min(int(math.Ceil((length-side)/(side*(1-tileOverlap)))), maxTilesAlong-1)
-	centres := []float64{side / 2}
-	for step := 1; step <= steps; step++ {
-		centres = append(centres, side/2+(length-side)*float64(step)/float64(steps))
-	}
-	return centres
 }
 
 // findFaces returns the faces in some tiles, each once.

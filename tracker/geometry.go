@@ -64,6 +64,13 @@ func (b box) including(place vec) box {
 	return box{vec{min(b.low.x, place.x), min(b.low.y, place.y)}, vec{max(b.high.x, place.x), max(b.high.y, place.y)}}
 }
 
+// overlap has no area when the boxes lie apart.
+func (b box) overlap(other box) box {
+	return box{vec{max(b.low.x, other.low.x), max(b.low.y, other.low.y)}, vec{min(b.high.x, other.high.x), min(b.high.y, other.high.y)}}
+}
+
+func (b box) area() float64 { return max(0, b.high.x-b.low.x) * max(0, b.high.y-b.low.y) }
+
 func (b box) grown(margin float64) box {
 	return box{b.low.minus(vec{margin, margin}), b.high.plus(vec{margin, margin})}
 }

@@ -12,6 +12,8 @@ const (
 	sameHand = 0.3
 	// missingHand is the worth of leaving a side empty. A result that fits worse is someone else's hand, or none.
 	missingHand = -3.5
+	// strayArm is the gap, in shoulder widths, beyond which an arm says no more against a hand.
+	strayArm = 1.2
 )
 
 // pairHands gives each side the result that fits it best, and never one hand to both.
@@ -41,7 +43,7 @@ func fit(result *hand, side int, of *body, before *hand) float64 {
 	if result.presence < handPresence {
 		return math.Inf(-1)
 	}
-	fit := 2*math.Log(result.presence) - 1.2*(1-handedness(result, side)) - 2.5*wristGap(result, side, of)
+	fit := 2*math.Log(result.presence) - 1.2*(1-handedness(result, side)) - armWeight(side, of)*min(wristGap(result, side, of), strayArm)
 	if !result.wellFramed() {
 		fit -= 0.3
 	}
@@ -56,6 +58,11 @@ func handedness(result *hand, side int) float64 {
 		return result.rightness
 	}
 	return 1 - result.rightness
+}
+
+// armWeight trusts an arm as far as the body model does. In a close-up it often guesses.
+func armWeight(side int, of *body) float64 {
+	return 0.8 + 1.7*of.points[pose.LeftWrist+side].confidence
 }
 
 // wristGap is how far a hand is from the end of that side's arm, in shoulder widths.

@@ -16,10 +16,10 @@ const (
 	handDepthScale = 1 / 0.4
 )
 
-// handFinder runs the two hand models on one picture.
+// handFinder runs the hand models on one picture.
 type handFinder struct {
-	regions, points network
-	picture         *image.YCbCr
+	palms, regions, points network
+	picture                *image.YCbCr
 }
 
 // look runs the hand model on each region. A hand to avoid is painted out first.
@@ -116,11 +116,11 @@ func (f handFinder) doubtfulSides(hands [2]*hand, of *body) []int {
 	return sides
 }
 
-// search adds fresh looks from the arms to what following found, and pairs them all.
-func (f handFinder) search(results []*hand, of *body, before [2]*hand) ([2]*hand, error) {
+// search adds fresh looks from the arms to what following found.
+func (f handFinder) search(results []*hand, of *body, before [2]*hand) ([]*hand, error) {
 	fresh, err := f.fromArms(of, f.doubtfulSides(pairHands(results, of, before), of), nil)
 	if err != nil {
-		return [2]*hand{}, err
+		return nil, err
 	}
 	results = append(results, fresh...)
 	hands := pairHands(results, of, before)
@@ -132,12 +132,10 @@ func (f handFinder) search(results []*hand, of *body, before [2]*hand) ([2]*hand
 			of.points[pose.LeftWrist+side].distance(other.centre()) > 3*other.palm() {
 			continue
 		}
-		if fresh, err = f.fromArms(of, []int{side}, other); err != nil {
-			return [2]*hand{}, err
-		}
-		return pairHands(append(results, fresh...), of, before), nil
+		fresh, err = f.fromArms(of, []int{side}, other)
+		return append(results, fresh...), err
 	}
-	return hands, nil
+	return results, nil
 }
 
 func pictureSize(picture *image.YCbCr) vec {

@@ -10,7 +10,7 @@ import (
 
 // Models are MediaPipe's pose models. All channels share one set.
 type Models struct {
-	faces, body, handRegion, hand, facePoints *inference.Model
+	faces, body, palms, handRegion, hand, facePoints *inference.Model
 }
 
 // LoadModels loads the models that set-up converted.
@@ -27,6 +27,7 @@ func LoadModels(runtime *inference.Runtime) (*Models, error) {
 	models := &Models{
 		faces:      load("face_detection", "boxes", "scores"),
 		body:       load("body_points", "points", "presence"),
+		palms:      load("palm_detection", "boxes", "scores"),
 		handRegion: load("hand_region", "points"),
 		hand:       load("hand_points", "points", "presence", "handedness"),
 		facePoints: load("face_points", "points", "presence"),
@@ -39,7 +40,7 @@ func LoadModels(runtime *inference.Runtime) (*Models, error) {
 
 // Close frees the models. No tracker may be using them.
 func (m *Models) Close() error {
-	return errors.Join(m.faces.Close(), m.body.Close(), m.handRegion.Close(), m.hand.Close(), m.facePoints.Close())
+	return errors.Join(m.faces.Close(), m.body.Close(), m.palms.Close(), m.handRegion.Close(), m.hand.Close(), m.facePoints.Close())
 }
 
 // network is one channel's use of one model.

@@ -12,24 +12,29 @@ const (
 	maxPeople = 12
 	// lostAfter is how many looks in a row must miss a body before the person has gone.
 	lostAfter = 3
-	// The wait between two tiles of the face search: with nobody signing, and with the signer at work.
+	// The wait between two tiles of the face search: while something unknown moves and nobody signs, and otherwise.
 	searchingScan = 80 * time.Millisecond
-	settledScan   = 400 * time.Millisecond
+	settledScan   = 300 * time.Millisecond
+	closeUpScan   = 500 * time.Millisecond
 )
 
-// scan looks for new people: in the whole picture at a cut, otherwise in one tile after another.
+// scan looks for new people: in the whole picture at a cut, otherwise in the tile that most needs it.
 func (t *Tracker) scan(whole, settled bool) error {
+	var known []box
+	for _, p := range t.people {
+		known = append(known, p.outline())
+	}
+	t.search.note(&t.motion, known)
 	wait := searchingScan
-	if settled {
+	if settled || !t.search.urgent() {
 		wait = settledScan
 	}
-	tiles := t.tiles
+	tiles := t.search.tiles
 	if !whole {
 		if t.now-t.scannedAt < wait {
 			return nil
 		}
-		t.nextTile = (t.nextTile + 1) % len(tiles)
-		tiles = tiles[t.nextTile:][:1]
+		tiles = []region{t.search.next()}
 	}
 	t.scannedAt = t.now
 	faces, err := findFaces(t.faces, t.picture, tiles)
@@ -49,7 +54,8 @@ func (t *Tracker) scan(whole, settled bool) error {
 			t.add(found)
 		}
 	}
-	if len(t.people) == 0 && (whole || t.nextTile%4 == 0) {
+	if len(t.people) == 0 && (whole || t.now-t.closeUpAt >= closeUpScan) {
+		t.closeUpAt = t.now
 		return t.findCloseUp()
 	}
 	return nil

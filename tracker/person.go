@@ -24,15 +24,17 @@ type person struct {
 	misses int
 
 	// hands are as the model gave them, and steadyHands as they are published.
-	hands, steadyHands [2]*hand
-	steps              [2]vec
-	handsAt, searchAt  time.Duration
+	hands, steadyHands         [2]*hand
+	steps                      [2]vec
+	handsAt, searchAt, sweepAt time.Duration
 
 	face   []point
 	faceAt time.Duration
 
 	// stir is the share of the signing space that changes from frame to frame, averaged.
-	stir    float64
+	stir float64
+	// alive is set by the first stir. A face on a poster never has it.
+	alive   bool
 	signing signing
 }
 
@@ -87,12 +89,14 @@ func (p *person) setHands(hands [2]*hand, now time.Duration) {
 
 // sighting is a person as of one frame, ready to become a pose if they are chosen.
 type sighting struct {
-	person            *pb.Person
-	body, face        []float32
-	hands             [2][]float32
-	active            bool
-	score, record     float64
-	offCentre, tenure float64
+	person              *pb.Person
+	body, face          []float32
+	leftHand, rightHand []float32
+	signing
+	alive bool
+	// offCentre runs from 0 in the middle to 1 at the side.
+	offCentre float64
+	stay      time.Duration
 }
 
 func (p *person) sighting(size vec, now time.Duration) sighting {
@@ -103,16 +107,18 @@ func (p *person) sighting(size vec, now time.Duration) sighting {
 			Right: fraction(outline.high.x, size.x), Bottom: fraction(outline.high.y, size.y),
 		}},
 		body: packPoints(p.body.points[:], size), face: packPoints(p.face, size),
-		active: p.signing.active, score: p.signing.score, record: p.signing.record,
+		signing: p.signing, alive: p.alive || p.signing.active, stay: now - p.since,
 		offCentre: 2 * max(p.body.neck().x/size.x-0.5, 0.5-p.body.neck().x/size.x),
-		tenure:    ramp((now - p.since).Seconds(), 0, 10),
 	}
-	for side, found := range p.steadyHands {
-		if found != nil {
-			seen.hands[side] = packPoints(found.points[:], size)
-		}
-	}
+	seen.leftHand, seen.rightHand = packHand(p.steadyHands[left], size), packHand(p.steadyHands[right], size)
 	return seen
+}
+
+func packHand(found *hand, size vec) []float32 {
+	if found == nil {
+		return nil
+	}
+	return packPoints(found.points[:], size)
 }
 
 func fraction(value, whole float64) float32 { return float32(clamp(value/whole, 0, 1)) }

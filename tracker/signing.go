@@ -21,6 +21,10 @@ const (
 	// A signer earns a record in seconds, and keeps it through minutes of rest.
 	recordGain = 3 * time.Second
 	recordLoss = 3 * time.Minute
+	// sustained is how long a bout must last to be signing. A gesture, or a single sign, lasts up to 1.6 s with its rise and fall.
+	sustained = 1700 * time.Millisecond
+	// longestLull is the pause that ends a bout.
+	longestLull = 750 * time.Millisecond
 	// longestHold is how long raised hands can keep still before they count as resting there.
 	longestHold = 1500 * time.Millisecond
 )
@@ -32,9 +36,10 @@ type signing struct {
 	score, record float64
 	// active is true while the hands are up and have moved lately.
 	active bool
+	// bout is how long the hands have been busy, up to their last move, and lull is the time since that move.
+	bout, lull time.Duration
 
 	travel, shape, walking float64
-	stillFor               time.Duration
 	hands                  [2]*hand
 	neck                   vec
 }
@@ -55,8 +60,8 @@ func (s *signing) observe(of *body, hands [2]*hand, elapsed time.Duration) {
 		if before := s.hands[side]; before != nil {
 			travel = max(travel, height*now.centre().distance(before.centre())/width/seconds)
 			shape = max(shape, height*shapeChange(now, before)/seconds)
-		} else if height > 0.5 {
-			s.stillFor = 0
+		} else {
+			travel = max(travel, height*briskTravel)
 		}
 	}
 	// One badly found hand must not count as a second of signing.
@@ -65,18 +70,25 @@ func (s *signing) observe(of *body, hands [2]*hand, elapsed time.Duration) {
 	s.walking = approach(s.walking, min(neck.distance(s.neck)/width/seconds, 3), elapsed, scoreMemory)
 	s.hands, s.neck = hands, neck
 
-	s.stillFor += elapsed
-	if s.travel > 0.2*briskTravel || s.shape > 0.3*briskShape {
-		s.stillFor = 0
+	s.lull += elapsed
+	if s.lull > longestLull {
+		s.bout = 0
 	}
-	s.active = raised > 0.2 && s.stillFor < longestHold
+	// Jitter can be quick for a frame, but leaves the averages low.
+	if travel > 0.3*briskTravel && s.travel > 0.08*briskTravel || shape > 0.5*briskShape && s.shape > 0.25*briskShape {
+		if s.bout == 0 {
+			s.lull = elapsed
+		}
+		s.bout, s.lull = s.bout+s.lull, 0
+	}
+	s.active = raised > 0.2 && s.lull < longestHold
 
 	evidence := 0.35*ramp(s.travel, 0.1*briskTravel, briskTravel) + 0.65*ramp(s.shape, 0.15*briskShape, briskShape)
 	s.score = approach(s.score, evidence*ramp(s.walking, 1.2, 0.6), elapsed, scoreMemory)
-	if s.score > s.record {
+	if s.score > s.record && s.bout >= sustained {
 		s.record = approach(s.record, s.score, elapsed, recordGain)
 	} else {
-		s.record = approach(s.record, s.score, elapsed, recordLoss)
+		s.record = approach(s.record, 0, elapsed, recordLoss)
 	}
 }
 

@@ -17,6 +17,8 @@ const (
 	longestGap = 2 * time.Second
 	// cutScanInterval bounds the work when flashing lights make every frame look like a cut.
 	cutScanInterval = 400 * time.Millisecond
+	// settledScore is the signer's score from which rivals are no longer watched.
+	settledScore = 0.6
 	// nominalInterval stands in for the time before a shot's first frame.
 	nominalInterval = 40 * time.Millisecond
 )
@@ -38,8 +40,8 @@ type Result struct {
 
 // Tracker follows the people of one channel. One goroutine uses it at a time.
 type Tracker struct {
-	options                                            Options
-	faces, bodies, handRegions, handPoints, facePoints network
+	options                                                   Options
+	faces, bodies, palms, handRegions, handPoints, facePoints network
 
 	picture *image.YCbCr
 	bounds  image.Rectangle
@@ -50,10 +52,9 @@ type Tracker struct {
 	lastID  uint32
 	chooser chooser
 
-	tiles    []region
-	nextTile int
+	search faceSearch
 
-	scannedAt, scannedWholeAt, bystanderAt, backdropAt time.Duration
+	scannedAt, scannedWholeAt, closeUpAt, bystanderAt, backdropAt time.Duration
 }
 
 // New returns a tracker that has seen nothing yet.
@@ -62,7 +63,7 @@ func New(models *Models, options Options) *Tracker {
 		options: options,
 		chooser: chooser{pinned: options.Region != nil},
 		faces:   newNetwork(models.faces), bodies: newNetwork(models.body), facePoints: newNetwork(models.facePoints),
-		handRegions: newNetwork(models.handRegion), handPoints: newNetwork(models.hand),
+		palms: newNetwork(models.palms), handRegions: newNetwork(models.handRegion), handPoints: newNetwork(models.hand),
 	}
 }
 
@@ -76,7 +77,7 @@ func (t *Tracker) Track(frame *video.Frame) (Result, error) {
 	t.picture, t.now = frame.Image, frame.Time
 	size := pictureSize(t.picture)
 	if fresh {
-		t.bounds, t.tiles, t.motion, t.people = frame.Image.Rect, faceTiles(size), motion{}, nil
+		t.bounds, t.search, t.motion, t.people = frame.Image.Rect, newFaceSearch(size), motion{}, nil
 		elapsed = nominalInterval
 	}
 	t.motion.update(t.picture)
@@ -110,13 +111,13 @@ func (t *Tracker) follow(elapsed time.Duration, fresh, cut bool) error {
 			signer = p
 		}
 	}
-	settled := signer != nil && signer.signing.score >= settledScore
+	settled := signer != nil && signer.signing.atWork() && signer.signing.active && signer.signing.score >= settledScore
 	justLeft := signer == nil && t.chooser.signer != 0 || signer != nil && signer.misses > 0
 	whole := fresh || (cut && !settled || justLeft) && t.now-t.scannedWholeAt >= cutScanInterval
 	if whole {
 		t.scannedWholeAt = t.now
 	}
-	if err := t.scan(whole, signer != nil && (settled || len(t.people) == 1)); err != nil {
+	if err := t.scan(whole, settled); err != nil {
 		return err
 	}
 	if err := t.attend(elapsed, settled); err != nil {

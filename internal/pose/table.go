@@ -1,15 +1,21 @@
 package pose
 
 import (
+	"bytes"
 	"encoding/binary"
 	"fmt"
 	"math"
 	"time"
 
+	"google.golang.org/protobuf/types/known/durationpb"
+
 	pb "signwire/proto/signwire/v1"
 )
 
-const tableColumns = 6 + Stride*(BodyPoints+2*HandPoints+FacePoints)
+const (
+	tableColumns = 6 + Stride*(BodyPoints+2*HandPoints+FacePoints)
+	headerSize   = 128
+)
 
 // Table holds poses for NumPy, a row of float32 each: seconds, width, height, the signer's id or 0, active,
 // the points of the body, the left hand, the right hand and the face, and the second at which the tracker released the pose.
@@ -49,7 +55,42 @@ func appendPart(row, part []float32, points int) []float32 {
 
 // NPY is the table as a NumPy file of format 1.0.
 func (t *Table) NPY() []byte {
-	// The header is padded to end at byte 128. 0x76 is its length after the first ten.
+	// The header is padded to headerSize. 0x76 is its length after the first ten.
 	header := fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d)}", t.rows, tableColumns)
 	return append(fmt.Appendf(nil, "\x93NUMPY\x01\x00\x76\x00%-117s\n", header), t.data...)
+}
+
+// ReadTable returns the poses in a NumPy file of that layout, without the others or the signer's box.
+func ReadTable(npy []byte) ([]*pb.Pose, error) {
+	const rowSize = 4 * tableColumns
+	rows := max(0, len(npy)-headerSize) / rowSize
+	if empty := (&Table{rows: rows}).NPY(); len(npy) != headerSize+rows*rowSize || !bytes.HasPrefix(npy, bytes.TrimRight(empty, "} \n")) {
+		return nil, fmt.Errorf("not a NumPy table of %d float32 columns", tableColumns)
+	}
+	poses := make([]*pb.Pose, rows)
+	for i := range poses {
+		row := make([]float32, tableColumns)
+		if _, err := binary.Decode(npy[headerSize+i*rowSize:], binary.LittleEndian, row); err != nil {
+			return nil, err
+		}
+		at := time.Duration(float64(row[0]) * float64(time.Second)).Round(time.Millisecond)
+		p := &pb.Pose{Header: &pb.Header{MediaTime: durationpb.New(at)}, Width: uint32(row[1]), Height: uint32(row[2]), Active: row[4] > 0}
+		if row[3] > 0 {
+			p.Signer = &pb.Person{Id: uint32(row[3])}
+		}
+		p.Body, row = cutPart(row[5:], BodyPoints)
+		p.LeftHand, row = cutPart(row, HandPoints)
+		p.RightHand, row = cutPart(row, HandPoints)
+		p.Face, _ = cutPart(row, FacePoints)
+		poses[i] = p
+	}
+	return poses, nil
+}
+
+func cutPart(row []float32, points int) (part, rest []float32) {
+	part, rest = row[:points*Stride], row[points*Stride:]
+	if part[Stride-1] == 0 {
+		return nil, rest
+	}
+	return part, rest
 }

@@ -29,7 +29,7 @@ func NewDecoder(ctx context.Context) (*Decoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer inputEnd.Close() //nolint:errcheck // ffmpeg has its own copy.
+	defer inputEnd.Close()
 	process, err := startProcess(ctx, []string{
 		"-copyts", "-flags", "low_delay", "-probesize", "32", "-analyzeduration", "0", "-fpsprobesize", "0", "-f", "ivf", "-i", "pipe:0",
 	}, "", inputEnd)
@@ -41,8 +41,8 @@ func NewDecoder(ctx context.Context) (*Decoder, error) {
 
 // Write gives the decoder one access unit. It blocks while nobody calls Next.
 func (d *Decoder) Write(annexB []byte, at time.Duration) error {
-	packet := binary.LittleEndian.AppendUint32(d.packet, uint32(len(annexB)))    //nolint:gosec // A frame is far below 4 GiB.
-	packet = binary.LittleEndian.AppendUint64(packet, uint64(at.Microseconds())) //nolint:gosec // IVF times are signed.
+	packet := binary.LittleEndian.AppendUint32(d.packet, uint32(len(annexB)))
+	packet = binary.LittleEndian.AppendUint64(packet, uint64(at.Microseconds()))
 	packet = append(packet, annexB...)
 	d.packet = packet[:0]
 	if _, err := d.input.Write(packet); err != nil {

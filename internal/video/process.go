@@ -55,12 +55,12 @@ func startProcess(ctx context.Context, input []string, filters string, stdin *os
 	if err != nil {
 		return nil, err
 	}
-	defer picturesEnd.Close() //nolint:errcheck // ffmpeg has its own copy.
+	defer picturesEnd.Close()
 	times, timesEnd, err := os.Pipe()
 	if err != nil {
 		return nil, errors.Join(err, pictures.Close())
 	}
-	defer timesEnd.Close() //nolint:errcheck // ffmpeg has its own copy.
+	defer timesEnd.Close()
 	// A small pipe is only slower.
 	_, _ = unix.FcntlInt(picturesEnd.Fd(), unix.F_SETPIPE_SZ, pipeSize)
 

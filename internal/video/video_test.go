@@ -27,7 +27,7 @@ func readAll(t *testing.T, path string) (times []time.Duration, width, height in
 	if err != nil {
 		return nil, 0, 0, err
 	}
-	defer file.Close() //nolint:errcheck // It never fails.
+	defer file.Close()
 	for {
 		frame, err := file.Next()
 		if err != nil {
@@ -125,7 +125,7 @@ func TestDecoderHoldsNoFrameBack(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer decoder.Close() //nolint:errcheck // It never fails.
+	defer decoder.Close()
 	for i, data := range frames {
 		// Days into a channel's life, and with an outage of two days halfway.
 		at := 100*time.Hour + time.Duration(i)*33367*time.Microsecond + time.Duration(i/5)*48*time.Hour

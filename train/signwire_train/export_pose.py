@@ -25,6 +25,10 @@ _MODELS = {
         "hand_landmark/hand_landmark_full",
         {"Identity": "points", "Identity_1": "presence", "Identity_2": "handedness"},
     ),
+    "palm_detection": (
+        "palm_detection/palm_detection_lite",
+        {"Identity": "boxes", "Identity_1": "scores"},
+    ),
     "face_points": (
         "face_landmark/face_landmark",
         {"conv2d_21": "points", "conv2d_31": "presence"},

@@ -11,8 +11,9 @@ from signwire_train.pose_table import PoseTable, read_poses, table_path
 
 # Each photo is held for a few frames, so that the tracker settles. The next one comes after
 # a gap long enough for the tracker to start afresh.
-PHOTO_FRAMES = 3
-_PHOTO_TIMES = f"setpts='(4*floor(N/{PHOTO_FRAMES})+mod(N,{PHOTO_FRAMES})/25)/TB'"
+PHOTO_SECONDS = 4
+_PHOTO_FRAMES = 3
+_PHOTO_TIMES = f"settb=1/25,setpts='25*{PHOTO_SECONDS}*floor(N/{_PHOTO_FRAMES})+mod(N,{_PHOTO_FRAMES})'"
 _VIDEOS_A_CALL = 20
 
 
@@ -60,7 +61,7 @@ class Extractor:
     def reel(self, name: str, photos: Sequence[Path], filters: str) -> Path:
         """Joins photos into one video, which spares starting ffmpeg for each."""
         with tempfile.TemporaryDirectory() as folder:
-            frames = (photo for photo in photos for _ in range(PHOTO_FRAMES))
+            frames = (photo for photo in photos for _ in range(_PHOTO_FRAMES))
             for number, photo in enumerate(frames):
                 Path(folder, f"{number}.jpg").symlink_to(photo)
             # A photo of another size must not restart the filters, which count the frames.

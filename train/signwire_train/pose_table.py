@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+Floats: TypeAlias = NDArray[np.float32]
 
 BODY = slice(0, 25)
 LEFT_HAND = slice(25, 46)
@@ -35,3 +36,13 @@ def read_poses(out: Path, video: Path) -> PoseTable:
 
 def table_path(out: Path, video: Path) -> Path:
     return out / f"{str(video).lstrip('/')}.npy"
+
+
+def write_hands(path: Path, hands: Floats, frame_rate: int) -> None:
+    """Writes a table for `signwire spell` from [frames, 2, 21, 3] hands, which are NaN when missing."""
+    frames = len(hands)
+    points = np.zeros((frames, FACE.stop, 4), np.float32)
+    seen = np.concatenate([hands, hands[..., :1] * 0 + 1], axis=-1)
+    points[:, LEFT_HAND.start : RIGHT_HAND.stop] = np.nan_to_num(seen).reshape(frames, -1, 4)
+    seconds = np.arange(frames) / frame_rate
+    np.save(path, np.column_stack([seconds, np.ones((frames, 4)), points.reshape(frames, -1), seconds]).astype("<f4"))

@@ -1,0 +1,75 @@
+package fsdetect
+
+import (
+	"slices"
+	"time"
+)
+
+// A frame's tags.
+const (
+	outside = iota
+	begin
+	inside
+	tagCount
+)
+
+const (
+	// A span opens low, so that a doubtful spelling is still reported, with its low confidence.
+	openAt = 0.35
+	// closingGap is how long the tags must say outside before a word is over. Shorter dips lie between letters.
+	closingGap = 200 * time.Millisecond
+	// beginAt is the begin tag that splits two words spelled back to back.
+	beginAt = 0.45
+	// shortestWord keeps a word's own first frames from splitting it.
+	shortestWord = 320 * time.Millisecond
+	// longestSpan bounds the work on hands that never part. It is 30 letters at a learner's pace.
+	longestSpan = 30 * time.Second
+)
+
+// frame is the model's answer for one moment.
+type frame struct {
+	time time.Duration
+	// letters has the probability of no letter, then of each letter of the alphabet.
+	letters []float32
+	tags    [tagCount]float32
+	active  bool
+}
+
+func (f frame) spelled() float32 { return 1 - f.tags[outside] }
+
+// spanner cuts tagged frames into spans.
+type spanner struct {
+	// open is the span so far, with the frames of a dip that may or may not end it.
+	open []frame
+	// length counts the frames of open before that dip.
+	length int
+}
+
+// add takes the next frame, and returns the span that it ends, if any.
+func (s *spanner) add(next frame) (ended []frame) {
+	spelled := next.spelled() >= openAt
+	if len(s.open) > 0 {
+		age, gap := next.time-s.open[0].time, next.time-s.open[s.length-1].time
+		begins := next.tags[begin] >= beginAt && age >= shortestWord
+		if begins || age >= longestSpan || !spelled && gap >= closingGap {
+			ended = s.close()
+		}
+	}
+	// Hands that lie folded at rest can look like a letter.
+	if len(s.open) > 0 || spelled && next.active {
+		s.open = append(s.open, next)
+		if spelled {
+			s.length = len(s.open)
+		}
+	}
+	return ended
+}
+
+// current is the span that is still being spelled.
+func (s *spanner) current() []frame { return slices.Clip(s.open[:s.length]) }
+
+func (s *spanner) close() []frame {
+	ended := s.current()
+	*s = spanner{}
+	return ended
+}

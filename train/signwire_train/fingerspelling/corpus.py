@@ -1,0 +1,130 @@
+"""Gathers the training data: takes of single letters, and signing that holds no letters."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from signwire_train.extract import PHOTO_SECONDS, Clip, Extractor, training_clips
+from signwire_train.fingerspelling import hands as geometry
+from signwire_train.pose_table import Floats
+
+# Her letters and spelled words are the dev set, so her signs stay out as well.
+_DEV_SIGNER = "asphyxia"
+# BSL signs that are spelled, or built on a letter. They are neither letters nor negatives.
+_LETTER_SIGNS = frozenset(
+    """about administration agency answer be billion boy but central century colour congress
+    culture daughter degree evidence example executive fact family father few firm for general
+    government history i if in job kitchen language legal million minute month mother nation
+    national natural nature of off officer official oil okey on or organisation page parent
+    policy project question quick quite recent rule sex so son sport staff standard station
+    student subject system tax test theory to toilet try unit value various year""".split()  # noqa: SIM905
+)
+# The tracker's errors differ on a mirrored, smaller or tilted picture.
+_VIDEO_VIEWS = {"small": "hflip,scale=-2:270"}
+_PHOTO_VIEWS = {"plain": "scale=640:480", "turned": "scale=480:360,hflip,rotate=0.15"}
+# Every second sign and sentence is tracked: more of the same few signers adds little.
+_NEGATIVE_STRIDE = 2
+# The landmark sets do not record their picture's shape. These are a webcam's and web video's.
+_WEBCAM_ASPECT, _WEB_ASPECT = 4 / 3, 1.55
+# Two hands closer than this, in palms, are one hand that MediaPipe found twice.
+_SAME_HAND = 0.3
+
+
+@dataclass(frozen=True)
+class Take:
+    """A clip's hands at 25 frames a second, in palms."""
+
+    hands: Floats
+    label: str
+    signer: str
+
+
+@dataclass(frozen=True)
+class Corpus:
+    letters: list[Take]
+    negatives: list[Take]
+
+
+def load_corpus(data: Path, extractor: Extractor) -> Corpus:
+    clips = [clip for clip in training_clips(data) if clip.signer != _DEV_SIGNER]
+    letters = [clip for clip in clips if clip.kind == "letter"]
+    videos = [clip for clip in letters if clip.path.suffix == ".mp4"]
+    photos = [clip for clip in letters if clip.path.suffix != ".mp4"]
+    signs = [clip for clip in clips if clip.kind != "letter"][::-_NEGATIVE_STRIDE]
+    landmarks = data / "landmarks"
+    takes = _video_letters(videos, extractor) + _photo_letters(photos, extractor)
+    for path in sorted(landmarks.glob("letters-*.npz")):
+        takes += _holistic_takes(path)
+    negatives = _tracked(signs, [clip.path for clip in signs], extractor)
+    negatives += _holistic_takes(landmarks / "signs-bsl50.npz")
+    negatives = [take for take in negatives if take.label not in _LETTER_SIGNS]
+    return Corpus(takes, negatives + _unordered_takes(landmarks / "signs-wlasl-hands.npz"))
+
+
+def _take(hands: Floats, label: str, signer: str) -> list[Take]:
+    return [Take(geometry.in_palms(hands), label, signer)] if geometry.present(hands).any() else []
+
+
+def _tracked(clips: list[Clip], videos: list[Path], extractor: Extractor) -> list[Take]:
+    return [
+        take
+        for clip, table in zip(clips, extractor.poses(videos), strict=True)
+        for take in _take(geometry.from_table(table), clip.label, clip.signer)
+    ]
+
+
+def _video_letters(clips: list[Clip], extractor: Extractor) -> list[Take]:
+    takes = _tracked(clips, [clip.path for clip in clips], extractor)
+    for view, filters in _VIDEO_VIEWS.items():
+        videos = [
+            extractor.altered(f"{clip.signer}-{clip.path.stem}-{view}", clip.path, filters)
+            for clip in clips
+        ]
+        takes += _tracked(clips, videos, extractor)
+    return takes
+
+
+def _photo_letters(clips: list[Clip], extractor: Extractor) -> list[Take]:
+    takes = []
+    for view, filters in _PHOTO_VIEWS.items():
+        reel = extractor.reel(f"photos-{view}", [clip.path for clip in clips], filters)
+        table = extractor.poses([reel])[0]
+        hands = geometry.from_table(table)
+        for number, clip in enumerate(clips):
+            takes += _take(hands[table.seconds // PHOTO_SECONDS == number], clip.label, clip.signer)
+    return takes
+
+
+def _clips_in(path: Path) -> list[tuple[Floats, str]]:
+    with np.load(path) as archive:
+        clips = np.split(archive["frames"].astype(np.float32), archive["offsets"][1:-1])
+        return list(zip(clips, archive["labels"].tolist(), strict=True))
+
+
+def _holistic_takes(path: Path) -> list[Take]:
+    clips = _clips_in(path)
+    with np.load(path) as archive:
+        sizes = archive.get("size", np.tile([_WEBCAM_ASPECT, 1], (len(clips), 1)))
+        rates = archive.get("fps", np.full(len(clips), geometry.FRAME_RATE))
+    takes = []
+    for (frames, label), size, rate in zip(clips, sizes.astype(np.float32), rates, strict=True):
+        hands = frames[:, 33:].reshape(-1, 2, 21, 3) * size[[0, 1, 0]]
+        apart = geometry.length(hands[:, 0, :, :2] - hands[:, 1, :, :2]).mean(axis=1)
+        hands[apart < _SAME_HAND * geometry.palm(hands[:, 0]), geometry.LEFT] = np.nan
+        hands = geometry.resampled(hands, round(len(hands) * geometry.FRAME_RATE / rate))
+        takes += _take(hands, label, path.stem.partition("-")[2])
+    return takes
+
+
+def _unordered_takes(path: Path) -> list[Take]:
+    """Reads hands that are in the order of detection, from every second frame."""
+    takes = []
+    for frames, label in _clips_in(path):
+        hands = frames.reshape(-1, 2, 21, 3) * np.array([_WEB_ASPECT, 1, _WEB_ASPECT], np.float32)
+        # The signer's left hand is on the right of the picture. A lone hand becomes the right one.
+        x = np.nan_to_num(hands[:, :, geometry.WRIST, 0], nan=np.inf)
+        swapped = x[:, 0] < x[:, 1]
+        hands[swapped] = hands[swapped, ::-1]
+        takes += _take(geometry.resampled(hands, 2 * len(hands)), label, "wlasl")
+    return takes

@@ -1,0 +1,93 @@
+"""The network: an encoder for each frame, then causal convolutions over time.
+
+Its answer for a frame comes LOOKAHEAD frames later.
+"""
+
+import torch
+from torch import Tensor, nn
+
+from signwire_train.fingerspelling.features import both_views, features
+
+LOOKAHEAD = 8
+HAND_VALUES = 2 * 21 * 4
+_WIDTH = 128
+_TAPS = 3
+_DILATIONS = (1, 2, 4, 1, 8, 3)
+
+
+class _Encoder(nn.Module):
+    """Reads a frame as it is and in a mirror, and keeps the stronger of each trait. A mirror changes nothing."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        nothing = torch.zeros(1, 2, 21, 4)
+        size = features(nothing, nothing).shape[1]
+        self.layers = nn.Sequential(
+            nn.Linear(size, 256), nn.LayerNorm(256), nn.ReLU(), nn.Linear(256, 192), nn.ReLU(), nn.Linear(192, _WIDTH)
+        )
+
+    def forward(self, hands: Tensor, before: Tensor) -> Tensor:
+        with torch.autocast(hands.device.type, enabled=False):
+            described = features(both_views(hands).flatten(0, 1), both_views(before).flatten(0, 1))
+        views = self.layers(described).unflatten(0, (-1, 2))
+        return torch.maximum(views[:, 0], views[:, 1])
+
+
+class _Block(nn.Module):
+    def __init__(self, dilation: int) -> None:
+        super().__init__()
+        self.dilation, self.memory = dilation, dilation * (_TAPS - 1)
+        self.norm = nn.LayerNorm(_WIDTH)
+        self.mix = nn.Sequential(nn.Linear(_TAPS * _WIDTH, _WIDTH), nn.ReLU(), nn.Linear(_WIDTH, _WIDTH))
+
+    def forward(self, frames: Tensor, past: Tensor) -> tuple[Tensor, Tensor]:
+        """Takes [n, time, width] and the frames before it. Returns the result, and the past for the next call."""
+        history = torch.cat([past, self.norm(frames)], dim=1)
+        taps = [history[:, start : start + frames.shape[1]] for start in range(0, self.memory + 1, self.dilation)]
+        return frames + self.mix(torch.cat(taps, dim=2)), history[:, -self.memory :]
+
+
+class Network(nn.Module):
+    def __init__(self, letters: int) -> None:
+        super().__init__()
+        self.encoder = _Encoder()
+        self.blocks = nn.ModuleList(_Block(dilation) for dilation in _DILATIONS)
+        self.norm = nn.LayerNorm(_WIDTH)
+        self.letters = nn.Linear(_WIDTH, letters + 1)
+        self.tags = nn.Linear(_WIDTH, 3)
+        # Only training uses it: naming the letter from one frame keeps the encoder from leaning on time.
+        self.glance = nn.Linear(_WIDTH, letters + 1)
+        self.state_sizes = [HAND_VALUES] + [dilation * (_TAPS - 1) * _WIDTH for dilation in _DILATIONS]
+
+    def forward(self, hands: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
+        """Takes [n, time, 2, 21, 4], and a state that starts as zeros.
+
+        Returns the logits of letters, of tags and of the glance, and the next state.
+        """
+        last, *pasts = state.split(self.state_sizes, dim=1)
+        before = torch.cat([last.reshape(-1, 1, 2, 21, 4), hands[:, :-1]], dim=1)
+        frames = self.encoder(hands.flatten(0, 1), before.flatten(0, 1)).float().unflatten(0, (-1, hands.shape[1]))
+        glance = self.glance(frames)
+        states = [hands[:, -1].flatten(1)]
+        for block, past in zip(self.blocks, pasts, strict=True):
+            frames, past = block(frames, past.unflatten(1, (-1, _WIDTH)))
+            states.append(past.flatten(1))
+        frames = self.norm(frames)
+        return self.letters(frames), self.tags(frames), glance, torch.cat(states, dim=1)
+
+    def from_rest(self, hands: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """Reads whole streams, and lines each answer up with its frame. The last LOOKAHEAD frames get none."""
+        letters, tags, glance, _ = self(hands, hands.new_zeros(len(hands), sum(self.state_sizes)))
+        return letters[:, LOOKAHEAD:].float(), tags[:, LOOKAHEAD:].float(), glance[:, :-LOOKAHEAD].float()
+
+
+class Step(nn.Module):
+    """One frame at a time, as the product runs it."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, hands: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        letters, tags, _, state = self.network(hands.reshape(-1, 1, 2, 21, 4), state)
+        return letters[:, 0].softmax(1), tags[:, 0].softmax(1), state

@@ -1,0 +1,105 @@
+"""Sets spelled words among signs and rests, as streams to train on."""
+
+from collections import defaultdict, deque
+
+import numpy as np
+
+from signwire_train.fingerspelling import hands as geometry
+from signwire_train.fingerspelling import noise
+from signwire_train.fingerspelling.corpus import Corpus, Take
+from signwire_train.fingerspelling.exemplars import find_exemplars
+from signwire_train.fingerspelling.segment import Segment, joined, move, plain
+from signwire_train.fingerspelling.speller import Speller
+from signwire_train.pose_table import Floats
+
+_NO_HANDS = np.full((1, 2, 21, 3), np.nan, np.float32)
+# Words at a slower pace than this, in frames a letter, are never set back to back: the gap would look like any other.
+_BRISK = 11
+# Spelling a word costs as much as training on it, so this share comes again, from another angle and with other noise.
+_REUSED, _KEPT = 0.6, 3000
+
+
+class Streams:
+    def __init__(self, corpus: Corpus, alphabet: str, rng: np.random.Generator) -> None:
+        self.rng = rng
+        self.speller = Speller(find_exemplars(corpus.letters), alphabet, rng)
+        self.spelled: deque[Segment] = deque(maxlen=_KEPT)
+        by_source: dict[str, list[Take]] = defaultdict(list)
+        for take in corpus.negatives:
+            by_source[take.signer].append(take)
+        self.negatives = list(by_source.values())
+        # By the root of their length, so that the largest source does not drown out the tracker's own.
+        weights = np.sqrt([sum(len(take.hands) for take in takes) for takes in self.negatives])
+        self.shares = weights / weights.sum()
+
+    def stream(self, frames: int, spelling: float = 0.5) -> Segment:
+        """Returns `frames` frames, in which no word is cut short. `spelling` is the share of segments that spell."""
+        rng = self.rng
+        parts = [plain(_NO_HANDS)]
+        filled = 1
+        while filled < frames:
+            spells = not parts[-1].words and rng.random() < spelling / (1 - spelling + 1e-6)
+            part = self._spelling(frames - filled) if spells else self._other()
+            hands = noise.viewed(rng, part.hands) + rng.normal(0, 0.6, 3).astype(np.float32)
+            steps = 0 if rng.random() < 0.25 else int(rng.integers(2, 9))
+            if part.words and filled + steps + len(part) > frames - 2:
+                continue
+            parts += [move(rng, parts[-1].hands[-1], hands[0], steps, rng.uniform(0, 0.15) * steps)]
+            parts += [Segment(hands, part.letters, part.words)]
+            filled += steps + len(part)
+            if frames - filled < 15:
+                spelling = 0
+        whole = joined(parts)
+        return Segment(noise.tracked(rng, whole.hands[:frames]), whole.letters[:frames], whole.words)
+
+    def _spelling(self, room: int) -> Segment:
+        if self.rng.random() < _REUSED * len(self.spelled) / _KEPT:
+            return self.spelled[self.rng.integers(len(self.spelled))]
+        self.spelled.append(self._new_spelling(room))
+        return self.spelled[-1]
+
+    def _new_spelling(self, room: int) -> Segment:
+        rng, kind = self.rng, self.rng.random()
+        if kind < 0.12:
+            return self.speller.take()
+        if kind < 0.24:
+            return self.speller.word(rng.uniform(12, 50), 1)
+        period = geometry.FRAME_RATE / rng.triangular(0.7, 3, 8.5)
+        count = max(2, min(int(rng.integers(2, 10)), int(room / period) - 2))
+        word = self.speller.word(period, count)
+        if period > _BRISK or rng.random() > 0.2:
+            return word
+        second = self.speller.word(period, int(rng.integers(2, 6)))
+        gap = round(period) + int(rng.integers(5, 11))
+        return joined([word, move(rng, word.hands[-1], second.hands[0], gap, rng.uniform(1.2, 3)), second])
+
+    def _other(self) -> Segment:
+        rng, kind = self.rng, self.rng.random()
+        if kind < 0.08:
+            return plain(np.repeat(_NO_HANDS, rng.integers(2, 14), axis=0))
+        hands = self._negative()
+        if kind < 0.16:
+            return plain(geometry.resampled(hands[:2] if rng.random() < 0.5 else hands[-2:], int(rng.integers(4, 30))))
+        if kind < 0.36:
+            return self._posed_signs()
+        speed = rng.uniform(0.8, 2)
+        span = min(len(hands), round(rng.integers(10, 40) * speed))
+        start = round(rng.beta(2, 2) * (len(hands) - span))
+        return plain(geometry.resampled(hands[start : start + span], max(1, round(span / speed))))
+
+    def _negative(self) -> Floats:
+        takes = self.negatives[self.rng.choice(len(self.negatives), p=self.shares)]
+        return takes[self.rng.integers(len(takes))].hands
+
+    def _posed_signs(self) -> Segment:
+        """Holds and moves between frames of signs, just as spelling is made, so that being synthetic gives nothing away."""
+        rng, period = self.rng, self.rng.uniform(4, 16)
+        hands = self._negative()
+        parts: list[Segment] = []
+        for _ in range(rng.integers(1, 5)):
+            at = int(rng.beta(2, 2) * len(hands))
+            held = geometry.resampled(hands[at : at + 2], round(period * rng.uniform(0.3, 0.9)))
+            if parts:
+                parts.append(move(rng, parts[-1].hands[-1], held[0], round(period * rng.uniform(0, 0.7)), rng.random()))
+            parts.append(plain(held))
+        return joined(parts)
