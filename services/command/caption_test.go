@@ -1,0 +1,171 @@
+package command
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/asticode/go-astisub"
+	"github.com/stretchr/testify/require"
+
+	"signwire/internal/bulletin"
+	"signwire/internal/testkit"
+	"signwire/internal/video"
+	"signwire/services/offline"
+)
+
+const captionedWord = "PERTH"
+
+func runCaption(t *testing.T, arguments ...string) (status int, stdout, stderr string) {
+	t.Helper()
+	t.Setenv("SIGNWIRE_ASSETS", testkit.Assets(t))
+	var out, errs bytes.Buffer
+	status = Main(t.Context(), append([]string{"--log-level=warn", "caption", "--device=cpu"}, arguments...), &out, &errs)
+	return status, out.String(), errs.String()
+}
+
+func captionFixture(t *testing.T, name string, data []byte) string {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), name)
+	require.NoError(t, os.WriteFile(path, data, 0o600))
+	return path
+}
+
+func blankVideo(t *testing.T) string {
+	t.Helper()
+	return testkit.FFmpeg(t, "bars.mp4", "-f", "lavfi", "-i", "testsrc=s=160x120:d=2", "-preset", "ultrafast", "-movflags", "faststart")
+}
+
+func TestCaption(t *testing.T) {
+	signing := filepath.Join(t.TempDir(), "one, two.mp4")
+	answer, err := bulletin.Render(t.Context(), []string{captionedWord}, signing)
+	require.NoError(t, err)
+
+	t.Run("JSON objects and an overlay", func(t *testing.T) {
+		overlay := filepath.Join(t.TempDir(), "seen.mp4")
+		status, stdout, stderr := runCaption(t, signing, "--format=jsonl", "--overlay", overlay)
+		require.Equal(t, 0, status)
+		require.Empty(t, stderr)
+		type object struct {
+			Type, File, Letters, Word, Text string
+			Start, End, Confidence          float64
+			Box                             []float64
+			Final                           bool
+		}
+		byType := map[string][]object{}
+		for line := range strings.Lines(stdout) {
+			var o object
+			require.NoError(t, json.Unmarshal([]byte(line), &o))
+			require.Equal(t, signing, o.File)
+			if o.Type != "spelling" || o.Confidence >= 0.5 {
+				byType[o.Type] = append(byType[o.Type], o)
+			}
+		}
+		require.Len(t, byType["spelling"], 1, stdout)
+		spelling := byType["spelling"][0]
+		require.Equal(t, []string{captionedWord, "Perth"}, []string{spelling.Letters, spelling.Word})
+		require.InDelta(t, answer[0].Start.Seconds(), spelling.Start, 0.6)
+		require.InDelta(t, answer[0].End.Seconds(), spelling.End, 0.6)
+		require.Len(t, byType["cue"], 1)
+		require.Equal(t, "Perth", byType["cue"][0].Text)
+		require.True(t, byType["cue"][0].Final)
+		require.GreaterOrEqual(t, len(byType["signer"]), int(spelling.End-spelling.Start))
+		for i, signer := range byType["signer"] {
+			require.Less(t, signer.Box[0], signer.Box[2])
+			require.LessOrEqual(t, signer.Start-byType["signer"][max(i-1, 0)].Start, 1.0)
+		}
+
+		drawn, err := video.OpenFile(t.Context(), overlay)
+		require.NoError(t, err)
+		defer drawn.Close()
+		require.Greater(t, drawn.Duration(), answer[0].End)
+	})
+
+	t.Run("faulty files do not stop the others", func(t *testing.T) {
+		whole, err := os.ReadFile(blankVideo(t))
+		require.NoError(t, err)
+		faulty := []struct{ path, cause string }{
+			{filepath.Join(t.TempDir(), "absent.mp4"), "no such file"},
+			{captionFixture(t, "nothing.mp4", nil), "empty"},
+			{captionFixture(t, "half.mp4", whole[:len(whole)/2]), "truncated"},
+			{testkit.FFmpeg(t, "sound.wav", "-f", "lavfi", "-i", "sine=d=0.2"), "no video"},
+		}
+		glossary := captionFixture(t, "names.csv", []byte("word,spelled\n<Perth> & Peel,PERTH\n"))
+		status, stdout, stderr := runCaption(t, "--glossary", glossary, faulty[0].path, faulty[1].path, faulty[2].path, signing, faulty[3].path)
+		require.Equal(t, exitFailure, status)
+		lines := strings.Split(strings.TrimSuffix(stderr, "\n"), "\n")
+		require.Len(t, lines, len(faulty), stderr)
+		for i, file := range faulty {
+			cause, named := strings.CutPrefix(lines[i], "signwire: "+file.path+": ")
+			require.True(t, named, lines[i])
+			require.Contains(t, cause, file.cause)
+		}
+		subtitles, err := astisub.ReadFromWebVTT(strings.NewReader(stdout))
+		require.NoError(t, err)
+		require.Len(t, subtitles.Items, 1)
+		require.Contains(t, stdout, "\n&lt;Perth&gt; &amp; Peel\n")
+	})
+
+	t.Run("a region without the signer gives no cues", func(t *testing.T) {
+		status, stdout, _ := runCaption(t, signing, "--format=srt", "--region=0,0,0.1,0.1")
+		require.Equal(t, 0, status)
+		require.Empty(t, stdout)
+	})
+}
+
+func TestCaptionRefusesBeforeItStarts(t *testing.T) {
+	bars := blankVideo(t)
+	for _, c := range []struct {
+		arguments []string
+		status    int
+		message   string
+	}{
+		{[]string{bars, bars, "--overlay", filepath.Join(t.TempDir(), "out.mp4")}, exitUsage, "--overlay draws one video"},
+		{[]string{bars, "--overlay", bars}, exitUsage, "overlay"},
+		{[]string{bars, "--format=ass"}, exitUsage, "vtt"},
+		{[]string{bars, "--glossary", bars + ".csv"}, exitFailure, "glossary " + bars + ".csv: no such file"},
+		{[]string{"two\nlines.mp4", "--format=srt"}, exitFailure, `"two\nlines.mp4": `},
+	} {
+		status, stdout, stderr := runCaption(t, c.arguments...)
+		require.Equal(t, c.status, status, stderr)
+		require.Empty(t, stdout)
+		require.Contains(t, stderr, c.message)
+		require.Equal(t, 1, strings.Count(stderr, "\n"), stderr)
+	}
+}
+
+type fullDisk struct{}
+
+func (fullDisk) Write([]byte) (int, error) { return 0, errors.New("no space left on device") }
+
+func TestCaptionFailsWhenItCannotFinish(t *testing.T) {
+	t.Setenv("SIGNWIRE_ASSETS", testkit.Assets(t))
+	arguments := []string{"caption", blankVideo(t)}
+	var stderr bytes.Buffer
+	require.Equal(t, exitFailure, Main(t.Context(), arguments, fullDisk{}, &stderr))
+	require.Contains(t, stderr.String(), "write the captions: no space left")
+
+	interrupted, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	require.Equal(t, exitFailure, Main(interrupted, arguments, &bytes.Buffer{}, &stderr))
+}
+
+func TestTheProgressBarStaysOffErrorsAndPipes(t *testing.T) {
+	progress := offline.Progress{Path: "clips/a.mp4", Number: 1, Of: 2, Reached: 15 * time.Second, Length: time.Minute, Elapsed: 5 * time.Second}
+	var stderr bytes.Buffer
+	reporter := newCaptionReporter(&stderr)
+	reporter.Progress(progress)
+	require.Empty(t, stderr.String())
+
+	reporter.terminal = true
+	reporter.Progress(progress)
+	reporter.Failed("a.mp4", errors.New("truncated"))
+	require.Equal(t, eraseLine+wrapOff+"[######                  ]  25%  3.0x  15s left  1/2 a.mp4"+wrapOn+
+		eraseLine+"signwire: a.mp4: truncated\n", stderr.String())
+}

@@ -1,0 +1,45 @@
+package offline
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"signwire/internal/subtitle"
+)
+
+// threeVideos are 2 s each. The first one's cue outlasts it, and the second has none.
+func threeVideos(t *testing.T, format Format) string {
+	t.Helper()
+	var text strings.Builder
+	out, err := newOutput(&text, format, 3)
+	require.NoError(t, err)
+	for _, video := range []struct {
+		path  string
+		items []item
+	}{
+		{"a.mp4", []item{{object: map[string]string{"type": "signer"}}, {cue: &subtitle.Cue{ID: "s0", Start: time.Second, End: 4500 * time.Millisecond, Text: "Perth", Final: true}}}},
+		{"b.mp4", nil},
+		{"c.mp4", []item{{cue: &subtitle.Cue{ID: "s0", End: time.Second, Text: "R&D", Final: true}}}},
+	} {
+		out.begin(video.path)
+		for _, next := range video.items {
+			require.NoError(t, out.write(next))
+		}
+		out.end(2 * time.Second)
+	}
+	return text.String()
+}
+
+func TestSeveralVideosMakeOneValidDocument(t *testing.T) {
+	require.Equal(t, "WEBVTT\n\n"+
+		"NOTE a.mp4 starts at 0.000 s\n\nf1-s0\n00:00:01.000 --> 00:00:04.500\nPerth\n\n"+
+		"NOTE c.mp4 starts at 4.000 s\n\nf3-s0\n00:00:04.500 --> 00:00:05.500\nR&amp;D\n\n", threeVideos(t, VTT))
+	require.Equal(t, "1\n00:00:01,000 --> 00:00:04,500\nPerth\n\n2\n00:00:04,500 --> 00:00:05,500\nR&D\n\n", threeVideos(t, SRT))
+	require.Equal(t, `{"type":"signer"}
+{"type":"cue","start":1,"end":4.5,"confidence":0,"file":"a.mp4","id":"f1-s0","text":"Perth","final":true}
+{"type":"cue","start":0,"end":1,"confidence":0,"file":"c.mp4","id":"f3-s0","text":"R&D","final":true}
+`, threeVideos(t, JSONL))
+}
