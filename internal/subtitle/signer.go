@@ -30,8 +30,10 @@ func (s *SignerSampler) Sample(pose *pb.Pose) (SignerObject, bool) {
 	}
 	s.person, s.due = signer.GetId(), at+signerInterval
 	box := signer.GetBox()
+	// The tracker has chosen this person, which is good enough to show even while they rest.
+	confidence := (1 + signer.GetSigning()) / 2
 	return SignerObject{
-		Span:   s.Origin.span("signer", at, at, signer.GetSigning()),
+		Span:   s.Origin.span("signer", at, at, confidence),
 		Box:    [4]float64{fraction(box.GetLeft()), fraction(box.GetTop()), fraction(box.GetRight()), fraction(box.GetBottom())},
 		Person: signer.GetId(),
 	}, true

@@ -79,6 +79,7 @@ func TestASignerIsReportedTwiceASecondAndOnEachChange(t *testing.T) {
 		}
 		if object, due := sampler.Sample(pose); due {
 			require.Equal(t, [4]float64{0, 0.2, 0.7, 1}, object.Box)
+			require.InDelta(t, 0.5, object.Confidence, 0)
 			times = append(times, object.Start)
 		}
 	}
