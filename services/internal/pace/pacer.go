@@ -1,6 +1,9 @@
 package pace
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 const (
 	// Floor is the fewest poses a second from which fingerspelling is read.
@@ -10,6 +13,8 @@ const (
 
 	// The tracker itself skips frames closer than this, which halves 50 and 60 frames a second.
 	shortestInterval = 26 * time.Millisecond
+	// The mean starts here, because the first steps of a feed are seldom typical.
+	usualInterval = 40 * time.Millisecond
 	// A longer step between frames is an outage, and says nothing of the frame rate.
 	longestInterval = time.Second
 	// Means run over about this many frames. One frame can cost ten times the next, as when the tracker searches a new shot.
@@ -56,13 +61,10 @@ func (p *Pacer) Next(at, waited time.Duration) Verdict {
 	step := at - p.last
 	switch {
 	case !p.begun || step < 0 || step > longestInterval:
-		p.credit = 1
+		p.credit, p.interval = 1, cmp.Or(p.interval, usualInterval.Seconds())
 	case step < shortestInterval:
 		return Surplus
 	default:
-		if p.interval == 0 {
-			p.interval = step.Seconds()
-		}
 		follow(&p.interval, step.Seconds())
 		p.credit = min(p.credit+p.allowedRate(waited)*step.Seconds(), 2)
 	}
