@@ -81,6 +81,9 @@ func (s *Stream) open(request context.Context, offer string) (*session, string, 
 }
 
 func (s *session) negotiate(request, lifetime context.Context, offer string, connected func()) (answer string, err error) {
+	if err := checkOffer(offer); err != nil {
+		return "", fmt.Errorf("%w: %w", errBadOffer, err)
+	}
 	if s.peer, err = s.stream.server.newPeerConnection(); err != nil {
 		return "", err
 	}
@@ -103,9 +106,6 @@ func (s *session) negotiate(request, lifetime context.Context, offer string, con
 
 	if err := s.peer.SetRemoteDescription(webrtc.SessionDescription{Type: webrtc.SDPTypeOffer, SDP: offer}); err != nil {
 		return "", fmt.Errorf("%w: %w", errBadOffer, err)
-	}
-	if !s.wantsH264() {
-		return "", fmt.Errorf("%w: it does not receive H.264 video", errBadOffer)
 	}
 	if s.track, err = webrtc.NewTrackLocalStaticRTP(h264("42e01f"), "video", "signwire"); err != nil {
 		return "", err
@@ -132,21 +132,21 @@ func (s *session) negotiate(request, lifetime context.Context, offer string, con
 	}
 }
 
-func (s *session) wantsH264() bool {
-	offer, err := s.peer.RemoteDescription().Unmarshal()
+func checkOffer(text string) error {
+	offer, err := (&webrtc.SessionDescription{SDP: text}).Unmarshal()
 	if err != nil {
-		return false
+		return err
 	}
 	for _, media := range offer.MediaDescriptions {
 		_, sendsOnly := media.Attribute("sendonly")
 		_, inactive := media.Attribute("inactive")
 		for _, attribute := range media.Attributes {
 			if !sendsOnly && !inactive && attribute.Key == "rtpmap" && strings.Contains(strings.ToUpper(attribute.Value), " H264/") {
-				return true
+				return nil
 			}
 		}
 	}
-	return false
+	return errors.New("it does not receive H.264 video")
 }
 
 // readFeedback runs until the session closes. Reading is what makes pion answer requests to resend.

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -147,6 +148,15 @@ func TestOffersThatAreRefused(t *testing.T) {
 	status, header := request(t, http.MethodPost, endpoint, typeSDP+"; charset=utf-8", offer)
 	require.Equal(t, http.StatusConflict, status)
 	require.NotEmpty(t, header.Get("Retry-After"))
+}
+
+func TestOfferThatLacksAnyOneLineIsNoServerError(t *testing.T) {
+	_, _, endpoint := serve(t, Config{MostViewers: 1000})
+	lines := slices.Collect(strings.Lines(wheptest.New(t, "udp", "captions").Offer))
+	for i, line := range lines {
+		status, _ := request(t, http.MethodPost, endpoint, typeSDP, strings.Join(slices.Concat(lines[:i], lines[i+1:]), ""))
+		require.Contains(t, []int{http.StatusCreated, http.StatusBadRequest}, status, "without %q", line)
+	}
 }
 
 func TestPublicAddressIsOffered(t *testing.T) {
