@@ -8,7 +8,7 @@ from .clips import read_clips
 from .footage import Cache
 from .layouts import all_layouts
 from .metrics import outcomes
-from .options import new_parser, positive, run
+from .options import ROOT, new_parser, positive, run
 from .product import Product
 
 SPELLERS = {"dev": "asphyxia", "train": "english2bsl"}
@@ -22,10 +22,13 @@ def main() -> None:
     parser.add_argument("--signer", metavar="NAME", help="whose letters to join, instead of the split's usual speller")
     parser.add_argument("--jobs", type=positive, default=1, metavar="N", help="videos to run at a time")
     parser.add_argument("--plots", type=Path, metavar="DIR", help="where to put the plots, instead of the cache")
+    parser.add_argument("--pack", type=Path, default=ROOT / "models" / "fingerspelling", help="the model to read with")
+    parser.add_argument("--tracker", type=Path, metavar="PROGRAM", help="another signwire, whose kept poses are used")
     options = parser.parse_args()
 
     clips = read_clips(options.data)
-    product = Product(options.signwire.resolve(), Cache(options.cache), options.jobs)
+    signwire, tracker = options.signwire.resolve(), (options.tracker or options.signwire).resolve()
+    product = Product(signwire, tracker, options.pack.resolve(), Cache(options.cache), options.jobs)
     layouts = all_layouts(choose_cast(clips, options.split, options.seed), options.data)
     signer = options.signer or SPELLERS[options.split]
     measurement = fingerspelling.Measurement.of(product, options.data, clips, signer, options.words, options.seed)

@@ -1,4 +1,4 @@
-"""The fingerspelling figures: what `signwire caption` reads from real and joined words."""
+"""The fingerspelling figures: what signwire reads from real and joined words."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -71,7 +71,7 @@ class Measurement:
             "letters": self.letters,
             "real": self.real,
             "careful": lambda: self.joined(CAREFUL, "80%", ""),
-            "news": lambda: self.joined(NEWS, "68%", "68.3%"),
+            "fast": lambda: self.joined(NEWS, "68%", "68.3%"),
             "detection": self.detection,
             "asl": self.asl,
             "robustness": self.robustness,

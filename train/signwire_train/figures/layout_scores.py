@@ -79,5 +79,4 @@ def report(product: Product, layouts: Sequence[Layout], tag: str) -> None:
     print_table(f"Choosing the signer, on layouts composed from real clips ({tag})", header, rows())
     for layout in layouts:
         if not layout.turns:
-            cues = [line for line in product.caption(video(layout)) if line["type"] == "cue"]
-            print(f"\nCaptions when nobody signs: {len(cues)} in {layout.length / FPS:.0f} s")
+            print(f"\nCaptions when nobody signs: {product.cues(video(layout))} in {layout.length / FPS:.0f} s")

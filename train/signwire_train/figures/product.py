@@ -1,4 +1,4 @@
-"""Runs the shipped signwire on a video, and keeps its answer until the program changes."""
+"""Runs the shipped signwire on a video, and keeps its poses until the program changes."""
 
 import functools
 import hashlib
@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 
 from ..pose_table import LEFT_HAND, RIGHT_HAND, read_poses, table_path
-from .footage import Cache, digest
+from .footage import Cache
 from .metrics import Span
 
 SHOULDERS = [11, 12]
@@ -50,34 +50,50 @@ def read_track(folder: Path, video: Path) -> Track:
 @dataclass
 class Product:
     signwire: Path
+    tracker: Path  # the signwire that makes the poses
+    pack: Path
     cache: Cache
     jobs: int = 1
 
     @functools.cached_property
-    def version(self) -> str:
-        """Changes with the program, which holds the recogniser's weights too."""
-        return hashlib.sha256(self.signwire.read_bytes()).hexdigest()
+    def poses(self) -> Path:
+        """The folder of this tracker's poses. Tracking is nearly all of the cost, so every pack reads the same ones."""
+        return self.cache.folder / f"poses-{hashlib.sha256(self.tracker.read_bytes()).hexdigest()[:12]}"
 
     def each(self, work: Callable[[In], Out], items: Iterable[In]) -> Iterator[Out]:
         """Maps work over the items, jobs at a time, in order."""
-        with ThreadPoolExecutor(self.jobs) as pool:
+        pool = ThreadPoolExecutor(self.jobs)
+        try:
             yield from pool.map(work, items)
+        finally:
+            pool.shutdown(cancel_futures=True)
 
     def track(self, video: Path) -> Track:
-        folder = self.cache.folder / f"poses-{digest(self.version, video.stat().st_mtime_ns)}"
-        if not table_path(folder, video.resolve()).exists():
-            subprocess.run(poses_command(self.signwire, video, folder), check=True)
-        return read_track(folder, video)
-
-    def caption(self, video: Path) -> list[dict[str, Any]]:
-        def make(path: Path) -> None:
-            command = [str(self.signwire), "--log-level", "warn", "caption", str(video.resolve()), "--format", "jsonl"]
-            with path.open("wb") as output:
-                subprocess.run(command, check=True, stdout=output)
-
-        name = f"{video.stem}.{digest(self.version, video.resolve(), video.stat().st_mtime_ns)}.jsonl"
-        return [json.loads(line) for line in self.cache.file(name, make).read_bytes().splitlines()]
+        self._table(video)
+        return read_track(self.poses, video)
 
     def spellings(self, video: Path) -> list[Span]:
-        lines = [line for line in self.caption(video) if line["type"] == "spelling"]
-        return [Span(line["start"], line["end"], line["letters"], line["confidence"]) for line in lines]
+        reading = json.loads(self._output("spell", "--pack", self.pack, self._table(video)))
+        return [
+            Span(seconds(spelling["start"]), seconds(spelling["end"]), spelling["letters"], spelling["confidence"])
+            for spelling in reading["spellings"]
+        ]
+
+    def cues(self, video: Path) -> int:
+        lines = self._output("caption", video.resolve(), "--format", "jsonl").splitlines()
+        return sum(json.loads(line)["type"] == "cue" for line in lines)
+
+    def _table(self, video: Path) -> Path:
+        table = table_path(self.poses, video.resolve())
+        if not table.exists():
+            subprocess.run(poses_command(self.tracker, video, self.poses), check=True)
+        return table
+
+    def _output(self, *arguments: str | Path) -> bytes:
+        command = [self.signwire, "--log-level", "warn", *arguments]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+
+
+def seconds(duration: str) -> float:
+    """Reads a protobuf duration in its JSON form."""
+    return float(duration.removesuffix("s"))
