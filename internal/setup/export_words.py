@@ -63,7 +63,7 @@ def frequencies(wordfreq: ZipFile) -> dict[str, float]:
 def dictionary_forms() -> set[str]:
     """Gives every form of SCOWL's words, in the case that it is written in."""
     dictionary = Dictionary.from_files("en_US")
-    forms = set()
+    forms: set[str] = set()
     for word in dictionary.dic.words:
         suffixed = [word.stem] + [
             word.stem[: len(word.stem) - len(suffix.strip)] + suffix.add
@@ -127,7 +127,9 @@ def english(zipfs: dict[str, float], forms: set[str]) -> dict[str, Entry]:
     for word, zipf in zipfs.items():
         if word in entries or zipf < RAREST_UNLISTED:
             continue
-        if len(word) < 6 or all(commonest_nearby.get(near, 0) < zipf + MISSPELLING_GAP for near in near_spellings(word)):
+        if len(word) < 6 or all(
+            commonest_nearby.get(near, 0) < zipf + MISSPELLING_GAP for near in near_spellings(word)
+        ):
             # What no dictionary has is mostly initials if short, and a name if long.
             entries[word] = Entry(word.upper() if len(word) <= 4 else word.capitalize(), zipf)
     return entries
