@@ -15,6 +15,7 @@ func (s shape) with(fingers ...digit) shape {
 
 func pointing() shape { return fist().with(finger(2, 14, 6, 3)) }
 func hooked() shape   { return fist().with(finger(2, 0, 58, 42)) }
+func crooked() shape  { return fist().with(finger(2, 0, 80, 45)) }
 
 func twoFingers() shape { return fist().with(finger(-1, 10, 4, 2), finger(1, 10, 4, 2)) }
 func vee() shape        { return fist().with(finger(16, 10, 4, 2), finger(-14, 10, 4, 2)) }
@@ -62,3 +63,6 @@ func ring() shape {
 		finger(2, 38, 58, 38), finger(0, 20, 36, 20), finger(-5, 8, 28, 16), finger(-14, 0, 20, 12),
 	}
 }
+
+// pinch is the ring of thumb and index with the other fingers curled.
+func pinch() shape { return ring().with(ring()[1], curled(), curled(), curled()) }
