@@ -30,7 +30,8 @@ func (b *body) width() float64 {
 // continues tells whether b can be the same person as before, and not a neighbour that the model slid onto.
 func (b *body) continues(before *body) bool {
 	growth := b.width() / before.width()
-	return b.presence >= bodyPresence && growth > 0.65 && growth < 1.5 && b.neck().distance(before.neck()) < 0.7*before.width()
+	step := b.points[pose.Nose].distance(before.points[pose.Nose].vec)
+	return b.presence >= bodyPresence && growth > 0.5 && growth < 1.8 && step < 0.7*before.width()
 }
 
 // bodyBelow guesses the body model's region from a face: it is centred on the hips, even when they are out of the picture.

@@ -12,10 +12,12 @@ import (
 const (
 	// maxHold is how long poses wait for the choice of a signer.
 	maxHold = 2400 * time.Millisecond
-	// signingScore is the least score with which a long bout counts as signing, and not as fidgeting.
-	signingScore = 0.3
-	// provenRecord takes a few tenths of a second of signing beyond the first bout, and lasts through minutes of rest.
-	provenRecord = 0.03
+	// A bout counts as signing, and not as fidgeting, from a score that falls from fluentScore when it is
+	// just sustained to carefulScore at carefulBout. A slow speller is found later, and still found.
+	fluentScore, carefulScore = 0.58, 0.3
+	carefulBout               = maxHold
+	// provenRecord takes a bout of about three seconds, and lasts through minutes of rest.
+	provenRecord = 0.22
 	// returningBout is enough for someone who has signed before.
 	returningBout = 600 * time.Millisecond
 	// lead is how far ahead a rival must be to replace a signer who is still signing.
@@ -45,6 +47,15 @@ func (v view) find(id uint32) *sighting {
 	return nil
 }
 
+func (v view) alive() (count int) {
+	for i := range v.people {
+		if v.people[i].alive {
+			count++
+		}
+	}
+	return count
+}
+
 func (v view) pose(signer uint32) *pb.Pose {
 	pose := &pb.Pose{Header: &pb.Header{MediaTime: durationpb.New(v.time)}, Width: v.width, Height: v.height, Cut: v.cut}
 	for _, seen := range v.people {
@@ -66,13 +77,17 @@ func (s *sighting) merit() float64 {
 
 func (s *signing) proven() bool { return s.record >= provenRecord }
 
+// gaveUp is true of someone who stopped before they had a record, as after one long gesture.
+func (s *signing) gaveUp() bool { return !s.proven() && s.stillFor > longestHold }
+
 // atWork is true in the middle of a bout of signing.
 func (s *signing) atWork() bool {
-	needed := sustained
-	if s.proven() {
-		needed = returningBout
+	bout, score := returningBout, carefulScore
+	if !s.proven() {
+		bout = sustained
+		score += (fluentScore - carefulScore) * ramp(s.bout.Seconds(), carefulBout.Seconds(), sustained.Seconds())
 	}
-	return s.bout >= needed && s.lull < handsDown && s.score >= signingScore
+	return s.bout >= bout && s.lull < handsDown && s.score >= score
 }
 
 // chooser picks the signer. While someone else might turn out to be signing it holds the views back,
@@ -82,22 +97,24 @@ type chooser struct {
 	pinned bool
 	// signer is 0 while there is none.
 	signer uint32
-	held   []view
+	// onTrial marks a signer who was chosen only for being alone, and has yet to sign for long.
+	onTrial bool
+	held    []view
 }
 
 // add takes the next view, and returns the poses that are now decided.
 func (c *chooser) add(now view) []*pb.Pose {
 	var poses []*pb.Pose
 	signer := now.find(c.signer)
-	// Someone who was chosen only for being alone is let go when their hands come down.
-	if c.signer != 0 && (signer == nil || !c.pinned && !signer.proven() && signer.lull > longestHold) {
+	c.onTrial = c.onTrial && signer != nil && !signer.atWork()
+	if c.signer != 0 && (signer == nil || c.onTrial && now.alive() > 1 || !c.pinned && signer.gaveUp()) {
 		poses, signer, c.signer = c.flush(), nil, 0
 	}
 	c.held = append(c.held, now)
 
 	if next := c.successor(now, signer); next != nil {
 		poses = append(poses, c.release(now.time-next.bout-next.lull-windUp)...)
-		c.signer = next.person.GetId()
+		c.signer, c.onTrial = next.person.GetId(), !c.pinned && !next.atWork()
 	} else if c.inDoubt(now, signer) {
 		return append(poses, c.release(now.time-maxHold)...)
 	}
@@ -107,16 +124,10 @@ func (c *chooser) add(now view) []*pb.Pose {
 // successor is who becomes the signer with this view, if anyone.
 func (c *chooser) successor(now view, signer *sighting) *sighting {
 	var best *sighting
-	alive := 0
-	for i := range now.people {
-		if now.people[i].alive {
-			alive++
-		}
-	}
 	for i := range now.people {
 		next := &now.people[i]
 		// With nobody else to confuse them with, even one letter is worth reading.
-		alone := signer == nil && (alive == 1 && next.active || c.pinned && len(now.people) == 1)
+		alone := signer == nil && (now.alive() == 1 && next.active || c.pinned && len(now.people) == 1)
 		if next != signer && (alone || next.atWork()) && (best == nil || next.merit() > best.merit()) {
 			best = next
 		}
@@ -131,9 +142,9 @@ func (c *chooser) successor(now view, signer *sighting) *sighting {
 func (c *chooser) inDoubt(now view, signer *sighting) bool {
 	return slices.ContainsFunc(now.people, func(other sighting) bool {
 		switch {
-		case other.person.GetId() == c.signer || other.bout == 0:
+		case other.person.GetId() == c.signer || other.bout == 0 && !other.active:
 			return false
-		case signer == nil || other.merit() > signer.merit()+lead:
+		case signer == nil || !signer.proven() && !signer.atWork() || other.merit() > signer.merit()+lead:
 			return true
 		case other.proven() || other.stay < newcomerStay:
 			return !signer.active || signer.lull > lastWordTime

@@ -10,8 +10,9 @@ import (
 const (
 	// maxPeople bounds the work in a crowd. Past it, a newcomer replaces whoever has kept stillest.
 	maxPeople = 12
-	// lostAfter is how many looks in a row must miss a body before the person has gone.
-	lostAfter = 3
+	// A person has gone when lostLooks in a row, over at least lostAfter, have missed their body.
+	lostLooks = 3
+	lostAfter = 600 * time.Millisecond
 	// The wait between two tiles of the face search: while something unknown moves and nobody signs, and otherwise.
 	searchingScan = 80 * time.Millisecond
 	settledScan   = 300 * time.Millisecond
@@ -42,7 +43,11 @@ func (t *Tracker) scan(whole, settled bool) error {
 		return err
 	}
 	for _, seen := range faces[:min(len(faces), maxPeople)] {
-		if !t.admits(seen.centre) || t.owner(seen.centre) != nil {
+		owner := t.owner(seen.centre)
+		if owner != nil && owner.misses > 0 {
+			owner.body.next = bodyBelow(seen)
+		}
+		if owner != nil || !t.admits(seen.centre) {
 			continue
 		}
 		found, err := settleBody(t.bodies, t.picture, bodyBelow(seen))
@@ -100,7 +105,7 @@ func (t *Tracker) add(found body) {
 	}
 	t.lastID++
 	// A newcomer starts out as stirring, so that hands which are already up are looked at.
-	t.people = append(t.people, &person{id: t.lastID, since: t.now, body: found, bodyAt: t.now, stir: 4 * stirring})
+	t.people = append(t.people, &person{id: t.lastID, since: t.now, body: found, bodyAt: t.now, foundAt: t.now, stir: 4 * stirring})
 }
 
 // updateBody looks at a body again, unless that was done within maxAge.
@@ -131,7 +136,8 @@ func (t *Tracker) dropLost() {
 	var kept []*person
 	for _, p := range t.people {
 		twin := t.owner(p.body.points[pose.Nose].vec) != p && p.id != t.chooser.signer
-		if p.misses < lostAfter && !twin && t.admits(p.body.neck()) {
+		gone := p.misses >= lostLooks && t.now-p.foundAt >= lostAfter
+		if !gone && !twin && t.admits(p.body.neck()) {
 			kept = append(kept, p)
 		}
 	}

@@ -18,8 +18,9 @@ type person struct {
 	id    uint32
 	since time.Duration
 
-	body   body
-	bodyAt time.Duration
+	body body
+	// bodyAt is the last look for the body, and foundAt the last that found it.
+	bodyAt, foundAt time.Duration
 	// misses counts the looks in a row that did not find the body.
 	misses int
 
@@ -65,7 +66,7 @@ func (p *person) setBody(found body, now time.Duration) {
 	// A region that follows every wobble of the unseen hips makes the points wobble too.
 	p.body.next.centre = p.body.next.centre.toward(found.next.centre, 0.5)
 	p.body.next.size = (p.body.next.size + found.next.size) / 2
-	p.bodyAt, p.misses = now, 0
+	p.bodyAt, p.foundAt, p.misses = now, now, 0
 }
 
 func (p *person) setHands(hands [2]*hand, now time.Duration) {

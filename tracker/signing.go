@@ -21,8 +21,8 @@ const (
 	// A signer earns a record in seconds, and keeps it through minutes of rest.
 	recordGain = 3 * time.Second
 	recordLoss = 3 * time.Minute
-	// sustained is how long a bout must last to be signing. A gesture, or a single sign, lasts up to 1.6 s with its rise and fall.
-	sustained = 1700 * time.Millisecond
+	// sustained is how long a bout must last to be signing. Single signs in the training clips keep the hands busy for about 1.1 s.
+	sustained = 1500 * time.Millisecond
 	// longestLull is the pause that ends a bout.
 	longestLull = 750 * time.Millisecond
 	// longestHold is how long raised hands can keep still before they count as resting there.
@@ -40,6 +40,7 @@ type signing struct {
 	bout, lull time.Duration
 
 	travel, shape, walking float64
+	stillFor               time.Duration
 	hands                  [2]*hand
 	neck                   vec
 }
@@ -74,14 +75,19 @@ func (s *signing) observe(of *body, hands [2]*hand, elapsed time.Duration) {
 	if s.lull > longestLull {
 		s.bout = 0
 	}
+	s.stillFor += elapsed
 	// Jitter can be quick for a frame, but leaves the averages low.
-	if travel > 0.3*briskTravel && s.travel > 0.08*briskTravel || shape > 0.5*briskShape && s.shape > 0.25*briskShape {
+	travels, reshapes := travel > 0.3*briskTravel, shape > 0.5*briskShape
+	if travels && s.travel > 0.08*briskTravel || reshapes && s.shape > 0.25*briskShape {
+		s.stillFor = 0
+	}
+	if travels && s.travel > 0.25*briskTravel || reshapes && s.shape > 0.35*briskShape {
 		if s.bout == 0 {
 			s.lull = elapsed
 		}
 		s.bout, s.lull = s.bout+s.lull, 0
 	}
-	s.active = raised > 0.2 && s.lull < longestHold
+	s.active = raised > 0.2 && s.stillFor < longestHold
 
 	evidence := 0.35*ramp(s.travel, 0.1*briskTravel, briskTravel) + 0.65*ramp(s.shape, 0.15*briskShape, briskShape)
 	s.score = approach(s.score, evidence*ramp(s.walking, 1.2, 0.6), elapsed, scoreMemory)
