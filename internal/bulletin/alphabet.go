@@ -40,8 +40,8 @@ func onFingertips(letters map[rune]stroke) {
 	letters['I'] = stroke{point(56, open.at(middleTip))}
 	letters['O'] = stroke{point(60, open.at(ringTip))}
 	letters['U'] = stroke{point(62, open.at(littleTip))}
-	web := open.between(thumbKnuckle, indexKnuckle, 0.4)
-	letters['Y'] = stroke{point(60, web)}
+	web := open.between(thumbKnuckle, indexKnuckle, 0.15)
+	letters['Y'] = stroke{point(50, web)}
 	letters['J'] = stroke{
 		point(56, open.at(middleTip)), point(56, open.at(middleKnuckle)),
 		point(58, open.between(thumbKnuckle, middleKnuckle, 0.2)), point(58, open.between(thumbKnuckle, thumbTip, 0.35)),
@@ -53,21 +53,21 @@ func onPalm(letters map[rune]stroke) {
 	palm := base(flat(), turn{twist: 20, pitch: 10, lean: -52}, vec{0.55, -1.6, 2})
 	centre := palm.place(vec{0, 0.58, 0.32})
 	lay := func(s shape, j joint) pose { return touch(dominant(s, turn{150, -5, 50}), j, palm, centre) }
-	turned := base(flat(), turn{twist: 50, pitch: 10, lean: -30}, vec{0.8, -1.6, 2})
-	letters['L'] = stroke{touch(dominant(pointing(), turn{150, -5, 70}), indexTip, turned, turned.place(vec{-0.05, 0.72, 0.25}))}
+	turned := base(flat(), turn{twist: 45, pitch: 22, lean: -33}, vec{0.8, -1.6, 2})
+	letters['L'] = stroke{touch(dominant(pointing(), turn{175, -5, 50}), indexTip, turned, turned.place(vec{0, 0.62, 0.2}))}
 	letters['M'] = stroke{lay(threeFingers(), middleTip)}
 	letters['N'] = stroke{lay(twoFingers(), middleTip)}
 	letters['V'] = stroke{touch(dominant(vee(), turn{160, -5, 50}), middleTip, palm, palm.place(vec{-0.3, 0.6, 0.34}))}
 	letters['R'] = stroke{touch(dominant(hooked(), turn{100, 0, 15}), indexEnd, palm, palm.place(vec{-0.1, 0.42, 0.4}))}
 
-	edge := base(flat(), turn{twist: 70, lean: -5}, vec{0.95, -1.6, 2})
-	letters['T'] = stroke{touch(dominant(pointing(), turn{140, 10, 68}), indexTip, edge, edge.place(vec{-0.5, 0.35, 0.1}))}
+	edge := base(flat(), turn{twist: 25, lean: -35}, vec{0.7, -1.35, 2})
+	letters['T'] = stroke{touch(dominant(pointing(), turn{145, 10, 42}), indexTip, edge, edge.place(vec{-0.5, 0.25, 0.1}))}
 	upright := base(flat(), turn{twist: 80, lean: 2}, vec{0.85, -1.6, 2})
 	letters['Z'] = stroke{touch(dominant(bent(), turn{105, 0, 35}), middleTip, upright, upright.place(vec{0, 0.6, 0.26}))}
 
-	level := base(flat(), turn{lean: -100}, vec{0.2, -1.05, 2})
+	tilted := base(flat(), turn{twist: 10, lean: 35}, vec{1.1, -1.9, 2})
 	sweep := func(along float64) pose {
-		return touch(dominant(flat(), turn{160, 0, 20}), middleKnuckle, level, level.place(vec{-0.35, along, 0.5}))
+		return touch(dominant(flat(), turn{165, 0, 58}), middleKnuckle, tilted, tilted.place(vec{0, along, 0.55}))
 	}
 	letters['H'] = stroke{sweep(0.3), sweep(1.8)}
 }
@@ -76,14 +76,14 @@ func onPalm(letters map[rune]stroke) {
 func onIndex(letters map[rune]stroke) {
 	post := base(fist().with(finger(2, 4, 3, 2)), turn{twist: 135, lean: 10}, vec{0.75, -1.9, 2})
 	beside := vec{-0.16, 0, 0.05}
-	curve := dominant(arc(), turn{75, 0, 22})
+	curve := dominant(arc(), turn{82, 0, 34})
 	letters['D'] = stroke{touch(curve, indexTip, post, post.at(indexTip).add(beside))}
 	letters['P'] = stroke{touch(dominant(pinch(), turn{85, 0, 30}), indexTip, post, post.at(indexTip).add(beside))}
 	letters['K'] = stroke{touch(dominant(crooked(), turn{100, 10, 75}), indexMiddle, post, post.at(indexMiddle).add(vec{-0.2, 0, 0.1}))}
 	letters['C'] = stroke{{dominant(arc(), turn{80, 0, 12}).reaching(wrist, vec{-1.15, -1.3, 2}), base(fist(), turn{140, 20, 50}, vec{1.3, -2.8, 1.8})}}
 
-	slant := base(pointing(), turn{140, 10, 48}, vec{1.25, -1.85, 2})
-	letters['X'] = stroke{touch(dominant(pointing(), turn{140, 10, 48}), indexMiddle, slant, slant.at(indexMiddle).add(vec{-0.18, 0, 0.22}))}
+	slant := base(pointing(), turn{128, 22, 52}, vec{1.35, -1.85, 2})
+	letters['X'] = stroke{touch(dominant(pointing(), turn{128, 22, 52}), indexEnd, slant, slant.at(indexEnd).add(vec{0.02, 0, 0.22}))}
 	pair := base(twoFingers(), turn{135, 20, 68}, vec{1.45, -1.6, 2})
 	letters['F'] = stroke{touch(dominant(twoFingers(), turn{135, 20, 70}), middleMiddle, pair, pair.at(middleMiddle).add(vec{-0.2, 0.14, 0.22}))}
 }

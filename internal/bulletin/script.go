@@ -34,9 +34,9 @@ func script(words []string) ([]pose, []Word) {
 				poses = move(poses, stroke[0], riseFrames, 0.3)
 				start = len(poses) - 1
 			case word[i] == word[i-1]:
-				poses = move(poses, stroke[0], repeatFrames, 0.75)
+				poses = move(poses, stroke[0], repeatFrames, 0.7)
 			default:
-				poses = move(poses, stroke[0], moveFrames, 0.3)
+				poses = move(poses, stroke[0], moveFrames, 0.45)
 			}
 			poses = perform(poses, stroke)
 		}
@@ -63,7 +63,8 @@ func move(poses []pose, to pose, frames int, lift float64) []pose {
 	for frame := 1; frame < frames; frame++ {
 		t := float64(frame) / float64(frames)
 		p := from.mix(to, ease(t))
-		p.dominant.wrist = p.dominant.wrist.add(vec{-1, -0.1, 0.8}.scale(lift * math.Sin(math.Pi*t)))
+		back := p.dominant.wrist.sub(p.dominant.place(vec{0, 1, 0})).add(vec{-0.3, 0, 0.8})
+		p.dominant.wrist = p.dominant.wrist.add(back.scale(lift * math.Sin(math.Pi*t)))
 		poses = append(poses, p)
 	}
 	return append(poses, to)
