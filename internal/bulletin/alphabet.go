@@ -43,8 +43,8 @@ func onFingertips(letters map[rune]stroke) {
 	web := open.between(thumbKnuckle, indexKnuckle, 0.15)
 	letters['Y'] = stroke{point(50, web)}
 	letters['J'] = stroke{
-		point(56, open.at(middleTip)), point(56, open.at(middleKnuckle)),
-		point(58, open.between(thumbKnuckle, middleKnuckle, 0.2)), point(58, open.between(thumbKnuckle, thumbTip, 0.35)),
+		point(56, open.between(middleTip, middleMiddle, 0.2)), point(56, open.at(middleKnuckle)),
+		point(58, open.between(thumbKnuckle, middleKnuckle, 0.2)), point(58, open.between(thumbKnuckle, thumbTip, 0.1)),
 	}
 }
 
@@ -58,7 +58,7 @@ func onPalm(letters map[rune]stroke) {
 	letters['M'] = stroke{lay(threeFingers(), middleTip)}
 	letters['N'] = stroke{lay(twoFingers(), middleTip)}
 	letters['V'] = stroke{touch(dominant(vee(), turn{160, -5, 50}), middleTip, palm, palm.place(vec{-0.3, 0.6, 0.34}))}
-	letters['R'] = stroke{touch(dominant(hooked(), turn{100, 0, 15}), indexEnd, palm, palm.place(vec{-0.1, 0.42, 0.4}))}
+	letters['R'] = stroke{touch(dominant(hooked(), turn{95, 0, 12}), indexEnd, palm, palm.place(vec{-0.18, 0.45, 0.35}))}
 
 	edge := base(flat(), turn{twist: 25, lean: -35}, vec{0.7, -1.35, 2})
 	letters['T'] = stroke{touch(dominant(pointing(), turn{145, 10, 42}), indexTip, edge, edge.place(vec{-0.5, 0.25, 0.1}))}
@@ -79,13 +79,13 @@ func onIndex(letters map[rune]stroke) {
 	curve := dominant(arc(), turn{82, 0, 34})
 	letters['D'] = stroke{touch(curve, indexTip, post, post.at(indexTip).add(beside))}
 	letters['P'] = stroke{touch(dominant(pinch(), turn{85, 0, 30}), indexTip, post, post.at(indexTip).add(beside))}
-	letters['K'] = stroke{touch(dominant(crooked(), turn{100, 10, 75}), indexMiddle, post, post.at(indexMiddle).add(vec{-0.2, 0, 0.1}))}
+	letters['K'] = stroke{touch(dominant(hooked(), turn{100, 10, 75}), indexMiddle, post, post.at(indexMiddle).add(vec{-0.2, 0, 0.1}))}
 	letters['C'] = stroke{{dominant(arc(), turn{80, 0, 12}).reaching(wrist, vec{-1.15, -1.3, 2}), base(fist(), turn{140, 20, 50}, vec{1.3, -2.8, 1.8})}}
 
 	slant := base(pointing(), turn{128, 22, 52}, vec{1.35, -1.85, 2})
 	letters['X'] = stroke{touch(dominant(pointing(), turn{128, 22, 52}), indexEnd, slant, slant.at(indexEnd).add(vec{0.02, 0, 0.22}))}
-	pair := base(twoFingers(), turn{135, 20, 68}, vec{1.45, -1.6, 2})
-	letters['F'] = stroke{touch(dominant(twoFingers(), turn{135, 20, 70}), middleMiddle, pair, pair.at(middleMiddle).add(vec{-0.2, 0.14, 0.22}))}
+	pair := base(twoFingers(), turn{142, 18, 60}, vec{1.3, -1.8, 2})
+	letters['F'] = stroke{touch(dominant(twoFingers(), turn{142, 18, 60}), middleTip, pair, pair.at(middleMiddle).add(vec{0, 0.14, 0.22}))}
 }
 
 // handToHand adds the letters in which whole hands meet.

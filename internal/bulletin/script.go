@@ -31,17 +31,17 @@ func script(words []string) ([]pose, []Word) {
 			stroke := letters[letter]
 			switch {
 			case i == 0:
-				poses = move(poses, stroke[0], riseFrames, 0.3)
+				poses = move(poses, stroke[0], riseFrames, drawBack(stroke[0].dominant))
 				start = len(poses) - 1
 			case word[i] == word[i-1]:
-				poses = move(poses, stroke[0], repeatFrames, 0.7)
+				poses = move(poses, stroke[0], repeatFrames, vec{-0.8, -0.15, 0.5})
 			default:
-				poses = move(poses, stroke[0], moveFrames, 0.45)
+				poses = move(poses, stroke[0], moveFrames, drawBack(poses[len(poses)-1].dominant.mix(stroke[0].dominant, 0.5)))
 			}
 			poses = perform(poses, stroke)
 		}
 		answer = append(answer, Word{Letters: word, Start: frameTime(start), End: frameTime(len(poses))})
-		poses = move(poses, rest(), fallFrames, 0.3)
+		poses = move(poses, rest(), fallFrames, drawBack(poses[len(poses)-1].dominant))
 		poses = hold(poses, rest(), pauseFrames)
 	}
 	return poses, answer
@@ -56,15 +56,18 @@ func hold(poses []pose, p pose, frames int) []pose {
 	return poses
 }
 
-// move goes from the last pose to another. On the way the dominant hand draws back by lift, so that it does not
-// pass through the base hand or brush other letters.
-func move(poses []pose, to pose, frames int, lift float64) []pose {
+// drawBack is a short way back along a hand's own line and out from the body, where it brushes no other letter.
+func drawBack(h hand) vec {
+	return h.wrist.sub(h.place(vec{0, 1, 0})).add(vec{-0.3, 0, 0.8}).scale(0.45)
+}
+
+// move goes from the last pose to another. Half way, the dominant hand is off its straight path by lift.
+func move(poses []pose, to pose, frames int, lift vec) []pose {
 	from := poses[len(poses)-1]
 	for frame := 1; frame < frames; frame++ {
 		t := float64(frame) / float64(frames)
 		p := from.mix(to, ease(t))
-		back := p.dominant.wrist.sub(p.dominant.place(vec{0, 1, 0})).add(vec{-0.3, 0, 0.8})
-		p.dominant.wrist = p.dominant.wrist.add(back.scale(lift * math.Sin(math.Pi*t)))
+		p.dominant.wrist = p.dominant.wrist.add(lift.scale(math.Sin(math.Pi * t)))
 		poses = append(poses, p)
 	}
 	return append(poses, to)
@@ -77,7 +80,7 @@ func perform(poses []pose, s stroke) []pose {
 		return hold(poses, s[0], holdFrames)
 	}
 	for frame := 1; frame <= strokeFrames; frame++ {
-		along := ease(float64(frame)/strokeFrames) * float64(last)
+		along := float64(frame*last) / strokeFrames
 		leg := min(int(along), last-1)
 		poses = append(poses, s[leg].mix(s[leg+1], along-float64(leg)))
 	}

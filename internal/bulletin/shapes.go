@@ -14,8 +14,7 @@ func (s shape) with(fingers ...digit) shape {
 }
 
 func pointing() shape { return fist().with(finger(2, 14, 6, 3)) }
-func hooked() shape   { return fist().with(finger(2, 0, 58, 42)) }
-func crooked() shape  { return fist().with(finger(2, 0, 80, 45)) }
+func hooked() shape   { return fist().with(finger(2, 0, 80, 45)) }
 
 func twoFingers() shape { return fist().with(finger(-1, 10, 4, 2), finger(1, 10, 4, 2)) }
 func vee() shape        { return fist().with(finger(16, 10, 4, 2), finger(-14, 10, 4, 2)) }
