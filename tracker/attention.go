@@ -4,11 +4,15 @@ import (
 	"cmp"
 	"slices"
 	"time"
+
+	"signwire/internal/pose"
 )
 
 const (
 	// stirring is the share of the signing space that changes when a hand moves in it.
 	stirring = 0.002
+	// headStir is the share of a head that changes when it nods, speaks or sways.
+	headStir = 0.02
 	// jolt is the share that changes when the arms have leapt, so that the last body is of no use.
 	jolt = 0.12
 	// maxWatched is how many people's hands are followed at once.
@@ -29,7 +33,7 @@ func (t *Tracker) attend(elapsed time.Duration, settled bool) error {
 	for _, p := range t.people {
 		change := t.motion.changed(p.signingSpace())
 		p.stir = max(change, approach(p.stir, change, elapsed, holdMemory))
-		p.alive = p.alive || change > stirring
+		p.alive = p.alive || t.headMoves(p)
 	}
 	var oldest *person
 	for rank, p := range slices.SortedStableFunc(slices.Values(t.people), t.compareInterest) {
@@ -57,6 +61,14 @@ func (t *Tracker) attend(elapsed time.Duration, settled bool) error {
 	}
 	t.bystanderAt = t.now
 	return t.updateBody(oldest, bystanderAge)
+}
+
+// headMoves discounts a head that a larger person's hands may be passing over.
+func (t *Tracker) headMoves(p *person) bool {
+	nose, width := p.body.points[pose.Nose].vec, p.body.width()
+	return t.motion.changed(box{nose, nose}.grown(0.3*width)) > headStir && !slices.ContainsFunc(t.people, func(other *person) bool {
+		return other.body.width() > 1.5*width && other.signingSpace().grown(0.5*other.body.width()).holds(nose)
+	})
 }
 
 // compareInterest puts the signer first, then those who sign or move the most.

@@ -34,6 +34,13 @@ func (b *body) continues(before *body) bool {
 	return b.presence >= bodyPresence && growth > 0.5 && growth < 1.8 && step < 0.7*before.width()
 }
 
+// standsAs tells whether b has the place and size that a body had a frame before.
+func (b *body) standsAs(before *body) bool {
+	growth := b.width() / before.width()
+	step := b.points[pose.Nose].distance(before.points[pose.Nose].vec)
+	return b.presence >= bodyPresence && growth > 0.85 && growth < 1.18 && step < 0.25*before.width()
+}
+
 // bodyBelow guesses the body model's region from a face: it is centred on the hips, even when they are out of the picture.
 func bodyBelow(seen face) region {
 	return upright(seen.centre.plus(vec{0, 3 * seen.width}), 9.5*seen.width)

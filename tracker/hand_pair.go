@@ -12,6 +12,8 @@ const (
 	sameHand = 0.3
 	// missingHand is the worth of leaving a side empty. A result that fits worse is someone else's hand, or none.
 	missingHand = -3.5
+	// A palm outside these shoulder widths is someone else's. One held out to a webcam reaches 0.8.
+	smallestPalm, largestPalm = 0.1, 1.0
 	// strayArm is the gap, in shoulder widths, beyond which an arm says no more against a hand.
 	strayArm = 1.2
 )
@@ -40,7 +42,7 @@ func fit(result *hand, side int, of *body, before *hand) float64 {
 	if result == nil {
 		return missingHand
 	}
-	if result.presence < handPresence {
+	if size := result.palm() / of.width(); result.presence < handPresence || size < smallestPalm || size > largestPalm {
 		return math.Inf(-1)
 	}
 	fit := 2*math.Log(result.presence) - 1.2*(1-handedness(result, side)) - armWeight(side, of)*min(wristGap(result, side, of), strayArm)

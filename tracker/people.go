@@ -126,9 +126,27 @@ func (t *Tracker) updateBody(p *person, maxAge time.Duration) error {
 	return nil
 }
 
-// keepAcrossCut forgets everyone whose part of the picture was replaced. An interpreter's inset outlives the footage beside it.
-func (t *Tracker) keepAcrossCut() {
-	t.people = slices.DeleteFunc(t.people, func(p *person) bool { return t.motion.changed(p.outline()) > cutShare })
+// keepAcrossCut forgets everyone whose part of the picture was replaced. An interpreter's inset outlives
+// the footage beside it, and a signer who stands exactly where they stood outlives a flash.
+func (t *Tracker) keepAcrossCut() error {
+	var kept []*person
+	for _, p := range t.people {
+		if t.motion.changed(p.outline()) > cutShare {
+			if p.id != t.chooser.signer {
+				continue
+			}
+			found, err := findBody(t.bodies, t.picture, p.body.next)
+			if err != nil {
+				return err
+			}
+			if !found.standsAs(&p.body) {
+				continue
+			}
+		}
+		kept = append(kept, p)
+	}
+	t.people = kept
+	return nil
 }
 
 // dropLost forgets those who have gone, and the later of two who turned out to be one person.

@@ -34,7 +34,7 @@ type person struct {
 
 	// stir is the share of the signing space that changes from frame to frame, averaged.
 	stir float64
-	// alive is set by the first stir. A face on a poster never has it.
+	// alive is set when the head first moves. A face on a poster never has it.
 	alive   bool
 	signing signing
 }

@@ -103,7 +103,9 @@ func (t *Tracker) Flush() []*pb.Pose { return t.chooser.flush() }
 
 func (t *Tracker) follow(elapsed time.Duration, fresh, cut bool) error {
 	if cut {
-		t.keepAcrossCut()
+		if err := t.keepAcrossCut(); err != nil {
+			return err
+		}
 	}
 	var signer *person
 	for _, p := range t.people {
