@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// Past this many words a memory forgets its oldest. A bulletin holds about 1,000 different ones.
+	// Past this many words a memory forgets its oldest.
 	memorySize = 1000
 	// Words fade with their story, and are forgotten after this many half-lives.
 	sceneHalfLife  = 30 * time.Second

@@ -8,7 +8,7 @@ import (
 )
 
 // How often letters go wrong in ways that the lattice does not show: the signer's slips, and letters
-// that the recogniser never saw. Tuned on the training split of Auslan-Daily's fingerspelled words.
+// that the recogniser never saw. Estimates; TestFigures with -splits train shows what a change does.
 const (
 	wrongLetterRate   = 0.01
 	extraLetterRate   = 0.01

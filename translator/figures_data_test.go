@@ -116,7 +116,7 @@ func readConfusion(t *testing.T, path string) *misreader {
 		total := totalOf(counts)
 		letters += total
 		for i := range counts {
-			counts[i] /= total
+			counts[i] /= max(total, 1)
 		}
 	}
 	// The last row becomes the chance of an extra letter beside each true one.

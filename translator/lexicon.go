@@ -33,7 +33,7 @@ const (
 	established = dictionaryWord | givenName | familyName | place
 )
 
-// Tuned on the training split of Auslan-Daily's fingerspelled words.
+// Estimates; TestFigures with -splits train shows what a change does.
 const (
 	// Common words have signs of their own, so frequency counts for less than it does in text.
 	frequencyPower = 0.7

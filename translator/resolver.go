@@ -7,8 +7,8 @@ import (
 	pb "signwire/proto/signwire/v1"
 )
 
-// Where spelled words come from, as rough shares. Tuned on the training split of Auslan-Daily's
-// fingerspelled words, but for the glossary's and the scene's, which that data cannot show.
+// Where spelled words come from, as rough shares. Estimates; TestFigures with -splits train shows
+// what a change does to all but the glossary's and the scene's.
 const (
 	lexiconShare  = 0.6
 	unlistedShare = 0.1
