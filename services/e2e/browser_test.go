@@ -39,7 +39,8 @@ func openTab(t *testing.T, url string) tab {
 	t.Cleanup(stopBrowser)
 	ctx, closeTab := chromedp.NewContext(ctx)
 	t.Cleanup(closeTab)
-	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(1280, 800), chromedp.Navigate(url)), "make test puts chromium on PATH")
+	// A small window, because drawing video without a GPU takes CPU from the tracker.
+	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(360, 740), chromedp.Navigate(url)), "make test puts chromium on PATH")
 	t.Cleanup(func() {
 		if t.Failed() {
 			text, _ := chromedp.Run(ctx, chromedp.Evaluate[string](`document.body.innerText`))
@@ -73,9 +74,10 @@ func (page tab) awaitFrames() {
 	page.await("decoded frames", fmt.Sprintf("%s > %d", decoded, evaluate[int](page, decoded)+25))
 }
 
+// TestWordsReachTheBrowser proves the chain, and measures no accuracy: its words avoid the letters that are hardest to read.
 func TestWordsReachTheBrowser(t *testing.T) {
 	for name, load := range map[string]func(testing.TB) footage{
-		"real signing":  func(tb testing.TB) footage { return realSigning(tb, "SYDNEY", "KATE") },
+		"real signing":  func(tb testing.TB) footage { return realSigning(tb, "DESK", "BEADS") },
 		"test bulletin": testBulletin,
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -135,6 +137,8 @@ func TestPlayerShowsEachCueOnItsFrames(t *testing.T) {
 		look(0);
 		take("b", false, 0, 7200, "one", "Bob"); look(0);
 		take("b", true, 0, 0); look(0);
+		captions.take({ id: "c", final: true, fragment: true, rtp_start: 9000, rtp_clear: 9001, lines: [[{ text: "Perth", doubtful: false }]] });
+		look(9000);
 		return shown;
 	})()`)
 	require.Equal(t, []string{
@@ -142,6 +146,7 @@ func TestPlayerShowsEachCueOnItsFrames(t *testing.T) {
 		"|&lt;b&gt;Perth|",                 // The final wins a race, and is text.
 		`|one|<span class="doubtful">Bob|`, // New lines push old ones out.
 		"|&lt;b&gt;Perth|",                 // A withdrawn partial disappears.
+		"|Perth| |…|",                      // A fragment says so.
 	}, shown)
 	run.stop(t)
 }
@@ -151,6 +156,7 @@ func TestPlayerOnTheTestSignal(t *testing.T) {
 	page, words := openTab(t, run.url), bulletin.DefaultWords()
 	page.awaitText("test-signal", "Test signal")
 	page.awaitFrames()
+	require.NoError(t, chromedp.Do(page.ctx, chromedp.EmulateViewport(1280, 800)))
 	page.screenshot("player.png", words[2])
 
 	const drawn = `(c => c.getContext("2d").getImageData(0, 0, c.width, c.height).data.some(Boolean))(document.getElementById("tracking"))`

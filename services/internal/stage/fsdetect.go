@@ -15,7 +15,7 @@ import (
 const (
 	// poseQueue holds three times the burst that the tracker sends once it has chosen a signer.
 	poseQueue = 256
-	// After this long without a pose, the word under way is ended. That is longer than the tracker holds poses
+	// After this long without a pose, the word under way is withdrawn. That is longer than the tracker holds poses
 	// back, and within the translator's deadline.
 	wordDeadline = 3 * time.Second
 )
@@ -50,14 +50,21 @@ func Fsdetect(ctx context.Context, w Wiring, model *fsdetect.Model) error {
 			s.answer(last, func() (*pb.Reading, error) { return s.core.Read(last.Message) })
 			silence = time.After(wordDeadline)
 		case <-silence:
-			// The word may have been cut short, so its sentence is to be a fragment.
 			s.readings.Skip()
-			s.answer(last, s.core.Flush)
+			s.answer(last, func() (*pb.Reading, error) { return withdrawn(s.core.Flush()) })
 			s.core = fsdetect.New(model)
 		case <-ctx.Done():
 			return nil
 		}
 	}
+}
+
+// withdrawn empties the spellings of a reading. A word that was cut short is not the word that was signed.
+func withdrawn(reading *pb.Reading, err error) (*pb.Reading, error) {
+	for i, cut := range reading.GetSpellings() {
+		reading.Spellings[i] = &pb.Spelling{Start: cut.GetStart(), End: cut.GetEnd(), Final: true}
+	}
+	return reading, err
 }
 
 type spelling struct {

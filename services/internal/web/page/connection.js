@@ -1,6 +1,8 @@
 const connectLimit = 10_000;
 const firstRetry = 500;
 const slowestRetry = 5000;
+// The picture is held back this long while the tracking is drawn, so that a pose arrives before its frame is shown.
+const trackingDelay = 300;
 
 /** A failure that says, by a key, what viewers should be told. */
 class Outage extends Error {}
@@ -44,6 +46,7 @@ export class Connection {
     this.#wantsTracking = wanted;
     this.#tracking?.close();
     this.#tracking = wanted && this.#peer ? this.#open("tracking") : null;
+    for (const receiver of this.#peer?.getReceivers() ?? []) receiver.jitterBufferTarget = wanted ? trackingDelay : null;
   }
 
   /** Returns the RTP timestamp of the last frame received. */

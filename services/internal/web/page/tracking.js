@@ -52,8 +52,9 @@ export class Tracking {
     for (const [x, y] of pose.face ?? []) this.#pen.fillRect(x * width - unit / 2, y * height - unit / 2, unit, unit);
 
     if (this.#letters?.letters && Math.abs(secondsBetween(this.#letters.rtp, frame)) < lettersLife) {
-      const size = 20 * unit;
-      this.#label(this.#letters.letters, pose.signer.box[0] * width, pose.signer.box[3] * height - 1.4 * size, size, colours.signer);
+      // Outside the box, clear of the face and hands.
+      const [left, top] = pose.signer.box;
+      this.#label(this.#letters.letters, left * width, top * height, 20 * unit, colours.signer, { endsThere: true });
     }
   }
 
@@ -64,11 +65,11 @@ export class Tracking {
     this.#label(name, left * width, top * height, 11 * unit, colour);
   }
 
-  #label(text, x, y, size, colour) {
+  #label(text, x, y, size, colour, { endsThere = false } = {}) {
     const pen = this.#pen;
     pen.font = `600 ${size}px system-ui, sans-serif`;
     const length = pen.measureText(text).width + 0.8 * size;
-    x = Math.max(0, Math.min(x, this.#canvas.width - length));
+    x = Math.max(0, Math.min(endsThere ? x - length : x, this.#canvas.width - length));
     pen.fillStyle = colour;
     pen.fillRect(x, y, length, 1.4 * size);
     pen.fillStyle = "#000";
