@@ -4,8 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"google.golang.org/protobuf/types/known/durationpb"
-
 	pb "signwire/proto/signwire/v1"
 )
 
@@ -16,8 +14,11 @@ const (
 	// just sustained to carefulScore at carefulBout. A slow speller is found later, and still found.
 	fluentScore, carefulScore = 0.58, 0.3
 	carefulBout               = maxHold
+	// With no signer to keep, hands that have been up and moving for latestChoice are enough.
+	latestChoice = 1800 * time.Millisecond
+	slowScore    = 0.22
 	// provenRecord takes a bout of about three seconds, and lasts through minutes of rest.
-	provenRecord = 0.22
+	provenRecord = 0.08
 	// returningBout is enough for someone who has signed before.
 	returningBout = 600 * time.Millisecond
 	// lead is how far ahead a rival must be to replace a signer who is still signing.
@@ -28,57 +29,24 @@ const (
 	lastWordTime = 800 * time.Millisecond
 	// newcomerStay is how long someone who has come into the picture may be the next interpreter.
 	newcomerStay = 10 * time.Second
-	// windUp is the part of the first sign that comes before its first quick move.
+	// windUp is the part of the first sign that comes before the hands are up.
 	windUp = 400 * time.Millisecond
 )
-
-// view is everyone as of one frame.
-type view struct {
-	time          time.Duration
-	width, height uint32
-	cut           bool
-	people        []sighting
-}
-
-func (v view) find(id uint32) *sighting {
-	if at := slices.IndexFunc(v.people, func(s sighting) bool { return s.person.GetId() == id }); at >= 0 {
-		return &v.people[at]
-	}
-	return nil
-}
-
-func (v view) alive() (count int) {
-	for i := range v.people {
-		if v.people[i].alive {
-			count++
-		}
-	}
-	return count
-}
-
-func (v view) pose(signer uint32) *pb.Pose {
-	pose := &pb.Pose{Header: &pb.Header{MediaTime: durationpb.New(v.time)}, Width: v.width, Height: v.height, Cut: v.cut}
-	for _, seen := range v.people {
-		if seen.person.GetId() != signer {
-			pose.Others = append(pose.Others, seen.person)
-			continue
-		}
-		pose.Signer, pose.Active = seen.person, seen.active
-		pose.Body, pose.LeftHand, pose.RightHand, pose.Face = seen.body, seen.leftHand, seen.rightHand, seen.face
-	}
-	return pose
-}
 
 // merit ranks people who sign at the same time. Signing decides; a record of it, a long stay and a place at the side,
 // where interpreters stand, break ties.
 func (s *sighting) merit() float64 {
-	return s.score + 0.2*s.record + 0.03*ramp(s.stay.Seconds(), 0, newcomerStay.Seconds()) + 0.06*s.offCentre
+	steadiness := 0.3*min(s.bout, sustained).Seconds() - 0.5*min(s.lull, longestLull).Seconds()
+	return s.score + steadiness + 0.2*s.record + 0.03*ramp(s.stay.Seconds(), 0, newcomerStay.Seconds()) + 0.06*s.offCentre
 }
 
 func (s *signing) proven() bool { return s.record >= provenRecord }
 
 // gaveUp is true of someone who stopped before they had a record, as after one long gesture.
-func (s *signing) gaveUp() bool { return !s.proven() && s.stillFor > longestHold }
+func (s *signing) gaveUp() bool { return !s.proven() && !s.active && s.stillFor > longestLull }
+
+// keepsOn is the least that is taken for signing, and only while nobody has a record of it.
+func (s *signing) keepsOn() bool { return s.active && s.upFor >= latestChoice && s.score >= slowScore }
 
 // atWork is true in the middle of a bout of signing.
 func (s *signing) atWork() bool {
@@ -106,15 +74,17 @@ type chooser struct {
 func (c *chooser) add(now view) []*pb.Pose {
 	var poses []*pb.Pose
 	signer := now.find(c.signer)
-	c.onTrial = c.onTrial && signer != nil && !signer.atWork()
+	c.onTrial = c.onTrial && signer != nil && !signer.atWork() && !signer.keepsOn()
 	if c.signer != 0 && (signer == nil || c.onTrial && now.alive() > 1 || !c.pinned && signer.gaveUp()) {
-		poses, signer, c.signer = c.flush(), nil, 0
+		poses = c.release(c.lastActive())
+		c.signer = now.veteran()
+		signer = now.find(c.signer)
 	}
 	c.held = append(c.held, now)
 
 	if next := c.successor(now, signer); next != nil {
-		poses = append(poses, c.release(now.time-next.bout-next.lull-windUp)...)
-		c.signer, c.onTrial = next.person.GetId(), !c.pinned && !next.atWork()
+		poses = append(poses, c.release(now.time-next.upFor-windUp)...)
+		c.signer, c.onTrial = next.person.GetId(), !c.pinned && !next.atWork() && !next.keepsOn()
 	} else if c.inDoubt(now, signer) {
 		return append(poses, c.release(now.time-maxHold)...)
 	}
@@ -128,14 +98,18 @@ func (c *chooser) successor(now view, signer *sighting) *sighting {
 		next := &now.people[i]
 		// With nobody else to confuse them with, even one letter is worth reading.
 		alone := signer == nil && (now.alive() == 1 && next.active || c.pinned && len(now.people) == 1)
-		if next != signer && (alone || next.atWork()) && (best == nil || next.merit() > best.merit()) {
+		if next != signer && (alone || next.atWork() || next.keepsOn() && now.veteran() == 0) && (best == nil || next.merit() > best.merit()) {
 			best = next
 		}
 	}
-	if best != nil && signer != nil && signer.bout > 0 && signer.lull < 2*handsDown && best.merit() < signer.merit()+lead {
-		return nil
+	if best == nil || signer == nil || !signer.active {
+		return best
 	}
-	return best
+	// A signer whose hands are up yields only to someone clearly better, and one with a record only to another.
+	if best.atWork() && best.merit() >= signer.merit()+lead && (best.proven() || !signer.proven()) {
+		return best
+	}
+	return nil
 }
 
 // inDoubt tells whether someone other than the signer may have begun to sign.
@@ -152,6 +126,16 @@ func (c *chooser) inDoubt(now view, signer *sighting) bool {
 			return signer.lull > lastWordTime
 		}
 	})
+}
+
+// lastActive is the time of the last held view in which the signer's hands were up.
+func (c *chooser) lastActive() time.Duration {
+	for _, held := range slices.Backward(c.held) {
+		if signer := held.find(c.signer); signer != nil && signer.active {
+			return held.time
+		}
+	}
+	return -1
 }
 
 // release gives the held views up to a time to the present signer.

@@ -119,6 +119,15 @@ func TestASignerWhoRestsStaysChosen(t *testing.T) {
 	expect(t, play(t, false, 70, gesturing(70), actor{x: 3, signs: [][2]float64{{0, 5}, {65, 70}}}), 0, 70, 2)
 }
 
+func TestAfterALongGestureTheRestingSignerIsChosenAgain(t *testing.T) {
+	choices := play(t, false, 20, actor{signs: [][2]float64{{8, 10}}}, actor{x: 3, signs: [][2]float64{{0, 5}}})
+	expect(t, choices, 11.5, 20, 2)
+}
+
+func TestAGestureDoesNotDisplaceASignerWhoseHandsAreUp(t *testing.T) {
+	expect(t, play(t, false, 10, actor{signs: [][2]float64{{0.8, 3.2}}}, actor{x: 3, signs: [][2]float64{{0, 10}}}), 0, 10, 2)
+}
+
 func TestHandOverAndBack(t *testing.T) {
 	choices := play(t, false, 24, actor{signs: [][2]float64{{0, 7}, {17, 24}}}, actor{x: 3, signs: [][2]float64{{7, 16}}})
 	expect(t, choices, 0, 7, 1)
@@ -129,7 +138,7 @@ func TestHandOverAndBack(t *testing.T) {
 func TestOneLetterIsEnoughWithNoRival(t *testing.T) {
 	choices := play(t, false, 6, actor{poster: true}, actor{x: 3, signs: [][2]float64{{1, 2}}})
 	expect(t, choices, 1, 2, 2)
-	expect(t, choices, 4, 6, 0)
+	expect(t, choices, 3.5, 6, 0)
 }
 
 func TestAPinnedSignerNeedNotSign(t *testing.T) {

@@ -23,7 +23,9 @@ const (
 	recordLoss = 3 * time.Minute
 	// sustained is how long a bout must last to be signing. Single signs in the training clips keep the hands busy for about 1.1 s.
 	sustained = 1500 * time.Millisecond
-	// longestLull is the pause that ends a bout.
+	// beyondGesture is the bout that earns a record.
+	beyondGesture = 2500 * time.Millisecond
+	// longestLull is the pause that ends a bout, once the hands are down.
 	longestLull = 750 * time.Millisecond
 	// longestHold is how long raised hands can keep still before they count as resting there.
 	longestHold = 1500 * time.Millisecond
@@ -38,6 +40,8 @@ type signing struct {
 	active bool
 	// bout is how long the hands have been busy, up to their last move, and lull is the time since that move.
 	bout, lull time.Duration
+	// upFor is the time since the hands came up for this bout.
+	upFor time.Duration
 
 	travel, shape, walking float64
 	stillFor               time.Duration
@@ -52,6 +56,7 @@ func (s *signing) observe(of *body, hands [2]*hand, elapsed time.Duration) {
 		s.neck = neck
 	}
 	var raised, travel, shape float64
+	falling := false
 	for side, now := range hands {
 		if now == nil {
 			continue
@@ -59,7 +64,10 @@ func (s *signing) observe(of *body, hands [2]*hand, elapsed time.Duration) {
 		height := ramp((now.centre().y-neck.y)/width, restingDrop, raisedDrop)
 		raised = max(raised, height)
 		if before := s.hands[side]; before != nil {
-			travel = max(travel, height*now.centre().distance(before.centre())/width/seconds)
+			step := now.centre().minus(before.centre())
+			if speed := height * step.length() / width / seconds; speed > travel {
+				travel, falling = speed, speed > 0.3*briskTravel && step.direction().y > 0.7
+			}
 			shape = max(shape, height*shapeChange(now, before)/seconds)
 		} else {
 			travel = max(travel, height*briskTravel)
@@ -71,30 +79,37 @@ func (s *signing) observe(of *body, hands [2]*hand, elapsed time.Duration) {
 	s.walking = approach(s.walking, min(neck.distance(s.neck)/width/seconds, 3), elapsed, scoreMemory)
 	s.hands, s.neck = hands, neck
 
-	s.lull += elapsed
-	if s.lull > longestLull {
-		s.bout = 0
+	s.time(raised > 0.2, travel, shape, falling, elapsed)
+
+	evidence := 0.35*ramp(s.travel, 0.1*briskTravel, briskTravel) + 0.65*ramp(s.shape, 0.15*briskShape, briskShape)
+	s.score = approach(s.score, evidence*ramp(s.walking, 1.2, 0.6), elapsed, scoreMemory)
+	if s.score > s.record && s.bout >= beyondGesture {
+		s.record = approach(s.record, s.score, elapsed, recordGain)
+	} else {
+		s.record = approach(s.record, 0, elapsed, recordLoss)
 	}
+}
+
+// time keeps the clocks of a bout. Jitter can be quick for a frame, but leaves the averages low.
+func (s *signing) time(raised bool, travel, shape float64, falling bool, elapsed time.Duration) {
+	s.lull += elapsed
 	s.stillFor += elapsed
-	// Jitter can be quick for a frame, but leaves the averages low.
 	travels, reshapes := travel > 0.3*briskTravel, shape > 0.5*briskShape
 	if travels && s.travel > 0.08*briskTravel || reshapes && s.shape > 0.25*briskShape {
 		s.stillFor = 0
 	}
-	if travels && s.travel > 0.25*briskTravel || reshapes && s.shape > 0.35*briskShape {
-		if s.bout == 0 {
-			s.lull = elapsed
-		}
-		s.bout, s.lull = s.bout+s.lull, 0
+	if s.active = raised && s.stillFor < longestHold; s.active || s.bout > 0 {
+		s.upFor += elapsed
 	}
-	s.active = raised > 0.2 && s.stillFor < longestHold
-
-	evidence := 0.35*ramp(s.travel, 0.1*briskTravel, briskTravel) + 0.65*ramp(s.shape, 0.15*briskShape, briskShape)
-	s.score = approach(s.score, evidence*ramp(s.walking, 1.2, 0.6), elapsed, scoreMemory)
-	if s.score > s.record && s.bout >= sustained {
-		s.record = approach(s.record, s.score, elapsed, recordGain)
-	} else {
-		s.record = approach(s.record, 0, elapsed, recordLoss)
+	// Letting the hands fall at the end of a held gesture does not prolong it.
+	busy := !falling && (travels && s.travel > 0.25*briskTravel || reshapes && s.shape > 0.35*briskShape)
+	switch {
+	case busy && s.bout == 0:
+		s.bout, s.lull = elapsed, 0
+	case busy:
+		s.bout, s.lull = s.bout+min(s.lull, longestLull/2), 0
+	case s.lull > longestLull && !s.active:
+		s.bout, s.upFor = 0, 0
 	}
 }
 

@@ -23,7 +23,7 @@ def main() -> None:
 
     spelling = commands.add_parser("fingerspelling", parents=[shared], help="train the fingerspelling pack")
     spelling.add_argument("--out", type=Path, default=_CHECKOUT / "models/fingerspelling")
-    spelling.add_argument("--steps", type=int, default=8000)
+    spelling.add_argument("--steps", type=int, default=7000)
     spelling.add_argument("--seed", type=int, default=1)
     spelling.add_argument("--hold-out", nargs="+", default=["english2bsl", "marwan", "polarbear"], metavar="SIGNER")
     commands.add_parser("int8", parents=[shared], help="measure the pose models' activation ranges again")

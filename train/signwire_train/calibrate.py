@@ -35,7 +35,7 @@ def calibrate(models: Path, clips: dict[Path, PoseTable]) -> None:
         unseen = np.stack(crops[name][1::2])
         exact = _points(model, unseen)
         half = ReferenceEvaluator(to_fp16(model)).run(None, {"image": unseen[:_FP16_CROPS]})
-        cheaper = {"int8": _points(to_int8(model, ranges[name]), unseen), "fp16": list(half)[0]}
+        cheaper = {"int8": _points(to_int8(model, ranges[name]), unseen), "fp16": half[0]}
         for precision, points in cheaper.items():
             errors = (points - exact[: len(points)]).reshape(len(points), -1, stride)
             pixels = np.median(np.linalg.norm(errors[:, :count, :2], axis=-1).mean(axis=1))

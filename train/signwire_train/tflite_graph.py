@@ -73,9 +73,7 @@ class _Graph:
             size = int(np.prod(self.shape(by_name[old])))
             declared.append(helper.make_tensor_value_info(new, TensorProto.FLOAT, ["batch", size]))
         _, height, width, channels = self.shape(self.source.Inputs(0))
-        image = helper.make_tensor_value_info(
-            "image", TensorProto.FLOAT, ["batch", channels, height, width]
-        )
+        image = helper.make_tensor_value_info("image", TensorProto.FLOAT, ["batch", channels, height, width])
         graph = helper.make_graph(self.nodes, "mediapipe", [image], declared, self.weights)
         opsets = [helper.make_opsetid("", _OPSET)]
         return helper.make_model(graph, opset_imports=opsets, ir_version=_IR_VERSION)
@@ -195,9 +193,7 @@ class _Graph:
         if options.AlignCorners():
             mode = "align_corners"
         image = self.first(operator)
-        return self.node(
-            "Resize", image, "", scales, mode="linear", coordinate_transformation_mode=mode
-        )
+        return self.node("Resize", image, "", scales, mode="linear", coordinate_transformation_mode=mode)
 
     def depth_to_space(self, operator: Any) -> str:
         size = _options(operator, tflite.DepthToSpaceOptions).BlockSize()

@@ -13,6 +13,8 @@ from .motion import away_from_rest
 
 # Clips of single signs open with the signer at rest for at least this long.
 REST_FRAMES = 3
+# A sentence can open with the hands down, and a turn is timed from the start of its signing.
+OPENING_FRAMES = 15
 GESTURE_EVERY = 6 * FPS
 # Where the presenters' upper lip and chin are, in fractions of their clips' height.
 LIP, CHIN = 0.30, 0.42
@@ -35,9 +37,9 @@ class Cast:
         """An interpreter who signs sentence after sentence."""
         frames: list[Frame] = []
         clips = self.shuffled(self.sentences, take)
-        while len(frames) < count:
+        while len(frames) < OPENING_FRAMES + count:
             frames += decode(next(clips).path, size, top)
-        return frames[:count]
+        return frames[OPENING_FRAMES:][:count]
 
     def signing(self, size: Size, count: int, take: int) -> list[Frame]:
         """An interpreter who makes sign after sign, with the rests between them cut out."""

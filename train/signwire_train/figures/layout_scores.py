@@ -13,6 +13,9 @@ from .table import print_table
 
 # The first sign is kept when this share of a turn's first second has the right person and a hand.
 FIRST_SIGN_SHARE = 0.8
+LOCK_FRAMES = 2 * FPS
+# The first frames can be released on a guess, before the others in the picture have moved.
+TRIAL_FRAMES = FPS
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,10 @@ def score(layout: Layout, track: Track) -> Score:
         hits = during & chosen_in(turn.place)
         excused[during] = hits[during]
         right += int(hits.sum())
-        lock_on.append(float(track.released[hits].min(initial=np.inf)) - turn.frames.start / FPS)
+        # A choice that is soon given up again is no lock.
+        holding = np.convolve(hits, np.ones(LOCK_FRAMES))[LOCK_FRAMES - 1 :] == LOCK_FRAMES
+        decided = np.flatnonzero(holding)[:1] + TRIAL_FRAMES
+        lock_on.append(float(track.released[decided].min(initial=np.inf)) - turn.frames.start / FPS)
         kept = hits & (frames < turn.frames.start + FPS) & (track.hands > 0)
         first_signs += bool(kept.sum() >= FIRST_SIGN_SHARE * FPS)
     wrong = ~np.isnan(centres[:, 0]) & ~excused

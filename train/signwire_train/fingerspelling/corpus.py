@@ -39,6 +39,9 @@ class Take:
     label: str
     signer: str
 
+    def mirrored(self) -> "Take":
+        return Take(geometry.mirrored(self.hands), self.label, self.signer)
+
 
 @dataclass(frozen=True)
 class Corpus:
@@ -74,14 +77,16 @@ def _tracked(clips: list[Clip], videos: list[Path], extractor: Extractor) -> lis
     ]
 
 
+def _as_filmed(takes: list[Take], filters: str) -> list[Take]:
+    """Undoes a mirror, so that each signer's dominant hand can still be told."""
+    return [take.mirrored() for take in takes] if "hflip" in filters else takes
+
+
 def _video_letters(clips: list[Clip], extractor: Extractor) -> list[Take]:
     takes = _tracked(clips, [clip.path for clip in clips], extractor)
     for view, filters in _VIDEO_VIEWS.items():
-        videos = [
-            extractor.altered(f"{clip.signer}-{clip.path.stem}-{view}", clip.path, filters)
-            for clip in clips
-        ]
-        takes += _tracked(clips, videos, extractor)
+        videos = [extractor.altered(f"{clip.signer}-{clip.path.stem}-{view}", clip.path, filters) for clip in clips]
+        takes += _as_filmed(_tracked(clips, videos, extractor), filters)
     return takes
 
 
@@ -92,7 +97,8 @@ def _photo_letters(clips: list[Clip], extractor: Extractor) -> list[Take]:
         table = extractor.poses([reel])[0]
         hands = geometry.from_table(table)
         for number, clip in enumerate(clips):
-            takes += _take(hands[table.seconds // PHOTO_SECONDS == number], clip.label, clip.signer)
+            frames = hands[table.seconds // PHOTO_SECONDS == number]
+            takes += _as_filmed(_take(frames, clip.label, clip.signer), filters)
     return takes
 
 

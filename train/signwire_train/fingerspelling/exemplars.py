@@ -1,7 +1,7 @@
 """Finds the part of each take in which its letter is formed, and makes it right-handed."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +18,8 @@ _PALM = [0, 5, 9, 13, 17]
 TOUCHED = {"A": [4], "E": [8], "I": [12], "O": [16], "U": [20], "T": [0, 17, 17], "Y": [2, 5]}
 TOUCHED |= dict.fromkeys("LMNRVHJ", _PALM)
 
-# In palms: the widest gap between hands that touch, the farthest that a pointing finger is from
-# its fingertip, and the most that a held letter drifts.
-_CONTACT, _ON_TIP, _DRIFT = 0.5, 0.55, 0.25
+# In palms: the farthest that a pointing finger is from its fingertip, and the most that a held letter drifts.
+_ON_TIP, _DRIFT = 0.55, 0.25
 _SHORTEST_STROKE = 5
 
 
@@ -28,10 +27,14 @@ _SHORTEST_STROKE = 5
 class Exemplar:
     """A letter as one signer formed it once."""
 
-    take: Take  # right-handed
+    signer: str
+    take: Floats  # right-handed, with the place where the hands touch at the origin
     frames: slice  # where in the take the letter is
-    hands: Floats  # those frames, with the place where the hands touch at the origin
     one_handed: bool
+
+    @property
+    def hands(self) -> Floats:
+        return self.take[self.frames]
 
 
 def find_exemplars(takes: list[Take]) -> dict[str, list[Exemplar]]:
@@ -46,14 +49,10 @@ def touched(letter: str, base: Floats) -> Floats:
 
 
 def _exemplars(letter: str, takes: list[Take]) -> list[Exemplar]:
-    if np.mean([_touching(take.hands).any() for take in takes]) < 0.3:
+    if np.mean([geometry.touching(take.hands).any() for take in takes]) < 0.3:
         return [found for take in takes for found in _one_handed(take)]
-    holds = [(take, hold) for take in takes if (hold := _hold(take.hands, _touching(take.hands)))]
+    holds = [(take, hold) for take in takes if (hold := _hold(take.hands, geometry.touching(take.hands)))]
     return [found for take, hold in _right_handed(holds) for found in _two_handed(letter, take, hold)]
-
-
-def _touching(hands: Floats) -> NDArray[np.bool_]:
-    return np.asarray(geometry.gaps(hands).min(axis=(1, 2)) < _CONTACT)
 
 
 def _right_handed(holds: list[tuple[Take, slice]]) -> list[tuple[Take, slice]]:
@@ -62,12 +61,8 @@ def _right_handed(holds: list[tuple[Take, slice]]) -> list[tuple[Take, slice]]:
     signers = np.array([take.signer for take, _ in holds])
     usual = np.mean([roles[signers == signer].mean(axis=0) for signer in np.unique(signers)], axis=0)
     return [
-        (take if role @ usual >= 0 else _mirrored(take), hold) for (take, hold), role in zip(holds, roles, strict=True)
+        (take if role @ usual >= 0 else take.mirrored(), hold) for (take, hold), role in zip(holds, roles, strict=True)
     ]
-
-
-def _mirrored(take: Take) -> Take:
-    return replace(take, hands=geometry.mirrored(take.hands))
 
 
 def _roles(hands: Floats) -> Floats:
@@ -81,7 +76,7 @@ def _traits(hands: Floats) -> Floats:
 
 
 def _two_handed(letter: str, take: Take, hold: slice) -> list[Exemplar]:
-    hands, formed = take.hands, _touching(take.hands)
+    hands, formed = take.hands, geometry.touching(take.hands)
     # A take can open on the last one's letter, made with the other hand.
     formed &= np.nan_to_num(_traits(hands)) @ _roles(hands[hold]) >= 0
     if letter in "AEIOU":
@@ -90,27 +85,27 @@ def _two_handed(letter: str, take: Take, hold: slice) -> list[Exemplar]:
     frames = _stroke(hands, formed) if letter in MOVING else _hold(hands, formed)
     if frames is None:
         return []
-    held = hands[frames].copy()
-    first = held[formed[frames]][0]
+    first = hands[frames][formed[frames]][0]
     base_point, dominant_point = np.unravel_index(geometry.gaps(first).argmin(), (21, 21))
     contact = first[BASE, base_point]
     if letter in TOUCHED:
         contact, dominant_point = touched(letter, first[BASE]), np.intp(8)
     # Each hand's depth counts from its own wrist. Where they touch, they are equally deep.
-    held[:, DOMINANT, :, 2] += contact[2] - first[DOMINANT, dominant_point, 2]
-    return [Exemplar(take, frames, held - contact, one_handed=False)]
+    hands = hands - contact
+    hands[:, DOMINANT, :, 2] += contact[2] - first[DOMINANT, dominant_point, 2]
+    return [Exemplar(take.signer, hands, frames, one_handed=False)]
 
 
 def _one_handed(take: Take) -> list[Exemplar]:
     heights = np.nan_to_num(take.hands[..., 1].mean(axis=2), nan=np.inf)
     if np.sort(heights[:, LEFT])[len(heights) // 3] < np.sort(heights[:, RIGHT])[len(heights) // 3]:
-        take, heights = _mirrored(take), heights[:, ::-1]
+        take, heights = take.mirrored(), heights[:, ::-1]
     alone = take.hands.copy()
     alone[:, BASE] = np.nan
     frames = _hold(alone, heights[:, DOMINANT] < heights[:, DOMINANT].min() + 0.7)
     if frames is None:
         return []
-    return [Exemplar(take, frames, alone[frames] - alone[frames.start, DOMINANT, 4], one_handed=True)]
+    return [Exemplar(take.signer, take.hands - alone[frames.start, DOMINANT, 4], frames, one_handed=True)]
 
 
 def _distance(a: Floats, b: Floats) -> Floats:
@@ -133,7 +128,9 @@ def _hold(hands: Floats, formed: NDArray[np.bool_]) -> slice | None:
 
 def _run_around(mask: NDArray[np.bool_], inside: int) -> slice:
     breaks = np.flatnonzero(~mask)
-    return slice(int(max(breaks[breaks < inside], default=-1)) + 1, int(min(breaks[breaks > inside], default=len(mask))))
+    return slice(
+        int(max(breaks[breaks < inside], default=-1)) + 1, int(min(breaks[breaks > inside], default=len(mask)))
+    )
 
 
 def _stroke(hands: Floats, formed: NDArray[np.bool_]) -> slice | None:

@@ -11,7 +11,8 @@ _PALM = [0, 5, 9, 13, 17]
 
 
 def _length(vectors: Tensor) -> Tensor:
-    return ((vectors * vectors).sum(-1) + 1e-8).sqrt()
+    # The exporter would drop so small a sum as doing nothing, and a missing hand would give 0 / 0.
+    return (vectors * vectors).sum(-1).clamp(min=1e-8).sqrt()
 
 
 def _distances(a: Tensor, b: Tensor) -> Tensor:

@@ -16,6 +16,9 @@ from signwire_train.fingerspelling.streams import Streams
 from signwire_train.pose_table import Floats
 
 _CHECKPOINT_STEPS = 250
+# Frames on either side of a word in which hands on their way must read as no letter.
+_APPROACH = 7
+_TAIL = ((0, 0), (0, LOOKAHEAD), (0, 0), (0, 0), (0, 0))
 
 
 @dataclass(frozen=True)
@@ -65,7 +68,10 @@ def fit(corpus: Corpus, alphabet: str, recipe: Recipe, checkpoint: Path) -> Netw
         recent.append(losses.detach().numpy())
         if step % _CHECKPOINT_STEPS == 0 or step == recipe.steps:
             means = np.mean(recent, axis=0).round(3)
-            print(f"{checkpoint.stem}: step {step} of {recipe.steps}, {time.monotonic() - started:.0f} s, loss {means}", flush=True)
+            print(
+                f"{checkpoint.stem}: step {step} of {recipe.steps}, {time.monotonic() - started:.0f} s, loss {means}",
+                flush=True,
+            )
             recent.clear()
             saved = {name: part.state_dict() for name, part in parts.items()}
             torch.save({**saved, "rng": rng.bit_generator.state}, checkpoint.with_suffix(".part"))
@@ -73,17 +79,16 @@ def fit(corpus: Corpus, alphabet: str, recipe: Recipe, checkpoint: Path) -> Netw
     return network.eval()
 
 
-_TAIL = ((0, 0), (0, LOOKAHEAD), (0, 0), (0, 0), (0, 0))
-
-
 def _losses(letters: Tensor, tags: Tensor, glance: Tensor, batch: list[Segment]) -> Tensor:
     """CTC over each word, the letter of each frame, the glance, and the tags.
 
+    CTC alone gives each letter one frame, which a held letter repeats or loses, so the frames weigh more.
     Signs teach the tags alone. Taught blanks there, the letters would grow shy of unfamiliar spellers.
     """
     true_tags = torch.from_numpy(np.stack([stream.tags() for stream in batch]))
     true_letters = torch.from_numpy(np.stack([stream.letters for stream in batch]))
-    true_letters = true_letters.masked_fill(true_tags == OUTSIDE, UNKNOWN)
+    near_word = functional.max_pool1d((true_tags != OUTSIDE).float(), 2 * _APPROACH + 1, 1, _APPROACH)
+    true_letters = true_letters.masked_fill(near_word == 0, UNKNOWN)
 
     log_letters = letters.log_softmax(2)
     words = [(row, word) for row, stream in enumerate(batch) for word in stream.words]
@@ -104,9 +109,9 @@ def _losses(letters: Tensor, tags: Tensor, glance: Tensor, batch: list[Segment])
 
     return torch.stack(
         [
-            0.5 * ctc / len(targets),
-            0.5 * each_frame(letters, true_letters, 0.05),
-            0.5 * each_frame(glance, true_letters, 0.05),
-            1.5 * each_frame(tags, true_tags, 0.0),
+            0.1 * ctc / len(targets),
+            1.0 * each_frame(letters, true_letters, 0.03),
+            0.4 * each_frame(glance, true_letters, 0.05),
+            1.0 * each_frame(tags, true_tags, 0.0),
         ]
     )

@@ -54,6 +54,11 @@ def gaps(hands: Floats) -> Floats:
     return length(hands[..., LEFT, :, None, :2] - hands[..., RIGHT, None, :, :2])
 
 
+def touching(hands: Floats) -> NDArray[np.bool_]:
+    """Takes hands in palms."""
+    return np.asarray(gaps(hands).min(axis=(1, 2)) < 0.5)
+
+
 def straightness(hands: Floats) -> Floats:
     """How far each fingertip is from the wrist, in palms."""
     return length(hands[..., TIPS, :] - hands[..., :1, :]) / palm(hands)[..., None]

@@ -1,4 +1,4 @@
-"""The network: an encoder for each frame, then causal convolutions over time.
+"""The network: an encoder for each frame, then convolutions over time.
 
 Its answer for a frame comes LOOKAHEAD frames later.
 """
@@ -8,11 +8,12 @@ from torch import Tensor, nn
 
 from signwire_train.fingerspelling.features import both_views, features
 
-LOOKAHEAD = 8
 HAND_VALUES = 2 * 21 * 4
 _WIDTH = 128
 _TAPS = 3
-_DILATIONS = (1, 2, 4, 1, 8, 3)
+# Each block's dilation, and whether it is centred. A centred block waits for one dilation of later frames.
+_BLOCKS = ((1, True), (2, True), (4, False), (4, True), (8, False), (1, True))
+LOOKAHEAD = sum(dilation for dilation, centred in _BLOCKS if centred)
 
 
 class _Encoder(nn.Module):
@@ -34,30 +35,33 @@ class _Encoder(nn.Module):
 
 
 class _Block(nn.Module):
-    def __init__(self, dilation: int) -> None:
+    def __init__(self, dilation: int, centred: bool) -> None:
         super().__init__()
         self.dilation, self.memory = dilation, dilation * (_TAPS - 1)
+        self.delay = dilation if centred else 0
         self.norm = nn.LayerNorm(_WIDTH)
         self.mix = nn.Sequential(nn.Linear(_TAPS * _WIDTH, _WIDTH), nn.ReLU(), nn.Linear(_WIDTH, _WIDTH))
 
     def forward(self, frames: Tensor, past: Tensor) -> tuple[Tensor, Tensor]:
         """Takes [n, time, width] and the frames before it. Returns the result, and the past for the next call."""
-        history = torch.cat([past, self.norm(frames)], dim=1)
-        taps = [history[:, start : start + frames.shape[1]] for start in range(0, self.memory + 1, self.dilation)]
-        return frames + self.mix(torch.cat(taps, dim=2)), history[:, -self.memory :]
+        history, count = torch.cat([past, frames], dim=1), frames.shape[1]
+        normal = self.norm(history)
+        taps = [normal[:, start : start + count] for start in range(0, self.memory + 1, self.dilation)]
+        answered = history.narrow(1, self.memory - self.delay, count)
+        return answered + self.mix(torch.cat(taps, dim=2)), history[:, -self.memory :]
 
 
 class Network(nn.Module):
     def __init__(self, letters: int) -> None:
         super().__init__()
         self.encoder = _Encoder()
-        self.blocks = nn.ModuleList(_Block(dilation) for dilation in _DILATIONS)
+        self.blocks = nn.ModuleList(_Block(*block) for block in _BLOCKS)
         self.norm = nn.LayerNorm(_WIDTH)
         self.letters = nn.Linear(_WIDTH, letters + 1)
         self.tags = nn.Linear(_WIDTH, 3)
         # Only training uses it: naming the letter from one frame keeps the encoder from leaning on time.
         self.glance = nn.Linear(_WIDTH, letters + 1)
-        self.state_sizes = [HAND_VALUES] + [dilation * (_TAPS - 1) * _WIDTH for dilation in _DILATIONS]
+        self.state_sizes = [HAND_VALUES] + [dilation * (_TAPS - 1) * _WIDTH for dilation, _ in _BLOCKS]
 
     def forward(self, hands: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor, Tensor]:
         """Takes [n, time, 2, 21, 4], and a state that starts as zeros.

@@ -44,8 +44,9 @@ def write_pack(network: Network, alphabet: str, calibration: Calibration, folder
         item.ClearField("metadata_props")
     graph = model.SerializeToString()
 
-    exported = onnxruntime.InferenceSession(graph).run(None, {"hands": hands[:1].numpy(), "state": state[:1].numpy()})
-    for theirs, ours in zip(exported, step(hands[:1], state[:1]), strict=True):
+    hands[1, : HAND_VALUES // 2], hands[2], state[2] = 0, 0, 0  # one hand missing, and the empty start
+    exported = onnxruntime.InferenceSession(graph).run(None, {"hands": hands.numpy(), "state": state.numpy()})
+    for theirs, ours in zip(exported, step(hands, state), strict=True):
         np.testing.assert_allclose(theirs, ours.detach().numpy(), atol=5e-3, err_msg="ONNX disagrees with PyTorch")
 
     manifest = {

@@ -28,8 +28,8 @@ class Streams:
         for take in corpus.negatives:
             by_source[take.signer].append(take)
         self.negatives = list(by_source.values())
-        # By the root of their length, so that the largest source does not drown out the tracker's own.
-        weights = np.sqrt([sum(len(take.hands) for take in takes) for takes in self.negatives])
+        # By the cube root of their length, so that the largest source does not drown out the tracker's own.
+        weights = np.cbrt([sum(len(take.hands) for take in takes) for takes in self.negatives])
         self.shares = weights / weights.sum()
 
     def stream(self, frames: int, spelling: float = 0.5) -> Segment:
@@ -60,13 +60,12 @@ class Streams:
 
     def _new_spelling(self, room: int) -> Segment:
         rng, kind = self.rng, self.rng.random()
-        if kind < 0.12:
-            return self.speller.take()
-        if kind < 0.24:
-            return self.speller.word(rng.uniform(12, 50), 1)
+        spell = self.speller.spliced if rng.random() < 0.25 else self.speller.word
+        if kind < 0.25:
+            return spell(rng.uniform(16, 55), 1)
         period = geometry.FRAME_RATE / rng.triangular(0.7, 3, 8.5)
         count = max(2, min(int(rng.integers(2, 10)), int(room / period) - 2))
-        word = self.speller.word(period, count)
+        word = spell(period, count)
         if period > _BRISK or rng.random() > 0.2:
             return word
         second = self.speller.word(period, int(rng.integers(2, 6)))
@@ -92,9 +91,13 @@ class Streams:
         return takes[self.rng.integers(len(takes))].hands
 
     def _posed_signs(self) -> Segment:
-        """Holds and moves between frames of signs, just as spelling is made, so that being synthetic gives nothing away."""
+        """Holds and moves between frames of signs, as spelling is made, so that being synthetic gives nothing away."""
         rng, period = self.rng, self.rng.uniform(4, 16)
         hands = self._negative()
+        # Hands that touch and keep still are too often a letter in some other signer's style.
+        apart = ~geometry.touching(hands)
+        if apart.any() and rng.random() < 0.7:
+            hands = hands[apart]
         parts: list[Segment] = []
         for _ in range(rng.integers(1, 5)):
             at = int(rng.beta(2, 2) * len(hands))

@@ -12,7 +12,7 @@ from signwire_train.fingerspelling.fit import Recipe, fit
 from signwire_train.fingerspelling.pack import Calibration, write_pack
 
 # Models that only calibrate the confidence train for a share of the steps.
-_TRIAL_SHARE = 0.25
+_TRIAL_SHARE = 0.17
 
 
 def train(data: Path, extractor: Extractor, recipe: Recipe, signers: Sequence[str], out: Path) -> None:
