@@ -10,18 +10,22 @@ const (
 	beamWidth = 16
 	// faintest is the least probability at which a letter is tried.
 	faintest = 0.01
+	// A letter is read only when its frames favour it by these odds: after a blank, when it repeats the last letter,
+	// and with no blank before it. They were set on synthetic words of a held-out training signer.
+	letterOdds, doubledOdds, adjacentOdds = 2, 6, 200
 )
 
 // labels is a string of letters, each as its place in a frame's letters.
 type labels = []rune
 
-// hypothesis is a reading, with the probabilities of its alignments that end in a blank and in its last letter.
+// hypothesis is a reading, with the probabilities of its best alignments that end in a blank and in its last letter.
+// Summing all alignments would double any letter that is held for long enough.
 type hypothesis struct {
 	labels          labels
 	onBlank, onLast float64
 }
 
-func (h hypothesis) probability() float64 { return h.onBlank + h.onLast }
+func (h hypothesis) probability() float64 { return max(h.onBlank, h.onLast) }
 
 // beamSearch returns the likeliest readings of a span, best first. Their probabilities sum to 1.
 func beamSearch(span []frame) []hypothesis {
@@ -56,13 +60,13 @@ func extend(beam []hypothesis, letters []float32) []hypothesis {
 			if letters[label] < faintest {
 				continue
 			}
-			from := h.probability()
+			from := max(h.onBlank/letterOdds, h.onLast/adjacentOdds)
 			if len(h.labels) > 0 && h.labels[len(h.labels)-1] == label {
-				from = h.onBlank // a letter is doubled only across a blank
+				from = h.onBlank / doubledOdds // a letter is doubled only across a blank
 			}
 			longer := append(slices.Clip(h.labels), label)
 			if at := slices.IndexFunc(beam, func(other hypothesis) bool { return slices.Equal(other.labels, longer) }); at >= 0 {
-				next[at].onLast += from * float64(letters[label])
+				next[at].onLast = max(next[at].onLast, from*float64(letters[label]))
 			} else {
 				next = append(next, hypothesis{labels: longer, onLast: from * float64(letters[label])})
 			}

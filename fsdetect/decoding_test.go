@@ -1,6 +1,7 @@
 package fsdetect
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -33,12 +34,13 @@ func spanOf(m *Model, script string) []frame {
 func TestSpellReadsCTC(t *testing.T) {
 	m := modelOf("ABELO019")
 	for script, want := range map[string]string{
-		"B B - O O O B": "BOB",
-		"B E - L L - L": "BELL",
-		"B E - L L L L": "BEL",
-		"- - -":         "",
-		"9 9 - 1 - 1 0": "9110",
-		"B EEA EEA - L": "BEL",
+		"B B - O O O B":           "BOB",
+		"B E - L L - L":           "BELL",
+		"B E - L L L L":           "BEL",
+		"- - -":                   "",
+		"9 9 - 1 - 1 0":           "9110",
+		"- L L L L O O O L L L -": "L",
+		"B EEA EEA - L":           "BEL",
 	} {
 		if got := m.spell(spanOf(m, script), true).GetLetters(); got != want {
 			t.Errorf("%q reads %q, want %q", script, got, want)
@@ -48,11 +50,11 @@ func TestSpellReadsCTC(t *testing.T) {
 
 func TestDoubtShowsInTheLatticeAndTheConfidence(t *testing.T) {
 	m := modelOf("ABELO")
-	sure, doubtful := m.spell(spanOf(m, "B - E - - - L"), true), m.spell(spanOf(m, "B - EEA - ---O - L"), true)
+	sure, doubtful := m.spell(spanOf(m, "B - E - - - L"), true), m.spell(spanOf(m, "B - EEA - --O - L"), true)
 	if doubtful.GetLetters() != "BEL" || doubtful.GetAlternatives()[1].GetLetters() != "BAL" || doubtful.GetConfidence() >= sure.GetConfidence() {
 		t.Fatalf("got %v beside %v", doubtful, sure)
 	}
-	want := []map[string]float32{{"B": 1}, {"E": 0.667, "A": 0.333}, {"": 0.833, "O": 0.167}, {"L": 1}}
+	want := []map[string]float32{{"B": 1}, {"E": 0.667, "A": 0.333}, {"": 0.867, "O": 0.133}, {"L": 1}}
 	if len(doubtful.GetLattice()) != len(want) {
 		t.Fatalf("the lattice is %v", doubtful.GetLattice())
 	}
@@ -65,7 +67,7 @@ func TestDoubtShowsInTheLatticeAndTheConfidence(t *testing.T) {
 	}
 }
 
-// On spans short enough to fit the beam, the search must agree with summing every alignment.
+// On spans short enough to fit the beam, the search must agree with trying every alignment.
 func TestBeamSearchAgreesWithEnumeration(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 200 {
@@ -79,15 +81,22 @@ func TestBeamSearchAgreesWithEnumeration(t *testing.T) {
 			text, last, probability := labels{}, 0, 1.0
 			for _, f := range span {
 				label := path % 3
-				if label != blank && label != last {
-					text = append(text, rune(label))
+				switch {
+				case label == blank || label == last:
+				case last != blank:
+					text, probability = append(text, rune(label)), probability/adjacentOdds
+				case len(text) > 0 && text[len(text)-1] == rune(label):
+					text, probability = append(text, rune(label)), probability/doubledOdds
+				default:
+					text, probability = append(text, rune(label)), probability/letterOdds
 				}
 				path, last, probability = path/3, label, probability*float64(f.letters[label])
 			}
-			exact[string(text)] += probability
+			exact[string(text)] = max(exact[string(text)], probability)
 		}
+		total := sum(slices.Collect(maps.Values(exact)))
 		for _, h := range beamSearch(span) {
-			if want := exact[string(h.labels)]; math.Abs(h.probability()-want) > 1e-5 {
+			if want := exact[string(h.labels)] / total; math.Abs(h.probability()-want) > 1e-5 {
 				t.Fatalf("%v has probability %v, want %v", h.labels, h.probability(), want)
 			}
 		}
@@ -108,7 +117,7 @@ func TestSpans(t *testing.T) {
 		var cutter spanner
 		var got [][2]int
 		for i, tag := range tags {
-			next := frame{time: time.Duration(i) * tick, active: tag < 'a'}
+			next := frame{time: time.Duration(i) * tick, active: tag < 'a', letters: []float32{1}}
 			next.tags[strings.Index("OBI", strings.ToUpper(string(tag)))] = 1
 			if span := cutter.add(next); len(span) > 0 {
 				got = append(got, [2]int{int(span[0].time / tick), int(span[len(span)-1].time/tick) + 1})
@@ -117,6 +126,19 @@ func TestSpans(t *testing.T) {
 		if !slices.Equal(got, want) {
 			t.Errorf("%.30s gives %v, want %v", tags, got, want)
 		}
+	}
+}
+
+func TestABeginInsideALetterTakesThatLetterAlong(t *testing.T) {
+	span := spanOf(modelOf("AB"), "A A A A A A - - - B B B B")
+	span[11].tags = [tagCount]float32{begin: 1}
+	var cutter spanner
+	var ended []frame
+	for _, next := range span {
+		ended = append(ended, cutter.add(next)...)
+	}
+	if len(ended) != 9 || len(cutter.current()) != 4 {
+		t.Errorf("the words have %d and %d frames", len(ended), len(cutter.current()))
 	}
 }
 

@@ -23,10 +23,10 @@ func (m *Model) lattice(span []frame, readings []hypothesis) []*pb.LetterSlot {
 	absent, extra := make([]float64, len(best)), make([][]float64, len(best)+1)
 	for _, other := range readings[1:] {
 		at := sharedStart(best, other.labels)
-		switch len(other.labels) - len(best) {
-		case -1:
+		switch {
+		case at < len(best) && slices.Equal(best[at+1:], other.labels[at:]):
 			absent[at] += other.probability()
-		case 1:
+		case at < len(other.labels) && slices.Equal(best[at:], other.labels[at+1:]):
 			if extra[at] == nil {
 				extra[at] = make([]float64, len(m.alphabet)+1)
 			}

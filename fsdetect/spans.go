@@ -16,6 +16,8 @@ const (
 const (
 	// A span opens low, so that a doubtful spelling is still reported, with its low confidence.
 	openAt = 0.35
+	// It stays open lower still, as an oddly formed letter is likelier than a sign in the middle of a word.
+	stayAt = 0.2
 	// closingGap is how long the tags must say outside before a word is over. Shorter dips lie between letters.
 	closingGap = 200 * time.Millisecond
 	// beginAt is the begin tag that splits two words spelled back to back.
@@ -47,12 +49,14 @@ type spanner struct {
 
 // add takes the next frame, and returns the span that it ends, if any.
 func (s *spanner) add(next frame) (ended []frame) {
-	spelled := next.spelled() >= openAt
+	spelled := next.spelled() >= openAt || len(s.open) > 0 && next.spelled() >= stayAt
 	if len(s.open) > 0 {
 		age, gap := next.time-s.open[0].time, next.time-s.open[s.length-1].time
-		begins := next.tags[begin] >= beginAt && age >= shortestWord
-		if begins || age >= longestSpan || !spelled && gap >= closingGap {
+		switch {
+		case age >= longestSpan || !spelled && gap >= closingGap:
 			ended = s.close()
+		case next.tags[begin] >= beginAt && age >= shortestWord:
+			ended = s.split()
 		}
 	}
 	// Hands that lie folded at rest can look like a letter.
@@ -62,6 +66,20 @@ func (s *spanner) add(next frame) (ended []frame) {
 			s.length = len(s.open)
 		}
 	}
+	return ended
+}
+
+// split ends the span before a new word, which takes along the frames that its first letter already has.
+func (s *spanner) split() []frame {
+	cut := len(s.open)
+	for cut > 0 && s.open[cut-1].letters[blank] < 0.5 {
+		cut--
+	}
+	if cut == 0 {
+		return nil
+	}
+	ended, begun := s.open[:min(cut, s.length)], slices.Clone(s.open[cut:])
+	s.open, s.length = begun, len(begun)
 	return ended
 }
 

@@ -26,6 +26,7 @@ type calibration struct {
 func (m *Model) spell(span []frame, final bool) *pb.Spelling {
 	start, end := span[0].time, span[len(span)-1].time+m.interval
 	spelling := &pb.Spelling{Start: durationpb.New(start), End: durationpb.New(end), Final: final}
+	span = steadied(span)
 	readings := beamSearch(span)
 	if len(readings[0].labels) == 0 {
 		return spelling
