@@ -25,7 +25,7 @@ def main() -> None:
     spelling.add_argument("--out", type=Path, default=_CHECKOUT / "models/fingerspelling")
     spelling.add_argument("--steps", type=int, default=7000)
     spelling.add_argument("--seed", type=int, default=1)
-    spelling.add_argument("--hold-out", nargs="+", default=["english2bsl", "marwan", "polarbear"], metavar="SIGNER")
+    spelling.add_argument("--hold-out", nargs="+", default=["english2bsl", "marwan"], metavar="SIGNER")
     commands.add_parser("int8", parents=[shared], help="measure the pose models' activation ranges again")
 
     arguments = parser.parse_args()

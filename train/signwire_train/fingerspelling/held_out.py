@@ -16,7 +16,7 @@ from signwire_train.fingerspelling.hands import FRAME_RATE
 from signwire_train.fingerspelling.pack import Calibration, spell
 from signwire_train.fingerspelling.streams import Streams
 
-_STREAMS, _FRAMES = 120, 200
+_STREAMS, _FRAMES = 60, 200
 # Every fifth clip of signs is kept back along with the signer.
 _KEPT_BACK = 5
 
@@ -33,7 +33,7 @@ def split(corpus: Corpus, signer: str) -> tuple[Corpus, Corpus]:
 
 @dataclass(frozen=True)
 class Trial:
-    """Synthetic streams of one signer, and what an uncalibrated pack read in them."""
+    """Synthetic streams and real takes of one signer, and what an uncalibrated pack read in them."""
 
     videos: list[Video]
     evidence: list[list[float]]  # for each spelling, in the order of Calibration's weights
@@ -54,12 +54,17 @@ class Trial:
 def run_trial(signwire: Path, pack: Path, unseen: Corpus, alphabet: str) -> Trial:
     source = Streams(unseen, alphabet, np.random.default_rng(0))
     streams = [source.stream(_FRAMES, spelling=0.3) for _ in range(_STREAMS)]
-    trial = Trial([], [])
-    for stream, spellings in zip(streams, spell(signwire, pack, [stream.hands for stream in streams]), strict=True):
-        truth = [
-            Span(word.start / FRAME_RATE, word.stop / FRAME_RATE, "".join(alphabet[i - 1] for i in word.letters))
-            for word in stream.words
+    truths = [
+        [
+            Span(w.start / FRAME_RATE, w.stop / FRAME_RATE, "".join(alphabet[i - 1] for i in w.letters))
+            for w in stream.words
         ]
+        for stream in streams
+    ]
+    truths += [[Span(0, len(take.hands) / FRAME_RATE, take.label)] for take in unseen.letters]
+    hands = [stream.hands for stream in streams] + [take.hands for take in unseen.letters]
+    trial = Trial([], [])
+    for truth, spellings in zip(truths, spell(signwire, pack, hands), strict=True):
         read = [as_span(spelling) for spelling in spellings]
         trial.videos.append(Video(truth, read))
         trial.evidence.extend(map(_evidence, read, spellings))

@@ -29,7 +29,9 @@ def train(data: Path, extractor: Extractor, recipe: Recipe, signers: Sequence[st
         pack = run / f"without-{signer}"
         write_pack(fit(seen, alphabet, shorter, pack.with_suffix(".pt")), alphabet, Calibration(), pack)
         trials.append(held_out.run_trial(extractor.signwire, pack, unseen, alphabet))
-        print(f"{signer}, unseen: {trials[-1].letter_accuracy():.1%} of letters in synthetic words", flush=True)
+        print(
+            f"{signer}, unseen: {trials[-1].letter_accuracy():.1%} of letters, in takes and synthetic words", flush=True
+        )
     calibration = held_out.calibrate(trials)
 
     write_pack(fit(corpus, alphabet, recipe, run / "everyone.pt"), alphabet, calibration, out)
