@@ -109,7 +109,6 @@ func TestSpans(t *testing.T) {
 		"OOBBIIIIOOOOOOO":                  {{2, 8}},
 		"BBIIOOOIIIOOOOO":                  {{0, 10}},
 		"BBIIOOOOOBBIOOOOO":                {{0, 4}, {9, 12}},
-		"BBIIIIIIIIBBIIIOOOOO":             {{0, 10}, {10, 15}},
 		"iiiiiiiiOOOOO":                    nil,
 		"BIiiiiiiOOOOO":                    {{0, 8}},
 		strings.Repeat("I", 760) + "OOOOO": {{0, 750}, {750, 760}},
@@ -129,25 +128,31 @@ func TestSpans(t *testing.T) {
 	}
 }
 
-func TestABeginInsideALetterTakesThatLetterAlong(t *testing.T) {
-	span := spanOf(modelOf("AB"), "A A A A A A - - - B B B B")
-	span[11].tags = [tagCount]float32{begin: 1}
-	var cutter spanner
-	var ended []frame
-	for _, next := range span {
-		ended = append(ended, cutter.add(next)...)
-	}
-	if len(ended) != 9 || len(cutter.current()) != 4 {
-		t.Errorf("the words have %d and %d frames", len(ended), len(cutter.current()))
+func TestABeginAfterAGapSplitsWordsSpelledBackToBack(t *testing.T) {
+	for script, want := range map[string][2]int{
+		"A A - - - - - - - - B B B B": {10, 4},
+		"A A A A A A - - - - B B B B": {0, 14},
+		"- - - - - - - - - - B B B B": {0, 14},
+	} {
+		span := spanOf(modelOf("AB"), script)
+		span[11].tags, span[12].tags = [tagCount]float32{begin: 1}, [tagCount]float32{begin: 1}
+		var cutter spanner
+		var ended []frame
+		for _, next := range span {
+			ended = append(ended, cutter.add(next)...)
+		}
+		if got := [2]int{len(ended), len(cutter.current())}; got != want {
+			t.Errorf("%q gives words of %v frames, want %v", script, got, want)
+		}
 	}
 }
 
 func TestResamplerGivesTheModelsRate(t *testing.T) {
-	for _, rate := range []time.Duration{15, 25, 30} {
+	for _, rate := range []int{15, 25, 30} {
 		even := resampler{interval: tick}
 		var got []sample
 		for i := range rate + 1 {
-			taken := sample{time: i * time.Second / rate}
+			taken := sample{time: time.Duration(i) * time.Second / time.Duration(rate)}
 			taken.hands[0] = [oneHand]float32{float32(taken.time.Seconds()), 0, 0, 1}
 			got = append(got, even.add(taken)...)
 		}

@@ -22,8 +22,9 @@ const (
 	closingGap = 200 * time.Millisecond
 	// beginAt is the begin tag that splits two words spelled back to back.
 	beginAt = 0.45
-	// shortestWord keeps a word's own first frames from splitting it.
-	shortestWord = 320 * time.Millisecond
+	// It counts only after wordGapFrames without a letter, the shortest gap between words in training.
+	// The tag also rises inside a word, where both hands change shape.
+	wordGapFrames = 8
 	// longestSpan bounds the work on hands that never part. It is 30 letters at a learner's pace.
 	longestSpan = 30 * time.Second
 )
@@ -55,7 +56,7 @@ func (s *spanner) add(next frame) (ended []frame) {
 		switch {
 		case age >= longestSpan || !spelled && gap >= closingGap:
 			ended = s.close()
-		case next.tags[begin] >= beginAt && age >= shortestWord:
+		case next.tags[begin] >= beginAt:
 			ended = s.split()
 		}
 	}
@@ -75,7 +76,11 @@ func (s *spanner) split() []frame {
 	for cut > 0 && s.open[cut-1].letters[blank] < 0.5 {
 		cut--
 	}
-	if cut == 0 {
+	gapFrom := cut
+	for gapFrom > 0 && s.open[gapFrom-1].letters[blank] >= 0.5 {
+		gapFrom--
+	}
+	if gapFrom == 0 || cut-gapFrom < wordGapFrames {
 		return nil
 	}
 	ended, begun := s.open[:min(cut, s.length)], slices.Clone(s.open[cut:])

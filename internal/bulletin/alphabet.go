@@ -79,7 +79,7 @@ func onIndex(letters map[rune]stroke) {
 	curve := dominant(arc(), turn{82, 0, 34})
 	letters['D'] = stroke{touch(curve, indexTip, post, post.at(indexTip).add(beside))}
 	letters['P'] = stroke{touch(dominant(pinch(), turn{85, 0, 30}), indexTip, post, post.at(indexTip).add(beside))}
-	letters['K'] = stroke{touch(dominant(hooked(), turn{100, 10, 75}), indexMiddle, post, post.at(indexMiddle).add(vec{-0.2, 0, 0.1}))}
+	letters['K'] = stroke{touch(dominant(hooked(), turn{120, 10, 80}), indexMiddle, post, post.at(indexMiddle).add(vec{-0.28, 0.05, 0.1}))}
 	letters['C'] = stroke{{dominant(arc(), turn{80, 0, 12}).reaching(wrist, vec{-1.15, -1.3, 2}), base(fist(), turn{140, 20, 50}, vec{1.3, -2.8, 1.8})}}
 
 	slant := base(pointing(), turn{128, 22, 52}, vec{1.35, -1.85, 2})

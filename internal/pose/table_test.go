@@ -13,11 +13,11 @@ import (
 )
 
 func TestTableReadsBack(t *testing.T) {
-	at := func(ms time.Duration) *pb.Header { return &pb.Header{MediaTime: durationpb.New(ms * time.Millisecond)} }
+	at := func(media time.Duration) *pb.Header { return &pb.Header{MediaTime: durationpb.New(media)} }
 	poses := []*pb.Pose{
 		{Header: at(0), Width: 1280, Height: 720},
 		{
-			Header: at(61040), Width: 1280, Height: 720, Signer: &pb.Person{Id: 3}, Active: true,
+			Header: at(61040 * time.Millisecond), Width: 1280, Height: 720, Signer: &pb.Person{Id: 3}, Active: true,
 			Body:      slices.Repeat([]float32{0.1, 0.2, -0.3, 0.9}, pose.BodyPoints),
 			RightHand: slices.Repeat([]float32{0.4, 0.5, 0.6, 1}, pose.HandPoints),
 		},
