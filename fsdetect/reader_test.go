@@ -86,10 +86,12 @@ func (s stages) read(t *testing.T, poses []*pb.Pose) []*pb.Reading {
 	return readings
 }
 
-func shown(readings []*pb.Reading) (words []string) {
+func shown(readings []*pb.Reading) []string { return finals(readings, 0.5) }
+
+func finals(readings []*pb.Reading, least float32) (words []string) {
 	for _, reading := range readings {
 		for _, spelling := range reading.GetSpellings() {
-			if spelling.GetFinal() && spelling.GetConfidence() >= 0.5 {
+			if spelling.GetFinal() && spelling.GetConfidence() >= least {
 				words = append(words, spelling.GetLetters())
 			}
 		}
@@ -178,14 +180,18 @@ func TestReadsTheBulletin(t *testing.T) {
 func TestReadsTheLettersOfAnUnseenSigner(t *testing.T) {
 	clips, _ := filepath.Glob(filepath.Join(testkit.SharedData(t), "letters", "asphyxia", "*.mp4"))
 	s := load(t)
-	var wrong []string
+	var misread, misshown []string
 	for _, clip := range clips {
-		if got := strings.Join(shown(s.read(t, s.track(t, clip))), ""); got+".mp4" != filepath.Base(clip) {
-			wrong = append(wrong, filepath.Base(clip)+" as "+got)
+		letter, readings := strings.TrimSuffix(filepath.Base(clip), ".mp4"), s.read(t, s.track(t, clip))
+		if got := strings.Join(finals(readings, 0), ""); got != letter {
+			misread = append(misread, letter+" as "+got)
+		}
+		if got := strings.Join(shown(readings), ""); got != letter && got != "" {
+			misshown = append(misshown, letter+" as "+got)
 		}
 	}
-	if len(clips)-len(wrong) < 17 {
-		t.Errorf("misread %d of %d: %v", len(wrong), len(clips), wrong)
+	if len(clips)-len(misread) < 19 || len(misshown) > 2 {
+		t.Errorf("of %d clips it misread %v, and would show %v", len(clips), misread, misshown)
 	}
 }
 
