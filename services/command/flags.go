@@ -5,12 +5,21 @@ import (
 	"strconv"
 	"strings"
 
+	"signwire/internal/inference"
 	pb "signwire/proto/signwire/v1"
 )
 
 // deviceFlag is embedded by every command that runs a model.
 type deviceFlag struct {
 	Device string `enum:"auto,cpu,cuda" default:"auto" env:"SIGNWIRE_DEVICE" help:"Where the models run: auto, cpu or cuda."`
+}
+
+func (f deviceFlag) openRuntime(console *console) (*inference.Runtime, error) {
+	assets, err := inference.AssetsDir()
+	if err != nil {
+		return nil, err
+	}
+	return inference.Open(assets, inference.Device(f.Device), console.log)
 }
 
 // readingFlags are embedded by every command that reads signing, so that live and file captions are set up alike.

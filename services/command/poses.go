@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"signwire/internal/inference"
 	"signwire/internal/pose"
 	"signwire/internal/video"
 	"signwire/tracker"
@@ -24,11 +23,7 @@ type posesCommand struct {
 }
 
 func (c *posesCommand) Run(ctx context.Context, console *console) (err error) {
-	assets, err := inference.AssetsDir()
-	if err != nil {
-		return err
-	}
-	runtime, err := inference.Open(assets, inference.Device(c.Device), console.log)
+	runtime, err := c.openRuntime(console)
 	if err != nil {
 		return err
 	}

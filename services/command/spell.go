@@ -9,7 +9,6 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"signwire/fsdetect"
-	"signwire/internal/inference"
 	"signwire/internal/pose"
 	pb "signwire/proto/signwire/v1"
 )
@@ -22,11 +21,7 @@ type spellCommand struct {
 }
 
 func (c *spellCommand) Run(console *console) (err error) {
-	assets, err := inference.AssetsDir()
-	if err != nil {
-		return err
-	}
-	runtime, err := inference.Open(assets, inference.Device(c.Device), console.log)
+	runtime, err := c.openRuntime(console)
 	if err != nil {
 		return err
 	}
