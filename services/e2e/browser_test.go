@@ -77,7 +77,7 @@ func (page tab) awaitFrames() {
 // TestWordsReachTheBrowser proves the chain, and measures no accuracy: its words avoid the letters that are hardest to read.
 func TestWordsReachTheBrowser(t *testing.T) {
 	for name, load := range map[string]func(testing.TB) footage{
-		"real signing":  func(tb testing.TB) footage { return realSigning(tb, "DESK", "BEADS") },
+		"real signing":  func(tb testing.TB) footage { return realSigning(tb, "DESK", "SPEAK") },
 		"test bulletin": testBulletin,
 	} {
 		t.Run(name, func(t *testing.T) {
