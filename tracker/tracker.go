@@ -115,7 +115,7 @@ func (t *Tracker) follow(elapsed time.Duration, fresh, cut bool) error {
 	}
 	settled := signer != nil && signer.signing.atWork() && signer.signing.active && signer.signing.score >= settledScore
 	justLeft := signer == nil && t.chooser.signer != 0 || signer != nil && signer.misses > 0
-	whole := fresh || (cut && !settled || justLeft) && t.now-t.scannedWholeAt >= cutScanInterval
+	whole := fresh || (cut && signer == nil || justLeft) && t.now-t.scannedWholeAt >= cutScanInterval
 	if whole {
 		t.scannedWholeAt = t.now
 	}

@@ -1,6 +1,10 @@
 package inference
 
-import "slices"
+import (
+	"errors"
+	"slices"
+	"sync"
+)
 
 // Batch holds one caller's inputs and outputs for a model, and keeps its buffers between runs.
 type Batch struct {
@@ -47,6 +51,32 @@ func (b *Batch) Run() error {
 	case b.model.pool != nil:
 		return b.model.pool.run(b)
 	default:
-		return b.model.run(b)
+		return b.runRows()
 	}
+}
+
+// runRows gives each row a goroutine. A CPU gains nothing from a batch, and a frame's two hands
+// take half as long when a second core is free.
+func (b *Batch) runRows() error {
+	failures := make([]error, b.rows)
+	var others sync.WaitGroup
+	for row := 1; row < b.rows; row++ {
+		others.Go(func() { failures[row] = b.model.run(b.row(row)) })
+	}
+	failures[0] = b.model.run(b.row(0))
+	others.Wait()
+	return errors.Join(failures...)
+}
+
+// row is a batch of one that shares its buffers with b.
+func (b *Batch) row(row int) *Batch {
+	one := b.model.NewBatch()
+	one.rows = 1
+	for i := range one.inputs {
+		one.inputs[i] = b.Input(i, row)
+	}
+	for i := range one.outputs {
+		one.outputs[i] = b.Output(i, row)
+	}
+	return one
 }

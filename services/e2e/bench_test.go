@@ -34,6 +34,7 @@ func BenchmarkLiveChannel(b *testing.B) {
 	events := run.events(b, "main")
 
 	const poses = `signwire_messages_total{channel="main",kind="pose"}`
+	eventually(b, "the feed to start", func() bool { return len(only(events(), ofType("spelling"))) > 0 })
 	posesBefore, cpuBefore := metric(b, run, poses), run.cpuSeconds()
 	for b.Loop() {
 		<-time.After(benchPeriod)
