@@ -42,7 +42,7 @@ func (t *Tracker) attend(elapsed time.Duration, settled bool) error {
 		switch {
 		case p.id == t.chooser.signer && !moving:
 			err = t.watchResting(p)
-		case p.id == t.chooser.signer || moving && !settled && rank < maxWatched:
+		case p.id == t.chooser.signer || moving && !settled && rank < maxWatched && !t.signsOver(p):
 			err = t.watch(p)
 		default:
 			p.setHands([2]*hand{}, t.now)
@@ -63,11 +63,23 @@ func (t *Tracker) attend(elapsed time.Duration, settled bool) error {
 	return t.updateBody(oldest, bystanderAge)
 }
 
-// headMoves discounts a head that a larger person's hands may be passing over.
 func (t *Tracker) headMoves(p *person) bool {
-	nose, width := p.body.points[pose.Nose].vec, p.body.width()
-	return t.motion.changed(box{nose, nose}.grown(0.3*width)) > headStir && !slices.ContainsFunc(t.people, func(other *person) bool {
-		return other.body.width() > 1.5*width && other.signingSpace().grown(0.5*other.body.width()).holds(nose)
+	nose := p.body.points[pose.Nose].vec
+	return !t.behindAnother(p) && t.motion.changed(box{nose, nose}.grown(0.3*p.body.width())) > headStir
+}
+
+// behindAnother tells whether a larger person's hands can pass over this one's head, as over a poster on the wall.
+func (t *Tracker) behindAnother(p *person) bool {
+	return slices.ContainsFunc(t.people, func(other *person) bool {
+		width := other.body.width()
+		return width > 1.5*p.body.width() && other.signingSpace().grown(0.5*width).holds(p.body.points[pose.Nose].vec)
+	})
+}
+
+// signsOver tells whether what stirs around a person may be the signer's hands.
+func (t *Tracker) signsOver(p *person) bool {
+	return !p.alive && t.behindAnother(p) && slices.ContainsFunc(t.people, func(other *person) bool {
+		return other.id == t.chooser.signer && other.signing.atWork()
 	})
 }
 

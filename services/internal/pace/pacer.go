@@ -26,6 +26,9 @@ const (
 	// Waiting up to easyWait is left to drain by itself. Beyond it the rate falls, and would reach zero at hardWait.
 	easyWait = 200 * time.Millisecond
 	hardWait = 1200 * time.Millisecond
+	// A mean cost of up to passingCost frame intervals may last only for a word, so it sheds nothing until frames wait passingWait.
+	passingCost = 1.2
+	passingWait = 350 * time.Millisecond
 	// The rate must fall this far below the floor to count, and come this near to recover, so that it does not flap.
 	overloadShare = 0.85
 	recoveryShare = 0.98
@@ -99,10 +102,14 @@ func (p *Pacer) Overloaded() bool { return p.overloaded }
 func (p *Pacer) allowedRate(waited time.Duration) float64 {
 	backlog := float64(max(waited-easyWait, 0)) / float64(hardWait-easyWait)
 	rate := busyShare * max(1-backlog, 0) / max(p.cost, 1e-3)
-	if p.overloaded {
+	switch {
+	case p.overloaded:
 		return rate
+	case waited < passingWait && p.cost < passingCost*p.interval:
+		return 2 / p.interval
+	default:
+		return max(rate, Floor)
 	}
-	return max(rate, Floor)
 }
 
 func (p *Pacer) judge() {

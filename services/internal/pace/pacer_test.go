@@ -67,7 +67,7 @@ func TestFastAndSlowFeedsAreNoOverload(t *testing.T) {
 }
 
 func TestRateFallsEvenlyDownToTheFloor(t *testing.T) {
-	for cost, want := range map[time.Duration]float64{40 * ms: 22.5, 50 * ms: 18, 64 * ms: 15} {
+	for cost, want := range map[time.Duration]float64{50 * ms: 18, 64 * ms: 15} {
 		var m machine
 		m.run(time.Minute, 25, steady(cost))
 		o := m.run(time.Minute, 25, steady(cost))
@@ -76,6 +76,15 @@ func TestRateFallsEvenlyDownToTheFloor(t *testing.T) {
 		require.Less(t, o.longestWait, 100*ms)
 		require.Zero(t, o.overloadedShare)
 	}
+}
+
+func TestASlightOverloadWaitsBeforeItSheds(t *testing.T) {
+	var m machine
+	require.InDelta(t, 25, m.run(2*time.Second, 25, steady(44*ms)).rate, 0.001)
+	o := m.run(time.Minute, 25, steady(44*ms))
+	require.InDelta(t, 22.7, o.rate, 0.2)
+	require.Equal(t, 80*ms, o.widestStep, "never two frames in a row")
+	require.Less(t, o.longestWait, 450*ms)
 }
 
 func TestBelowTheFloorIsReportedAndRecovers(t *testing.T) {
