@@ -71,7 +71,10 @@ def test_a_layout_is_scored_by_place_and_by_when_poses_were_released() -> None:
     track = Track(time, np.maximum(time, 2.2), np.stack([x, x], axis=1), np.full(125, 2), np.full(125, 2))
     result = score(layout, track)
     assert (result.signing, result.right, result.wrong, result.first_signs) == (100, 90, 10, 1)
-    assert result.lock_on == pytest.approx([1.2, 0.4])
+    # The second turn ends before its person has been held for 2 s.
+    assert result.lock_on == pytest.approx([1.2, np.inf])
+    prompt = Track(time, time, np.full((125, 2), 0.25), np.full(125, 2), np.full(125, 2))
+    assert score(layout, prompt).lock_on[0] == pytest.approx(1.0)
     assert score(Layout("", [], list, length=125), track).wrong == 105
 
 

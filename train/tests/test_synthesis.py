@@ -58,7 +58,7 @@ def test_frame_labels_spell_the_word(corpus, period):
     spelled = [word.words[0].letters for word in words]
     assert any(0 in np.diff(letters) for letters in spelled), "no letter was doubled"
     assert any(len(ALPHABET) in letters for letters in spelled), "the digit was never spelled"
-    assert np.mean([len(word) for word in words]) == pytest.approx(5.6 * period, rel=0.2)
+    assert np.mean([word.words[0].stop - word.words[0].start for word in words]) == pytest.approx(5.6 * period, rel=0.2)
 
 
 def test_streams_are_seeded_and_hold_whole_words(corpus):
