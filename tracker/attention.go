@@ -78,9 +78,8 @@ func (t *Tracker) behindAnother(p *person) bool {
 
 // signsOver tells whether what stirs around a person may be the signer's hands.
 func (t *Tracker) signsOver(p *person) bool {
-	return !p.alive && t.behindAnother(p) && slices.ContainsFunc(t.people, func(other *person) bool {
-		return other.id == t.chooser.signer && other.signing.atWork()
-	})
+	signer := t.signer()
+	return signer != nil && signer.signing.atWork() && !p.alive && t.behindAnother(p)
 }
 
 // compareInterest puts the signer first, then those who sign or move the most.

@@ -107,12 +107,7 @@ func (t *Tracker) follow(elapsed time.Duration, fresh, cut bool) error {
 			return err
 		}
 	}
-	var signer *person
-	for _, p := range t.people {
-		if p.id == t.chooser.signer {
-			signer = p
-		}
-	}
+	signer := t.signer()
 	settled := signer != nil && signer.signing.atWork() && signer.signing.active && signer.signing.score >= settledScore
 	justLeft := signer == nil && t.chooser.signer != 0 || signer != nil && signer.misses > 0
 	whole := fresh || (cut && signer == nil || justLeft) && t.now-t.scannedWholeAt >= cutScanInterval
@@ -126,6 +121,16 @@ func (t *Tracker) follow(elapsed time.Duration, fresh, cut bool) error {
 		return err
 	}
 	t.dropLost()
+	return nil
+}
+
+// signer is nil while nobody in the picture is chosen.
+func (t *Tracker) signer() *person {
+	for _, p := range t.people {
+		if p.id == t.chooser.signer {
+			return p
+		}
+	}
 	return nil
 }
 

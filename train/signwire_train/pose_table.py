@@ -13,6 +13,8 @@ BODY = slice(0, 25)
 LEFT_HAND = slice(25, 46)
 RIGHT_HAND = slice(46, 67)
 FACE = slice(67, 101)
+# The tracker gives a hand that is hidden behind the other one less confidence than this.
+SEEN = 0.25
 
 
 @dataclass(frozen=True)

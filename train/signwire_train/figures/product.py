@@ -12,13 +12,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..pose_table import LEFT_HAND, RIGHT_HAND, read_poses, table_path
+from ..pose_table import LEFT_HAND, RIGHT_HAND, SEEN, read_poses, table_path
 from .footage import Cache
 from .metrics import Span
 
 SHOULDERS = [11, 12]
-# The tracker carries a hidden hand on at a confidence below this.
-SEEN = 0.25
 
 In = TypeVar("In")
 Out = TypeVar("Out")

@@ -7,14 +7,12 @@ one unit. A missing hand is NaN.
 import numpy as np
 from numpy.typing import NDArray
 
-from signwire_train.pose_table import LEFT_HAND, RIGHT_HAND, Floats, PoseTable
+from signwire_train.pose_table import LEFT_HAND, RIGHT_HAND, SEEN, Floats, PoseTable
 
 LEFT, RIGHT = 0, 1
 WRIST, INDEX_KNUCKLE, MIDDLE_KNUCKLE, PINKY_KNUCKLE = 0, 5, 9, 17
 TIPS = [4, 8, 12, 16, 20]
 FRAME_RATE = 25
-# The tracker gives a hand that is hidden behind the other one less confidence than this.
-SEEN = 0.25
 
 
 def from_table(table: PoseTable) -> Floats:
