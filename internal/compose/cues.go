@@ -1,0 +1,54 @@
+package compose
+
+// Cues are what is known about one sentence. Any of them can be absent.
+type Cues struct {
+	// The sentence that went to air before this one.
+	Previous string `json:"previous"`
+	// The signs and spelled words in the order they were made. Give the doubtful ones too:
+	// they are never shown, but they tell how much of the sentence was missed.
+	Read []Item `json:"read"`
+	// Words on screen, or describing the picture.
+	Background []string `json:"background"`
+	// The sign encoder's features, one row for each of its steps. Only a model that UsesVideo reads them.
+	Video [][]float32 `json:"video"`
+	// Guess also allows words that trace to nothing read. It holds only with Video, on a model that UsesVideo.
+	Guess bool `json:"guess"`
+}
+
+// Item is one sign, or one spelled word.
+type Item struct {
+	// What it may mean, best first. A spelled word has one reading: its text as resolved.
+	Readings []Reading `json:"readings"`
+	Spelled  bool      `json:"spelled"`
+	// The signer shook their head during it.
+	Headshake bool `json:"headshake"`
+}
+
+// Reading is a gloss, or the text of a spelled word.
+type Reading struct {
+	Text string `json:"text"`
+	// The chance that it is right, from 0 to 1.
+	Confidence float32 `json:"confidence"`
+}
+
+// Draft is an English sentence. It has no words when the evidence is too thin for one.
+type Draft struct {
+	Words []Word `json:"words"`
+	// That of the least sure item in the sentence.
+	Confidence float32 `json:"confidence"`
+}
+
+// NoItem is the Item of a word that traces to nothing read: a function word, or a guess.
+const NoItem = -1
+
+// Word is one item's English, which can be a phrase, or a function word.
+type Word struct {
+	Text string `json:"text"`
+	// The comma, full stop or question mark that follows it.
+	Punctuation string `json:"punctuation"`
+	// Its index in Cues.Read, or NoItem.
+	Item int `json:"item"`
+	// That of its reading; a function word has the draft's. It is under 0.5, and so doubtful,
+	// for a guess and where context chose a sign's lesser reading.
+	Confidence float32 `json:"confidence"`
+}
