@@ -32,11 +32,21 @@ type region struct {
 	centre vec
 	size   float64
 	up     vec
+	// The models read a hand and its mirror image differently. They see every left hand mirrored,
+	// so that a left-handed signer is read as a right-handed one is.
+	mirrored bool
 }
 
-func upright(centre vec, size float64) region { return region{centre, size, vec{0, -1}} }
+func upright(centre vec, size float64) region {
+	return region{centre: centre, size: size, up: vec{0, -1}}
+}
 
-func (r region) right() vec { return vec{-r.up.y, r.up.x} }
+func (r region) right() vec {
+	if r.mirrored {
+		return vec{r.up.y, -r.up.x}
+	}
+	return vec{-r.up.y, r.up.x}
+}
 
 // at is the place in the picture of a place in the region, given in fractions from its top left corner.
 func (r region) at(x, y float64) vec {

@@ -59,7 +59,7 @@ func (h *hand) moved(step vec) *hand {
 // region is where to look for this hand again, framed as the model was trained: twice the palm and lower finger joints.
 func (h *hand) region() region {
 	knuckles := h.points[pose.IndexKnuckle].toward(h.points[pose.RingKnuckle].vec, 0.5).toward(h.points[pose.MiddleKnuckle].vec, 0.5)
-	axes := region{h.wrist(), 1, knuckles.minus(h.wrist()).direction()}
+	axes := region{h.wrist(), 1, knuckles.minus(h.wrist()).direction(), h.seenIn.mirrored}
 	start := axes.locate(h.wrist())
 	bounds := box{start, start}
 	for _, joint := range [...]int{1, 2, 3, 5, 6, 9, 10, 13, 14, 17, 18} {
@@ -68,7 +68,7 @@ func (h *hand) region() region {
 	extent, middle := bounds.high.minus(bounds.low), bounds.low.toward(bounds.high, 0.5)
 	// A fist gives a tight frame, in which a finger that straightens is cut off and read as curled.
 	size := max(2*max(extent.x, extent.y), 2.3*h.palm())
-	return region{axes.at(middle.x, middle.y-0.1*extent.y), size, axes.up}
+	return region{axes.at(middle.x, middle.y-0.1*extent.y), size, axes.up, axes.mirrored}
 }
 
 // wellFramed tells whether the hand stood in its region about as the model expects.

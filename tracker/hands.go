@@ -37,6 +37,9 @@ func (f handFinder) look(avoid *hand, regions ...region) ([]*hand, error) {
 	results := make([]*hand, len(regions))
 	for row, from := range regions {
 		result := &hand{seenIn: from, presence: float64(f.points.Output(1, row)[0]), rightness: float64(f.points.Output(2, row)[0])}
+		if from.mirrored {
+			result.rightness = 1 - result.rightness
+		}
 		for i := range result.points {
 			next := f.points.point(from, f.points.Output(0, row)[3*i:], result.presence)
 			next.depth *= handDepthScale
@@ -72,7 +75,7 @@ func (f handFinder) follow(before [2]*hand, steps [2]vec) ([]*hand, error) {
 	for side, last := range before {
 		if last != nil && !last.hidden {
 			from := last.region()
-			from.centre = from.centre.plus(steps[side].times(0.6))
+			from.centre, from.mirrored = from.centre.plus(steps[side].times(0.6)), side == left
 			regions = append(regions, from)
 		}
 	}
@@ -86,7 +89,7 @@ func (f handFinder) fromArms(of *body, sides []int, avoid *hand) ([]*hand, error
 		wrist := of.points[pose.LeftWrist+side].vec
 		knuckles := of.points[pose.LeftIndex+side].toward(of.points[pose.LeftPinky+side].vec, 1.0/3)
 		size, up := max(5.4*wrist.distance(knuckles), 0.9*of.width()), knuckles.minus(wrist).direction()
-		regions[i] = region{knuckles.plus(up.times(0.037 * size)), size, up}
+		regions[i] = region{knuckles.plus(up.times(0.037 * size)), size, up, side == left}
 	}
 	if err := f.regions.look(f.picture, regions...); err != nil {
 		return nil, err
@@ -96,7 +99,7 @@ func (f handFinder) fromArms(of *body, sides []int, avoid *hand) ([]*hand, error
 		output := f.regions.Output(0, row)
 		centre, base := f.regions.place(from, output), f.regions.place(from, output[2:])
 		size, up := max(2*centre.distance(base), 1), centre.minus(base).direction()
-		regions[row] = region{centre.plus(up.times(0.1 * size)), size, up}
+		regions[row] = region{centre.plus(up.times(0.1 * size)), size, up, from.mirrored}
 	}
 	return f.frame(avoid, regions...)
 }

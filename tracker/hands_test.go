@@ -72,7 +72,7 @@ func TestCropTurnsAndConverts(t *testing.T) {
 	}
 	// Its top points to the picture's right, and its right half lies below the picture.
 	planes := make([]float32, 12)
-	crop(planes, 2, picture, region{vec{20, 40}, 20, vec{1, 0}})
+	crop(planes, 2, picture, region{vec{20, 40}, 20, vec{1, 0}, false})
 	for i, want := range []float64{1, 0, 1, 0, 1, 0, 0, 0, 1, 0, 0, 0} {
 		if math.Abs(float64(planes[i])-want) > 0.01 {
 			t.Fatalf("got %v", planes)

@@ -14,6 +14,7 @@ func (f handFinder) sweep(of *body, known *hand) ([]*hand, error) {
 	area, wanted := upright(of.neck().plus(vec{0, 0.2 * of.width()}), 2.6*of.width()), 2
 	if known != nil {
 		area, wanted = upright(known.centre(), 7*known.palm()), 1
+		area.mirrored = !known.seenIn.mirrored
 	}
 	f.palms.load(f.picture, area)
 	if known != nil {
@@ -31,6 +32,9 @@ func (f handFinder) sweep(of *body, known *hand) ([]*hand, error) {
 		}
 		scores[best] = -100
 		next := f.palmRegion(area, best)
+		if known == nil {
+			next.mirrored = next.centre.x > of.neck().x
+		}
 		repeats := func(other region) bool { return other.centre.distance(next.centre) < 0.2*next.size }
 		if !slices.ContainsFunc(regions, repeats) && (known == nil || !repeats(known.region())) {
 			regions = append(regions, next)
@@ -63,5 +67,5 @@ func (f handFinder) palmRegion(area region, anchor int) region {
 	}
 	size := float64(max(output[2], output[3], 1)) / float64(f.palms.side) * area.size
 	up := at(8).minus(at(4)).direction()
-	return region{at(0).plus(up.times(size / 2)), 2.6 * size, up}
+	return region{at(0).plus(up.times(size / 2)), 2.6 * size, up, area.mirrored}
 }
