@@ -144,10 +144,12 @@ type Cue struct {
 	// That of its least sure word.
 	Confidence float32 `protobuf:"fixed32,7,opt,name=confidence,proto3" json:"confidence,omitempty"`
 	Final      bool    `protobuf:"varint,8,opt,name=final,proto3" json:"final,omitempty"`
-	// Part of the sentence may be missing.
+	// It holds words that were read and make no sentence. Each ends in an ellipsis.
 	Fragment bool `protobuf:"varint,9,opt,name=fragment,proto3" json:"fragment,omitempty"`
 	// When the cue leaves a live screen. Never before end: a live viewer gets the words after they were signed.
-	Clear         *durationpb.Duration `protobuf:"bytes,10,opt,name=clear,proto3" json:"clear,omitempty"`
+	Clear *durationpb.Duration `protobuf:"bytes,10,opt,name=clear,proto3" json:"clear,omitempty"`
+	// When it comes onto a live screen: at its start, or later if it would push off words that cannot have been read yet.
+	Show          *durationpb.Duration `protobuf:"bytes,11,opt,name=show,proto3" json:"show,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -252,6 +254,13 @@ func (x *Cue) GetClear() *durationpb.Duration {
 	return nil
 }
 
+func (x *Cue) GetShow() *durationpb.Duration {
+	if x != nil {
+		return x.Show
+	}
+	return nil
+}
+
 var File_signwire_v1_cue_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_cue_proto_rawDesc = "" +
@@ -264,7 +273,7 @@ const file_signwire_v1_cue_proto_rawDesc = "" +
 	"confidence\x12\x1a\n" +
 	"\bdoubtful\x18\x03 \x01(\bR\bdoubtful\"5\n" +
 	"\aCueLine\x12*\n" +
-	"\x05words\x18\x01 \x03(\v2\x14.signwire.v1.CueWordR\x05words\"\xe3\x02\n" +
+	"\x05words\x18\x01 \x03(\v2\x14.signwire.v1.CueWordR\x05words\"\x92\x03\n" +
 	"\x03Cue\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12/\n" +
@@ -278,7 +287,8 @@ const file_signwire_v1_cue_proto_rawDesc = "" +
 	"\x05final\x18\b \x01(\bR\x05final\x12\x1a\n" +
 	"\bfragment\x18\t \x01(\bR\bfragment\x12/\n" +
 	"\x05clear\x18\n" +
-	" \x01(\v2\x19.google.protobuf.DurationR\x05clearB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
+	" \x01(\v2\x19.google.protobuf.DurationR\x05clear\x12-\n" +
+	"\x04show\x18\v \x01(\v2\x19.google.protobuf.DurationR\x04showB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
 
 var (
 	file_signwire_v1_cue_proto_rawDescOnce sync.Once
@@ -307,11 +317,12 @@ var file_signwire_v1_cue_proto_depIdxs = []int32{
 	4, // 3: signwire.v1.Cue.end:type_name -> google.protobuf.Duration
 	1, // 4: signwire.v1.Cue.lines:type_name -> signwire.v1.CueLine
 	4, // 5: signwire.v1.Cue.clear:type_name -> google.protobuf.Duration
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	4, // 6: signwire.v1.Cue.show:type_name -> google.protobuf.Duration
+	7, // [7:7] is the sub-list for method output_type
+	7, // [7:7] is the sub-list for method input_type
+	7, // [7:7] is the sub-list for extension type_name
+	7, // [7:7] is the sub-list for extension extendee
+	0, // [0:7] is the sub-list for field type_name
 }
 
 func init() { file_signwire_v1_cue_proto_init() }

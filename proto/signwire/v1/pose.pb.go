@@ -9,6 +9,7 @@ package signwirev1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -177,7 +178,9 @@ type Pose struct {
 	// The signer's hands are up or moving. False is a pause.
 	Active bool `protobuf:"varint,10,opt,name=active,proto3" json:"active,omitempty"`
 	// The frame opens a new shot.
-	Cut           bool `protobuf:"varint,11,opt,name=cut,proto3" json:"cut,omitempty"`
+	Cut bool `protobuf:"varint,11,opt,name=cut,proto3" json:"cut,omitempty"`
+	// How long the signer's hands have neither travelled nor changed shape.
+	Still         *durationpb.Duration `protobuf:"bytes,12,opt,name=still,proto3" json:"still,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -289,6 +292,13 @@ func (x *Pose) GetCut() bool {
 	return false
 }
 
+func (x *Pose) GetStill() *durationpb.Duration {
+	if x != nil {
+		return x.Still
+	}
+	return nil
+}
+
 // Backdrop is the picture with the signer masked out.
 type Backdrop struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -355,7 +365,7 @@ var File_signwire_v1_pose_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_pose_proto_rawDesc = "" +
 	"\n" +
-	"\x16signwire/v1/pose.proto\x12\vsignwire.v1\x1a\x18signwire/v1/header.proto\"Y\n" +
+	"\x16signwire/v1/pose.proto\x12\vsignwire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x18signwire/v1/header.proto\"Y\n" +
 	"\x03Box\x12\x12\n" +
 	"\x04left\x18\x01 \x01(\x02R\x04left\x12\x10\n" +
 	"\x03top\x18\x02 \x01(\x02R\x03top\x12\x14\n" +
@@ -364,7 +374,7 @@ const file_signwire_v1_pose_proto_rawDesc = "" +
 	"\x06Person\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\rR\x02id\x12\"\n" +
 	"\x03box\x18\x02 \x01(\v2\x10.signwire.v1.BoxR\x03box\x12\x18\n" +
-	"\asigning\x18\x03 \x01(\x02R\asigning\"\xc9\x02\n" +
+	"\asigning\x18\x03 \x01(\x02R\asigning\"\xfa\x02\n" +
 	"\x04Pose\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12\x14\n" +
 	"\x05width\x18\x02 \x01(\rR\x05width\x12\x16\n" +
@@ -378,7 +388,8 @@ const file_signwire_v1_pose_proto_rawDesc = "" +
 	"\x04face\x18\t \x03(\x02R\x04face\x12\x16\n" +
 	"\x06active\x18\n" +
 	" \x01(\bR\x06active\x12\x10\n" +
-	"\x03cut\x18\v \x01(\bR\x03cut\"]\n" +
+	"\x03cut\x18\v \x01(\bR\x03cut\x12/\n" +
+	"\x05still\x18\f \x01(\v2\x19.google.protobuf.DurationR\x05still\"]\n" +
 	"\bBackdrop\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12\x12\n" +
 	"\x04jpeg\x18\x02 \x01(\fR\x04jpeg\x12\x10\n" +
@@ -398,23 +409,25 @@ func file_signwire_v1_pose_proto_rawDescGZIP() []byte {
 
 var file_signwire_v1_pose_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_signwire_v1_pose_proto_goTypes = []any{
-	(*Box)(nil),      // 0: signwire.v1.Box
-	(*Person)(nil),   // 1: signwire.v1.Person
-	(*Pose)(nil),     // 2: signwire.v1.Pose
-	(*Backdrop)(nil), // 3: signwire.v1.Backdrop
-	(*Header)(nil),   // 4: signwire.v1.Header
+	(*Box)(nil),                 // 0: signwire.v1.Box
+	(*Person)(nil),              // 1: signwire.v1.Person
+	(*Pose)(nil),                // 2: signwire.v1.Pose
+	(*Backdrop)(nil),            // 3: signwire.v1.Backdrop
+	(*Header)(nil),              // 4: signwire.v1.Header
+	(*durationpb.Duration)(nil), // 5: google.protobuf.Duration
 }
 var file_signwire_v1_pose_proto_depIdxs = []int32{
 	0, // 0: signwire.v1.Person.box:type_name -> signwire.v1.Box
 	4, // 1: signwire.v1.Pose.header:type_name -> signwire.v1.Header
 	1, // 2: signwire.v1.Pose.signer:type_name -> signwire.v1.Person
 	1, // 3: signwire.v1.Pose.others:type_name -> signwire.v1.Person
-	4, // 4: signwire.v1.Backdrop.header:type_name -> signwire.v1.Header
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	5, // 4: signwire.v1.Pose.still:type_name -> google.protobuf.Duration
+	4, // 5: signwire.v1.Backdrop.header:type_name -> signwire.v1.Header
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_signwire_v1_pose_proto_init() }

@@ -21,7 +21,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Resolution is a final spelling with the word that it was resolved to, even if too doubtful to caption.
+// Resolution is a final spelling or a sign, with its word, even if too doubtful to caption.
 type Resolution struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Header        *Header                `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`

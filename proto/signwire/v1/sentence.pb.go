@@ -22,12 +22,14 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Word is one piece of a sentence, with what it was read from.
+// Word is one piece of a sentence, with the spelling or the sign that it was read from.
+// A word that only joins others, such as "the", has neither.
 type Word struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Text          string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
 	Confidence    float32                `protobuf:"fixed32,2,opt,name=confidence,proto3" json:"confidence,omitempty"`
 	Spelling      *Spelling              `protobuf:"bytes,3,opt,name=spelling,proto3" json:"spelling,omitempty"`
+	Sign          *Sign                  `protobuf:"bytes,4,opt,name=sign,proto3" json:"sign,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -83,6 +85,13 @@ func (x *Word) GetSpelling() *Spelling {
 	return nil
 }
 
+func (x *Word) GetSign() *Sign {
+	if x != nil {
+		return x.Sign
+	}
+	return nil
+}
+
 // Sentence is what was signed between two pauses.
 type Sentence struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -94,7 +103,7 @@ type Sentence struct {
 	Words      []*Word              `protobuf:"bytes,5,rep,name=words,proto3" json:"words,omitempty"`
 	Confidence float32              `protobuf:"fixed32,6,opt,name=confidence,proto3" json:"confidence,omitempty"`
 	Final      bool                 `protobuf:"varint,7,opt,name=final,proto3" json:"final,omitempty"`
-	// Part of the sentence may be missing: messages were lost, or a deadline passed.
+	// The words are those that were read, and make no sentence: part of it may be missing, or they were not composed.
 	Fragment      bool `protobuf:"varint,8,opt,name=fragment,proto3" json:"fragment,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -190,13 +199,14 @@ var File_signwire_v1_sentence_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_sentence_proto_rawDesc = "" +
 	"\n" +
-	"\x1asignwire/v1/sentence.proto\x12\vsignwire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x18signwire/v1/header.proto\x1a\x1asignwire/v1/spelling.proto\"m\n" +
+	"\x1asignwire/v1/sentence.proto\x12\vsignwire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x18signwire/v1/header.proto\x1a\x16signwire/v1/sign.proto\x1a\x1asignwire/v1/spelling.proto\"\x94\x01\n" +
 	"\x04Word\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x1e\n" +
 	"\n" +
 	"confidence\x18\x02 \x01(\x02R\n" +
 	"confidence\x121\n" +
-	"\bspelling\x18\x03 \x01(\v2\x15.signwire.v1.SpellingR\bspelling\"\xa0\x02\n" +
+	"\bspelling\x18\x03 \x01(\v2\x15.signwire.v1.SpellingR\bspelling\x12%\n" +
+	"\x04sign\x18\x04 \x01(\v2\x11.signwire.v1.SignR\x04sign\"\xa0\x02\n" +
 	"\bSentence\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12/\n" +
@@ -226,20 +236,22 @@ var file_signwire_v1_sentence_proto_goTypes = []any{
 	(*Word)(nil),                // 0: signwire.v1.Word
 	(*Sentence)(nil),            // 1: signwire.v1.Sentence
 	(*Spelling)(nil),            // 2: signwire.v1.Spelling
-	(*Header)(nil),              // 3: signwire.v1.Header
-	(*durationpb.Duration)(nil), // 4: google.protobuf.Duration
+	(*Sign)(nil),                // 3: signwire.v1.Sign
+	(*Header)(nil),              // 4: signwire.v1.Header
+	(*durationpb.Duration)(nil), // 5: google.protobuf.Duration
 }
 var file_signwire_v1_sentence_proto_depIdxs = []int32{
 	2, // 0: signwire.v1.Word.spelling:type_name -> signwire.v1.Spelling
-	3, // 1: signwire.v1.Sentence.header:type_name -> signwire.v1.Header
-	4, // 2: signwire.v1.Sentence.start:type_name -> google.protobuf.Duration
-	4, // 3: signwire.v1.Sentence.end:type_name -> google.protobuf.Duration
-	0, // 4: signwire.v1.Sentence.words:type_name -> signwire.v1.Word
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	3, // 1: signwire.v1.Word.sign:type_name -> signwire.v1.Sign
+	4, // 2: signwire.v1.Sentence.header:type_name -> signwire.v1.Header
+	5, // 3: signwire.v1.Sentence.start:type_name -> google.protobuf.Duration
+	5, // 4: signwire.v1.Sentence.end:type_name -> google.protobuf.Duration
+	0, // 5: signwire.v1.Sentence.words:type_name -> signwire.v1.Word
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_signwire_v1_sentence_proto_init() }
@@ -248,6 +260,7 @@ func file_signwire_v1_sentence_proto_init() {
 		return
 	}
 	file_signwire_v1_header_proto_init()
+	file_signwire_v1_sign_proto_init()
 	file_signwire_v1_spelling_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

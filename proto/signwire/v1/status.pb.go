@@ -27,7 +27,7 @@ type State int32
 const (
 	State_STATE_UNSPECIFIED State = 0
 	State_STATE_WORKING     State = 1
-	// Working, with less than all of its input.
+	// Working, with less than all of its input or its abilities.
 	State_STATE_DEGRADED State = 2
 	// Suspended, because the machine is too slow.
 	State_STATE_OVERLOADED State = 3
@@ -79,6 +79,121 @@ func (State) EnumDescriptor() ([]byte, []int) {
 	return file_signwire_v1_status_proto_rawDescGZIP(), []int{0}
 }
 
+// Ability is a part of captioning that the rest can do without.
+type Ability int32
+
+const (
+	Ability_ABILITY_UNSPECIFIED    Ability = 0
+	Ability_ABILITY_FINGERSPELLING Ability = 1
+	Ability_ABILITY_SIGNS          Ability = 2
+	// Composing English from the signs.
+	Ability_ABILITY_SENTENCES Ability = 3
+	// Reading on-screen text.
+	Ability_ABILITY_TEXT Ability = 4
+	// Describing the picture.
+	Ability_ABILITY_DESCRIPTIONS Ability = 5
+)
+
+// Enum value maps for Ability.
+var (
+	Ability_name = map[int32]string{
+		0: "ABILITY_UNSPECIFIED",
+		1: "ABILITY_FINGERSPELLING",
+		2: "ABILITY_SIGNS",
+		3: "ABILITY_SENTENCES",
+		4: "ABILITY_TEXT",
+		5: "ABILITY_DESCRIPTIONS",
+	}
+	Ability_value = map[string]int32{
+		"ABILITY_UNSPECIFIED":    0,
+		"ABILITY_FINGERSPELLING": 1,
+		"ABILITY_SIGNS":          2,
+		"ABILITY_SENTENCES":      3,
+		"ABILITY_TEXT":           4,
+		"ABILITY_DESCRIPTIONS":   5,
+	}
+)
+
+func (x Ability) Enum() *Ability {
+	p := new(Ability)
+	*p = x
+	return p
+}
+
+func (x Ability) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Ability) Descriptor() protoreflect.EnumDescriptor {
+	return file_signwire_v1_status_proto_enumTypes[1].Descriptor()
+}
+
+func (Ability) Type() protoreflect.EnumType {
+	return &file_signwire_v1_status_proto_enumTypes[1]
+}
+
+func (x Ability) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Ability.Descriptor instead.
+func (Ability) EnumDescriptor() ([]byte, []int) {
+	return file_signwire_v1_status_proto_rawDescGZIP(), []int{1}
+}
+
+// Shed names the last of the work that is given up to keep the pose rate. Each includes those before it.
+type Shed int32
+
+const (
+	Shed_SHED_UNSPECIFIED  Shed = 0
+	Shed_SHED_DESCRIPTIONS Shed = 1
+	Shed_SHED_TEXT         Shed = 2
+	Shed_SHED_PARTIALS     Shed = 3
+)
+
+// Enum value maps for Shed.
+var (
+	Shed_name = map[int32]string{
+		0: "SHED_UNSPECIFIED",
+		1: "SHED_DESCRIPTIONS",
+		2: "SHED_TEXT",
+		3: "SHED_PARTIALS",
+	}
+	Shed_value = map[string]int32{
+		"SHED_UNSPECIFIED":  0,
+		"SHED_DESCRIPTIONS": 1,
+		"SHED_TEXT":         2,
+		"SHED_PARTIALS":     3,
+	}
+)
+
+func (x Shed) Enum() *Shed {
+	p := new(Shed)
+	*p = x
+	return p
+}
+
+func (x Shed) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Shed) Descriptor() protoreflect.EnumDescriptor {
+	return file_signwire_v1_status_proto_enumTypes[2].Descriptor()
+}
+
+func (Shed) Type() protoreflect.EnumType {
+	return &file_signwire_v1_status_proto_enumTypes[2]
+}
+
+func (x Shed) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Shed.Descriptor instead.
+func (Shed) EnumDescriptor() ([]byte, []int) {
+	return file_signwire_v1_status_proto_rawDescGZIP(), []int{2}
+}
+
 // Status is sent by each stage for each channel once a second, so that silence means that the stage is gone.
 type Status struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -88,7 +203,12 @@ type Status struct {
 	// The cause, for an operator. Viewers are not shown it.
 	Detail string `protobuf:"bytes,4,opt,name=detail,proto3" json:"detail,omitempty"`
 	// From ingest: the source is the test bulletin.
-	TestSignal    bool `protobuf:"varint,5,opt,name=test_signal,json=testSignal,proto3" json:"test_signal,omitempty"`
+	TestSignal bool `protobuf:"varint,5,opt,name=test_signal,json=testSignal,proto3" json:"test_signal,omitempty"`
+	// What the stage cannot do now, because a model is missing or has failed.
+	Lost []Ability `protobuf:"varint,6,rep,packed,name=lost,proto3,enum=signwire.v1.Ability" json:"lost,omitempty"`
+	// From the tracker: what the other stages on its host should give up.
+	Shed          Shed   `protobuf:"varint,7,opt,name=shed,proto3,enum=signwire.v1.Shed" json:"shed,omitempty"`
+	Host          string `protobuf:"bytes,8,opt,name=host,proto3" json:"host,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -158,25 +278,61 @@ func (x *Status) GetTestSignal() bool {
 	return false
 }
 
+func (x *Status) GetLost() []Ability {
+	if x != nil {
+		return x.Lost
+	}
+	return nil
+}
+
+func (x *Status) GetShed() Shed {
+	if x != nil {
+		return x.Shed
+	}
+	return Shed_SHED_UNSPECIFIED
+}
+
+func (x *Status) GetHost() string {
+	if x != nil {
+		return x.Host
+	}
+	return ""
+}
+
 var File_signwire_v1_status_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_status_proto_rawDesc = "" +
 	"\n" +
-	"\x18signwire/v1/status.proto\x12\vsignwire.v1\x1a\x18signwire/v1/header.proto\"\xae\x01\n" +
+	"\x18signwire/v1/status.proto\x12\vsignwire.v1\x1a\x18signwire/v1/header.proto\"\x93\x02\n" +
 	"\x06Status\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12\x14\n" +
 	"\x05stage\x18\x02 \x01(\tR\x05stage\x12(\n" +
 	"\x05state\x18\x03 \x01(\x0e2\x12.signwire.v1.StateR\x05state\x12\x16\n" +
 	"\x06detail\x18\x04 \x01(\tR\x06detail\x12\x1f\n" +
 	"\vtest_signal\x18\x05 \x01(\bR\n" +
-	"testSignal*k\n" +
+	"testSignal\x12(\n" +
+	"\x04lost\x18\x06 \x03(\x0e2\x14.signwire.v1.AbilityR\x04lost\x12%\n" +
+	"\x04shed\x18\a \x01(\x0e2\x11.signwire.v1.ShedR\x04shed\x12\x12\n" +
+	"\x04host\x18\b \x01(\tR\x04host*k\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rSTATE_WORKING\x10\x01\x12\x12\n" +
 	"\x0eSTATE_DEGRADED\x10\x02\x12\x14\n" +
 	"\x10STATE_OVERLOADED\x10\x03\x12\x0e\n" +
 	"\n" +
-	"STATE_DOWN\x10\x04B'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
+	"STATE_DOWN\x10\x04*\x94\x01\n" +
+	"\aAbility\x12\x17\n" +
+	"\x13ABILITY_UNSPECIFIED\x10\x00\x12\x1a\n" +
+	"\x16ABILITY_FINGERSPELLING\x10\x01\x12\x11\n" +
+	"\rABILITY_SIGNS\x10\x02\x12\x15\n" +
+	"\x11ABILITY_SENTENCES\x10\x03\x12\x10\n" +
+	"\fABILITY_TEXT\x10\x04\x12\x18\n" +
+	"\x14ABILITY_DESCRIPTIONS\x10\x05*U\n" +
+	"\x04Shed\x12\x14\n" +
+	"\x10SHED_UNSPECIFIED\x10\x00\x12\x15\n" +
+	"\x11SHED_DESCRIPTIONS\x10\x01\x12\r\n" +
+	"\tSHED_TEXT\x10\x02\x12\x11\n" +
+	"\rSHED_PARTIALS\x10\x03B'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
 
 var (
 	file_signwire_v1_status_proto_rawDescOnce sync.Once
@@ -190,21 +346,25 @@ func file_signwire_v1_status_proto_rawDescGZIP() []byte {
 	return file_signwire_v1_status_proto_rawDescData
 }
 
-var file_signwire_v1_status_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_signwire_v1_status_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
 var file_signwire_v1_status_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
 var file_signwire_v1_status_proto_goTypes = []any{
 	(State)(0),     // 0: signwire.v1.State
-	(*Status)(nil), // 1: signwire.v1.Status
-	(*Header)(nil), // 2: signwire.v1.Header
+	(Ability)(0),   // 1: signwire.v1.Ability
+	(Shed)(0),      // 2: signwire.v1.Shed
+	(*Status)(nil), // 3: signwire.v1.Status
+	(*Header)(nil), // 4: signwire.v1.Header
 }
 var file_signwire_v1_status_proto_depIdxs = []int32{
-	2, // 0: signwire.v1.Status.header:type_name -> signwire.v1.Header
+	4, // 0: signwire.v1.Status.header:type_name -> signwire.v1.Header
 	0, // 1: signwire.v1.Status.state:type_name -> signwire.v1.State
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	1, // 2: signwire.v1.Status.lost:type_name -> signwire.v1.Ability
+	2, // 3: signwire.v1.Status.shed:type_name -> signwire.v1.Shed
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_signwire_v1_status_proto_init() }
@@ -218,7 +378,7 @@ func file_signwire_v1_status_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_signwire_v1_status_proto_rawDesc), len(file_signwire_v1_status_proto_rawDesc)),
-			NumEnums:      1,
+			NumEnums:      3,
 			NumMessages:   1,
 			NumExtensions: 0,
 			NumServices:   0,
