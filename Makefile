@@ -14,6 +14,10 @@ python = PYTHONPATH="$$PWD/train" .tools/$(1)/bin/python
 python_sources := train internal/setup
 measured := --data "$$(realpath -m "$$DATA")" --signwire "$$PWD/bin/signwire"
 
+# A model that the hub does not give is a warning, but for the targets that would be wrong without it.
+assets := assets
+test dist bench figures: assets := all-assets
+
 .NOTPARALLEL:
 .PHONY: help run build test lint install dist bench figures train lock clean
 
@@ -26,7 +30,7 @@ run: build ## Caption the test bulletin, or SOURCE=an RTSP address or a video fi
 # ONNX Runtime's CUDA provider names no folder for the libraries that it needs. An RPATH, unlike a RUNPATH,
 # holds for everything that the program loads.
 build: ## Leave a working bin/signwire
-	@$(setup) assets
+	@$(setup) $(assets)
 	@echo 'Building bin/signwire' >&2
 	@go build -o bin/signwire -ldflags '-extldflags=-Wl,--disable-new-dtags,-rpath,$$ORIGIN/../lib/signwire' ./services/signwire
 
@@ -64,7 +68,7 @@ figures: build ## Measure accuracy on the signing in DATA
 	go test -count 1 -v -run '^TestFigures$$' ./translator -args -figures
 
 train: build ## Train the fingerspelling model on DATA
-	@$(setup) train
+	@$(setup) train language-weights
 	data=$$(realpath -m "$$DATA") && cd train && ../.tools/train/bin/python -m signwire_train fingerspelling --data "$$data" $(ARGS)
 
 lock = uv pip compile --quiet --universal --only-binary :all: --generate-hashes --no-header --no-annotate \

@@ -2,7 +2,6 @@ package main
 
 import (
 	"archive/zip"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +9,6 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 )
 
@@ -18,7 +16,8 @@ import (
 const layoutVersion = "1"
 
 // assets gets ffmpeg and fills lib/signwire. Each step's folder is laid out as its part of lib/signwire.
-func (s *setup) assets(ctx context.Context) error {
+// Unless it is to be complete, it leaves out the models that the hub does not give.
+func (s *setup) assets(ctx context.Context, complete bool) error {
 	cuda, err := wantsCUDA(os.Getenv("SIGNWIRE_DEVICE"), s.arch, "/")
 	if err != nil {
 		return err
@@ -30,21 +29,21 @@ func (s *setup) assets(ctx context.Context) error {
 	if err := errors.Join(err, checkFFmpeg(banner)); err != nil {
 		return err
 	}
-	models, err := s.poseModels(ctx)
+	steps, err := s.conversions(ctx)
 	if err != nil {
 		return err
 	}
-	words, err := s.wordList(ctx)
-	if err != nil {
-		return err
-	}
-	steps := []step{models, words}
 	for _, w := range runtimeWheels(s.arch, cuda) {
 		steps = append(steps, s.libraries(ctx, w))
 	}
 	files := fileSet{}
 	for _, next := range steps {
 		dir, err := s.cache.ensure(ctx, next)
+		if errors.Is(err, errHub) && !complete && ctx.Err() == nil {
+			s.cache.say("WARNING: %v\n    signwire will run without its %s model, and say so. To add it, build again once the hub\n"+
+				"    can be reached, or set HF_ENDPOINT or SIGNWIRE_MODELS: see docs/install.md.", err, next.name)
+			continue
+		}
 		if err != nil {
 			return err
 		}
@@ -127,7 +126,8 @@ func isLicence(name string) bool {
 	if extension != "" && extension != "TXT" && extension != "MD" {
 		return false
 	}
-	return strings.HasPrefix(stem, "LICEN") || stem == "COPYING" || stem == "NOTICE" || stem == "THIRDPARTYNOTICES"
+	return strings.HasPrefix(stem, "LICEN") || stem == "COPYING" || stem == "NOTICE" || stem == "THIRDPARTYNOTICES" ||
+		stem == "MODEL_LICENSES"
 }
 
 // unpack writes out those members of a zip archive that rename gives a name.
@@ -151,65 +151,4 @@ func unpack(archive, dir string, rename func(member string) string) error {
 		}
 	}
 	return nil
-}
-
-func (s *setup) poseModels(ctx context.Context) (step, error) {
-	sources, err := moduleSources(s.path("train", "signwire_train"), "export_pose.py")
-	return s.conversion(ctx, "models", "Setting up the pose models", []wheel{poseWheel()}, sources, "-m", "signwire_train.export_pose"), err
-}
-
-// moduleSources reads a module of signwire_train, those that it imports, and the JSON files that they name.
-func moduleSources(dir, module string) ([]string, error) {
-	uses := regexp.MustCompile(`(?m)^from signwire_train\.(\w+) import|"(\w+\.json)"`)
-	var sources []string
-	for names := []string{module}; len(sources) < len(names); {
-		source, err := os.ReadFile(filepath.Join(dir, names[len(sources)]))
-		if err != nil {
-			return nil, err
-		}
-		sources = append(sources, string(source))
-		for _, use := range uses.FindAllStringSubmatch(string(source), -1) {
-			if name := cmp.Or(use[2], use[1]+".py"); !slices.Contains(names, name) && exists(filepath.Join(dir, name)) {
-				names = append(names, name)
-			}
-		}
-	}
-	return sources, nil
-}
-
-func (s *setup) wordList(ctx context.Context) (step, error) {
-	script := s.path("internal", "setup", "export_words.py")
-	source, err := os.ReadFile(script)
-	return s.conversion(ctx, "words", "Setting up the word list", wordWheels(), []string{string(source)}, script), err
-}
-
-// conversion runs a Python program on some wheels, to fill the folder of lib/signwire that has the step's name.
-func (s *setup) conversion(ctx context.Context, name, title string, wheels []wheel, sources []string, program ...string) step {
-	return step{
-		name: name, title: title, inputs: append(sources, layoutVersion, fmt.Sprint(wheels)),
-		build: func(dir string) error {
-			environment, err := s.environment(ctx, "export")
-			if err != nil {
-				return err
-			}
-			arguments := append([]string{"-E", "-B"}, program...)
-			for _, w := range wheels {
-				archive, err := s.download(ctx, w)
-				if err != nil {
-					return err
-				}
-				if err := unpack(archive, dir, licenceName(w)); err != nil {
-					return err
-				}
-				arguments = append(arguments, archive)
-			}
-			s.cache.say("Converting the %s", name)
-			convert := s.command(ctx, pythonIn(environment), append(arguments, filepath.Join(dir, name))...)
-			convert.Dir = s.path("train")
-			if err := convert.Run(); err != nil {
-				return fmt.Errorf("convert the %s: %w", name, err)
-			}
-			return nil
-		},
-	}
 }

@@ -58,8 +58,8 @@ func run(ctx context.Context, goals []string) error {
 
 func (s *setup) reach(ctx context.Context, goal string) error {
 	switch goal {
-	case "assets":
-		return s.assets(ctx)
+	case "assets", "all-assets":
+		return s.assets(ctx, goal == "all-assets")
 	case "browser":
 		return s.ensureProgram(ctx, chromium())
 	case "tools":
@@ -67,6 +67,8 @@ func (s *setup) reach(ctx context.Context, goal string) error {
 	case "figures", "peer", "train":
 		_, err := s.linkEnvironment(ctx, goal)
 		return err
+	case "language-weights":
+		return s.linkLanguageWeights(ctx)
 	case "install":
 		return s.install(ctx, os.Getenv("DESTDIR"), os.Getenv("PREFIX"))
 	case "dist":

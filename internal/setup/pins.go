@@ -53,6 +53,50 @@ func wordWheels() []wheel {
 	}
 }
 
+func formsWheel() wheel {
+	return wheel{"lemminflect", "0.2.3", "amd64", "1cf470efa783733ca5654cc1a6ee1de774e59031e61bf6210467625e84a8cf1c"}
+}
+
+func ocrWheel() wheel {
+	return wheel{"rapidocr", "3.10.0", "amd64", "2fc34e26cd0f48514804a94f8832283039c7334076bff60768b1fed9ad068050"}
+}
+
+// A hubModel is one revision of a model on the Hugging Face hub.
+type hubModel struct {
+	repository, revision string
+	files                []hubFile
+}
+
+type hubFile struct{ name, sha256 string }
+
+func smolModel(name, revision, config, tokenizer, weights string) hubModel {
+	files := []hubFile{{"config.json", config}, {"tokenizer.json", tokenizer}, {"model.safetensors", weights}}
+	return hubModel{"HuggingFaceTB/" + name, revision, files}
+}
+
+// languageModels are those that SIGNWIRE_LANGUAGE_MODEL can name. The first is the default.
+func languageModels() []hubModel {
+	const tokenizer = "9ca9acddb6525a194ec8ac7a87f24fbba7232a9a15ffa1af0c1224fcd888e47c"
+	return []hubModel{
+		smolModel("SmolLM2-135M-Instruct", "12fd25f77366fa6b3b4b768ec3050bf629380bac",
+			"8eb740e8bbe4cff95ea7b4588d17a2432deb16e8075bc5828ff7ba9be94d982a", tokenizer,
+			"5af571cbf074e6d21a03528d2330792e532ca608f24ac70a143f6b369968ab8c"),
+		smolModel("SmolLM2-360M-Instruct", "a10cc1512eabd3dde888204e902eca88bddb4951",
+			"224f72354f10d617a359cc82ad15a3c96e866b9b2ffadb81997eeea9e88e22ee", tokenizer,
+			"e6bffe7435d7ddc10fd3b9a9efd429dafbacb1cb17015fb5562664e7532bf86e"),
+		smolModel("SmolLM2-1.7B-Instruct", "31b70e2e869a7173562077fd711b654946d38674",
+			"994f50b16abb4ae00880baefe03c10260b5bd608d2bf586f7056ca05a534feea", tokenizer,
+			"f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8"),
+	}
+}
+
+func visionModel() hubModel {
+	return smolModel("SmolVLM-256M-Instruct", "d039ab0d4b9311b617e8ffec1d06c8464364aeb3",
+		"b70fb4bfde88df9eeebc9d8ff523733b8bf70d6c9b06c610325960e06ae9db52",
+		"5ece781dc8d2b2f3e2f289ca0ae50b17cfc27dd27bfe7971bb8241e0b964331a",
+		"74dea5904032e5ae99a2e0eef5179e6ac0f1dedc3ab0c7c2a5d4d387c843203e")
+}
+
 // A condaProgram is one static executable from conda-forge.
 type condaProgram struct {
 	name, version string

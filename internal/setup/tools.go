@@ -50,6 +50,19 @@ func (s *setup) linkEnvironment(ctx context.Context, name string) (string, error
 	return environment, link(environment, s.path(toolsDir, name))
 }
 
+// linkLanguageWeights gives training the same checked files that set-up converts.
+func (s *setup) linkLanguageWeights(ctx context.Context) error {
+	model, err := chosenLanguageModel()
+	if err != nil {
+		return err
+	}
+	dir, err := s.weights(ctx, model)
+	if err != nil {
+		return err
+	}
+	return link(dir, s.path(toolsDir, "language-weights"))
+}
+
 // link makes or replaces a symbolic link in one move.
 func link(target, path string) error {
 	if current, _ := os.Readlink(path); current == target {

@@ -1,4 +1,4 @@
-"""Converts pinned wheels into the resolver's word list: export_words.py WHEEL... OUT_DIR.
+"""Converts pinned wheels into the resolver's word list: export_words WHEEL... OUT_DIR.
 
 The format is described in translator/lexicon.go.
 """
