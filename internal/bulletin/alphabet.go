@@ -1,6 +1,6 @@
 package bulletin
 
-// stroke is the poses that a letter passes through: one for a letter that is held, more for H and J.
+// stroke is the poses that the hands pass through: one for a letter that is held, more for H, J and a sign.
 type stroke []pose
 
 func dominant(s shape, t turn) hand { return hand{shape: s, turn: t} }

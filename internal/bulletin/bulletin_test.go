@@ -17,16 +17,22 @@ import (
 	"signwire/internal/video"
 )
 
+func performed(t require.TestingT, sentences ...string) ([]pose, []Word) {
+	shots, answer, err := Plain(sentences...).perform()
+	require.NoError(t, err)
+	return shots[0].poses, answer
+}
+
 func TestRenderWrites720p25ThatCoversItsAnswer(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "-a: b.mp4")
 	answer, err := Render(t.Context(), []string{" hi "}, path)
 	require.NoError(t, err)
-	require.Equal(t, []Word{{"HI", time.Second, 1920 * time.Millisecond}}, answer)
+	require.Equal(t, []Word{{Letters: "HI", Start: time.Second, End: 1920 * time.Millisecond}}, answer)
 
 	file, err := video.OpenFile(t.Context(), path)
 	require.NoError(t, err)
 	defer func() { require.NoError(t, file.Close()) }()
-	poses, _ := script([]string{"HI"})
+	poses, _ := performed(t, "HI")
 	for i := range poses {
 		frame, err := file.Next()
 		require.NoError(t, err)
@@ -47,6 +53,39 @@ func TestRenderNamesWhatItCannotSpell(t *testing.T) {
 	} {
 		_, err := Render(t.Context(), []string{words}, filepath.Join(t.TempDir(), "out.mp4"))
 		require.ErrorContains(t, err, cause)
+	}
+}
+
+func TestTextThatDoesNotFitIsRefused(t *testing.T) {
+	for _, story := range []Story{{Headline: strings.Repeat("Long news ", 9)}, {Name: strings.Repeat("W", 20)}} {
+		story.Sentences = []string{"A"}
+		_, err := Script{story}.Render(t.Context(), filepath.Join(t.TempDir(), "out.mp4"))
+		require.ErrorContains(t, err, "no room for")
+	}
+}
+
+func TestOnlyALowerCaseWordWithASignIsSigned(t *testing.T) {
+	_, answer := performed(t, "perth water", "WATER Water")
+	for i := range answer {
+		answer[i].Start, answer[i].End = 0, 0
+	}
+	require.Equal(t, []Word{
+		{Letters: "PERTH"}, {Gloss: "water"}, {Letters: "WATER", Sentence: 1}, {Letters: "WATER", Sentence: 1},
+	}, answer)
+}
+
+func TestEverySignStaysInThePictureAndMovesSmoothly(t *testing.T) {
+	known, err := signs()
+	require.NoError(t, err)
+	require.NotEmpty(t, known)
+	for gloss, stroke := range known {
+		require.InDelta(t, 0.9, frameTime(len(stroke)).Seconds(), 0.25, gloss)
+		for i, p := range stroke {
+			for j, at := range p.dominant.joints() {
+				require.True(t, around(at, 0).In(image.Rect(panelEdge, 0, width, height)), gloss)
+				require.Less(t, at.sub(stroke[max(0, i-1)].dominant.at(joint(j))).length(), 1.0, gloss)
+			}
+		}
 	}
 }
 
@@ -74,21 +113,23 @@ func TestAFailedRenderLeavesTheOldFile(t *testing.T) {
 
 func TestCachedDrawsOnce(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
-	first, err := Cached(t.Context(), []string{"a"})
+	first, err := Plain("a").Cached(t.Context())
 	require.NoError(t, err)
 
 	t.Setenv("PATH", "") // Without ffmpeg, only the cache can answer.
-	second, err := Cached(t.Context(), []string{"A"})
+	second, err := Plain("a").Cached(t.Context())
 	require.NoError(t, err)
 	require.Equal(t, first, second)
-	_, err = Cached(t.Context(), []string{"B"})
-	require.ErrorContains(t, err, "ffmpeg")
+	for _, other := range []Script{Plain("b"), {{Headline: "Other news", Sentences: []string{"a"}}}} {
+		_, err = other.Cached(t.Context())
+		require.ErrorContains(t, err, "ffmpeg")
+	}
 }
 
 func TestAnyWordsAreSpelledAtAboutTwoLettersASecond(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		words := rapid.SliceOfN(rapid.StringMatching(`[A-Z]{3,12}`), 1, 3).Draw(t, "words")
-		poses, answer := script(words)
+		poses, answer := performed(t, words...)
 		require.Equal(t, rest(), poses[0])
 		require.Equal(t, rest(), poses[len(poses)-1])
 		for i, word := range answer {
@@ -100,21 +141,23 @@ func TestAnyWordsAreSpelledAtAboutTwoLettersASecond(t *testing.T) {
 
 func TestADoubledLetterIsMadeTwice(t *testing.T) {
 	for letter, stroke := range alphabet() {
-		poses, _ := script([]string{string([]rune{letter, letter})})
+		poses, _ := performed(t, string([]rune{letter, letter}))
 		landings := slices.DeleteFunc(slices.Compact(poses), func(p pose) bool { return p != stroke[0] })
 		require.Len(t, landings, 2, "%c", letter)
 	}
 }
 
 func TestRedrawingWhatMovedEqualsDrawingAfresh(t *testing.T) {
-	used, err := newStudio()
-	require.NoError(t, err)
-	fresh, err := newStudio()
-	require.NoError(t, err)
-	poses, _ := script([]string{"HKC"})
+	used, fresh := newStudio(), newStudio()
+	require.NoError(t, used.show(Story{Headline: "The first story", Name: "Its reporter"}))
+	poses, _ := performed(t, "HKC")
 	for _, p := range poses {
 		used.draw(p)
 	}
+	for _, s := range []*studio{used, fresh} {
+		require.NoError(t, s.show(Story{Headline: "Next"}))
+	}
+	used.draw(alphabet()['W'][0])
 	last := alphabet()['B'][0]
 	want, got := fresh.draw(last), used.draw(last)
 	require.True(t, slices.Equal(want.Y, got.Y) && slices.Equal(want.Cb, got.Cb) && slices.Equal(want.Cr, got.Cr))

@@ -8,14 +8,10 @@ import (
 	"path/filepath"
 )
 
-// Cached returns the path of a bulletin of the words, which it draws only if the user's cache lacks it. Where
+// Cached returns the path of a bulletin of the script, which it draws only if the user's cache lacks it. Where
 // there is no cache to write to, as in a read-only container, it draws into a new temporary folder.
-func Cached(ctx context.Context, words []string) (string, error) {
-	words, err := spellable(words)
-	if err != nil {
-		return "", err
-	}
-	name, err := cacheName(words)
+func (s Script) Cached(ctx context.Context) (string, error) {
+	name, err := s.cacheName()
 	if err != nil {
 		return "", err
 	}
@@ -27,7 +23,7 @@ func Cached(ctx context.Context, words []string) (string, error) {
 	if _, err := os.Stat(path); err == nil {
 		return path, nil
 	}
-	_, err = Render(ctx, words, path)
+	_, err = s.Render(ctx, path)
 	return path, err
 }
 
@@ -40,13 +36,16 @@ func cacheDir() (string, error) {
 	return dir, nil
 }
 
-// cacheName changes with the words, the poses or the figure's looks, so a new signwire never plays an old drawing.
-func cacheName(words []string) (string, error) {
-	studio, err := newStudio()
+// cacheName changes with the text, the poses or the figure's looks, so a new signwire never plays an old drawing.
+func (s Script) cacheName() (string, error) {
+	shots, _, err := s.perform()
 	if err != nil {
 		return "", err
 	}
-	poses, _ := script(words)
+	studio := newStudio()
+	if err := studio.show(s[0]); err != nil {
+		return "", err
+	}
 	sample := studio.draw(alphabet()['A'][0])
-	return fmt.Sprintf("%.12x.mp4", sha256.Sum256(fmt.Append(sample.Y, poses))), nil
+	return fmt.Sprintf("%.12x.mp4", sha256.Sum256(fmt.Append(sample.Y, shots))), nil
 }

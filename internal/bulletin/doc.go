@@ -1,7 +1,8 @@
-// Package bulletin draws the test bulletin: a figure beside a headline, who fingerspells given words in the
-// two-handed alphabet. It is a feed with a known answer that needs no footage.
+// Package bulletin draws the test bulletin: a figure who signs and fingerspells given sentences, beside a headline
+// and a name strap. It is a feed with a known answer that needs no footage.
 //
-// Words become hand poses (alphabet.go, on the hand of hand.go), then one pose for each frame (script.go). Each
-// pose is drawn as shaded capsules (figure.go, canvas.go) over a picture that is drawn once (studio.go, head.go).
-// Nothing but the figure's hands says what is spelled.
+// A script (script.go) becomes one pose for each frame (performer.go), from letters that are posed by joint angles
+// (alphabet.go) and signs that are averaged over real signers (signs.go), both on the hand of hand.go. Each pose is
+// drawn as shaded capsules (figure.go, canvas.go) over a picture that is drawn once (studio.go, head.go), of which
+// only the text changes with the story (panel.go).
 package bulletin

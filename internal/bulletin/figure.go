@@ -46,7 +46,7 @@ func drawArm(c *canvas, h hand) {
 func elbow(top vec, h hand) vec {
 	const bone = 2.65
 	reach := h.wrist.sub(top)
-	pull := vec{top.x * 0.45, -1.3, -0.2}.add(h.wrist.sub(h.place(vec{0, 0.7, 0})))
+	pull := vec{top.x * 0.45, -1.3, -0.2}.add(h.wrist.sub(h.place(vec{0, 0.7, 0}))).mix(vec{top.x * 0.25, -1.5, -0.3}, h.tuck)
 	aside := pull.sub(reach.scale(pull.dot(reach) / reach.dot(reach))).unit()
 	return top.mix(h.wrist, 0.5).add(aside.scale(math.Sqrt(max(0, bone*bone-reach.dot(reach)/4))))
 }

@@ -53,6 +53,8 @@ type hand struct {
 	turn  turn
 	wrist vec
 	left  bool
+	// tuck is how far the elbow hangs by the body, from 0 to 1, rather than follow the hand.
+	tuck float64
 }
 
 // place takes a point in the hand's own frame (x to the thumb, y to the fingers, z out of the palm) to the studio.
@@ -107,7 +109,7 @@ func (h hand) mix(to hand, t float64) hand {
 		}
 	}
 	h.turn = turn{mix(h.turn.twist, to.turn.twist, t), mix(h.turn.pitch, to.turn.pitch, t), mix(h.turn.lean, to.turn.lean, t)}
-	h.wrist = h.wrist.mix(to.wrist, t)
+	h.wrist, h.tuck = h.wrist.mix(to.wrist, t), mix(h.tuck, to.tuck, t)
 	return h
 }
 

@@ -1,88 +1,110 @@
 package bulletin
 
 import (
-	"math"
+	"errors"
+	"fmt"
+	"strings"
 	"time"
 )
 
-// The pace, in frames. A letter is a move and a hold, which makes about two letters a second.
-const (
-	leadFrames   = 15 // at rest before each word
-	riseFrames   = 11
-	moveFrames   = 5
-	repeatFrames = 7 // a doubled letter lets go and lands again
-	holdFrames   = 7
-	strokeFrames = 10 // H and J, instead of a hold
-	fallFrames   = 11
-	pauseFrames  = 30 // at rest after each word, so that it is a sentence of its own
-)
+// maxLetters bounds a bulletin at about half an hour.
+const maxLetters = 1000
 
-// script gives the pose of every frame, and when each word is spelled. The words hold only A to Z.
-func script(words []string) ([]pose, []Word) {
-	letters := alphabet()
-	var (
-		poses  []pose
-		answer []Word
-	)
-	for _, word := range words {
-		poses = hold(poses, rest(), leadFrames)
-		var start int
-		for i, letter := range word {
-			stroke := letters[letter]
-			switch {
-			case i == 0:
-				poses = move(poses, stroke[0], riseFrames, drawBack(stroke[0].dominant))
-				start = len(poses) - 1
-			case word[i] == word[i-1]:
-				poses = move(poses, stroke[0], repeatFrames, vec{-0.8, -0.15, 0.5})
-			default:
-				poses = move(poses, stroke[0], moveFrames, drawBack(poses[len(poses)-1].dominant.mix(stroke[0].dominant, 0.5)))
+// Script is what a bulletin shows.
+type Script []Story
+
+// Story is some sentences, and the text that stands beside the figure while it signs them.
+type Story struct {
+	Headline string
+	// Name is shown on a strap, if there is one.
+	Name string
+	// Spaces part a sentence's words. A word in lower case that the figure has a sign for is signed. Any other is
+	// spelled, and holds only the letters A to Z.
+	Sentences []string
+}
+
+// Word is one word of a bulletin's known answer.
+type Word struct {
+	// A spelled word has Letters, in upper case, and a sign has a Gloss.
+	Letters, Gloss string
+	// Sentence counts from 0, through all the stories.
+	Sentence int
+	// Start is when the sign or the first letter is formed, and End when the hands let go.
+	Start, End time.Duration
+}
+
+// Demo is what the figure signs unless it is told otherwise.
+func Demo() Script {
+	return Script{
+		{Headline: "Back to the classroom", Name: "Kate Darwin", Sentences: []string{"good morning", "SYDNEY"}},
+	}
+}
+
+// Plain is a script of sentences under a headline that says nothing about them.
+func Plain(sentences ...string) Script {
+	return Script{{Headline: "A drawn figure signs", Sentences: sentences}}
+}
+
+// shot is the frames of one story.
+type shot struct {
+	Story
+	poses []pose
+}
+
+// perform gives the pose of every frame and the known answer, or says why the figure cannot sign the script.
+func (s Script) perform() ([]shot, []Word, error) {
+	known, err := signs()
+	if err != nil {
+		return nil, nil, err
+	}
+	sentences, letters := make([][][]Word, len(s)), 0
+	for i, story := range s {
+		for _, text := range story.Sentences {
+			words, err := parseSentence(text, known)
+			if err != nil {
+				return nil, nil, err
 			}
-			poses = perform(poses, stroke)
+			sentences[i] = append(sentences[i], words)
+			letters += len(strings.Join(strings.Fields(text), ""))
 		}
-		answer = append(answer, Word{Letters: word, Start: frameTime(start), End: frameTime(len(poses))})
-		poses = move(poses, rest(), fallFrames, drawBack(poses[len(poses)-1].dominant))
-		poses = hold(poses, rest(), pauseFrames)
 	}
-	return poses, answer
+	if letters == 0 {
+		return nil, nil, errors.New("there is no word to sign")
+	}
+	if letters > maxLetters {
+		return nil, nil, fmt.Errorf("a bulletin holds at most %d letters, and these words have %d", maxLetters, letters)
+	}
+	figure := performer{letters: alphabet(), signs: known}
+	var shots []shot
+	for i, story := range s {
+		first := len(figure.poses)
+		if story.Name != "" {
+			figure.hold(rest(), strapFrames)
+		}
+		for _, words := range sentences[i] {
+			figure.sentence(words)
+		}
+		shots = append(shots, shot{story, figure.poses[first:]})
+	}
+	return shots, figure.answer, nil
 }
 
-func frameTime(frame int) time.Duration { return time.Duration(frame) * time.Second / frameRate }
-
-func hold(poses []pose, p pose, frames int) []pose {
-	for range frames {
-		poses = append(poses, p)
+func parseSentence(text string, known map[string]stroke) ([]Word, error) {
+	var words []Word
+	for word := range strings.FieldsSeq(text) {
+		if known[word] != nil {
+			words = append(words, Word{Gloss: word})
+			continue
+		}
+		for _, r := range word {
+			if (r < 'A' || r > 'Z') && (r < 'a' || r > 'z') {
+				return nil, fmt.Errorf("cannot spell %q in %q: the figure knows only the letters A to Z", r, word)
+			}
+		}
+		words = append(words, Word{Letters: strings.ToUpper(word)})
 	}
-	return poses
-}
-
-// drawBack is a short way back along a hand's own line and out from the body, where it brushes no other letter.
-func drawBack(h hand) vec {
-	return h.wrist.sub(h.place(vec{0, 1, 0})).add(vec{-0.3, 0, 0.8}).scale(0.45)
-}
-
-// move goes from the last pose to another. Half way, the dominant hand is off its straight path by lift.
-func move(poses []pose, to pose, frames int, lift vec) []pose {
-	from := poses[len(poses)-1]
-	for frame := 1; frame < frames; frame++ {
-		t := float64(frame) / float64(frames)
-		p := from.mix(to, ease(t))
-		p.dominant.wrist = p.dominant.wrist.add(lift.scale(math.Sin(math.Pi * t)))
-		poses = append(poses, p)
+	if len(words) == 0 {
+		return nil, errors.New("a sentence has no word")
 	}
-	return append(poses, to)
-}
-
-// perform holds a still letter, or runs through the poses of a moving one.
-func perform(poses []pose, s stroke) []pose {
-	last := len(s) - 1
-	if last == 0 {
-		return hold(poses, s[0], holdFrames)
-	}
-	for frame := 1; frame <= strokeFrames; frame++ {
-		along := float64(frame*last) / strokeFrames
-		leg := min(int(along), last-1)
-		poses = append(poses, s[leg].mix(s[leg+1], along-float64(leg)))
-	}
-	return poses
+	return words, nil
 }

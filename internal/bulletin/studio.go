@@ -1,23 +1,16 @@
 package bulletin
 
 import (
-	"fmt"
 	"image"
-	"image/color"
 	"image/draw"
 	"math"
-
-	"golang.org/x/image/font"
-	"golang.org/x/image/font/gofont/gobold"
-	"golang.org/x/image/font/opentype"
-	"golang.org/x/image/math/fixed"
 )
 
 const (
 	width     = 1280
 	height    = 720
 	frameRate = 25
-	panelEdge = 540 // the headline lies to the left of this, and the figure to the right
+	panelEdge = 540 // the text lies to the left of this, and the figure to the right
 )
 
 // studio draws frames. Only the arms move, so the rest is drawn once and each frame redraws the box they cover.
@@ -30,7 +23,7 @@ type studio struct {
 	shown   pose
 }
 
-func newStudio() (*studio, error) {
+func newStudio() *studio {
 	bounds := image.Rect(0, 0, width, height)
 	s := &studio{
 		still:   image.NewRGBA(bounds),
@@ -40,14 +33,17 @@ func newStudio() (*studio, error) {
 		stale:   bounds,
 	}
 	paintWall(s.still)
-	if err := paintHeadline(s.still); err != nil {
-		return nil, err
-	}
 	drawTorso(s.canvas)
 	drawHead(s.canvas)
 	s.canvas.light(s.still)
 	paintFace(s.still)
-	return s, nil
+	return s
+}
+
+// show changes the text beside the figure.
+func (s *studio) show(story Story) error {
+	s.stale, s.shown = s.still.Rect, pose{}
+	return paintPanel(s.still, story)
 }
 
 // draw returns the frame for a pose. It is valid until the next call.
@@ -85,43 +81,9 @@ func (s *studio) convert(box image.Rectangle) {
 
 func paintWall(picture *image.RGBA) {
 	for y := range height {
-		for x := range width {
-			colour := vec{20, 34, 66}.mix(vec{10, 18, 38}, float64(y)/height)
-			if x >= panelEdge {
-				colour = vec{128, 164, 198}.mix(vec{58, 92, 138}, ease(math.Hypot(float64(x-originX), float64(y-280))/620))
-			}
-			setColour(picture, x, y, colour)
+		for x := panelEdge; x < width; x++ {
+			away := math.Hypot(float64(x-originX), float64(y-280))
+			setColour(picture, x, y, vec{128, 164, 198}.mix(vec{58, 92, 138}, ease(away/620)))
 		}
 	}
-}
-
-// paintHeadline writes the same text whatever is spelled, so that nothing can be read from it.
-func paintHeadline(picture *image.RGBA) error {
-	typeface, err := opentype.Parse(gobold.TTF)
-	if err != nil {
-		return fmt.Errorf("read the headline's font: %w", err)
-	}
-	const margin = 56
-	amber, pale := color.RGBA{255, 196, 64, 255}, color.RGBA{176, 194, 222, 255}
-	draw.Draw(picture, image.Rect(margin, 164, margin+96, 170), image.NewUniform(amber), image.Point{}, draw.Src)
-	for _, line := range []struct {
-		text     string
-		size     float64
-		baseline int
-		colour   color.Color
-	}{
-		{"TEST SIGNAL", 28, 144, amber},
-		{"A drawn figure", 56, 250, color.White},
-		{"fingerspells", 56, 318, color.White},
-		{"Captions are read from", 28, 390, pale},
-		{"its hands alone", 28, 428, pale},
-	} {
-		face, err := opentype.NewFace(typeface, &opentype.FaceOptions{Size: line.size, DPI: 72})
-		if err != nil {
-			return fmt.Errorf("size the headline's font: %w", err)
-		}
-		pen := font.Drawer{Dst: picture, Src: image.NewUniform(line.colour), Face: face, Dot: fixed.P(margin, line.baseline)}
-		pen.DrawString(line.text)
-	}
-	return nil
 }

@@ -13,9 +13,18 @@ import (
 )
 
 type bulletinCommand struct {
-	Words  []string `arg:"" optional:"" name:"word" help:"Words to spell, in the letters A to Z. Without any, it spells the demo's words."`
-	Out    string   `placeholder:"FILE.mp4" help:"Write the bulletin to this file."`
-	Listen string   `placeholder:"HOST:PORT" help:"Serve the bulletin in a loop over RTSP, such as on 127.0.0.1:8554."`
+	Sentences []string `arg:"" optional:"" name:"sentence" sep:"none" help:"Sentences to sign, such as \"PERTH friend work\". A word in capitals, or with no sign, is spelled. Without any, it signs the demo."`
+	Out       string   `placeholder:"FILE.mp4" help:"Write the bulletin to this file."`
+	Listen    string   `placeholder:"HOST:PORT" help:"Serve the bulletin in a loop over RTSP, such as on 127.0.0.1:8554."`
+}
+
+// answerLine is one word of the known answer.
+type answerLine struct {
+	Letters  string  `json:"letters,omitempty"`
+	Gloss    string  `json:"gloss,omitempty"`
+	Sentence int     `json:"sentence"`
+	Start    float64 `json:"start"`
+	End      float64 `json:"end"`
 }
 
 // Validate is called by kong.
@@ -28,9 +37,9 @@ func (c *bulletinCommand) Validate() error {
 
 // Run prints the known answer, one JSON object a word, and then serves the bulletin if it was asked to.
 func (c *bulletinCommand) Run(ctx context.Context, out *console) error {
-	words, path := c.Words, c.Out
-	if len(words) == 0 {
-		words = bulletin.DefaultWords()
+	script, path := bulletin.Demo(), c.Out
+	if len(c.Sentences) > 0 {
+		script = bulletin.Plain(c.Sentences...)
 	}
 	if path == "" {
 		dir, err := os.MkdirTemp("", "signwire-bulletin-")
@@ -40,12 +49,12 @@ func (c *bulletinCommand) Run(ctx context.Context, out *console) error {
 		defer os.RemoveAll(dir)
 		path = filepath.Join(dir, "bulletin.mp4")
 	}
-	answer, err := bulletin.Render(ctx, words, path)
+	answer, err := script.Render(ctx, path)
 	if err != nil {
 		return err
 	}
 	for _, word := range answer {
-		line := map[string]any{"letters": word.Letters, "start": float64(word.Start.Milliseconds()) / 1000, "end": float64(word.End.Milliseconds()) / 1000}
+		line := answerLine{word.Letters, word.Gloss, word.Sentence, float64(word.Start.Milliseconds()) / 1000, float64(word.End.Milliseconds()) / 1000}
 		if err := json.NewEncoder(out.stdout).Encode(line); err != nil {
 			return err
 		}

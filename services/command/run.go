@@ -26,7 +26,7 @@ func (c *runCommand) Run(ctx context.Context, out *console) error {
 	source := c.Source
 	if source == "" {
 		out.log.Info("no source was given, so the test bulletin will play; the first time, it takes a moment to draw")
-		path, err := bulletin.Cached(ctx, bulletin.DefaultWords())
+		path, err := bulletin.Demo().Cached(ctx)
 		if err != nil {
 			return unlessStopped(ctx, fmt.Errorf("draw the test bulletin: %w", err))
 		}
