@@ -83,10 +83,12 @@ func TestKeyframeAboveThePayloadLimitArrivesLiveAndOnRequest(t *testing.T) {
 	require.Equal(t, "news", got.Header.Channel)
 
 	require.NoError(t, channel.ServeCatchUp(t.Context(), func() []*pb.Video { return []*pb.Video{large, large} }))
-	videos, err := channel.CatchUp(t.Context())
+	asked := time.Now()
+	answer, err := channel.CatchUp(t.Context())
 	require.NoError(t, err)
-	require.Len(t, videos, 2)
-	require.True(t, bytes.Equal(large.Data, videos[1].Data))
+	require.False(t, answer.Received.Before(asked))
+	require.Len(t, answer.Message, 2)
+	require.True(t, bytes.Equal(large.Data, answer.Message[1].Data))
 }
 
 func TestOnlyTheSlowSubscriberLosesAndKeepsTheNewest(t *testing.T) {

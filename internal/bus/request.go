@@ -2,6 +2,7 @@ package bus
 
 import (
 	"context"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"google.golang.org/protobuf/proto"
@@ -24,29 +25,29 @@ func (c Channel) ServeCatchUp(ctx context.Context, frames func() []*pb.Video) er
 }
 
 // CatchUp asks ingest for the frames since the last keyframe. It fails at once if no ingest is running.
-func (c Channel) CatchUp(ctx context.Context) ([]*pb.Video, error) {
+func (c Channel) CatchUp(ctx context.Context) (none Delivery[[]*pb.Video], err error) {
 	inbox, err := c.bus.conn.SubscribeSync(c.bus.conn.NewInbox())
 	if err != nil {
-		return nil, err
+		return none, err
 	}
 	defer func() { _ = inbox.Unsubscribe() }()
 	if err := c.bus.conn.PublishRequest(c.subject(CatchUp), inbox.Subject, nil); err != nil {
-		return nil, err
+		return none, err
 	}
 	var parts joiner
 	for {
 		received, err := inbox.NextMsgWithContext(ctx)
 		if err != nil {
-			return nil, err
+			return none, err
 		}
 		data, whole, err := parts.add(received)
 		if err != nil {
-			return nil, err
+			return none, err
 		}
 		if whole {
 			var answer pb.CatchUp
 			err := proto.Unmarshal(data, &answer)
-			return answer.GetVideos(), err
+			return Delivery[[]*pb.Video]{Message: answer.GetVideos(), Received: time.Now()}, err
 		}
 	}
 }

@@ -67,7 +67,7 @@ func Captioner(ctx context.Context, w Wiring, air *web.Channel, tracer telemetry
 		}
 	})
 	// Video has a goroutine of its own, so that it never waits for captions or the record.
-	return followVideo(ctx, w, func(video *pb.Video, _ time.Time) {
+	return followVideo(ctx, w, func(video *pb.Video, _ arrival) {
 		air.Video(video)
 		c.note(c.monitor.Video)
 	})

@@ -25,9 +25,9 @@ const (
 
 // decoded is a picture with the header of the frame that it came from.
 type decoded struct {
-	frame    video.Frame
-	header   *pb.Header
-	received time.Time
+	frame  video.Frame
+	header *pb.Header
+	arrival
 }
 
 // decoder turns a channel's frames into pictures, and replaces its ffmpeg when that fails or the SPS changes.
@@ -50,14 +50,14 @@ type decoder struct {
 
 // written is a frame inside ffmpeg. An unwanted one is decoded only for the sake of later ones.
 type written struct {
-	header   *pb.Header
-	received time.Time
-	wanted   bool
+	header *pb.Header
+	arrival
+	wanted bool
 }
 
 // write blocks while ffmpeg is busy.
-func (d *decoder) write(ctx context.Context, frame *pb.Video, received time.Time) {
-	at, age := mediaTime(frame), time.Since(received)
+func (d *decoder) write(ctx context.Context, frame *pb.Video, came arrival) {
+	at, age := mediaTime(frame), came.age()
 	if frame.GetKeyframe() {
 		d.skipping = d.process != nil && age > longestDecoderLag && at > d.last
 		if sps := firstUnit(frame.GetData()); d.process == nil || at <= d.last || !bytes.Equal(sps, d.sps) {
@@ -72,7 +72,7 @@ func (d *decoder) write(ctx context.Context, frame *pb.Video, received time.Time
 	d.last = at
 	err := errors.New("the decoder gives no pictures")
 	if len(d.written) < cap(d.written) {
-		d.written <- written{header: frame.GetHeader(), received: received, wanted: wanted}
+		d.written <- written{header: frame.GetHeader(), arrival: came, wanted: wanted}
 		err = d.process.Write(frame.GetData(), at)
 	}
 	if err != nil && ctx.Err() == nil {
@@ -136,7 +136,7 @@ func (d *decoder) take(frame *video.Frame) {
 		}
 	}
 	picture := video.Frame{Time: source.header.GetMediaTime().AsDuration(), Image: d.copyOf(frame.Image)}
-	d.pictures <- decoded{frame: picture, header: source.header, received: source.received}
+	d.pictures <- decoded{frame: picture, header: source.header, arrival: source.arrival}
 }
 
 func (d *decoder) copyOf(original *image.YCbCr) *image.YCbCr {

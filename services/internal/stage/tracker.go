@@ -33,7 +33,7 @@ func Tracker(ctx context.Context, w Wiring, models *tracker.Models, options trac
 	defer cancel()
 	running.Go(func() { t.status.run(ctx) })
 	running.Go(func() { t.run(ctx, source) })
-	return followVideo(ctx, w, func(video *pb.Video, received time.Time) { source.write(ctx, video, received) })
+	return followVideo(ctx, w, func(video *pb.Video, came arrival) { source.write(ctx, video, came) })
 }
 
 type tracking struct {
@@ -84,7 +84,7 @@ func (t *tracking) take(picture decoded) {
 		t.restart()
 	}
 	t.last = picture.frame.Time
-	switch t.pacer.Next(picture.frame.Time, time.Since(picture.received)) {
+	switch t.pacer.Next(picture.frame.Time, picture.age()) {
 	case pace.Read:
 		if err := t.track(picture); err != nil {
 			t.status.result(fmt.Errorf("tracking failed: %w", err))

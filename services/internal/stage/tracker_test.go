@@ -60,7 +60,7 @@ func TestTrackerSuspendsPosesBelowTheFloorAndSaysSo(t *testing.T) {
 			}
 			n++
 			header := frameNumber(n).Header
-			service.take(decoded{frame: video.Frame{Time: header.MediaTime.AsDuration(), Image: blank}, header: header, received: time.Now()})
+			service.take(decoded{frame: video.Frame{Time: header.MediaTime.AsDuration(), Image: blank}, header: header, arrival: arrival{received: time.Now()}})
 			service.publish(service.core.Flush())
 			if service.status.state == state {
 				return
@@ -107,7 +107,7 @@ func TestDecoderFollowsAChangeOfSizeAndOutlivesItsProcess(t *testing.T) {
 			n += 100
 			frame := frameNumber(n)
 			frame.Data = data
-			source.write(t.Context(), frame, time.Now())
+			source.write(t.Context(), frame, arrival{received: time.Now()})
 			for len(source.pictures) > 0 {
 				if picture := <-source.pictures; picture.frame.Image.Rect.Dx() == width {
 					return true

@@ -16,19 +16,27 @@ const (
 	catchUpInterval = time.Second
 )
 
+// arrival is when a frame reached this process, which is the only time that may go into its stamp.
+type arrival struct {
+	received time.Time
+	// How far behind the live picture it was then. Only the frames of a catch-up are.
+	behind time.Duration
+}
+
+func (a arrival) age() time.Duration { return time.Since(a.received) + a.behind }
+
 // followVideo hands over a channel's frames until ctx is done, such that each can be decoded after the one before.
 // At the start and after a loss it asks ingest for the frames since the last keyframe, or else waits for the next.
-// A frame that came that way counts as received when it would have been, had it come live.
-func followVideo(ctx context.Context, w Wiring, deliver func(video *pb.Video, received time.Time)) error {
+func followVideo(ctx context.Context, w Wiring, deliver func(*pb.Video, arrival)) error {
 	queue, err := bus.Subscribe[pb.Video](ctx, w.Bus, bus.Video, videoQueue)
 	if err != nil {
 		return err
 	}
-	follower := videoFollower{deliver: deliver, catchUp: func() []*pb.Video {
+	follower := videoFollower{deliver: deliver, catchUp: func() bus.Delivery[[]*pb.Video] {
 		ctx, cancel := context.WithTimeout(ctx, catchUpTimeout)
 		defer cancel()
-		videos, _ := w.Bus.CatchUp(ctx) // Without an answer, the next keyframe will do.
-		return videos
+		answer, _ := w.Bus.CatchUp(ctx) // Without an answer, the next keyframe will do.
+		return answer
 	}}
 	for {
 		select {
@@ -43,8 +51,8 @@ func followVideo(ctx context.Context, w Wiring, deliver func(video *pb.Video, re
 }
 
 type videoFollower struct {
-	deliver func(*pb.Video, time.Time)
-	catchUp func() []*pb.Video
+	deliver func(*pb.Video, arrival)
+	catchUp func() bus.Delivery[[]*pb.Video]
 
 	// The frame delivered last, and when the last catch-up was asked for.
 	last    *pb.Header
@@ -58,7 +66,7 @@ func (f *videoFollower) take(video *pb.Video, received time.Time) bool {
 	}
 	if video.GetKeyframe() || f.last != nil && video.GetHeader().GetSequence() == f.last.GetSequence()+1 {
 		f.last = video.GetHeader()
-		f.deliver(video, received)
+		f.deliver(video, arrival{received: received})
 		return true
 	}
 	if received.Sub(f.askedAt) < catchUpInterval {
@@ -66,10 +74,12 @@ func (f *videoFollower) take(video *pb.Video, received time.Time) bool {
 	}
 
 	f.askedAt = received
-	for _, missed := range f.catchUp() {
+	answer := f.catchUp()
+	live := mediaTime(video) + answer.Received.Sub(received)
+	for _, missed := range answer.Message {
 		if !f.passed(missed) {
 			f.last = missed.GetHeader()
-			f.deliver(missed, received.Add(min(mediaTime(missed)-mediaTime(video), 0)))
+			f.deliver(missed, arrival{received: answer.Received, behind: max(live-mediaTime(missed), 0)})
 		}
 	}
 	return f.passed(video)

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
 )
 
@@ -30,22 +31,27 @@ func TestFollowerGivesOnlyFramesThatCanBeDecoded(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			start := time.Unix(1_000_000, 0)
+			// Ingest sends each frame at its media time, and the stage's clock is at now.
+			var now time.Time
 			var got []int
 			follower := videoFollower{
-				deliver: func(video *pb.Video, received time.Time) {
+				deliver: func(video *pb.Video, came arrival) {
 					got = append(got, int(video.Header.Sequence))
-					require.LessOrEqual(t, received.Sub(start), mediaTime(video), "an old frame does not pass for fresh")
+					require.Equal(t, now, came.received, "a stamp holds a moment that was measured")
+					require.Equal(t, now.Sub(start)-mediaTime(video), came.behind, "an old frame does not pass for fresh")
 				},
-				catchUp: func() (videos []*pb.Video) {
+				catchUp: func() (answer bus.Delivery[[]*pb.Video]) {
+					now = now.Add(150 * time.Millisecond)
 					for _, n := range c.answers[0] {
-						videos = append(videos, frameNumber(n))
+						answer.Message, answer.Received = append(answer.Message, frameNumber(n)), now
 					}
 					c.answers = c.answers[1:]
-					return videos
+					return answer
 				},
 			}
 			for _, n := range c.live {
-				follower.take(frameNumber(n), start.Add(mediaTime(frameNumber(n))))
+				now = start.Add(mediaTime(frameNumber(n)))
+				follower.take(frameNumber(n), now)
 			}
 			require.Equal(t, c.want, got)
 		})
