@@ -3,6 +3,7 @@ package inference
 import (
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -20,7 +21,7 @@ type Runtime struct {
 	device Device
 
 	mutex  sync.Mutex
-	models []*Model
+	models []io.Closer
 }
 
 // Open starts ONNX Runtime from the assets folder, and logs which device it chose and why.
@@ -76,10 +77,17 @@ func (r *Runtime) Load(name string, graph []byte, inputs, outputs []string) (*Mo
 	if r.device == CUDA {
 		model.pool = startPool(model, poolDeadline, poolRows)
 	}
+	r.keep(model)
+	return model, nil
+}
+
+// Assets is the folder that the runtime was opened from.
+func (r *Runtime) Assets() string { return r.assets }
+
+func (r *Runtime) keep(model io.Closer) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.models = append(r.models, model)
-	return model, nil
 }
 
 // Close frees every model that was loaded. None of them may be running.
