@@ -48,6 +48,8 @@ type Word struct {
 	Punctuation string `json:"punctuation"`
 	// Its index in Cues.Read, or NoItem.
 	Item int `json:"item"`
+	// Which of the item's readings it is.
+	Reading int `json:"reading"`
 	// That of its reading; a function word has the draft's. It is under 0.5, and so doubtful,
 	// for a guess and where context chose a sign's lesser reading.
 	Confidence float32 `json:"confidence"`
