@@ -34,9 +34,6 @@ func (s *setup) conversions(ctx context.Context) ([]step, error) {
 		{name: "language", what: "the language model", module: "export_llama", models: []hubModel{language}},
 		{name: "vision", what: "the vision model", module: "export_vision", models: []hubModel{visionModel()}},
 	} {
-		if !exists(s.path("train", "signwire_train", c.module+".py")) {
-			continue
-		}
 		sources, err := moduleSources(s.path("train", "signwire_train"), c.module+".py")
 		if err != nil {
 			return nil, err

@@ -1,0 +1,69 @@
+package scene
+
+import (
+	"image"
+	"math"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Where broadcasters put things, in fractions of the picture.
+const (
+	cornerWidth, cornerHeight = 0.22, 0.25
+	tickerTop, tickerHeight   = 0.89, 0.055
+	// A logo has at most this many words.
+	logoWords = 3
+)
+
+// A sighting is a line of text that is on screen or lately was, or a description of the picture.
+type sighting struct {
+	text       string
+	words      []string
+	confidence float32
+	// Its centre and size, in fractions of the picture. A description has none.
+	x, y, width, height float64
+	first, last         time.Duration
+	// It belongs to the station and not to the story.
+	furniture bool
+}
+
+func sight(l line, picture image.Rectangle, now time.Duration) *sighting {
+	width, height := float64(picture.Dx()), float64(picture.Dy())
+	return &sighting{
+		text: l.text, words: contentWords(l.text), confidence: l.confidence, first: now, last: now,
+		x: l.box.X / width, y: l.box.Y / height, width: l.box.Width / width, height: l.box.Height / height,
+	}
+}
+
+func (s *sighting) described() bool { return s.height == 0 }
+
+// repeats says whether two sightings are the same text in the same place.
+func (s *sighting) repeats(other *sighting) bool {
+	squeezed := func(text string) string { return strings.ReplaceAll(text, " ", "") }
+	return math.Abs(s.x-other.x) < s.width/2 && math.Abs(s.y-other.y) < s.height && strings.EqualFold(squeezed(s.text), squeezed(other.text))
+}
+
+func (s *sighting) short() bool { return !s.described() && len(strings.Fields(s.text)) <= logoWords }
+
+func (s *sighting) inCorner() bool {
+	return s.short() && min(s.x, 1-s.x)+s.width/2 < cornerWidth && min(s.y, 1-s.y) < cornerHeight
+}
+
+// inTicker says whether a line is in the small print at the foot of the picture, which tells of other stories.
+func (s *sighting) inTicker() bool { return s.y > tickerTop && s.height < tickerHeight }
+
+// couldHeadline says whether a line may name a story.
+func (s *sighting) couldHeadline() bool {
+	return !s.furniture && !s.described() && !s.inCorner() && !s.inTicker() && len(s.words) > 0 &&
+		len(strings.Fields(s.text)) > 1 && !looksLikeAName(s.text)
+}
+
+// stacksOn says whether two lines stand one on the other, as the lines of one caption do.
+func (s *sighting) stacksOn(other *sighting) bool {
+	return math.Abs(s.x-other.x) < (s.width+other.width)/2 && math.Abs(s.y-other.y) < s.height+other.height
+}
+
+func (s *sighting) sharesAWord(other *sighting) bool {
+	return slices.ContainsFunc(s.words, func(word string) bool { return slices.Contains(other.words, word) })
+}
