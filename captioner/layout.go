@@ -25,6 +25,7 @@ const (
 // the same record. Final cues never overlap.
 type Layout struct {
 	recordEnd time.Duration // of the last final cue, or 0 before the first
+	screen    screen
 	open      []draft
 	closed    []string
 	skipped   int
@@ -68,7 +69,7 @@ func (l *Layout) Sentence(sentence *pb.Sentence, now time.Duration) []*pb.Cue {
 			cues[i] = earlier
 			continue
 		}
-		readFrom = putOnAir(cue, earlier, readFrom)
+		readFrom = l.screen.put(cue, earlier, readFrom)
 		changed = append(changed, proto.CloneOf(cue))
 		if cue.Final && cue.Text != "" {
 			l.recordEnd = cue.End.AsDuration()
@@ -157,32 +158,7 @@ func cueOf(page [][]word) *pb.Cue {
 }
 
 func withdrawal(partial *pb.Cue, final bool) *pb.Cue {
-	return &pb.Cue{Id: partial.Id, Start: partial.Start, End: partial.Start, Clear: partial.Start, Final: final}
-}
-
-// putOnAir sets when a cue leaves a live screen, given that a viewer can begin on its new words at readFrom.
-// It returns when they will have been read.
-func putOnAir(cue, earlier *pb.Cue, readFrom time.Duration) time.Duration {
-	if cue.Text == "" {
-		return readFrom
-	}
-	leaves := max(cue.End.AsDuration(), earlier.GetClear().AsDuration())
-	if fresh := newWords(earlier.GetText(), cue.Text); fresh > 0 {
-		readFrom = max(readFrom, cue.Start.AsDuration()) + readingTime(fresh)
-		leaves = max(leaves, readFrom+liveLinger)
-	}
-	cue.Clear = durationpb.New(leaves)
-	return readFrom
-}
-
-// newWords counts the words of text from the first that differs from what was on screen.
-func newWords(onScreen, text string) int {
-	old, words := strings.Fields(onScreen), strings.Fields(text)
-	same := 0
-	for same < min(len(old), len(words)) && old[same] == words[same] {
-		same++
-	}
-	return len(words) - same
+	return &pb.Cue{Id: partial.Id, Start: partial.Start, End: partial.Start, Show: partial.Start, Clear: partial.Start, Final: final}
 }
 
 // sameWords reports whether two cues look alike on screen.

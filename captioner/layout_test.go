@@ -74,6 +74,34 @@ func TestConfidenceDecidesWhatIsShown(t *testing.T) {
 	require.Empty(t, new(Layout).Sentence(s, seconds(5)))
 }
 
+func TestFragmentsAndHeadshakesShowInTheText(t *testing.T) {
+	s := sentence("a", 1, 4, true, "name happy tomorrow")
+	s.Fragment, s.Words[0].Text, s.Words[1].Sign = true, "Tony Burke", &pb.Sign{Headshake: true}
+	require.Equal(t, "Tony Burke… happy(?)… tomorrow…", new(Layout).Sentence(s, seconds(5))[0].Text)
+
+	s.Words[2].Text = "tomorrowtomorro"
+	require.Equal(t, "Tony Burke… happy(?)…\ntomorrowtomorro…", new(Layout).Sentence(s, seconds(5))[0].Text, "the marks take room")
+}
+
+func TestReorderedWordsSpanTheWholeSigning(t *testing.T) {
+	s := sentence("a", 1, 4, true, "Work tomorrow.")
+	s.Words[0].Sign = &pb.Sign{Start: durationpb.New(seconds(3)), End: durationpb.New(seconds(4))}
+	s.Words[1].Sign = &pb.Sign{Start: durationpb.New(seconds(1)), End: durationpb.New(seconds(2))}
+	cue := new(Layout).Sentence(s, seconds(5))[0]
+	require.Equal(t, [2]time.Duration{seconds(1), seconds(5)}, [2]time.Duration{cue.Start.AsDuration(), cue.End.AsDuration()})
+}
+
+func TestASentenceThatComesAtOnceIsNotPushedOffUnread(t *testing.T) {
+	var layout Layout
+	// Three words fill a line, and take a second to read.
+	cues := layout.Sentence(sentence("a", 1, 8, true, strings.Repeat("parliament ", 12)), seconds(9))
+	require.Equal(t, seconds(1), cues[0].Show.AsDuration())
+	require.InDelta(t, 11, cues[1].Show.AsDuration().Seconds(), 1e-3, "the second page waits for the first")
+	next := layout.Sentence(sentence("b", 9, 10, false, "Perth"), seconds(10))[0]
+	require.InDelta(t, 12, next.Show.AsDuration().Seconds(), 1e-3, "one line waits for the top line")
+	require.Greater(t, next.Clear.AsDuration(), seconds(13))
+}
+
 func TestLinesBreakAtNaturalPoints(t *testing.T) {
 	for _, want := range []string{
 		"Heavy rain is still falling\nin the north of Queensland",

@@ -1,6 +1,7 @@
 package captioner
 
 import (
+	"cmp"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -12,32 +13,57 @@ import (
 type word struct {
 	text       string
 	confidence float32
-	from, to   time.Duration
+	span
 }
+
+type span struct{ from, to time.Duration }
 
 // shownWords returns the words of a sentence that are sure enough to show, each short enough for a line.
 func shownWords(sentence *pb.Sentence) []word {
-	start := sentence.GetStart().AsDuration()
-	length := max(sentence.GetEnd().AsDuration()-start, 0)
-	count := time.Duration(len(sentence.GetWords()))
-
+	spans := spansOf(sentence)
 	var words []word
 	for i, read := range sentence.GetWords() {
 		if shown := read.GetConfidence() >= showConfidence; !shown {
 			continue
 		}
-		from, to := start+length*time.Duration(i)/count, start+length*time.Duration(i+1)/count
-		if spelling := read.GetSpelling(); spelling.GetEnd() != nil {
-			from, to = spelling.GetStart().AsDuration(), spelling.GetEnd().AsDuration()
-		}
 		// One spelling can resolve to several words, as an acronym does.
-		for text := range strings.FieldsSeq(read.GetText()) {
+		for text := range strings.FieldsSeq(marked(read, sentence.GetFragment())) {
 			for _, piece := range hyphenate(text) {
-				words = append(words, word{text: piece, confidence: read.GetConfidence(), from: from, to: to})
+				words = append(words, word{text: piece, confidence: read.GetConfidence(), span: spans[i]})
 			}
 		}
 	}
 	return words
+}
+
+// marked keeps words that were only read from passing for a sentence.
+func marked(read *pb.Word, fragment bool) string {
+	text := strings.TrimSpace(read.GetText())
+	if text != "" && read.GetSign().GetHeadshake() {
+		text += headshakeMark
+	}
+	if text != "" && fragment {
+		text += fragmentMark
+	}
+	return text
+}
+
+// spansOf says when each word was signed. English that adds words, or changes their order, shares the time out evenly.
+func spansOf(sentence *pb.Sentence) []span {
+	spans, asSigned := make([]span, len(sentence.GetWords())), true
+	for i, read := range sentence.GetWords() {
+		from, to := cmp.Or(read.GetSpelling().GetStart(), read.GetSign().GetStart()), cmp.Or(read.GetSpelling().GetEnd(), read.GetSign().GetEnd())
+		spans[i] = span{from.AsDuration(), to.AsDuration()}
+		asSigned = asSigned && to != nil && (i == 0 || spans[i-1].from <= spans[i].from)
+	}
+	if !asSigned {
+		start, count := sentence.GetStart().AsDuration(), time.Duration(len(spans))
+		length := max(sentence.GetEnd().AsDuration()-start, 0)
+		for i := range count {
+			spans[i] = span{start + length*i/count, start + length*(i+1)/count}
+		}
+	}
+	return spans
 }
 
 // hyphenate cuts a word that is longer than a line.

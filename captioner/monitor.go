@@ -1,6 +1,7 @@
 package captioner
 
 import (
+	"slices"
 	"time"
 
 	pb "signwire/proto/signwire/v1"
@@ -39,15 +40,29 @@ type Monitor struct {
 }
 
 type report struct {
-	state pb.State
-	at    time.Time
+	Stage
+	status *pb.Status
+	at     time.Time
 }
 
-// NewMonitor watches the named stages, without any one of which there are no captions.
-func NewMonitor(stages ...string) *Monitor {
+func (r report) down(now time.Time) bool {
+	return now.Sub(r.at) > longestSilence || r.status.GetState() == pb.State_STATE_DOWN
+}
+
+// Stage is one that captions depend on.
+type Stage struct {
+	Name string
+	// What goes when it is down. With none, all captions do.
+	Gives []pb.Ability
+	// It is not missed until it has been heard from.
+	Optional bool
+}
+
+// NewMonitor watches some stages.
+func NewMonitor(stages ...Stage) *Monitor {
 	m := &Monitor{stages: map[string]report{}}
 	for _, stage := range stages {
-		m.stages[stage] = report{}
+		m.stages[stage.Name] = report{Stage: stage}
 	}
 	return m
 }
@@ -57,8 +72,8 @@ func (m *Monitor) Video(now time.Time) { m.videoAt = now }
 
 // Status notes a stage's report.
 func (m *Monitor) Status(status *pb.Status, now time.Time) {
-	if _, watched := m.stages[status.GetStage()]; watched {
-		m.stages[status.GetStage()] = report{state: status.GetState(), at: now}
+	if last, watched := m.stages[status.GetStage()]; watched {
+		m.stages[status.GetStage()] = report{Stage: last.Stage, status: status, at: now}
 	}
 }
 
@@ -94,13 +109,32 @@ func (m *Monitor) Notice(now time.Time) Notice {
 	if m.unread >= longestUnread || now.Sub(m.skippedAt) < longestUnread {
 		notice = NotCaptioned
 	}
+	if lost := m.Lost(now); slices.Contains(lost, pb.Ability_ABILITY_FINGERSPELLING) && slices.Contains(lost, pb.Ability_ABILITY_SIGNS) {
+		notice = CaptionsDown
+	}
 	for _, stage := range m.stages {
 		switch {
-		case now.Sub(stage.at) > longestSilence, stage.state == pb.State_STATE_DOWN:
+		case len(stage.Gives) > 0:
+		case stage.down(now):
 			notice = CaptionsDown
-		case stage.state == pb.State_STATE_OVERLOADED:
+		case stage.status.GetState() == pb.State_STATE_OVERLOADED:
 			return Overloaded
 		}
 	}
 	return notice
+}
+
+// Lost lists, in order, what the captions have to do without.
+func (m *Monitor) Lost(now time.Time) (lost []pb.Ability) {
+	for _, stage := range m.stages {
+		switch {
+		case stage.Optional && stage.status == nil:
+		case stage.down(now):
+			lost = append(lost, stage.Gives...)
+		default:
+			lost = append(lost, stage.status.GetLost()...)
+		}
+	}
+	slices.Sort(lost)
+	return slices.Compact(lost)
 }

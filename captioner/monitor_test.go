@@ -12,7 +12,7 @@ import (
 
 func TestMonitorTellsOfOutages(t *testing.T) {
 	now := time.Unix(1_000_000, 0)
-	m := NewMonitor("tracker")
+	m := NewMonitor(Stage{Name: "tracker"})
 	require.Equal(t, FeedDown, m.Notice(now))
 	m.Video(now)
 	require.Equal(t, CaptionsDown, m.Notice(now), "the tracker has not been heard from")
@@ -29,6 +29,25 @@ func TestMonitorTellsOfOutages(t *testing.T) {
 	require.Equal(t, FeedDown, m.Notice(now))
 	m.Video(now)
 	require.Equal(t, CaptionsDown, m.Notice(now), "the tracker has gone silent")
+}
+
+func TestMonitorTellsWhatIsDegraded(t *testing.T) {
+	const fingerspelling, signs, text = pb.Ability_ABILITY_FINGERSPELLING, pb.Ability_ABILITY_SIGNS, pb.Ability_ABILITY_TEXT
+	now := time.Unix(1_000_000, 0)
+	m := NewMonitor(Stage{Name: "translator"},
+		Stage{Name: "fsdetect", Gives: []pb.Ability{fingerspelling}}, Stage{Name: "scene", Gives: []pb.Ability{text}, Optional: true})
+	m.Video(now)
+	m.Status(&pb.Status{Stage: "translator", State: pb.State_STATE_WORKING}, now)
+	require.Equal(t, Live, m.Notice(now))
+	require.Equal(t, []pb.Ability{fingerspelling}, m.Lost(now), "a scene stage that never ran is not missed")
+
+	m.Status(&pb.Status{Stage: "translator", State: pb.State_STATE_DEGRADED, Lost: []pb.Ability{signs}}, now)
+	require.Equal(t, CaptionsDown, m.Notice(now), "nothing is left to read with")
+
+	m.Status(&pb.Status{Stage: "fsdetect", State: pb.State_STATE_WORKING}, now)
+	m.Status(&pb.Status{Stage: "scene", State: pb.State_STATE_WORKING}, now.Add(-time.Minute))
+	require.Equal(t, Live, m.Notice(now))
+	require.Equal(t, []pb.Ability{signs, text}, m.Lost(now))
 }
 
 func TestMonitorTellsUnreadSigningFromSilence(t *testing.T) {

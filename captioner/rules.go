@@ -15,4 +15,8 @@ const (
 
 	showConfidence = 0.5
 	sureConfidence = 0.75
+
+	// These marks are part of the text, because WebVTT and SRT carry nothing else to every player.
+	fragmentMark  = "…"
+	headshakeMark = "(?)"
 )

@@ -24,6 +24,7 @@ const (
 	CatchUp    Kind = "catchup"
 	Pose       Kind = "pose"
 	Backdrop   Kind = "backdrop"
+	Scene      Kind = "scene"
 	Spelling   Kind = "spelling"
 	Resolution Kind = "resolution"
 	Status     Kind = "status"

@@ -18,7 +18,7 @@ type Cue struct {
 	Text       string
 	Confidence float32
 	Final      bool
-	// Part of what was signed may be missing.
+	// It holds words that were read, and no whole sentence.
 	Fragment bool
 }
 

@@ -47,6 +47,16 @@ type Alternative struct {
 	Probability float64 `json:"probability"`
 }
 
+// SignObject is one sign.
+type SignObject struct {
+	Span
+	Gloss string `json:"gloss"`
+	// Best first.
+	Candidates []string `json:"candidates"`
+	Language   string   `json:"language,omitempty"`
+	Headshake  bool     `json:"headshake,omitempty"`
+}
+
 // CueObject is one caption.
 type CueObject struct {
 	Span
@@ -66,6 +76,18 @@ func (o Origin) Spelling(word *pb.Word) SpellingObject {
 	}
 	for _, other := range spelling.GetAlternatives() {
 		object.Alternatives = append(object.Alternatives, Alternative{other.GetLetters(), fraction(other.GetProbability())})
+	}
+	return object
+}
+
+// Sign describes a sign.
+func (o Origin) Sign(sign *pb.Sign) SignObject {
+	object := SignObject{
+		Span:  o.span("sign", sign.GetStart().AsDuration(), sign.GetEnd().AsDuration(), sign.GetConfidence()),
+		Gloss: sign.GetGloss(), Candidates: []string{}, Language: sign.GetLanguage(), Headshake: sign.GetHeadshake(),
+	}
+	for _, candidate := range sign.GetCandidates() {
+		object.Candidates = append(object.Candidates, candidate.GetGloss())
 	}
 	return object
 }

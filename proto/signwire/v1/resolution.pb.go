@@ -21,11 +21,13 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Resolution is a final spelling or a sign, with its word, even if too doubtful to caption.
+// Resolution is something that was read, once the translator has kept swear words out of it. It holds a word or a scene.
 type Resolution struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Header        *Header                `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
-	Word          *Word                  `protobuf:"bytes,2,opt,name=word,proto3" json:"word,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Header *Header                `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
+	// A final spelling or a sign, even if too doubtful to caption.
+	Word          *Word  `protobuf:"bytes,2,opt,name=word,proto3" json:"word,omitempty"`
+	Scene         *Scene `protobuf:"bytes,3,opt,name=scene,proto3" json:"scene,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -74,15 +76,23 @@ func (x *Resolution) GetWord() *Word {
 	return nil
 }
 
+func (x *Resolution) GetScene() *Scene {
+	if x != nil {
+		return x.Scene
+	}
+	return nil
+}
+
 var File_signwire_v1_resolution_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_resolution_proto_rawDesc = "" +
 	"\n" +
-	"\x1csignwire/v1/resolution.proto\x12\vsignwire.v1\x1a\x18signwire/v1/header.proto\x1a\x1asignwire/v1/sentence.proto\"`\n" +
+	"\x1csignwire/v1/resolution.proto\x12\vsignwire.v1\x1a\x18signwire/v1/header.proto\x1a\x17signwire/v1/scene.proto\x1a\x1asignwire/v1/sentence.proto\"\x8a\x01\n" +
 	"\n" +
 	"Resolution\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12%\n" +
-	"\x04word\x18\x02 \x01(\v2\x11.signwire.v1.WordR\x04wordB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
+	"\x04word\x18\x02 \x01(\v2\x11.signwire.v1.WordR\x04word\x12(\n" +
+	"\x05scene\x18\x03 \x01(\v2\x12.signwire.v1.SceneR\x05sceneB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
 
 var (
 	file_signwire_v1_resolution_proto_rawDescOnce sync.Once
@@ -101,15 +111,17 @@ var file_signwire_v1_resolution_proto_goTypes = []any{
 	(*Resolution)(nil), // 0: signwire.v1.Resolution
 	(*Header)(nil),     // 1: signwire.v1.Header
 	(*Word)(nil),       // 2: signwire.v1.Word
+	(*Scene)(nil),      // 3: signwire.v1.Scene
 }
 var file_signwire_v1_resolution_proto_depIdxs = []int32{
 	1, // 0: signwire.v1.Resolution.header:type_name -> signwire.v1.Header
 	2, // 1: signwire.v1.Resolution.word:type_name -> signwire.v1.Word
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	3, // 2: signwire.v1.Resolution.scene:type_name -> signwire.v1.Scene
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_signwire_v1_resolution_proto_init() }
@@ -118,6 +130,7 @@ func file_signwire_v1_resolution_proto_init() {
 		return
 	}
 	file_signwire_v1_header_proto_init()
+	file_signwire_v1_scene_proto_init()
 	file_signwire_v1_sentence_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{

@@ -3,6 +3,8 @@ package pace
 import (
 	"cmp"
 	"time"
+
+	pb "signwire/proto/signwire/v1"
 )
 
 const (
@@ -57,6 +59,7 @@ type Pacer struct {
 	// Frames that may be read. It grows at the allowed rate, which spreads the read frames evenly.
 	credit     float64
 	overloaded bool
+	pressure   pressure
 }
 
 // Next judges the frame at a media time, which has been waiting since it reached this machine.
@@ -82,6 +85,7 @@ func (p *Pacer) Next(at, waited time.Duration) Verdict {
 	}
 	follow(&p.missed, missed)
 	p.judge()
+	p.pressure.note(at, waited, verdict != Read)
 	return verdict
 }
 
@@ -98,6 +102,9 @@ func (p *Pacer) Rates() (read, offered float64) {
 
 // Overloaded reports that the tracker cannot hold the floor. The pacer then goes below it, and so sees when that ends.
 func (p *Pacer) Overloaded() bool { return p.overloaded }
+
+// Shed says what other work on the machine should give way, so that frames need not.
+func (p *Pacer) Shed() pb.Shed { return p.pressure.level }
 
 func (p *Pacer) allowedRate(waited time.Duration) float64 {
 	backlog := float64(max(waited-easyWait, 0)) / float64(hardWait-easyWait)

@@ -2,11 +2,14 @@ package pace
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
+
+	pb "signwire/proto/signwire/v1"
 )
 
 const ms = time.Millisecond
@@ -123,4 +126,24 @@ func TestNoBacklogWhateverTheCost(t *testing.T) {
 			require.Greater(t, o.rate, 0.6*min(15, 1000/float64(mean)), "it stays live")
 		}
 	})
+}
+
+func TestOtherWorkIsShedInOrderBeforeAnyFrame(t *testing.T) {
+	var m machine
+	var steps []pb.Shed
+	play := func(cost time.Duration) (read bool) {
+		read = m.run(40*ms, 25, steady(cost)).rate > 0
+		steps = slices.Compact(append(steps, m.pacer.Shed()))
+		return read
+	}
+	for play(44 * ms) {
+		require.Less(t, m.arrival, time.Minute)
+	}
+	require.Equal(t, []pb.Shed{pb.Shed_SHED_UNSPECIFIED, pb.Shed_SHED_DESCRIPTIONS, pb.Shed_SHED_TEXT, pb.Shed_SHED_PARTIALS}, steps)
+
+	steps = nil
+	for range 150 {
+		play(10 * ms)
+	}
+	require.Equal(t, []pb.Shed{pb.Shed_SHED_PARTIALS, pb.Shed_SHED_TEXT, pb.Shed_SHED_DESCRIPTIONS, pb.Shed_SHED_UNSPECIFIED}, steps)
 }

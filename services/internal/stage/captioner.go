@@ -36,7 +36,11 @@ func Captioner(ctx context.Context, w Wiring, air *web.Channel, tracer telemetry
 	c := &captioning{
 		wiring: w, air: air, tracer: tracer, status: w.reporter(NameCaptioner),
 		stamper: w.Metrics.Stamper(w.Bus.Name(), NameCaptioner), record: w.Bus.Publisher(bus.Cue),
-		monitor: captioner.NewMonitor(NameTracker, NameFsdetect, NameTranslator, NameCaptioner),
+		monitor: captioner.NewMonitor(
+			captioner.Stage{Name: NameTracker}, captioner.Stage{Name: NameTranslator}, captioner.Stage{Name: NameCaptioner},
+			captioner.Stage{Name: NameFsdetect, Gives: []pb.Ability{pb.Ability_ABILITY_FINGERSPELLING}},
+			captioner.Stage{Name: NameScene, Gives: []pb.Ability{pb.Ability_ABILITY_TEXT, pb.Ability_ABILITY_DESCRIPTIONS}, Optional: true},
+		),
 	}
 
 	var running sync.WaitGroup
@@ -56,7 +60,11 @@ func Captioner(ctx context.Context, w Wiring, air *web.Channel, tracer telemetry
 				air.Pose(delivery.Message)
 				c.note(func(time.Time) { c.monitor.Pose(delivery.Message) })
 			case delivery := <-resolutions:
-				air.Spelling(delivery.Message.GetWord())
+				if scene := delivery.Message.GetScene(); scene != nil {
+					air.Scene(scene)
+				} else {
+					air.Word(delivery.Message.GetWord())
+				}
 			case delivery := <-statuses:
 				c.stageStatus(delivery.Message)
 			case <-ticker.C:
@@ -97,7 +105,7 @@ func (c *captioning) note(change func(now time.Time)) {
 	defer c.mutex.Unlock()
 	now := time.Now()
 	change(now)
-	c.air.Notice(c.monitor.Notice(now), c.testSignal)
+	c.air.Notice(c.monitor.Notice(now), c.monitor.Lost(now), c.testSignal)
 }
 
 func (c *captioning) stageStatus(status *pb.Status) {

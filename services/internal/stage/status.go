@@ -3,6 +3,8 @@ package stage
 import (
 	"context"
 	"log/slog"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -19,6 +21,7 @@ const (
 	NameIngest     = "ingest"
 	NameTracker    = "tracker"
 	NameFsdetect   = "fsdetect"
+	NameScene      = "scene"
 	NameTranslator = "translator"
 	NameCaptioner  = "captioner"
 )
@@ -51,13 +54,19 @@ type reporter struct {
 	mutex  sync.Mutex
 	state  pb.State
 	detail string
+	// Why each ability that the stage has lost is gone.
+	lost map[pb.Ability]string
+	shed pb.Shed
 	// When each fault was last logged, and whether one has been since the stage last worked.
 	logged     map[string]time.Time
 	complained bool
 }
 
 func (w Wiring) reporter(stage string) *reporter {
-	return &reporter{wiring: w, stage: stage, changed: make(chan struct{}, 1), state: pb.State_STATE_WORKING, logged: map[string]time.Time{}}
+	return &reporter{
+		wiring: w, stage: stage, changed: make(chan struct{}, 1), state: pb.State_STATE_WORKING,
+		lost: map[pb.Ability]string{}, logged: map[string]time.Time{},
+	}
 }
 
 // run publishes the status every second, and at once when the state changes.
@@ -66,7 +75,7 @@ func (r *reporter) run(ctx context.Context) {
 	defer ticker.Stop()
 	for {
 		r.mutex.Lock()
-		status := &pb.Status{Header: &pb.Header{}, Stage: r.stage, State: r.state, Detail: r.detail, TestSignal: r.testSignal}
+		status := r.status()
 		r.mutex.Unlock()
 		publisher.Publish(status)
 		r.wiring.Health.Report(r.wiring.Bus.Name(), status)
@@ -80,6 +89,24 @@ func (r *reporter) run(ctx context.Context) {
 	}
 }
 
+// status counts a stage that works without one of its abilities as degraded. The caller holds the mutex.
+func (r *reporter) status() *pb.Status {
+	status := &pb.Status{
+		Header: &pb.Header{}, Stage: r.stage, Host: r.wiring.Metrics.Host(), State: r.state, Detail: r.detail,
+		Lost: slices.Sorted(maps.Keys(r.lost)), Shed: r.shed, TestSignal: r.testSignal,
+	}
+	if r.state == pb.State_STATE_WORKING && len(r.lost) > 0 {
+		var causes []string
+		for _, ability := range status.Lost {
+			causes = append(causes, r.lost[ability])
+		}
+		status.State, status.Detail = pb.State_STATE_DEGRADED, strings.Join(causes, "; ")
+	}
+	// A protobuf string must be UTF-8, and a file's name or a server's reply need not be.
+	status.Detail = strings.ToValidUTF8(status.Detail, "?")
+	return status
+}
+
 // result marks the stage as down because of an error, or as working if there is none.
 func (r *reporter) result(err error) {
 	if err != nil {
@@ -90,26 +117,40 @@ func (r *reporter) result(err error) {
 }
 
 func (r *reporter) set(state pb.State, detail string) {
-	// A protobuf string must be UTF-8, and a file's name or a server's reply need not be.
-	detail = strings.ToValidUTF8(detail, "?")
+	r.update(func() { r.state, r.detail = state, detail })
+}
+
+// ability marks one of the stage's abilities as lost because of an error, or as back if there is none.
+func (r *reporter) ability(ability pb.Ability, err error) {
+	r.update(func() {
+		if delete(r.lost, ability); err != nil {
+			r.lost[ability] = err.Error()
+		}
+	})
+}
+
+func (r *reporter) askToShed(shed pb.Shed) { r.update(func() { r.shed = shed }) }
+
+func (r *reporter) update(change func()) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if state == r.state && detail == r.detail {
-		return
-	}
-	if state != r.state {
+	before := r.status()
+	change()
+	after := r.status()
+	if after.State != before.State || after.Shed != before.Shed || !slices.Equal(after.Lost, before.Lost) {
 		select {
 		case r.changed <- struct{}{}:
 		default:
 		}
 	}
-	r.state, r.detail = state, detail
-	r.log()
+	if after.State != before.State || after.Detail != before.Detail {
+		r.log(after)
+	}
 }
 
-func (r *reporter) log() {
+func (r *reporter) log(status *pb.Status) {
 	log := r.wiring.Log.With("channel", r.wiring.Bus.Name(), "stage", r.stage)
-	if r.state == pb.State_STATE_WORKING {
+	if status.State == pb.State_STATE_WORKING {
 		if r.complained {
 			log.Info("working")
 		}
@@ -122,9 +163,9 @@ func (r *reporter) log() {
 		}
 	}
 	// Ports and rates differ from one time to the next.
-	fault := strings.Join(strings.FieldsFunc(r.detail, unicode.IsDigit), "")
+	fault := strings.Join(strings.FieldsFunc(status.Detail, unicode.IsDigit), "")
 	if _, repeated := r.logged[fault]; !repeated && fault != "" {
 		r.logged[fault], r.complained = time.Now(), true
-		log.Warn(r.detail)
+		log.Warn(status.Detail)
 	}
 }

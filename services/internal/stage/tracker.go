@@ -99,6 +99,7 @@ func (t *tracking) take(picture decoded) {
 		t.reportPace()
 	case pace.Surplus:
 	}
+	t.status.askToShed(t.pacer.Shed())
 }
 
 func (t *tracking) track(picture decoded) error {

@@ -2,6 +2,7 @@ package telemetry
 
 import (
 	"net/http"
+	"os"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -14,10 +15,11 @@ import (
 
 // Metrics are one process's. Every label comes from the configuration or from a fixed set.
 type Metrics struct {
-	registry                 *prometheus.Registry
-	published, dropped       *prometheus.CounterVec
-	up, viewers              *prometheus.GaugeVec
-	wait, work, video, delay *prometheus.HistogramVec
+	host                          string
+	registry                      *prometheus.Registry
+	published, dropped, sentences *prometheus.CounterVec
+	up, viewers                   *prometheus.GaugeVec
+	wait, work, video, delay      *prometheus.HistogramVec
 }
 
 // NewMetrics includes those of the Go runtime and the process.
@@ -36,10 +38,13 @@ func NewMetrics() *Metrics {
 		seconds := []float64{0.001, 0.002, 0.005, 0.01, 0.02, 0.04, 0.07, 0.1, 0.2, 0.5, 1, 2, 5}
 		return factory.NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: seconds}, labels)
 	}
+	host, _ := os.Hostname() // Traces do without it.
 	return &Metrics{
+		host:      host,
 		registry:  registry,
 		published: counter("signwire_messages_total", "Messages published.", "channel", "kind"),
 		dropped:   counter("signwire_drops_total", "Messages and frames lost or left out.", "channel", "kind", "reason"),
+		sentences: counter("signwire_sentences_total", "Final sentences with words, by what became of them.", "channel", "outcome"),
 		up:        gauge("signwire_stage_up", "1 while a stage is working or degraded, 0 while it is down or overloaded.", "channel", "stage"),
 		viewers:   gauge("signwire_viewers", "Connected WHEP viewers.", "channel"),
 		wait:      histogram("signwire_stage_wait_seconds", "From a message's arrival at a stage to the start of work on it.", "channel", "stage"),
@@ -48,6 +53,9 @@ func NewMetrics() *Metrics {
 		delay:     histogram("signwire_cue_latency_seconds", "From the arrival at ingest of the frame that led to a cue, to its sending.", "channel"),
 	}
 }
+
+// Host is the name of this machine.
+func (m *Metrics) Host() string { return m.host }
 
 // Handler serves the metrics to Prometheus.
 func (m *Metrics) Handler() http.Handler {
@@ -60,6 +68,11 @@ func (m *Metrics) Published(channel, kind string) { m.published.WithLabelValues(
 // Dropped counts a loss.
 func (m *Metrics) Dropped(channel, kind, reason string) {
 	m.dropped.WithLabelValues(channel, kind, reason).Inc()
+}
+
+// Sentence counts a final sentence.
+func (m *Metrics) Sentence(channel, outcome string) {
+	m.sentences.WithLabelValues(channel, outcome).Inc()
 }
 
 // Up records whether a stage is doing its job.

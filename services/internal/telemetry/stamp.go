@@ -3,7 +3,6 @@ package telemetry
 import (
 	"crypto/rand"
 	"fmt"
-	"os"
 	"slices"
 	"time"
 
@@ -21,8 +20,7 @@ type Stamper struct {
 
 // Stamper returns the stamper of a stage.
 func (m *Metrics) Stamper(channel, stage string) Stamper {
-	host, _ := os.Hostname() // Traces do without it.
-	return Stamper{stage: stage, host: host, wait: m.wait.WithLabelValues(channel, stage), work: m.work.WithLabelValues(channel, stage)}
+	return Stamper{stage: stage, host: m.host, wait: m.wait.WithLabelValues(channel, stage), work: m.work.WithLabelValues(channel, stage)}
 }
 
 // Follow returns the header of a message that follows from cause and is finished now. It keeps the cause's

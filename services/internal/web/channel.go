@@ -41,6 +41,7 @@ type Channel struct {
 	now       time.Duration
 	current   []*pb.Cue
 	signers   subtitle.SignerSampler
+	scenes    subtitle.SceneSampler
 }
 
 // NewChannel starts with its feed down.
@@ -48,7 +49,8 @@ func NewChannel(record bus.Channel, media *whep.Server, metrics *telemetry.Metri
 	origin := subtitle.Origin{Channel: record.Name()}
 	c := &Channel{
 		bus: record, origin: origin, metrics: metrics, listeners: map[chan []byte]topic{},
-		status: statusMessage{Type: "status", Notice: captioner.FeedDown}, signers: subtitle.SignerSampler{Origin: origin},
+		status:  statusMessage{Type: "status", Notice: captioner.FeedDown},
+		signers: subtitle.SignerSampler{Origin: origin}, scenes: subtitle.SceneSampler{Origin: origin},
 	}
 	c.stream = media.NewStream(audience{c})
 	metrics.Viewers(record.Name(), 0)
@@ -93,17 +95,31 @@ func (c *Channel) Pose(pose *pb.Pose) {
 	c.send(func() any { return poseMessageOf(pose) }, trackingTopic)
 }
 
-// Spelling airs a finished spelling. One without a word was withheld as unfit to show, and so are its letters.
-func (c *Channel) Spelling(word *pb.Word) {
+// Word airs a sign or a finished spelling. One without text was withheld as unfit to show, and so are its letters.
+func (c *Channel) Word(word *pb.Word) {
 	if word.GetText() == "" {
 		return
 	}
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	object := c.origin.Spelling(word)
-	// Nobody has checked the other readings for swear words.
-	object.Alternatives = nil
-	c.send(func() any { return object }, eventsTopic)
+	c.send(func() any {
+		if word.GetSign() != nil {
+			return c.origin.Sign(word.GetSign())
+		}
+		object := c.origin.Spelling(word)
+		// Nobody has checked the other readings for swear words.
+		object.Alternatives = nil
+		return object
+	}, eventsTopic)
+}
+
+// Scene airs the scene's words, if they have changed.
+func (c *Channel) Scene(scene *pb.Scene) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if object, due := c.scenes.Sample(scene); due {
+		c.send(func() any { return object }, eventsTopic)
+	}
 }
 
 // Letters airs a word that is still being spelled, for those who watch the tracking. Its text is its letters,
@@ -121,11 +137,11 @@ func (c *Channel) Letters(word *pb.Word) {
 }
 
 // Notice tells viewers the channel's state, if it has changed.
-func (c *Channel) Notice(notice captioner.Notice, testSignal bool) {
+func (c *Channel) Notice(notice captioner.Notice, lost []pb.Ability, testSignal bool) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if notice != c.status.Notice || testSignal != c.status.TestSignal {
-		c.status.Notice, c.status.TestSignal = notice, testSignal
+	if degraded := abilityNames(lost); notice != c.status.Notice || testSignal != c.status.TestSignal || !slices.Equal(degraded, c.status.Degraded) {
+		c.status.Notice, c.status.Degraded, c.status.TestSignal = notice, degraded, testSignal
 		c.send(func() any { return c.status }, captionsTopic)
 	}
 }
@@ -165,6 +181,9 @@ func (c *Channel) listen(ctx context.Context, wanted topic) <-chan []byte {
 	defer c.mutex.Unlock()
 	if wanted == captionsTopic {
 		queue <- encode(c.status)
+	}
+	if scene, found := c.scenes.Current(); found && wanted == eventsTopic {
+		queue <- encode(scene)
 	}
 	for _, cue := range c.current {
 		if wanted != trackingTopic && !c.cleared(cue) {

@@ -21,8 +21,9 @@ type Health struct {
 }
 
 type report struct {
-	State  string `json:"state"`
-	Detail string `json:"detail,omitempty"`
+	State  string   `json:"state"`
+	Detail string   `json:"detail,omitempty"`
+	Lost   []string `json:"lost,omitempty"`
 	heard  time.Time
 }
 
@@ -36,7 +37,7 @@ func (h *Health) Report(channel string, status *pb.Status) {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	state := strings.ToLower(strings.TrimPrefix(status.GetState().String(), "STATE_"))
-	h.reports[[2]string{channel, status.GetStage()}] = report{State: state, Detail: status.GetDetail(), heard: time.Now()}
+	h.reports[[2]string{channel, status.GetStage()}] = report{State: state, Detail: status.GetDetail(), Lost: abilityNames(status.GetLost()), heard: time.Now()}
 }
 
 func (h *Health) ServeHTTP(w http.ResponseWriter, _ *http.Request) {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
+	"strings"
 
 	"signwire/captioner"
 	"signwire/internal/pose"
@@ -33,6 +34,8 @@ type statusMessage struct {
 	Type       string           `json:"type"`
 	Notice     captioner.Notice `json:"notice"`
 	TestSignal bool             `json:"test_signal"`
+	// What the captions have to do without.
+	Degraded []string `json:"degraded,omitempty"`
 }
 
 type poseMessage struct {
@@ -61,7 +64,7 @@ type lettersMessage struct {
 func cueMessageOf(origin subtitle.Origin, cue *pb.Cue) cueMessage {
 	message := cueMessage{
 		CueObject: origin.Cue(subtitle.CueOf(cue)), Lines: [][]wordMessage{},
-		RTPStart: whep.RTPTime(cue.GetStart().AsDuration()), RTPClear: whep.RTPTime(cue.GetClear().AsDuration()),
+		RTPStart: whep.RTPTime(cue.GetShow().AsDuration()), RTPClear: whep.RTPTime(cue.GetClear().AsDuration()),
 		TraceID: telemetry.TraceID(cue.GetHeader()),
 	}
 	for _, line := range cue.GetLines() {
@@ -72,6 +75,13 @@ func cueMessageOf(origin subtitle.Origin, cue *pb.Cue) cueMessage {
 		message.Lines = append(message.Lines, words)
 	}
 	return message
+}
+
+func abilityNames(abilities []pb.Ability) (names []string) {
+	for _, ability := range abilities {
+		names = append(names, strings.ToLower(strings.TrimPrefix(ability.String(), "ABILITY_")))
+	}
+	return names
 }
 
 func poseMessageOf(seen *pb.Pose) poseMessage {

@@ -13,6 +13,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"signwire/captioner"
 	"signwire/internal/bus"
 	"signwire/internal/whep"
 	pb "signwire/proto/signwire/v1"
@@ -92,12 +93,40 @@ func TestNewcomerGetsTheStatusAndWhatIsOnScreen(t *testing.T) {
 func TestWithheldSpellingIsNotAired(t *testing.T) {
 	channel, _ := newSite(t)
 	events := channel.listen(t.Context(), eventsTopic)
-	channel.Spelling(&pb.Word{Spelling: &pb.Spelling{Letters: "RUDE"}})
+	channel.Word(&pb.Word{Spelling: &pb.Spelling{Letters: "RUDE"}})
 	require.Empty(t, events)
-	channel.Spelling(&pb.Word{Text: "Bob", Spelling: &pb.Spelling{Letters: "BOB", Alternatives: []*pb.Alternative{{Letters: "RUDE"}}}})
+	channel.Word(&pb.Word{Text: "Bob", Spelling: &pb.Spelling{Letters: "BOB", Alternatives: []*pb.Alternative{{Letters: "RUDE"}}}})
 	event := string(<-events)
 	require.Contains(t, event, `"letters":"BOB"`)
 	require.NotContains(t, event, "RUDE")
+}
+
+func TestEventsCarrySignsAndChangesOfScene(t *testing.T) {
+	channel, _ := newSite(t)
+	scene := &pb.Scene{Header: &pb.Header{MediaTime: durationpb.New(time.Second)}, Words: []string{"flood", "perth"}, Confidence: 0.75}
+	channel.Scene(scene)
+	events := channel.listen(t.Context(), eventsTopic)
+	channel.Scene(scene)
+	channel.Word(&pb.Word{Text: "rain", Sign: &pb.Sign{
+		End: durationpb.New(time.Second), Gloss: "rain", Confidence: 0.25, Language: "auslan", Candidates: []*pb.SignCandidate{{Gloss: "rain"}, {Gloss: "snow"}},
+	}})
+	channel.Scene(&pb.Scene{})
+	require.Len(t, events, 3)
+	require.JSONEq(t, `{"type":"scene","start":1,"end":1,"confidence":0.75,"channel":"news","words":["flood","perth"]}`, string(<-events))
+	require.JSONEq(t, `{"type":"sign","start":0,"end":1,"confidence":0.25,"channel":"news","gloss":"rain","candidates":["rain","snow"],"language":"auslan"}`, string(<-events))
+	require.Contains(t, string(<-events), `"words":[]`)
+}
+
+func TestViewersAreToldWhatIsDegraded(t *testing.T) {
+	channel, _ := newSite(t)
+	channel.Notice(captioner.Live, nil, false)
+	messages := channel.listen(t.Context(), captionsTopic)
+	for range 2 {
+		channel.Notice(captioner.Live, []pb.Ability{pb.Ability_ABILITY_SENTENCES}, false)
+	}
+	require.Len(t, messages, 2)
+	require.NotContains(t, string(<-messages), "degraded")
+	require.Contains(t, string(<-messages), `"degraded":["sentences"]`)
 }
 
 func TestSlowListenerLosesMessagesAndIsCounted(t *testing.T) {

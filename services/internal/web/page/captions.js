@@ -31,7 +31,7 @@ export class Captions {
     const lines = [...this.#cues.values()]
       .filter((cue) => secondsBetween(cue.rtp_start, frame) >= 0 && secondsBetween(frame, cue.rtp_clear) > 0)
       .sort((a, b) => a.start - b.start)
-      .flatMap(linesOf)
+      .flatMap((cue) => cue.lines)
       .slice(-linesShown);
     const drawn = JSON.stringify(lines);
     if (drawn === this.#drawn) return;
@@ -56,7 +56,7 @@ export class Transcript {
 
     const time = element("time", new Date().toLocaleTimeString([], { timeStyle: "medium", hourCycle: "h23" }));
     time.ariaHidden = "true";
-    const words = linesOf(cue).flat().flatMap((word, i) => {
+    const words = cue.lines.flat().flatMap((word, i) => {
       const hint = word.doubtful ? [Object.assign(element("span", " (doubtful)"), { className: "unseen" })] : [];
       return [...wordNodes(word, i), ...hint];
     });
@@ -68,11 +68,6 @@ export class Transcript {
     if (log.children.length > transcriptLength) log.firstChild.remove();
     if (following) log.scrollTop = log.scrollHeight;
   }
-}
-
-/** Ends a fragment with an ellipsis, since part of what was signed may be missing. */
-function linesOf({ lines, fragment }) {
-  return fragment && lines.length ? lines.with(-1, [...lines.at(-1), { text: "…", doubtful: false }]) : lines;
 }
 
 function wordNodes(word, index) {

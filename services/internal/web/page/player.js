@@ -20,6 +20,15 @@ const notices = {
   "not-captioned": "[signing not captioned]",
 };
 
+// Shown below the captions, while the other captions go on.
+const losses = {
+  fingerspelling: "Fingerspelling is not being read.",
+  signs: "Signs are not being read.",
+  sentences: "Signs are shown one by one, not as sentences.",
+  text: "Text on screen is not being used to check names.",
+  descriptions: "The picture is not being used as context.",
+};
+
 const byId = (id) => document.getElementById(id);
 const video = document.querySelector("video");
 const captions = new Captions(byId("captions"));
@@ -42,6 +51,7 @@ function setOutage(key) {
 function interrupt(key) {
   setOutage(key);
   say("notice");
+  say("degraded");
   captions.clear();
 }
 
@@ -50,6 +60,9 @@ function showStatus(status) {
   if (status.notice === "feed-down") return interrupt("feed-down");
   if (outage) setOutage("waiting");
   say("notice", notices[status.notice]);
+  const stopped = status.notice === "captions-down" || status.notice === "overloaded";
+  const lost = stopped ? [] : (status.degraded ?? []).flatMap((ability) => losses[ability] ?? []);
+  say("degraded", lost.length ? `Captions are degraded. ${lost.join(" ")}` : "");
 }
 
 function showFrame(_, frame) {
