@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from . import fingerspelling, layout_scores, plots
+from . import fingerspelling, layout_scores, plots, sentences
 from .cast import choose_cast
 from .clips import read_clips
 from .footage import Cache
@@ -12,11 +12,12 @@ from .options import ROOT, new_parser, positive, run
 from .product import Product
 
 SPELLERS = {"dev": "asphyxia", "train": "english2bsl"}
+PARTS = ["layouts", "fingerspelling", "sentences"]
 
 
 def main() -> None:
     parser = new_parser("python -m signwire_train.figures", __doc__)
-    parser.add_argument("part", nargs="?", choices=["layouts", "fingerspelling"], help="both, if none is named")
+    parser.add_argument("part", nargs="?", choices=PARTS, help="all, if none is named")
     parser.add_argument("--only", action="append", default=[], metavar="ROW", help="one layout or row; can be repeated")
     parser.add_argument("--words", type=positive, default=200, metavar="N", help="how many joined words")
     parser.add_argument("--signer", metavar="NAME", help="whose letters to join, instead of the split's usual speller")
@@ -25,6 +26,8 @@ def main() -> None:
     parser.add_argument("--pack", type=Path, default=ROOT / "models" / "fingerspelling", help="the model to read with")
     parser.add_argument("--tracker", type=Path, metavar="PROGRAM", help="another signwire, whose kept poses are used")
     options = parser.parse_args()
+    if options.part == "sentences" and options.split != "dev":
+        parser.error("the sentences are joined only from dev clips")
 
     clips = read_clips(options.data)
     signwire, tracker = options.signwire.resolve(), (options.tracker or options.signwire).resolve()
@@ -32,8 +35,9 @@ def main() -> None:
     layouts = all_layouts(choose_cast(clips, options.split, options.seed), options.data)
     signer = options.signer or SPELLERS[options.split]
     measurement = fingerspelling.Measurement.of(product, options.data, clips, signer, options.words, options.seed)
-    layout_names = [layout.name for layout in layouts] if options.part != "fingerspelling" else []
-    row_names = list(measurement.rows()) if options.part != "layouts" else []
+    parts = [options.part] if options.part else PARTS
+    layout_names = [layout.name for layout in layouts] if "layouts" in parts else []
+    row_names = list(measurement.rows()) if "fingerspelling" in parts else []
     only = set(options.only or layout_names + row_names)
     if not only <= {*layout_names, *row_names}:
         parser.error(f"--only takes one of: {', '.join(layout_names + row_names)}")
@@ -43,6 +47,8 @@ def main() -> None:
     if only & set(row_names):
         fingerspelling.report(measurement, only)
         draw_plots(measurement, options.plots or product.cache.folder)
+    if "sentences" in parts and options.split == "dev" and not options.only:
+        sentences.report(product, options.data, clips, measurement.speller, options.seed)
     print(f"\nThe videos are in {product.cache.folder}")
 
 
