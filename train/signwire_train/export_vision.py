@@ -6,10 +6,12 @@ Its text model is a Llama.
 
 import argparse
 import json
+import math
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from signwire_train.checkpoint import Checkpoint
 from signwire_train.export_llama import export
@@ -17,6 +19,16 @@ from signwire_train.graph_writer import Graph
 
 _FORMAT = 1
 _TOWER = "model.vision_model"
+# The model was trained on 512 pixels a side. This takes half the time, and still names what is in a news picture.
+_SIDE = 384
+
+
+def _resample(positions: NDArray[np.float32], across: int) -> NDArray[np.float32]:
+    """Interpolates the rows of a square grid of positions to a grid of another size."""
+    before = math.isqrt(len(positions))
+    centres = (np.arange(across) + 0.5) * before / across - 0.5
+    shares = np.array([np.interp(centres, np.arange(before), unit) for unit in np.eye(before)], np.float32)
+    return np.kron(shares, shares).T @ positions
 
 
 class _Step:
@@ -25,21 +37,21 @@ class _Step:
     def __init__(self, path: Path, config: dict[str, Any], checkpoint: Checkpoint) -> None:
         self.graph, self.weight = Graph(path), checkpoint.tensor
         tower = config["vision_config"]
-        self.side, self.patch, self.width = tower["image_size"], tower["patch_size"], tower["hidden_size"]
+        self.patch, self.width = tower["patch_size"], tower["hidden_size"]
         self.heads, self.epsilon = tower["num_attention_heads"], tower["layer_norm_eps"]
-        self.across, self.shuffle = self.side // self.patch, config["scale_factor"]
+        self.across, self.shuffle = _SIDE // self.patch, config["scale_factor"]
         self.patches = [1, self.across**2, self.width]
 
     def embed(self) -> None:
         """From RGB levels of 0 to 255 to a row for each patch."""
         graph = self.graph
         half = graph.constant(np.array(127.5, np.float32))
-        picture = graph.op("Div", graph.op("Sub", graph.input("state", [self.side, self.side, 3]), half), half)
+        picture = graph.op("Div", graph.op("Sub", graph.input("state", [_SIDE, _SIDE, 3]), half), half)
         kernel = self.weight(f"{_TOWER}.embeddings.patch_embedding.weight").transpose(2, 3, 1, 0)
         rows = graph.op(
-            "MatMul", self.tiles(picture, self.side, self.patch), graph.constant(kernel.reshape(-1, self.width))
+            "MatMul", self.tiles(picture, _SIDE, self.patch), graph.constant(kernel.reshape(-1, self.width))
         )
-        offsets = self.weight(f"{_TOWER}.embeddings.position_embedding.weight")
+        offsets = _resample(self.weight(f"{_TOWER}.embeddings.position_embedding.weight"), self.across)
         offsets += self.weight(f"{_TOWER}.embeddings.patch_embedding.bias")
         self.finish(graph.op("Add", rows, graph.constant(offsets)), self.patches)
 
@@ -103,8 +115,7 @@ def main() -> None:
     for layer in range(config["vision_config"]["num_hidden_layers"]):
         step(f"layer{layer:02}").layer(layer)
     step("connector").connect()
-    side = config["vision_config"]["image_size"]
-    (out / "tower.json").write_text(json.dumps({"format": _FORMAT, "side": side, "steps": steps}))
+    (out / "tower.json").write_text(json.dumps({"format": _FORMAT, "side": _SIDE, "steps": steps}))
 
 
 if __name__ == "__main__":

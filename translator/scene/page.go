@@ -177,10 +177,11 @@ func (p *page) wholeWords(text string, box ocr.Box) string {
 		return p.last.cells[at.Y/cellSide*p.last.grid.Dx()+at.X/cellSide].hidden
 	}
 	words := strings.Fields(text)
-	if len(words) > 0 && cut(-box.Width/2) {
+	reach := box.Width/2 - box.Height*(1-letterShare)/4
+	if len(words) > 0 && cut(-reach) {
 		words = words[1:]
 	}
-	if len(words) > 0 && cut(box.Width/2) {
+	if len(words) > 0 && cut(reach) {
 		words = words[:len(words)-1]
 	}
 	return strings.Join(words, " ")

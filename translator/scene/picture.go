@@ -23,6 +23,8 @@ const (
 	textContrast = 48
 	// A cell has changed once this many of its pixels have.
 	changedPixels = 3
+	// The share of a line's box, from top to bottom, that its letters fill.
+	letterShare = 0.5
 )
 
 // A picture is a decoded backdrop, with a summary of each cell.
@@ -87,8 +89,10 @@ func (p *picture) cellsIn(area image.Rectangle) iter.Seq2[int, image.Point] {
 	}
 }
 
-// cellsUnder gives the index of each cell whose centre is in a box.
+// cellsUnder gives the index of each cell under a line's letters. The margin of its box is left out,
+// since moving pictures may show there.
 func (p *picture) cellsUnder(box ocr.Box) []int {
+	box.Height = max(cellSide, letterShare*box.Height)
 	var under []int
 	for i, at := range p.cellsIn(toCells(box.Bounds())) {
 		if box.Holds((float64(at.X)+0.5)*cellSide, (float64(at.Y)+0.5)*cellSide) {

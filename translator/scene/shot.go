@@ -2,6 +2,7 @@ package scene
 
 import (
 	"image"
+	"slices"
 	"time"
 )
 
@@ -16,9 +17,10 @@ const (
 
 	// A cell with more contrast than this holds something other than a studio's wall.
 	detailLevel = 20
-	// A subject has this share of the picture's cells in detail, and a row or column of it this share of its fullest's.
-	leastDetail = 0.08
-	edgeDetail  = 0.25
+	// A subject is made of the rows and columns that have this share of the fullest one's detail. It must cover
+	// leastSubject of the picture: given a scrap of wall, the model invents a person.
+	edgeDetail   = 0.25
+	leastSubject = 0.15
 	// A signer who hides more of the picture than this is in close-up, and what is behind is no story.
 	closeUp = 0.4
 )
@@ -41,14 +43,14 @@ type shotPicker struct {
 
 // newStory lets the next shot be described soon, even if it is the same.
 func (s *shotPicker) newStory(now time.Duration) {
-	s.picked, s.notBefore = nil, min(s.notBefore, now+settling)
+	s.picked, s.notBefore = nil, now+settling
 }
 
 func (s *shotPicker) pick(now time.Duration, p *picture, lines []line) *Shot {
 	if !s.begun {
 		s.begun, s.room, s.notBefore = true, p, now+settling
 	}
-	if s.room != nil && (!p.sameShot(s.room) || hasText(lines)) {
+	if s.room != nil && (!p.sameShot(s.room) || slices.ContainsFunc(lines, func(l line) bool { return l.text != "" })) {
 		s.room = nil
 	}
 	if s.room != nil || now < s.notBefore || s.picked != nil && p.sameShot(s.picked) {
@@ -60,15 +62,6 @@ func (s *shotPicker) pick(now time.Duration, p *picture, lines []line) *Shot {
 	}
 	s.picked, s.notBefore = p, now+describeInterval
 	return &Shot{at: now, picture: p, subject: p.colour.SubImage(toPixels(subject))}
-}
-
-func hasText(lines []line) bool {
-	for _, l := range lines {
-		if l.text != "" {
-			return true
-		}
-	}
-	return false
 }
 
 func (p *picture) sameShot(other *picture) bool {
@@ -92,7 +85,8 @@ func (p *picture) subject(lines []line) image.Rectangle {
 	detailed := make([]bool, len(p.cells))
 	var hidden float64
 	for i, c := range p.cells {
-		if detailed[i] = !c.hidden && c.contrast > detailLevel; c.hidden {
+		detailed[i] = !c.hidden && c.contrast > detailLevel
+		if c.hidden {
 			hidden++
 		}
 	}
@@ -102,20 +96,26 @@ func (p *picture) subject(lines []line) image.Rectangle {
 		}
 	}
 	columns, rows := make([]float64, p.grid.Dx()), make([]float64, p.grid.Dy())
-	var detail float64
 	for i, at := range p.cellsIn(p.grid) {
 		if detailed[i] {
 			columns[at.X]++
 			rows[at.Y]++
-			detail++
 		}
-	}
-	if all := float64(len(p.cells)); hidden > closeUp*all || detail <= leastDetail*all {
-		return image.Rectangle{}
 	}
 	left, right := fullestStretch(columns)
 	top, bottom := fullestStretch(rows)
-	return image.Rect(left, top, right, bottom)
+	subject := image.Rect(left, top, right, bottom)
+	var detail float64
+	for i := range p.cellsIn(subject) {
+		if detailed[i] {
+			detail++
+		}
+	}
+	area, all := float64(subject.Dx()*subject.Dy()), float64(len(p.cells))
+	if hidden > closeUp*all || area <= leastSubject*all || detail < edgeDetail*area {
+		return image.Rectangle{}
+	}
+	return subject
 }
 
 // fullestStretch finds the run of counts whose sum stands furthest above a share of the greatest count.

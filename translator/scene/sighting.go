@@ -11,7 +11,7 @@ import (
 // Where broadcasters put things, in fractions of the picture.
 const (
 	cornerWidth, cornerHeight = 0.22, 0.25
-	tickerTop, tickerHeight   = 0.89, 0.055
+	tickerTop, tickerHeight   = 0.89, 0.065
 	// A logo has at most this many words.
 	logoWords = 3
 )
@@ -38,10 +38,15 @@ func sight(l line, picture image.Rectangle, now time.Duration) *sighting {
 
 func (s *sighting) described() bool { return s.height == 0 }
 
-// repeats says whether two sightings are the same text in the same place.
+// repeats says whether two sightings are the same text in the same place. A logo's emblem is read as
+// a letter or two on some occasions and not on others, so in a corner one text may hold the other.
 func (s *sighting) repeats(other *sighting) bool {
-	squeezed := func(text string) string { return strings.ReplaceAll(text, " ", "") }
-	return math.Abs(s.x-other.x) < s.width/2 && math.Abs(s.y-other.y) < s.height && strings.EqualFold(squeezed(s.text), squeezed(other.text))
+	if other.described() || math.Abs(s.x-other.x) > s.width/2 || math.Abs(s.y-other.y) > s.height/2 {
+		return false
+	}
+	squeezed := func(text string) string { return strings.ToLower(strings.ReplaceAll(text, " ", "")) }
+	a, b := squeezed(s.text), squeezed(other.text)
+	return a == b || s.inCorner() && other.inCorner() && (strings.Contains(a, b) || strings.Contains(b, a))
 }
 
 func (s *sighting) short() bool { return !s.described() && len(strings.Fields(s.text)) <= logoWords }
