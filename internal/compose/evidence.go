@@ -1,0 +1,153 @@
+package compose
+
+import (
+	"slices"
+	"strings"
+)
+
+const (
+	// From this confidence up, an item is good enough to show.
+	goodEnough = 0.5
+	// A sign under this confidence is marked in the prompt, and may be left out as a false hit.
+	firm = 0.75
+	// From this confidence up, context may choose a sign's lesser reading.
+	rival       = 0.1
+	maxReadings = 3
+	// Of the items read, the share that must be good enough. Under it, a sentence would join words across gaps.
+	leastShare = 0.6
+	// Past these limits a sentence would take too long, and is left as fragments.
+	maxItems     = 20
+	maxTextBytes = 80
+)
+
+// evidence is what a sentence may be made of.
+type evidence struct {
+	english *english
+	pieces  []piece
+	// Whether a question word was read, and a word for a time to come.
+	asks, foretells bool
+	// The least confidence among the pieces.
+	confidence float32
+}
+
+// A piece is an item that is good enough to show.
+type piece struct {
+	item     int // in Cues.Read
+	spelled  bool
+	optional bool
+	readings []choice
+}
+
+// A choice is a reading that may be used.
+type choice struct {
+	Reading
+	index int // in Item.Readings
+	forms []form
+}
+
+func (p piece) best() string { return p.readings[0].Text }
+
+// weigh finds the pieces among the items. It reports false if any sentence of them could say the opposite
+// of what was signed, or would be too long.
+func (e *english) weigh(read []Item) (*evidence, bool) {
+	found := &evidence{english: e, confidence: 1}
+	for at, item := range read {
+		readings := e.choices(item)
+		if item.Headshake || e.mayBeNegated(item, readings) {
+			return nil, false
+		}
+		if len(readings) == 0 {
+			continue
+		}
+		next := piece{item: at, spelled: item.Spelled, readings: readings}
+		if len(next.best()) > maxTextBytes || len(found.pieces) == maxItems {
+			return nil, false
+		}
+		found.pieces = append(found.pieces, next)
+		found.asks = found.asks || e.is(question, next.best())
+		found.foretells = found.foretells || e.is(future, next.best())
+		found.confidence = min(found.confidence, readings[0].Confidence)
+	}
+	found.markOptional()
+	return found, true
+}
+
+// choices are an item's usable readings: none if it is doubtful.
+func (e *english) choices(item Item) []choice {
+	if len(item.Readings) == 0 || !(item.Readings[0].Confidence >= goodEnough) || Plain(item.Readings[0].Text) == "" {
+		return nil
+	}
+	if best := item.Readings[0]; item.Spelled {
+		return []choice{{Reading: best, forms: []form{{text: best.Text}}}}
+	}
+	var choices []choice
+	for index, reading := range item.Readings[:min(len(item.Readings), maxReadings)] {
+		reading.Text = Plain(reading.Text)
+		unfit := !(reading.Confidence >= rival) || reading.Text == "" || len(reading.Text) > maxTextBytes ||
+			e.fixed(reading.Text) || slices.ContainsFunc(choices, func(c choice) bool { return c.Text == reading.Text })
+		if index == 0 || !unfit && !e.fixed(choices[0].Text) {
+			choices = append(choices, choice{reading, index, e.forms(reading.Text)})
+		}
+	}
+	return choices
+}
+
+// mayBeNegated reports whether an item could well be a negation that the sentence would not hold.
+func (e *english) mayBeNegated(item Item, usable []choice) bool {
+	if len(usable) > 0 && e.is(negation, usable[0].Text) {
+		return false
+	}
+	return slices.ContainsFunc(item.Readings, func(r Reading) bool {
+		return r.Confidence >= rival && e.is(negation, Plain(r.Text))
+	})
+}
+
+// markOptional finds the weak signs, of which the sentence may leave one out. In a negated sentence there are
+// none, because the negation would pass to another word. For the same reason a number's neighbours stay.
+func (v *evidence) markOptional() {
+	if len(v.pieces) < 3 || v.signs() < 2 || slices.ContainsFunc(v.pieces, v.of(negation)) {
+		return
+	}
+	for i, p := range v.pieces {
+		counted := slices.ContainsFunc(v.pieces[max(0, i-1):min(i+2, len(v.pieces))], v.of(number))
+		kept := p.spelled || counted || v.of(qualifier)(p) || v.of(question)(p)
+		v.pieces[i].optional = !kept && p.readings[0].Confidence < firm
+	}
+}
+
+// of tests whether a piece's best reading is in a class.
+func (v *evidence) of(name class) func(piece) bool {
+	return func(p piece) bool { return v.english.is(name, p.best()) }
+}
+
+func (v *evidence) signs() (count int) {
+	for _, p := range v.pieces {
+		if !p.spelled {
+			count++
+		}
+	}
+	return count
+}
+
+// enough reports whether the pieces can make a sentence, out of so many items read. Spelled words alone
+// cannot: nothing says how they are related.
+func (v *evidence) enough(read int) bool {
+	return len(v.pieces) >= 2 && v.signs() > 0 && float64(len(v.pieces)) >= leastShare*float64(read)
+}
+
+// telling keeps the background words that name a reading of a sign in doubt. No other text on screen
+// reaches the model, so none can instruct it.
+func (v *evidence) telling(background []string) []string {
+	named := map[string]bool{}
+	for _, p := range v.pieces {
+		if len(p.readings) == 1 {
+			continue
+		}
+		for _, reading := range p.readings {
+			for _, form := range reading.forms {
+				named[strings.ToLower(form.text)] = true
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(background), func(word string) bool { return !named[word] })
+}

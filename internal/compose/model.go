@@ -1,0 +1,147 @@
+package compose
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"signwire/internal/inference"
+	"signwire/internal/llama"
+)
+
+// maxVideoRows is about a minute of the sign encoder's features.
+const maxVideoRows = 750
+
+// Model is the language model with a pack. All channels share one: it is safe for concurrent use.
+type Model struct {
+	english  *english
+	decoder  *llama.Model
+	manifest manifest
+	// The instruction's keys and values, from which every sentence starts.
+	prefix    *llama.Cache
+	prefixEnd llama.Place
+	// These are nil unless the pack's video tokens help.
+	mapping   *inference.Graph
+	guessable map[string]bool
+}
+
+// Load loads the language model from the runtime's assets, with a pack: a folder with manifest.json and lora.bin.
+func Load(runtime *inference.Runtime, pack fs.FS) (*Model, error) {
+	described, err := readManifest(pack)
+	if err != nil {
+		return nil, fmt.Errorf("translation pack: %w", err)
+	}
+	m := &Model{manifest: described}
+	if m.english, err = loadEnglish(filepath.Join(runtime.Assets(), "forms", "forms.tsv")); err != nil {
+		return nil, err
+	}
+	if m.decoder, err = llama.Load(runtime, filepath.Join(runtime.Assets(), "language")); err != nil {
+		return nil, err
+	}
+	if err := m.adapt(runtime, pack); err != nil {
+		return nil, errors.Join(fmt.Errorf("translation pack: %w", err), m.decoder.Close())
+	}
+	return m, nil
+}
+
+func (m *Model) adapt(runtime *inference.Runtime, pack fs.FS) error {
+	if !m.Tuned() {
+		if m.manifest.UntunedInstruction == "" {
+			return fmt.Errorf("it was trained on language model %s, but %s is installed", m.manifest.Base, m.decoder.Fingerprint())
+		}
+		return m.instruct(m.manifest.UntunedInstruction, nil)
+	}
+	lora, err := readChecked(pack, loraName, m.manifest.LoRA.SHA256)
+	if err != nil {
+		return err
+	}
+	adapter, err := m.decoder.ReadAdapter(lora, m.manifest.LoRA.Rank)
+	if err != nil {
+		return fmt.Errorf("%s: %w", loraName, err)
+	}
+	if m.manifest.Video.Helps {
+		graph, err := readChecked(pack, mappingName, m.manifest.Video.SHA256)
+		if err != nil {
+			return err
+		}
+		if m.mapping, err = runtime.LoadGraphData(mappingName, graph, []string{"features"}, []string{"tokens"}); err != nil {
+			return err
+		}
+		m.guessable = m.english.guessable()
+	}
+	return m.instruct(m.manifest.Prompt.Instruction, adapter)
+}
+
+func (m *Model) instruct(instruction string, adapter *llama.Adapter) error {
+	m.prefix = m.decoder.NewCache(adapter)
+	ends, err := m.prefix.Feed(context.Background(), llama.Run{After: llama.Start, Inputs: m.inputs(instruction)})
+	if err == nil {
+		m.prefixEnd = ends[0].Place
+	}
+	return err
+}
+
+func (m *Model) inputs(text string) []llama.Input { return llama.Tokens(m.decoder.Encode(text)...) }
+
+// Tuned reports whether the pack was trained on the installed language model. If not, the model goes by
+// a few examples in place of the LoRA: its English is worse, but it invents no more.
+func (m *Model) Tuned() bool { return m.manifest.Base == m.decoder.Fingerprint() }
+
+// UsesVideo reports whether the pack's video tokens were shown to help. Only then are Cues.Video and Cues.Guess heeded.
+func (m *Model) UsesVideo() bool { return m.mapping != nil }
+
+// Compose makes a sentence, or a draft without words if the evidence is too thin. The same cues always give
+// the same draft. It takes one core, and returns ctx's error as soon as ctx ends.
+func (m *Model) Compose(ctx context.Context, cues Cues) (Draft, error) {
+	if !m.UsesVideo() {
+		cues.Video = nil
+	}
+	guessing := cues.Guess && len(cues.Video) > 0
+	found, safe := m.english.weigh(cues.Read)
+	if !safe || !guessing && !found.enough(len(cues.Read)) {
+		return Draft{}, nil
+	}
+	video, err := m.videoInputs(ctx, cues.Video)
+	if err != nil {
+		return Draft{}, err
+	}
+	s := search{rules: newRules(found), decoder: m.decoder, cache: m.prefix.Clone(), tokens: map[string][]int{}}
+	if guessing {
+		s.guessable = m.guessable
+	}
+	words := m.manifest.Prompt
+	text := words.textCues(cues, found, guessing)
+	prompt := m.inputs(text + words.Answer)
+	if len(video) > 0 {
+		prompt = slices.Concat(m.inputs(text+words.Video), video, m.inputs(words.Answer))
+	}
+	ends, err := s.cache.Feed(ctx, llama.Run{After: m.prefixEnd, Inputs: prompt})
+	if err != nil {
+		return Draft{}, err
+	}
+	best, err := s.run(ctx, ends[0])
+	// Guesses are marked as doubtful already, and their low scores say nothing against the rest.
+	if err != nil || !best.ended || best.guesses == 0 && best.fluency() < m.manifest.LeastFluency {
+		return Draft{}, err
+	}
+	return s.rules.draft(best.sentence), nil
+}
+
+func (m *Model) videoInputs(ctx context.Context, rows [][]float32) ([]llama.Input, error) {
+	if len(rows) == 0 {
+		return nil, nil
+	}
+	width := m.manifest.Video.Features
+	if len(rows) > maxVideoRows || slices.ContainsFunc(rows, func(row []float32) bool { return len(row) != width }) {
+		return nil, fmt.Errorf("the translation pack takes up to %d rows of %d video features, and got %d of %d",
+			maxVideoRows, width, len(rows), len(rows[0]))
+	}
+	tokens, err := m.mapping.Run(ctx, inference.Floats(slices.Concat(rows...), len(rows), width))
+	if err != nil {
+		return nil, err
+	}
+	return m.decoder.Vectors(tokens[0].Data), nil
+}

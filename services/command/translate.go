@@ -1,0 +1,52 @@
+package command
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"signwire/internal/compose"
+)
+
+// translateCommand lets the figures measure a pack with the product's own decoding.
+type translateCommand struct {
+	deviceFlag
+	Cues string `arg:"" help:"A file with one sentence's cues on each line, as JSON."`
+	Pack string `required:"" placeholder:"DIR" help:"The translation pack to compose with."`
+}
+
+// Run writes one draft for each line.
+func (c *translateCommand) Run(ctx context.Context, console *console) (err error) {
+	file, err := os.Open(c.Cues)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	runtime, err := c.openRuntime(console)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, runtime.Close()) }()
+	model, err := compose.Load(runtime, os.DirFS(c.Pack))
+	if err != nil {
+		return err
+	}
+	in, out := json.NewDecoder(file), json.NewEncoder(console.stdout)
+	in.DisallowUnknownFields()
+	for line := 1; in.More(); line++ {
+		var cues compose.Cues
+		var draft compose.Draft
+		if err = in.Decode(&cues); err == nil {
+			draft, err = model.Compose(ctx, cues)
+		}
+		if err == nil {
+			err = out.Encode(draft)
+		}
+		if err != nil {
+			return fmt.Errorf("%s, line %d: %w", c.Cues, line, err)
+		}
+	}
+	return nil
+}

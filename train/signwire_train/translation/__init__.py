@@ -1,0 +1,1 @@
+"""Trains the translator's LoRA and mapping network by LiTFiC's recipe."""

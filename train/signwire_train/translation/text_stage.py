@@ -1,0 +1,84 @@
+"""Trains LoRA on examples made from text, with the paper's dropped cues, dropped words and own predictions."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from random import Random
+
+from torch import Tensor
+
+from signwire_train.translation.examples import Corpus, Example, Place
+from signwire_train.translation.glossing import UNSIGNED
+from signwire_train.translation.learner import Learner, Lesson
+from signwire_train.translation.prompt import telling, text_cues
+from signwire_train.translation.spotting import MEASURED, NO_ERRORS
+
+_ROUND = 16  # steps
+_BATCH = 16
+_AT_A_TIME = 8
+_CUE_DROPPED = 0.5
+_OWN_PREDICTION = 0.5
+_NEWS = 0.55
+_WELL_READ = 0.4
+# Far more than a real picture shows, because few background words bear on a sign in doubt.
+_PICTURED = 0.5
+
+
+def drop_words(words: Sequence[str], random: Random) -> list[str]:
+    """Drops up to half of the words."""
+    share = random.uniform(0, 0.5)
+    return [word for word in words if random.random() >= share]
+
+
+class TextStage:
+    def __init__(self, corpus: Corpus, learner: Learner) -> None:
+        self._corpus, self._learner = corpus, learner
+        # Without a word that the decoder may not write, such as "by", a sentence would teach broken English.
+        self._news, self._daily = (
+            [place for place in corpus.places("train", source) if UNSIGNED.isdisjoint(place.words)]
+            for source in ("news", "daily")
+        )
+
+    def round(self, random: Random) -> Iterator[Iterator[Tensor]]:
+        examples = [self._composable(random) for _ in range(_ROUND * _BATCH)]
+        lessons = []
+        for example, previous in zip(examples, self._previous(examples, random), strict=True):
+            background = drop_words(example.background, random) if random.random() >= _CUE_DROPPED else []
+            background = telling(background, example.shown, self._corpus.english)
+            cues = text_cues(" ".join(drop_words(previous.split(), random)), example.shown, background)
+            lessons.append(Lesson(cues, example.target))
+        for start in range(0, len(lessons), _BATCH):
+            yield self._losses(lessons[start : start + _BATCH])
+
+    def _losses(self, lessons: list[Lesson]) -> Iterator[Tensor]:
+        for start in range(0, len(lessons), _AT_A_TIME):
+            yield sum(losses.sum() for losses in self._learner.losses(lessons[start : start + _AT_A_TIME])) / _BATCH
+
+    def _example(self, place: Place, random: Random) -> Example:
+        """Misses run from none, as with a station's own dictionary, up to the measured rate. They are the
+        dropped words of this cue, which itself is never dropped: without video, nothing else may be said."""
+        share = random.random() ** 2
+        errors = replace(MEASURED, missed=share * MEASURED.missed, unspelled=share * MEASURED.unspelled)
+        return self._corpus.example(place, NO_ERRORS if random.random() < _WELL_READ else errors, _PICTURED, random)
+
+    def _composable(self, random: Random) -> Example:
+        """Draws until enough was read for the decoder to attempt a sentence."""
+        places = self._news if random.random() < _NEWS else self._daily
+        while True:
+            example = self._example(random.choice(places), random)
+            shown = example.shown
+            if len(shown) >= max(2, 0.6 * len(example.read)) and not all(item.spelled for item in shown):
+                return example
+
+    def _previous(self, examples: list[Example], random: Random) -> list[str]:
+        sentences, guessed = [""] * len(examples), {}
+        for at, example in enumerate(examples):
+            before = example.place.before()
+            if before is None or random.random() < _CUE_DROPPED:
+                continue
+            if random.random() < _OWN_PREDICTION:
+                guessed[at] = Lesson(text_cues("", self._example(before, random).shown, []), "")
+            else:
+                sentences[at] = self._corpus.example(before, NO_ERRORS, 0, random).target
+        for at, sentence in zip(guessed, self._learner.predict(list(guessed.values())), strict=True):
+            sentences[at] = sentence
+        return [sentence[:1].upper() + sentence[1:] for sentence in sentences]
