@@ -174,11 +174,90 @@ func (x *Sign) GetHeadshake() bool {
 	return false
 }
 
+// SignExample is one clip of a sign that a broadcaster has taught. A dictionary folder stores each as a gzipped file.
+type SignExample struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The version of this format.
+	Format   uint32 `protobuf:"varint,1,opt,name=format,proto3" json:"format,omitempty"`
+	Gloss    string `protobuf:"bytes,2,opt,name=gloss,proto3" json:"gloss,omitempty"`
+	Language string `protobuf:"bytes,3,opt,name=language,proto3" json:"language,omitempty"`
+	// The name of the video file, without its folder.
+	Clip          string  `protobuf:"bytes,4,opt,name=clip,proto3" json:"clip,omitempty"`
+	Poses         []*Pose `protobuf:"bytes,5,rep,name=poses,proto3" json:"poses,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SignExample) Reset() {
+	*x = SignExample{}
+	mi := &file_signwire_v1_sign_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SignExample) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SignExample) ProtoMessage() {}
+
+func (x *SignExample) ProtoReflect() protoreflect.Message {
+	mi := &file_signwire_v1_sign_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SignExample.ProtoReflect.Descriptor instead.
+func (*SignExample) Descriptor() ([]byte, []int) {
+	return file_signwire_v1_sign_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *SignExample) GetFormat() uint32 {
+	if x != nil {
+		return x.Format
+	}
+	return 0
+}
+
+func (x *SignExample) GetGloss() string {
+	if x != nil {
+		return x.Gloss
+	}
+	return ""
+}
+
+func (x *SignExample) GetLanguage() string {
+	if x != nil {
+		return x.Language
+	}
+	return ""
+}
+
+func (x *SignExample) GetClip() string {
+	if x != nil {
+		return x.Clip
+	}
+	return ""
+}
+
+func (x *SignExample) GetPoses() []*Pose {
+	if x != nil {
+		return x.Poses
+	}
+	return nil
+}
+
 var File_signwire_v1_sign_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_sign_proto_rawDesc = "" +
 	"\n" +
-	"\x16signwire/v1/sign.proto\x12\vsignwire.v1\x1a\x1egoogle/protobuf/duration.proto\";\n" +
+	"\x16signwire/v1/sign.proto\x12\vsignwire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x16signwire/v1/pose.proto\";\n" +
 	"\rSignCandidate\x12\x14\n" +
 	"\x05gloss\x18\x01 \x01(\tR\x05gloss\x12\x14\n" +
 	"\x05score\x18\x02 \x01(\x02R\x05score\"\x90\x02\n" +
@@ -193,7 +272,13 @@ const file_signwire_v1_sign_proto_rawDesc = "" +
 	"candidates\x18\x05 \x03(\v2\x1a.signwire.v1.SignCandidateR\n" +
 	"candidates\x12\x1a\n" +
 	"\blanguage\x18\x06 \x01(\tR\blanguage\x12\x1c\n" +
-	"\theadshake\x18\a \x01(\bR\theadshakeB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
+	"\theadshake\x18\a \x01(\bR\theadshake\"\x94\x01\n" +
+	"\vSignExample\x12\x16\n" +
+	"\x06format\x18\x01 \x01(\rR\x06format\x12\x14\n" +
+	"\x05gloss\x18\x02 \x01(\tR\x05gloss\x12\x1a\n" +
+	"\blanguage\x18\x03 \x01(\tR\blanguage\x12\x12\n" +
+	"\x04clip\x18\x04 \x01(\tR\x04clip\x12'\n" +
+	"\x05poses\x18\x05 \x03(\v2\x11.signwire.v1.PoseR\x05posesB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
 
 var (
 	file_signwire_v1_sign_proto_rawDescOnce sync.Once
@@ -207,21 +292,24 @@ func file_signwire_v1_sign_proto_rawDescGZIP() []byte {
 	return file_signwire_v1_sign_proto_rawDescData
 }
 
-var file_signwire_v1_sign_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_signwire_v1_sign_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_signwire_v1_sign_proto_goTypes = []any{
 	(*SignCandidate)(nil),       // 0: signwire.v1.SignCandidate
 	(*Sign)(nil),                // 1: signwire.v1.Sign
-	(*durationpb.Duration)(nil), // 2: google.protobuf.Duration
+	(*SignExample)(nil),         // 2: signwire.v1.SignExample
+	(*durationpb.Duration)(nil), // 3: google.protobuf.Duration
+	(*Pose)(nil),                // 4: signwire.v1.Pose
 }
 var file_signwire_v1_sign_proto_depIdxs = []int32{
-	2, // 0: signwire.v1.Sign.start:type_name -> google.protobuf.Duration
-	2, // 1: signwire.v1.Sign.end:type_name -> google.protobuf.Duration
+	3, // 0: signwire.v1.Sign.start:type_name -> google.protobuf.Duration
+	3, // 1: signwire.v1.Sign.end:type_name -> google.protobuf.Duration
 	0, // 2: signwire.v1.Sign.candidates:type_name -> signwire.v1.SignCandidate
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	4, // 3: signwire.v1.SignExample.poses:type_name -> signwire.v1.Pose
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_signwire_v1_sign_proto_init() }
@@ -229,13 +317,14 @@ func file_signwire_v1_sign_proto_init() {
 	if File_signwire_v1_sign_proto != nil {
 		return
 	}
+	file_signwire_v1_pose_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_signwire_v1_sign_proto_rawDesc), len(file_signwire_v1_sign_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   3,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

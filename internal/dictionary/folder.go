@@ -1,0 +1,160 @@
+package dictionary
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	pb "signwire/proto/signwire/v1"
+)
+
+// MostExamples is how many clips a folder can hold.
+const MostExamples = 10_000
+
+// Folder is a broadcaster's dictionary. It is safe for concurrent use.
+type Folder struct {
+	dir string
+	log *slog.Logger
+
+	mutex      sync.Mutex
+	listed     []string // the last listing that worked
+	unlistable error
+	faults     map[string]fault
+}
+
+// A fault keeps a file out of the listing until the file changes.
+type fault struct {
+	err  error
+	file fs.FileInfo
+}
+
+// DefaultDir is signwire/dictionary in the user's configuration folder.
+func DefaultDir() (string, error) {
+	config, err := os.UserConfigDir()
+	if err != nil {
+		return "", fmt.Errorf("name the dictionary's folder with --dictionary: %w", err)
+	}
+	return filepath.Join(config, "signwire", "dictionary"), nil
+}
+
+// Open returns the dictionary in dir. A folder that is not there yet is an empty one. Faults that arise later go to log.
+func Open(dir string, log *slog.Logger) (*Folder, error) {
+	folder := &Folder{dir: dir, log: log, faults: map[string]fault{}}
+	var err error
+	if folder.listed, err = folder.list(); err != nil {
+		return nil, err
+	}
+	return folder, nil
+}
+
+// Dir is the folder's path.
+func (f *Folder) Dir() string { return f.dir }
+
+func (f *Folder) list() ([]string, error) {
+	files, err := os.ReadDir(f.dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("dictionary: %w", err)
+	}
+	var names []string
+	for _, file := range files {
+		if name := file.Name(); filepath.Ext(name) == extension && !strings.HasPrefix(name, ".") {
+			names = append(names, name)
+		}
+	}
+	if len(names) > MostExamples {
+		return nil, fmt.Errorf("dictionary %s holds more than %d clips", f.dir, MostExamples)
+	}
+	return names, nil
+}
+
+// Names lists the examples as they are now, in order, without those that Read found faulty. It is cheap enough
+// to call once a second. While the folder cannot be listed, the last names stay.
+func (f *Folder) Names() []string {
+	names, err := f.list()
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if err == nil {
+		f.listed = names
+	} else if f.unlistable == nil {
+		f.log.Warn("keeping the signs that were taught before", "error", err)
+	}
+	f.unlistable = err
+	maps.DeleteFunc(f.faults, func(name string, old fault) bool { return !sameVersion(old.file, f.stat(name)) })
+	return slices.DeleteFunc(slices.Clone(f.listed), func(name string) bool { return f.faults[name].err != nil })
+}
+
+// stat is nil for a file that is gone.
+func (f *Folder) stat(name string) fs.FileInfo {
+	info, _ := os.Lstat(filepath.Join(f.dir, name))
+	return info
+}
+
+func sameVersion(a, b fs.FileInfo) bool {
+	return a != nil && b != nil && a.Size() == b.Size() && a.Mode() == b.Mode() && a.ModTime().Equal(b.ModTime())
+}
+
+// Read returns an example, or false if it is gone or faulty. A fault is logged once, and shows in Err.
+func (f *Folder) Read(name string) (*pb.SignExample, bool) {
+	file := f.stat(name)
+	example, err := decode(filepath.Join(f.dir, name))
+	if err == nil {
+		return example, true
+	}
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if f.faults[name].err == nil && f.stat(name) != nil {
+		f.faults[name] = fault{fmt.Errorf("dictionary file %s: %w", filepath.Join(f.dir, name), err), file}
+		f.log.Warn("leaving out a taught sign", "error", f.faults[name].err)
+	}
+	return nil, false
+}
+
+// Err says why some of the folder is not in use, as far as Names and Read have seen.
+func (f *Folder) Err() error {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if f.unlistable != nil || len(f.faults) == 0 {
+		return f.unlistable
+	}
+	return f.faults[slices.Min(slices.Collect(maps.Keys(f.faults)))].err
+}
+
+// Add stores an example, and says whether it was new.
+func (f *Folder) Add(example *pb.SignExample) (added bool, err error) {
+	name, file, err := encode(example)
+	if err != nil {
+		return false, err
+	}
+	path := filepath.Join(f.dir, name)
+	if _, err := decode(path); err == nil {
+		return false, nil
+	}
+	if len(f.Names()) >= MostExamples {
+		return false, fmt.Errorf("the dictionary is full: it holds %d clips", MostExamples)
+	}
+	if err := os.MkdirAll(f.dir, 0o755); err != nil {
+		return false, err
+	}
+	draft, err := os.CreateTemp(f.dir, ".adding-*")
+	if err != nil {
+		return false, err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.Write(file)
+	// A service often runs as another user than the one who teaches it.
+	if err := errors.Join(err, draft.Chmod(0o644), draft.Sync(), draft.Close()); err != nil {
+		return false, err
+	}
+	err = os.Rename(draft.Name(), path)
+	return err == nil, err
+}
+
+// Remove deletes an example.
+func (f *Folder) Remove(name string) error { return os.Remove(filepath.Join(f.dir, name)) }

@@ -1,0 +1,117 @@
+package sign
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"sync"
+	"time"
+
+	"signwire/internal/inference"
+)
+
+const (
+	packFormat     = 1
+	manifestName   = "manifest.json"
+	graphName      = "model.onnx"
+	dictionaryName = "dictionary.json"
+	// maxAhead leaves time to put a sentence on screen within two seconds of its last sign.
+	maxAhead = 500 * time.Millisecond
+)
+
+// The graph's outputs, in the order in which they are loaded.
+const vectorOutput, weightOutput = 0, 1
+
+// manifest describes a pack. docs/signs.md has the format.
+type manifest struct {
+	Format     int               `json:"format"`
+	FrameRate  float64           `json:"frame_rate"`
+	Behind     int               `json:"frames_behind"`
+	Ahead      int               `json:"frames_ahead"`
+	SHA256     map[string]string `json:"sha256"`
+	Confidence calibration       `json:"confidence"`
+}
+
+// Encoder is a loaded sign pack: the network and the default dictionary. All channels share one.
+type Encoder struct {
+	graph         *inference.Model
+	interval      time.Duration
+	behind, ahead int
+	calibration   calibration
+	entries       []entry
+	// taught keeps the entry of each dictionary file that any channel has read, by its path.
+	taught sync.Map
+}
+
+// LoadEncoder loads a pack: a folder with manifest.json, model.onnx and dictionary.json.
+func LoadEncoder(runtime *inference.Runtime, pack fs.FS) (*Encoder, error) {
+	encoder, err := loadEncoder(runtime, pack)
+	if err != nil {
+		return nil, fmt.Errorf("sign pack: %w", err)
+	}
+	return encoder, nil
+}
+
+func loadEncoder(runtime *inference.Runtime, pack fs.FS) (*Encoder, error) {
+	described, err := readManifest(pack)
+	if err != nil {
+		return nil, err
+	}
+	graph, err := described.read(pack, graphName)
+	if err != nil {
+		return nil, err
+	}
+	listing, err := described.read(pack, dictionaryName)
+	if err != nil {
+		return nil, err
+	}
+	e := &Encoder{
+		interval: time.Duration(float64(time.Second) / described.FrameRate),
+		behind:   described.Behind, ahead: described.Ahead, calibration: described.Confidence,
+	}
+	if e.graph, err = runtime.Load("signs", graph, []string{"poses"}, []string{"vector", "weight"}); err != nil {
+		return nil, err
+	}
+	if e.graph.InputSize(0) != (e.behind+1+e.ahead)*frameValues || e.graph.OutputSize(weightOutput) != 1 {
+		return nil, errors.Join(fmt.Errorf("the shapes in %s do not fit its manifest", graphName), e.Close())
+	}
+	if e.entries, err = parseEntries(listing, e.FeatureSize()); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", dictionaryName, err), e.Close())
+	}
+	return e, nil
+}
+
+func readManifest(pack fs.FS) (described manifest, err error) {
+	text, err := fs.ReadFile(pack, manifestName)
+	if err != nil {
+		return described, err
+	}
+	if err := json.Unmarshal(text, &described); err != nil {
+		return described, fmt.Errorf("%s: %w", manifestName, err)
+	}
+	if described.Format != packFormat {
+		return described, fmt.Errorf("it has format %d, and this release reads format %d", described.Format, packFormat)
+	}
+	if described.FrameRate < 5 || described.FrameRate > 30 || min(described.Behind, described.Ahead) < 0 ||
+		float64(described.Ahead) > maxAhead.Seconds()*described.FrameRate {
+		return described, fmt.Errorf("frame_rate must be 5 to 30, and frames_ahead at most %v of frames", maxAhead)
+	}
+	return described, nil
+}
+
+func (m manifest) read(pack fs.FS, name string) ([]byte, error) {
+	data, err := fs.ReadFile(pack, name)
+	if sum := sha256.Sum256(data); err == nil && hex.EncodeToString(sum[:]) != m.SHA256[name] {
+		return nil, fmt.Errorf("%s is damaged: its checksum is not the manifest's", name)
+	}
+	return data, err
+}
+
+// FeatureSize is the number of values in a Feature.
+func (e *Encoder) FeatureSize() int { return e.graph.OutputSize(vectorOutput) }
+
+// Close frees the encoder. No spotter may be using it.
+func (e *Encoder) Close() error { return e.graph.Close() }

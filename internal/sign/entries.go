@@ -1,0 +1,128 @@
+package sign
+
+import (
+	"encoding/json"
+	"fmt"
+	"math"
+	"slices"
+
+	"signwire/internal/dictionary"
+)
+
+// Bonuses are added to an entry's similarity, which runs up to 1.
+const (
+	// preferredBonus settles near ties in favour of the channel's own language.
+	preferredBonus = 0.01
+	// taughtBonus lets a broadcaster give another gloss to a sign that the pack knows.
+	taughtBonus = 0.08
+	// crowdFrom and crowdTo are the ranks whose mean similarity says how much a stretch resembles signs in general.
+	crowdFrom, crowdTo = 5, 20
+	mostCandidates     = 5
+)
+
+// An entry is one example of a sign. One without a gloss is a fingerspelled letter, which is no sign.
+type entry struct {
+	gloss, language string
+	embedding       []float32 // of length 1
+	taught          bool
+}
+
+func parseEntries(listing []byte, size int) ([]entry, error) {
+	var stored []struct {
+		Gloss     string `json:"gloss"`
+		Language  string `json:"language"`
+		Embedding []byte `json:"embedding"`
+	}
+	if err := json.Unmarshal(listing, &stored); err != nil {
+		return nil, err
+	}
+	entries := make([]entry, len(stored))
+	for i, each := range stored {
+		values := make([]float32, len(each.Embedding))
+		for at, value := range each.Embedding {
+			values[at] = float32(int8(value))
+		}
+		if len(values) != size || !normalise(values) {
+			return nil, fmt.Errorf("entry %d (%q) has no embedding of %d values", i+1, each.Gloss, size)
+		}
+		entries[i] = entry{gloss: each.Gloss, language: each.Language, embedding: values}
+	}
+	return entries, nil
+}
+
+// index is the entries that one channel compares with.
+type index struct {
+	entries []entry
+	// bonus is minus infinity for letters, and for the signs of a language that is left out.
+	bonus []float32
+}
+
+func newIndex(entries []entry, languages []string) *index {
+	x := &index{entries: entries, bonus: make([]float32, len(entries))}
+	for i, each := range entries {
+		switch rank := slices.Index(languages, each.language); {
+		case each.gloss == "" || rank < 0:
+			x.bonus[i] = float32(math.Inf(-1))
+		case each.taught:
+			x.bonus[i] = taughtBonus
+		case rank == 0:
+			x.bonus[i] = preferredBonus
+		}
+	}
+	return x
+}
+
+// products multiplies a vector with every entry. A stretch's products are the sums of its steps'.
+func (x *index) products(vector []float32) []float32 {
+	products := make([]float32, len(x.entries))
+	for i, each := range x.entries {
+		products[i] = dot(vector, each.embedding)
+	}
+	return products
+}
+
+// best is the highest similarity of a stretch whose embedding has the given length.
+func (x *index) best(products []float32, length float32) float32 {
+	best := float32(math.Inf(-1))
+	for i, product := range products {
+		if value := product + x.bonus[i]*length; value > best {
+			best = value
+		}
+	}
+	return best / length
+}
+
+// nearest returns the best entry of each of the nearest glosses to an embedding of length 1.
+func (x *index) nearest(embedding []float32) (candidates []entry, evidence Evidence) {
+	similarities := x.products(embedding)
+	evidence.Letter = -1
+	var usable []int
+	// Signs of a language that is left out stay in the crowd, so that confidence means the same without them.
+	var crowd []float32
+	for i, each := range x.entries {
+		if each.gloss == "" {
+			evidence.Letter = max(evidence.Letter, float64(similarities[i]))
+		} else if !each.taught {
+			crowd = append(crowd, -similarities[i])
+		}
+		if similarities[i] += x.bonus[i]; x.bonus[i] >= 0 {
+			usable = append(usable, i)
+		}
+	}
+	slices.Sort(crowd)
+	crowd = crowd[min(crowdFrom, len(crowd)):min(crowdTo, len(crowd))]
+	for _, negated := range crowd {
+		evidence.Crowd -= float64(negated) / float64(len(crowd))
+	}
+	slices.SortStableFunc(usable, func(a, b int) int { return descending(similarities[a], similarities[b]) })
+	for _, i := range usable {
+		key := dictionary.Key(x.entries[i].gloss)
+		if !slices.ContainsFunc(candidates, func(c entry) bool { return dictionary.Key(c.gloss) == key }) {
+			candidates = append(candidates, x.entries[i])
+			if evidence.Similarities = append(evidence.Similarities, float64(similarities[i])); len(candidates) == mostCandidates {
+				break
+			}
+		}
+	}
+	return candidates, evidence
+}
