@@ -65,7 +65,7 @@ bench: build ## Measure speed and memory, beside MediaPipe Holistic
 figures: build ## Measure accuracy on the signing in DATA
 	@$(setup) figures
 	$(call python,figures) -m signwire_train.figures $(measured) $(ARGS)
-	go test -count 1 -v -run '^TestFigures$$' ./translator -args -figures
+	go test -p 1 -count 1 -v -run '^TestFigures$$' ./translator ./translator/scene -args -figures
 
 train: build ## Train the fingerspelling model on DATA
 	@$(setup) train language-weights

@@ -16,7 +16,6 @@ import (
 const layoutVersion = "1"
 
 // assets gets ffmpeg and fills lib/signwire. Each step's folder is laid out as its part of lib/signwire.
-// Unless it is to be complete, it leaves out the models that the hub does not give.
 func (s *setup) assets(ctx context.Context, complete bool) error {
 	cuda, err := wantsCUDA(os.Getenv("SIGNWIRE_DEVICE"), s.arch, "/")
 	if err != nil {
@@ -36,6 +35,20 @@ func (s *setup) assets(ctx context.Context, complete bool) error {
 	for _, w := range runtimeWheels(s.arch, cuda) {
 		steps = append(steps, s.libraries(ctx, w))
 	}
+	files, err := s.gather(ctx, steps, complete)
+	if err != nil {
+		return err
+	}
+	unlock, err := s.cache.lock(ctx, "checkout")
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return files.mirror(s.path("lib", "signwire"))
+}
+
+// gather gives the files of some steps. Unless they must be complete, it leaves out a model that the hub does not give.
+func (s *setup) gather(ctx context.Context, steps []step, complete bool) (fileSet, error) {
 	files := fileSet{}
 	for _, next := range steps {
 		dir, err := s.cache.ensure(ctx, next)
@@ -45,18 +58,13 @@ func (s *setup) assets(ctx context.Context, complete bool) error {
 			continue
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
 		if err := files.addTree(dir); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	unlock, err := s.cache.lock(ctx, "checkout")
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	return files.mirror(s.path("lib", "signwire"))
+	return files, nil
 }
 
 // wantsCUDA decides between ONNX Runtime's two builds, by what the user asked for and the devices under root.

@@ -12,12 +12,15 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
 
 // errHub marks a failure that signwire can be built without: it then runs with that model's part degraded.
 var errHub = errors.New("the model hub")
+
+var errSilent = errors.New("no answer within HF_HUB_DOWNLOAD_TIMEOUT")
 
 // A download is tried again from where it broke off, until this many tries in a row have brought nothing.
 const fruitlessTries = 3
@@ -47,6 +50,9 @@ func (s *setup) weights(ctx context.Context, m hubModel) (string, error) {
 
 // download reads the variables that the hub's own client does.
 func (m hubModel) download(ctx context.Context, dir string) error {
+	if slices.Contains([]string{"1", "on", "yes", "true"}, strings.ToLower(os.Getenv("HF_HUB_OFFLINE"))) {
+		return errors.New("HF_HUB_OFFLINE is set")
+	}
 	endpoint := strings.TrimRight(cmp.Or(os.Getenv("HF_ENDPOINT"), "https://huggingface.co"), "/")
 	patience, err := time.ParseDuration(cmp.Or(os.Getenv("HF_HUB_DOWNLOAD_TIMEOUT"), "20") + "s")
 	if err != nil {
@@ -94,14 +100,15 @@ func fetch(ctx context.Context, address, target string, patience time.Duration) 
 		if fruitless++; part.size > furthest {
 			fruitless, furthest = 0, part.size
 		}
-		if fruitless == fruitlessTries || ctx.Err() != nil {
+		// A hub that has never answered is not waited for twice.
+		if fruitless == fruitlessTries || ctx.Err() != nil || furthest == 0 && errors.Is(err, errSilent) {
 			// The address is left out, because HF_ENDPOINT may hold a secret.
 			if failed, ok := errors.AsType[*url.Error](err); ok {
 				return failed.Err
 			}
 			return err
 		}
-		time.Sleep(time.Duration(fruitless) * patience / 50)
+		time.Sleep(time.Duration(fruitless) * time.Second)
 	}
 }
 
@@ -117,7 +124,7 @@ type partial struct {
 func (p *partial) resume(ctx context.Context, address string) error {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	p.silence = time.AfterFunc(p.patience, func() { cancel(fmt.Errorf("no answer for %s", p.patience)) })
+	p.silence = time.AfterFunc(p.patience, func() { cancel(errSilent) })
 	defer p.silence.Stop()
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {

@@ -97,8 +97,8 @@ func TestPipRefusesAWheelWithAnotherChecksum(t *testing.T) {
 
 func TestTheConverterIsKeyedOnAllItsSource(t *testing.T) {
 	dir := t.TempDir()
-	want := []string{"from signwire_train.graph import convert\nopen(\"ranges.json\")", "from signwire_train.export import back", "{}"}
-	for i, name := range []string{"export.py", "graph.py", "ranges.json"} {
+	want := []string{"from signwire_train.parts.graph import convert\nopen(\"ranges.json\")", "from signwire_train.export import back", "{}"}
+	for i, name := range []string{"export.py", "parts/graph.py", "ranges.json"} {
 		write(t, filepath.Join(dir, name), want[i])
 	}
 	write(t, filepath.Join(dir, "training.py"), "not imported")
