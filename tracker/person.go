@@ -46,10 +46,16 @@ func (p *person) signingSpace() box {
 }
 
 // outline holds the head, the trunk and the hands.
-func (p *person) outline() box {
+func (p *person) outline() box { return p.downTo(1.3) }
+
+// mask hides the signing, and ends at the chest: lower down, a name strap may lie across the signer.
+func (p *person) mask() box { return p.downTo(0.7) }
+
+// downTo holds the head, the hands, and the trunk to some shoulder widths below the neck.
+func (p *person) downTo(widths float64) box {
 	neck, width := p.body.neck(), p.body.width()
 	nose := p.body.points[pose.Nose].vec
-	outline := boxAround(neck, 0.8*width, 0, 1.3*width).including(nose.minus(vec{0, 0.5 * width}))
+	outline := boxAround(neck, 0.8*width, 0, widths*width).including(nose.minus(vec{0, 0.5 * width}))
 	for _, found := range p.steadyHands {
 		if found == nil {
 			continue

@@ -139,7 +139,7 @@ func (t *Tracker) backdrop(cut bool) (*pb.Backdrop, error) {
 	var masks []box
 	for _, p := range t.people {
 		if p.id == t.chooser.signer || t.chooser.signer == 0 && p.signing.active {
-			masks = append(masks, p.outline())
+			masks = append(masks, p.mask())
 		}
 	}
 	t.backdropAt = t.now
