@@ -3,6 +3,7 @@ package sign
 import (
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"math"
 	"slices"
 
@@ -27,12 +28,32 @@ type entry struct {
 	taught          bool
 }
 
-func parseEntries(listing []byte, size int) ([]entry, error) {
-	var stored []struct {
-		Gloss     string `json:"gloss"`
-		Language  string `json:"language"`
-		Embedding []byte `json:"embedding"`
+// storedEntry is an element of a pack's dictionary.json.
+type storedEntry struct {
+	Gloss     string `json:"gloss"`
+	Language  string `json:"language"`
+	Embedding []byte `json:"embedding"`
+}
+
+// Glosses returns the languages in which a pack's dictionary has each of its glosses.
+func Glosses(pack fs.FS) (map[string][]string, error) {
+	listing, err := fs.ReadFile(pack, dictionaryName)
+	if err != nil {
+		return nil, err
 	}
+	var stored []storedEntry
+	err = json.Unmarshal(listing, &stored)
+	languages := map[string][]string{}
+	for _, each := range stored {
+		if each.Gloss != "" && !slices.Contains(languages[each.Gloss], each.Language) {
+			languages[each.Gloss] = append(languages[each.Gloss], each.Language)
+		}
+	}
+	return languages, err
+}
+
+func parseEntries(listing []byte, size int) ([]entry, error) {
+	var stored []storedEntry
 	if err := json.Unmarshal(listing, &stored); err != nil {
 		return nil, err
 	}

@@ -25,6 +25,7 @@ class Clip:
     kind: str
     label: str
     signer: str
+    language: str
 
 
 def training_clips(data: Path) -> list[Clip]:
@@ -32,7 +33,7 @@ def training_clips(data: Path) -> list[Clip]:
     with (data / "clips.tsv").open(encoding="utf-8", newline="") as file:
         rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
     return [
-        Clip(data.resolve() / row["path"], row["kind"], row["label"], row["signer"])
+        Clip(data.resolve() / row["path"], row["kind"], row["label"], row["signer"], row["language"])
         for row in rows
         if row["split"] == "train"
     ]

@@ -42,9 +42,14 @@ def table_path(out: Path, video: Path) -> Path:
 
 def write_hands(path: Path, hands: Floats, frame_rate: int) -> None:
     """Writes a table for `signwire spell` from [frames, 2, 21, 3] hands, which are NaN when missing."""
-    frames = len(hands)
-    points = np.zeros((frames, FACE.stop, 4), np.float32)
-    seen = np.concatenate([hands, hands[..., :1] * 0 + 1], axis=-1)
-    points[:, LEFT_HAND.start : RIGHT_HAND.stop] = np.nan_to_num(seen).reshape(frames, -1, 4)
+    points = np.full((len(hands), FACE.stop, 3), np.nan, np.float32)
+    points[:, LEFT_HAND.start : RIGHT_HAND.stop] = hands.reshape(len(hands), -1, 3)
+    write_points(path, points, frame_rate)
+
+
+def write_points(path: Path, points: Floats, frame_rate: int) -> None:
+    """Writes a table of an active signer from [frames, points, 3] in square units, which are NaN when missing."""
+    frames = len(points)
+    seen = np.nan_to_num(np.concatenate([points, points[..., :1] * 0 + 1], axis=-1))
     seconds = np.arange(frames) / frame_rate
-    np.save(path, np.column_stack([seconds, np.ones((frames, 4)), points.reshape(frames, -1), seconds]).astype("<f4"))
+    np.save(path, np.column_stack([seconds, np.ones((frames, 4)), seen.reshape(frames, -1), seconds]).astype("<f4"))
