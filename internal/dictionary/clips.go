@@ -14,8 +14,8 @@ const videoExtensions = " .mp4 .m4v .mov .mkv .webm .avi .wmv .mpg .mpeg .ts .mt
 
 var (
 	// What file managers, browsers and editors put after a name. Five digits are a catalogue number or a date.
-	afterthought = regexp.MustCompile(`(\s*\([^()]*\)|\s*- copy| copy( \d+)?|[ _-]+(take[ _-]?\d+|v\d+|\d{5,}))$`)
-	numbered     = regexp.MustCompile(`^(.*?\pL.*?)[ _.-]*(\d+)$`)
+	afterthought = regexp.MustCompile(`(\s*\([^()]*\)|\s*- copy| copy( \d+)?|[ _-]+(take[ _-]?\d+|v\d+|\d{5,}([_-]\d+)?))$`)
+	numbered     = regexp.MustCompile(`^(.*?\pL.*?)[ _.-]*0*(\d+)$`)
 	// Names that cameras, phones and recorders give.
 	cameraName = regexp.MustCompile(`^((img|vid|mvi|mov|dsc[fn]?|pxl|gopr|g[hx]|win|c|take|clip|video|movie|untitled|` +
 		`(screen ?)?recording|whatsapp video)[ _-]*(\d|on \d).*|untitled|\d{4}[-_]?\d\d[-_]?\d\d.*|0\d+)$`)
@@ -91,28 +91,32 @@ func namedByFile(dir string, videos []string) []Clip {
 	stems := make([]string, len(videos))
 	// A number is a take's only in a series that starts at 1 or with no number: "covid-19" and "channel 7" keep theirs.
 	series := map[string]bool{}
+	allByCamera, allNumbers := true, true
 	for i, video := range videos {
 		stems[i] = stemOf(video)
 		if name, number := cutNumber(stems[i]); number == "" || number == "1" {
 			series[name] = true
 		}
+		allByCamera = allByCamera && cameraName.MatchString(stems[i])
+		allNumbers = allNumbers && strings.Trim(stems[i], "0123456789") == ""
 	}
-	unnamed := !slices.ContainsFunc(stems, func(stem string) bool { return !cameraName.MatchString(stem) })
 	clips := make([]Clip, len(videos))
 	for i, stem := range stems {
-		name, _ := cutNumber(stem)
-		switch {
-		case unnamed:
+		clip := &clips[i]
+		clip.Path = videos[i]
+		switch name, _ := cutNumber(stem); {
+		case allByCamera:
 			absolute, _ := filepath.Abs(dir) // without a working folder there is no name, and ParseGloss says so
-			stem = filepath.Base(absolute)
+			clip.Gloss, clip.Err = ParseGloss(withoutAfterthoughts(filepath.Base(absolute)))
+		case allNumbers:
+			clip.Err = errors.New("a bare number can be a take or a gloss: put the clip in a subfolder named by its gloss")
 		case cameraName.MatchString(stem):
-			clips[i] = Clip{Path: videos[i], Err: errors.New("its name is not a gloss: rename it, or put it in a folder named by its gloss")}
-			continue
+			clip.Err = errors.New("its name is not a gloss: rename it, or put it in a subfolder named by its gloss")
 		case series[name]:
-			stem = name
+			clip.Gloss, clip.Err = ParseGloss(withoutAfterthoughts(name))
+		default:
+			clip.Gloss, clip.Err = ParseGloss(stem)
 		}
-		clips[i].Path = videos[i]
-		clips[i].Gloss, clips[i].Err = ParseGloss(withoutAfterthoughts(stem))
 	}
 	return clips
 }
@@ -130,19 +134,19 @@ func stemOf(path string) string {
 
 func withoutAfterthoughts(name string) string {
 	for {
-		name = strings.TrimSpace(name)
-		at := afterthought.FindStringIndex(strings.ToLower(name))
+		name = strings.ToLower(strings.TrimSpace(name))
+		at := afterthought.FindStringIndex(name)
 		if at == nil || at[0] == 0 {
 			return name
 		}
-		name = strings.ToLower(name)[:at[0]]
+		name = name[:at[0]]
 	}
 }
 
 // cutNumber returns a name without the number at its end, and that number without leading zeros.
 func cutNumber(stem string) (name, number string) {
 	if parts := numbered.FindStringSubmatch(stem); parts != nil {
-		return parts[1], strings.TrimLeft(parts[2], "0")
+		return parts[1], parts[2]
 	}
 	return stem, ""
 }

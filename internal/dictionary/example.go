@@ -92,6 +92,9 @@ func check(example *pb.SignExample) error {
 	if gloss, err := ParseGloss(example.GetGloss()); err != nil || gloss != example.GetGloss() {
 		return fmt.Errorf("%q is not a gloss", example.GetGloss())
 	}
+	if language := example.GetLanguage(); language == "" || strings.Map(portable, language) != language {
+		return fmt.Errorf("%q is not a language", language)
+	}
 	poses := example.GetPoses()
 	if len(poses) == 0 {
 		return errors.New("it holds no poses")

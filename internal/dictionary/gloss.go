@@ -17,8 +17,8 @@ func ParseGloss(text string) (string, error) {
 	if !utf8.ValidString(text) {
 		return "", fmt.Errorf("%q is not UTF-8 text", text)
 	}
-	plain := strings.NewReplacer("_", " ", "’", "'", "‘", "'", "–", "-").Replace(norm.NFC.String(text))
-	gloss := strings.ToLower(strings.Join(strings.Fields(plain), " "))
+	plain := strings.NewReplacer("_", " ", "’", "'", "‘", "'", "–", "-").Replace(text)
+	gloss := norm.NFC.String(strings.ToLower(strings.Join(strings.Fields(plain), " ")))
 	if utf8.RuneCountInString(gloss) > longestGloss {
 		return "", fmt.Errorf("a gloss can have at most %d characters", longestGloss)
 	}
