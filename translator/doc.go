@@ -1,8 +1,11 @@
-// Package translator turns poses and spellings into sentences. It knows nothing of NATS or of the clock:
-// each call takes one message and returns what that message completes.
+// Package translator turns poses, spellings and scene words into sentences. It knows nothing of NATS or of the
+// clock: each call takes one message and returns what that message completes.
 //
-// Poses alone decide where a sentence ends (pauses.go), and readings alone decide its words (runs.go,
-// resolver.go), so the final sentences are the same however the two streams interleave. translator.go joins them.
+// A [Translator] (translator.go) gives drafts. Poses decide where each ends (pauses.go). Its words are the
+// spotter's signs (signs.go) and fsdetect's spellings (runs.go, resolver.go), which meet in timeline.go, and
+// rivals.go chooses between two readings of one movement. Only the resolver's context depends on how the
+// messages interleave. A [Writer] (writer.go) then has a language model compose each final draft (drafts.go), with the
+// context that story.go says still holds.
 //
 // The resolver weighs what was read (evidence.go) against what is likely to be meant: the shared word
 // lists (lexicon.go), the channel's glossary (glossary.go), and the scene and recent words (context.go).

@@ -135,7 +135,7 @@ func TestResolve(t *testing.T) {
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			translator := New(lexicon, Options{Glossary: glossaryOf(t, c.glossary)})
-			translator.Scene(50*time.Second, []string{c.scene})
+			translator.Scene(&pb.Scene{Header: &pb.Header{MediaTime: durationpb.New(50 * time.Second)}, Phrases: []string{c.scene}})
 			translator.Recall(50*time.Second, c.said)
 			require.Equal(t, c.want, resolved(translator, c.spelling).GetText())
 		})

@@ -1,61 +1,78 @@
 package translator
 
 import (
-	"cmp"
+	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
-	"google.golang.org/protobuf/types/known/durationpb"
-
+	"signwire/internal/sign"
 	pb "signwire/proto/signwire/v1"
 )
 
 const (
-	// From this confidence up, a word is good enough to show.
+	// From goodEnough up a word is shown, and below sureFrom it is shown as doubtful.
 	goodEnough = 0.5
+	sureFrom   = 0.75
 	// No word takes longer than this to spell, even at a beginner's pace.
 	slowestWord = 30 * time.Second
 )
+
+// Spotter finds the signs in one channel's poses. It stays usable after an error and after Flush.
+type Spotter interface {
+	Read(*pb.Pose) (sign.Spotted, error)
+	Flush() (sign.Spotted, error)
+}
 
 // Options are one channel's settings.
 type Options struct {
 	// The channel's own names and terms. May be nil.
 	Glossary *Glossary
+	// Without one, only fingerspelling is captioned.
+	Spotter Spotter
 }
 
 // Result is what one call completed.
 type Result struct {
-	// Partial and final sentences, in order. A final without words withdraws its partials.
-	Sentences []*pb.Sentence
-	// Every final spelling, doubtful ones too. A run of lone letters comes as one.
+	// Partial and final sentences as they were read, in order, for a [Writer].
+	Drafts []Draft
+	// Every sign and final spelling, doubtful ones too. A run of lone letters comes as one.
 	// A word's text is empty when it is unfit to show.
 	Words []*pb.Word
+	// Why the spotter failed. Fingerspelling goes on.
+	Err error
 }
 
 // Translator follows one channel. It is not safe for concurrent use.
 type Translator struct {
 	resolver *resolver
+	spotter  Spotter
 	pauses   pauses
 	runs     runs
-	// Words that are in no final sentence yet, in order of their start.
-	words     []*pb.Word
-	readUntil time.Duration
+	read     timeline
+	story    story
 	// The media times of the last reading, and of the last message of either kind.
 	lastReading, now time.Duration
 }
 
 // New returns a translator for one channel. Channels can share a lexicon.
 func New(lexicon *Lexicon, options Options) *Translator {
-	return &Translator{resolver: newResolver(lexicon, options.Glossary)}
+	t := &Translator{resolver: newResolver(lexicon, options.Glossary), spotter: options.Spotter}
+	if t.spotter == nil {
+		t.read.spottedUntil = never
+	}
+	return t
 }
 
 // Pose takes the channel's next pose.
 func (t *Translator) Pose(pose *pb.Pose) Result {
 	t.pauses.observe(pose)
 	t.now = max(t.now, t.pauses.now)
-	return Result{Sentences: t.sentences()}
+	if t.story.lapses(t.pauses.now, t.pauses.moving) {
+		t.resolver.context.forgetSaid()
+	}
+	var result Result
+	result.Err = t.spot(func() (sign.Spotted, error) { return t.spotter.Read(pose) })
+	return t.complete(result, 0)
 }
 
 // Reading takes fsdetect's next reading. It may come before or after the pose that it answers.
@@ -69,26 +86,20 @@ func (t *Translator) Reading(reading *pb.Reading) Result {
 	}
 	until := reading.GetReadUntil().AsDuration()
 	words := t.resolve(append(spellings, t.runs.endBefore(until)...))
-	t.readUntil = max(t.readUntil, t.runs.holdBack(until))
-	return Result{Sentences: t.sentences(), Words: words}
+	t.read.spelledUntil = max(t.read.spelledUntil, t.runs.holdBack(until))
+	return t.complete(Result{Words: words}, 0)
 }
 
-// resolve places the words of some spellings, and returns the final ones.
-func (t *Translator) resolve(spellings []*pb.Spelling) (finals []*pb.Word) {
-	for _, spelling := range spellings {
-		word := t.resolver.resolve(spelling)
-		t.place(word)
-		if spelling.GetFinal() && spelling.GetLetters() != "" {
-			finals = append(finals, word)
-		}
+// Scene takes what the picture says, which helps to resolve later spellings and to compose later sentences.
+// It never makes a caption by itself. It returns the scene without the words that are unfit to show.
+func (t *Translator) Scene(scene *pb.Scene) *pb.Scene {
+	at := scene.GetHeader().GetMediaTime().AsDuration()
+	words := slices.DeleteFunc(slices.Clone(scene.GetWords()), t.resolver.lexicon.swears)
+	if t.story.see(at, words, scene.GetStoryStart().AsDuration()) {
+		t.resolver.context = newStoryContext()
 	}
-	return finals
-}
-
-// Scene takes the words seen in the picture at a media time. They help to resolve later spellings.
-// An entry may be a phrase, such as a name strap.
-func (t *Translator) Scene(at time.Duration, words []string) {
-	t.resolver.context.see(at, words)
+	t.resolver.context.see(at, scene.GetPhrases())
+	return &pb.Scene{Header: &pb.Header{MediaTime: scene.GetHeader().GetMediaTime()}, Words: words, Confidence: scene.GetConfidence()}
 }
 
 // Recall takes a sentence that went to air at a media time and was not made here, such as an operator's.
@@ -99,28 +110,24 @@ func (t *Translator) Recall(at time.Duration, sentence string) {
 
 // Gap reports that poses or readings were lost. The sentences under way become fragments.
 func (t *Translator) Gap() {
-	if !t.pauses.begun {
-		return
-	}
-	t.pauses.open.fragment = true
-	for _, waiting := range t.pauses.ended {
-		waiting.fragment = true
+	for _, s := range t.pauses.underWay() {
+		s.fragment = true
 	}
 }
 
 // Expire stops waiting for messages from before a media time, and closes as fragments the sentences that
 // waited for them. A live service calls it on a timer, with the present media time less its deadline.
-func (t *Translator) Expire(before time.Duration) Result {
+func (t *Translator) Expire(before time.Duration) (result Result) {
 	if !t.pauses.begun {
-		return Result{}
+		return result
 	}
 	if before > t.pauses.now {
 		t.pauses.open.fragment = true
 		t.pauses.cut(before)
+		result.Err = t.spot(func() (sign.Spotted, error) { return t.spotter.Flush() })
 	}
-	var words []*pb.Word
 	if t.lastReading < before {
-		words = t.resolve(t.runs.end())
+		result.Words = t.resolve(t.runs.end())
 	} else {
 		// The reader is keeping up, so what a sentence waits for is a long word.
 		before -= slowestWord
@@ -128,124 +135,68 @@ func (t *Translator) Expire(before time.Duration) Result {
 	for _, waiting := range t.pauses.ended {
 		waiting.fragment = waiting.fragment || waiting.end <= before
 	}
-	return Result{Sentences: append(t.closeUntil(before), t.partials()...), Words: words}
+	return t.complete(result, before)
 }
 
 // Flush ends the stream and closes every sentence. Give it fsdetect's last reading first.
-func (t *Translator) Flush() Result {
+func (t *Translator) Flush() (result Result) {
 	if !t.pauses.begun {
-		return Result{}
+		return result
 	}
-	words := t.resolve(t.runs.end())
-	end := max(t.now, t.pauses.open.start)
-	if len(t.words) > 0 {
-		end = max(end, startOf(t.words[len(t.words)-1]))
-	}
-	end += time.Millisecond
+	result.Err = t.spot(func() (sign.Spotted, error) { return t.spotter.Flush() })
+	result.Words = t.resolve(t.runs.end())
+	end := max(t.now, t.pauses.open.start, t.read.lastStart()) + time.Millisecond
 	t.pauses.cut(end)
-	return Result{Sentences: t.closeUntil(end), Words: words}
+	return t.complete(result, end)
 }
 
-// place puts a word where its earlier version was, or in order among the rest.
-func (t *Translator) place(word *pb.Word) {
-	at, found := t.index(startOf(word))
-	if found {
-		t.words[at] = word
-		return
-	}
-	t.words = slices.Insert(t.words, at, word)
-}
-
-// index finds the first word that starts at a time or after it.
-func (t *Translator) index(start time.Duration) (at int, found bool) {
-	return slices.BinarySearchFunc(t.words, start, func(word *pb.Word, start time.Duration) int {
-		return cmp.Compare(startOf(word), start)
-	})
-}
-
-func (t *Translator) sentences() []*pb.Sentence {
-	return append(t.closeUntil(t.readUntil), t.partials()...)
-}
-
-// closeUntil gives the final sentences of the stretches that have ended by a time.
-func (t *Translator) closeUntil(until time.Duration) []*pb.Sentence {
-	var finals []*pb.Sentence
-	for len(t.pauses.ended) > 0 && t.pauses.ended[0].end <= until {
-		closed := t.pauses.ended[0]
-		count, _ := t.index(closed.end)
-		if sentence := t.sentence(closed, t.words[:count], true); len(sentence.GetWords()) > 0 || closed.announced {
-			finals = append(finals, sentence)
+// resolve places the words of some spellings, and returns the final ones.
+func (t *Translator) resolve(spellings []*pb.Spelling) (finals []*pb.Word) {
+	for _, spelling := range spellings {
+		word := t.resolver.resolve(spelling)
+		t.read.place(word)
+		if spelling.GetFinal() && spelling.GetLetters() != "" {
+			finals = append(finals, word)
 		}
-		t.pauses.ended = slices.Delete(t.pauses.ended, 0, 1)
-		t.words = slices.Delete(t.words, 0, count)
 	}
 	return finals
 }
 
-// partials gives the unfinished sentences whose text has changed.
-func (t *Translator) partials() []*pb.Sentence {
-	if len(t.words) == 0 {
+// spot places the signs that a call of the spotter gives.
+func (t *Translator) spot(call func() (sign.Spotted, error)) error {
+	if t.spotter == nil {
 		return nil
 	}
-	var changed []*pb.Sentence
-	from := 0
-	update := func(s *stretch, end time.Duration) {
-		to, _ := t.index(end)
-		to = max(from, to)
-		sentence := t.sentence(s, t.words[from:to], false)
-		if text := textOf(sentence); text != s.shown {
-			s.shown, s.announced = text, true
-			changed = append(changed, sentence)
-		}
-		from = to
-	}
-	for _, waiting := range t.pauses.ended {
-		update(waiting, waiting.end)
-	}
-	update(t.pauses.open, t.pauses.settled())
-	return changed
-}
-
-// sentence is as sure as its weakest word.
-func (t *Translator) sentence(s *stretch, words []*pb.Word, final bool) *pb.Sentence {
-	sentence := &pb.Sentence{
-		Header:   &pb.Header{MediaTime: durationpb.New(t.now)},
-		Id:       "s" + strconv.FormatInt(s.start.Milliseconds(), 10),
-		Start:    durationpb.New(s.start),
-		End:      durationpb.New(s.start),
-		Final:    final,
-		Fragment: s.fragment,
-	}
-	for _, word := range words {
-		finished := word.GetSpelling().GetFinal()
-		switch {
-		case final && !finished:
-			// Its last letters never came.
-			sentence.Fragment = true
-		case word.GetSpelling().GetLetters() == "" || !(word.GetConfidence() >= goodEnough):
-		case word.GetText() == "":
-			// Well read, and withheld.
-			sentence.Fragment = sentence.GetFragment() || finished
-		default:
-			if len(sentence.GetWords()) == 0 {
-				sentence.Start, sentence.Confidence = word.GetSpelling().GetStart(), word.GetConfidence()
-			}
-			sentence.Words = append(sentence.Words, word)
-			sentence.End = word.GetSpelling().GetEnd()
-			sentence.Confidence = min(sentence.GetConfidence(), word.GetConfidence())
+	spotted, err := call()
+	if err != nil {
+		spotted, err = sign.Spotted{ReadUntil: t.pauses.now}, fmt.Errorf("reading signs failed: %w", err)
+		for _, s := range t.pauses.underWay() {
+			s.unsafe = true
 		}
 	}
-	return sentence
-}
-
-func startOf(word *pb.Word) time.Duration {
-	return word.GetSpelling().GetStart().AsDuration()
-}
-
-func textOf(sentence *pb.Sentence) string {
-	texts := make([]string, len(sentence.GetWords()))
-	for i, word := range sentence.GetWords() {
-		texts[i] = word.GetText()
+	t.pauses.open.unsafe = t.pauses.open.unsafe || spotted.Headshake
+	for _, seen := range spotted.Signs {
+		t.read.place(t.resolver.wordOf(seen))
 	}
-	return strings.Join(texts, " ")
+	t.read.features = append(t.read.features, spotted.Features...)
+	t.read.spottedUntil = max(t.read.spottedUntil, spotted.ReadUntil)
+	return err
+}
+
+// complete adds what can now be given out. Stretches that ended by the time overdue wait for nothing more.
+func (t *Translator) complete(result Result, overdue time.Duration) Result {
+	for len(t.pauses.ended) > 0 {
+		closed := t.pauses.ended[0]
+		if closed.end > overdue && !t.read.settledUntil(closed.end) {
+			break
+		}
+		result.Words = append(result.Words, t.read.report(closed.end)...)
+		if draft := t.final(closed); len(draft.read.GetWords()) > 0 || closed.announced {
+			result.Drafts = append(result.Drafts, draft)
+		}
+		t.pauses.ended = slices.Delete(t.pauses.ended, 0, 1)
+	}
+	result.Words = append(result.Words, t.read.report(0)...)
+	result.Drafts = append(result.Drafts, t.partials()...)
+	return result
 }

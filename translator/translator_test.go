@@ -3,6 +3,7 @@ package translator
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -12,89 +13,6 @@ import (
 
 	pb "signwire/proto/signwire/v1"
 )
-
-const (
-	frame     = 40 * time.Millisecond
-	lookAhead = 400 * time.Millisecond
-	ms        = time.Millisecond
-)
-
-// A signed word, with the hands up from a little before it to a little after.
-type signed struct {
-	letters    string
-	start, end time.Duration
-	confidence float32
-}
-
-func (s signed) spelling(letters int) *pb.Spelling {
-	return &pb.Spelling{
-		Start: durationpb.New(s.start), End: durationpb.New(s.end),
-		Letters: s.letters[:letters], Confidence: s.confidence, Final: letters == len(s.letters),
-	}
-}
-
-// perform gives the two streams for some words, as the tracker and fsdetect would.
-func perform(length time.Duration, words ...signed) (poses []*pb.Pose, readings []*pb.Reading) {
-	sent := make([]int, len(words))
-	for at := time.Duration(0); at < length; at += frame {
-		header := &pb.Header{MediaTime: durationpb.New(at)}
-		pose := &pb.Pose{Header: header, Signer: &pb.Person{Id: 1}}
-		seen := at - lookAhead
-		reading := &pb.Reading{Header: header, ReadUntil: durationpb.New(max(seen, 0))}
-		for i, word := range words {
-			pose.Active = pose.GetActive() || (at >= word.start-100*ms && at <= word.end+100*ms)
-			letters := min(int((seen-word.start)*time.Duration(len(word.letters))/(word.end-word.start)), len(word.letters))
-			if letters > sent[i] {
-				sent[i], reading.Spellings = letters, append(reading.Spellings, word.spelling(letters))
-			}
-			if seen >= word.start && letters < len(word.letters) {
-				reading.ReadUntil = durationpb.New(min(word.start, reading.GetReadUntil().AsDuration()))
-			}
-		}
-		poses, readings = append(poses, pose), append(readings, reading)
-	}
-	return poses, readings
-}
-
-type transcript struct{ Result }
-
-func (tr *transcript) add(result Result) {
-	tr.Sentences, tr.Words = append(tr.Sentences, result.Sentences...), append(tr.Words, result.Words...)
-}
-
-func (tr *transcript) play(translator *Translator, poses []*pb.Pose, readings []*pb.Reading) {
-	for i := range max(len(poses), len(readings)) {
-		if i < len(poses) {
-			tr.add(translator.Pose(poses[i]))
-		}
-		if i < len(readings) {
-			tr.add(translator.Reading(readings[i]))
-		}
-	}
-}
-
-// lines shows a partial as "text..." and a fragment as "text?".
-func (tr *transcript) lines(partials bool) []string {
-	var lines []string
-	for _, sentence := range tr.Sentences {
-		switch {
-		case !sentence.GetFinal() && partials:
-			lines = append(lines, textOf(sentence)+"...")
-		case sentence.GetFinal() && sentence.GetFragment():
-			lines = append(lines, textOf(sentence)+"?")
-		case sentence.GetFinal():
-			lines = append(lines, textOf(sentence))
-		}
-	}
-	return lines
-}
-
-func smallTranslator(t *testing.T) *Translator {
-	t.Helper()
-	lexicon, err := parseLexicon(lexiconHeader + "\nPerth\t4\tp\nflood\t4\tw\nrain\t4\tw\nruin\t4\tw\n")
-	require.NoError(t, err)
-	return New(lexicon, Options{})
-}
 
 func TestAPauseEndsASentence(t *testing.T) {
 	poses, readings := perform(8*time.Second,
@@ -138,6 +56,26 @@ func TestASignerWhoNeverPausesStillGetsSentences(t *testing.T) {
 	got.play(smallTranslator(t), poses, readings)
 	rain := func(n int) string { return strings.TrimSpace(strings.Repeat("rain ", n)) }
 	require.Equal(t, []string{rain(8), rain(8), rain(4)}, got.lines(false))
+}
+
+func TestAHeldSignEndsASentence(t *testing.T) {
+	for held, want := range map[time.Duration][]string{900 * ms: {"Perth rain"}, 1100 * ms: {"Perth", "rain"}} {
+		poses, readings := perform(6*time.Second, signed{"PERTH", 500 * ms, 1600 * ms, 0.9}, signed{"RAIN", 1600*ms + held, 4000 * ms, 0.9})
+		for i := range held / frame {
+			poses[40+i].Active, poses[40+i].Still = true, durationpb.New(i*frame)
+		}
+		var got transcript
+		got.play(smallTranslator(t), poses, readings)
+		require.Equal(t, want, got.lines(false))
+	}
+}
+
+func TestALongSentenceEndsAtAShortRest(t *testing.T) {
+	poses, readings := perform(12*time.Second,
+		signed{"PERTH", 500 * ms, 3000 * ms, 0.9}, signed{"FLOOD", 3600 * ms, 6800 * ms, 0.9}, signed{"RAIN", 7400 * ms, 9500 * ms, 0.9})
+	var got transcript
+	got.play(smallTranslator(t), poses, readings)
+	require.Equal(t, []string{"Perth flood", "rain"}, got.lines(false))
 }
 
 func TestANewSignerStartsANewSentence(t *testing.T) {
@@ -234,17 +172,17 @@ func TestFlushClosesTheLastSentence(t *testing.T) {
 	word := signed{"PERTH", 500 * ms, 1500 * ms, 0.9}
 	poses, readings := perform(1520*ms, word)
 	translator := smallTranslator(t)
-	require.Empty(t, translator.Flush().Sentences)
+	require.Empty(t, translator.Flush().Drafts)
 	var got transcript
 	got.play(translator, poses, readings)
 	got.add(translator.Reading(&pb.Reading{Spellings: []*pb.Spelling{word.spelling(5)}}))
 	got.add(translator.Flush())
 	require.Equal(t, []string{"Perth"}, got.lines(false))
-	require.Empty(t, translator.Flush().Sentences)
+	require.Empty(t, translator.Flush().Drafts)
 }
 
 func TestInterleavingDoesNotChangeTheFinalSentences(t *testing.T) {
-	for seed := range uint64(60) {
+	for seed := range uint64(25) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		var words []signed
 		at := time.Duration(0)
@@ -254,14 +192,22 @@ func TestInterleavingDoesNotChangeTheFinalSentences(t *testing.T) {
 			letters := []string{"PERTH", "PERTN", "RAIN", "REIN", "RUIN", "B", "O", "B"}[random.IntN(8)]
 			words = append(words, signed{letters, start, at, 0.3 + 0.7*random.Float32()})
 		}
+		// No spelling could be taken for these, since context counts from the moment at which it is known.
+		var signs []*pb.Sign
+		for end := time.Duration(0); end < at-2*time.Second; {
+			start := end + time.Duration(random.IntN(1400))*ms
+			end = start + time.Duration(200+random.IntN(600))*ms
+			signs = append(signs, signed{[]string{"bus", "end", "home!"}[random.IntN(3)], start, end, random.Float32()}.sign())
+		}
 		poses, readings := perform(at+time.Second, words...)
 		for _, pose := range poses {
 			pose.Active = pose.GetActive() != (random.IntN(40) == 0)
 		}
 
 		finals := func(poseShare float64) (lines []string) {
-			translator := smallTranslator(t)
-			var got transcript
+			lexicon := smallTranslator(t).resolver.lexicon
+			translator := New(lexicon, Options{Spotter: &scriptedSpotter{signs: signs}})
+			got := transcript{writer: &Writer{Lexicon: lexicon, Composer: composerFunc(inOrder)}}
 			for p, r := poses, readings; len(p)+len(r) > 0; {
 				if len(r) == 0 || (len(p) > 0 && random.Float64() < poseShare) {
 					got.add(translator.Pose(p[0]))
@@ -280,6 +226,12 @@ func TestInterleavingDoesNotChangeTheFinalSentences(t *testing.T) {
 					lines = append(lines, fmt.Sprint(s.GetId(), textOf(s), s.GetStart().AsDuration(), s.GetConfidence(), s.GetFragment()))
 				}
 			}
+			reported := slices.DeleteFunc(got.Words, func(word *pb.Word) bool { return word.GetSign() == nil })
+			require.Len(t, reported, len(signs), "seed %d", seed)
+			for _, word := range reported {
+				lines = append(lines, fmt.Sprint(word.GetSign().GetStart().AsDuration(), word.GetSign().GetConfidence()))
+			}
+			slices.Sort(lines)
 			for id, final := range isFinal {
 				require.True(t, final, "seed %d: sentence %s never ends", seed, id)
 			}

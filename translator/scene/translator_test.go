@@ -20,7 +20,7 @@ func captioned(t *testing.T, models *Models, lexicon *translator.Lexicon, onScre
 	if onScreen != "" {
 		scene := readAt(t, NewWatcher(models), 0, paint(t, headline(onScreen))).Scene
 		require.Equal(t, []string{onScreen}, scene.GetPhrases())
-		channel.Scene(0, scene.GetPhrases())
+		channel.Scene(scene)
 	}
 	reading := &pb.Reading{ReadUntil: durationpb.New(5 * time.Second)}
 	if letters != "" {
@@ -31,9 +31,9 @@ func captioned(t *testing.T, models *Models, lexicon *translator.Lexicon, onScre
 		reading.Spellings = append(reading.Spellings, spelling)
 	}
 	var words []string
-	for _, sentence := range append(channel.Reading(reading).Sentences, channel.Flush().Sentences...) {
-		for _, word := range sentence.GetWords() {
-			if sentence.GetFinal() {
+	for _, draft := range append(channel.Reading(reading).Drafts, channel.Flush().Drafts...) {
+		for _, word := range draft.Read().GetWords() {
+			if draft.Read().GetFinal() {
 				words = append(words, word.GetText())
 			}
 		}

@@ -1,0 +1,220 @@
+package translator
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"signwire/internal/compose"
+	"signwire/internal/sign"
+	pb "signwire/proto/signwire/v1"
+)
+
+const (
+	frame     = 40 * time.Millisecond
+	lookAhead = 400 * time.Millisecond
+	ms        = time.Millisecond
+)
+
+// A signed word, with the hands up from a little before it to a little after.
+type signed struct {
+	letters    string
+	start, end time.Duration
+	confidence float32
+}
+
+func (s signed) spelling(letters int) *pb.Spelling {
+	return &pb.Spelling{
+		Start: durationpb.New(s.start), End: durationpb.New(s.end),
+		Letters: s.letters[:letters], Confidence: s.confidence, Final: letters == len(s.letters),
+	}
+}
+
+// perform gives the two streams for some words, as the tracker and fsdetect would.
+func perform(length time.Duration, words ...signed) (poses []*pb.Pose, readings []*pb.Reading) {
+	sent := make([]int, len(words))
+	for at := time.Duration(0); at < length; at += frame {
+		header := &pb.Header{MediaTime: durationpb.New(at)}
+		pose := &pb.Pose{Header: header, Signer: &pb.Person{Id: 1}}
+		seen := at - lookAhead
+		reading := &pb.Reading{Header: header, ReadUntil: durationpb.New(max(seen, 0))}
+		for i, word := range words {
+			pose.Active = pose.GetActive() || (at >= word.start-100*ms && at <= word.end+100*ms)
+			letters := min(int((seen-word.start)*time.Duration(len(word.letters))/(word.end-word.start)), len(word.letters))
+			if letters > sent[i] {
+				sent[i], reading.Spellings = letters, append(reading.Spellings, word.spelling(letters))
+			}
+			if seen >= word.start && letters < len(word.letters) {
+				reading.ReadUntil = durationpb.New(min(word.start, reading.GetReadUntil().AsDuration()))
+			}
+		}
+		poses, readings = append(poses, pose), append(readings, reading)
+	}
+	return poses, readings
+}
+
+var errModel = errors.New("the model broke")
+
+type transcript struct {
+	// Needed only where there are signs.
+	writer    *Writer
+	Sentences []*pb.Sentence
+	Words     []*pb.Word
+	err       error
+}
+
+func (tr *transcript) add(result Result) {
+	tr.Words, tr.err = append(tr.Words, result.Words...), cmp.Or(tr.err, result.Err)
+	for _, draft := range result.Drafts {
+		sentence, err := cmp.Or(tr.writer, &Writer{}).Write(context.Background(), draft)
+		tr.Sentences, tr.err = append(tr.Sentences, sentence), cmp.Or(tr.err, err)
+	}
+}
+
+func (tr *transcript) play(translator *Translator, poses []*pb.Pose, readings []*pb.Reading) {
+	for i := range max(len(poses), len(readings)) {
+		if i < len(poses) {
+			tr.add(translator.Pose(poses[i]))
+		}
+		if i < len(readings) {
+			tr.add(translator.Reading(readings[i]))
+		}
+	}
+}
+
+// lines shows a partial as "text..." and a fragment as "text?".
+func (tr *transcript) lines(partials bool) []string {
+	var lines []string
+	for _, sentence := range tr.Sentences {
+		switch {
+		case !sentence.GetFinal() && partials:
+			lines = append(lines, textOf(sentence)+"...")
+		case sentence.GetFinal() && sentence.GetFragment():
+			lines = append(lines, textOf(sentence)+"?")
+		case sentence.GetFinal():
+			lines = append(lines, textOf(sentence))
+		}
+	}
+	return lines
+}
+
+func smallTranslator(t *testing.T) *Translator {
+	t.Helper()
+	lexicon, err := parseLexicon(lexiconHeader + "\nPerth\t4\tp\nflood\t4\tw\nrain\t4\tw\nruin\t4\tw\n")
+	require.NoError(t, err)
+	return New(lexicon, Options{})
+}
+
+// scriptedSpotter gives each of its signs a little after the sign has ended.
+type scriptedSpotter struct {
+	signs []*pb.Sign
+	// It fails on the poses of this period.
+	failsFrom, failsUntil time.Duration
+	// It sees the head shake on this pose.
+	shakesAt time.Duration
+}
+
+func (s *scriptedSpotter) Read(pose *pb.Pose) (sign.Spotted, error) {
+	at := pose.GetHeader().GetMediaTime().AsDuration()
+	if at >= s.failsFrom && at < s.failsUntil {
+		return sign.Spotted{}, errModel
+	}
+	spotted := sign.Spotted{ReadUntil: at - lookAhead, Features: []sign.Feature{{Time: at - lookAhead, Values: []float32{float32((at - lookAhead).Seconds())}}}}
+	spotted.Headshake = at > 0 && at == s.shakesAt
+	for len(s.signs) > 0 && s.signs[0].GetEnd().AsDuration() <= at-lookAhead {
+		spotted.Signs, s.signs = append(spotted.Signs, s.signs[0]), s.signs[1:]
+	}
+	if len(s.signs) > 0 {
+		spotted.ReadUntil = min(spotted.ReadUntil, s.signs[0].GetStart().AsDuration())
+	}
+	return spotted, nil
+}
+
+func (s *scriptedSpotter) Flush() (spotted sign.Spotted, err error) {
+	spotted.Signs, s.signs = s.signs, nil
+	return spotted, nil
+}
+
+// composerFunc stands in for the language model.
+type composerFunc func(compose.Cues) (compose.Draft, error)
+
+func (f composerFunc) Compose(_ context.Context, cues compose.Cues) (compose.Draft, error) {
+	return f(cues)
+}
+
+// inOrder composes "So WORDS." from the items that are good enough to show.
+func inOrder(cues compose.Cues) (compose.Draft, error) {
+	draft := compose.Draft{Words: []compose.Word{{Text: "So", Item: compose.NoItem, Confidence: 0.7}}}
+	for i, item := range cues.Read {
+		if best := item.Readings[0]; best.Confidence >= goodEnough {
+			draft.Words = append(draft.Words, compose.Word{Text: best.Text, Item: i, Confidence: best.Confidence})
+		}
+	}
+	draft.Words[len(draft.Words)-1].Punctuation = "."
+	return draft, nil
+}
+
+// A show plays a script through a translator and a writer. Words in lower case are signs, and "!" after one is a
+// headshake. A sign's other readings follow it after "/".
+type show struct {
+	transcript
+	translator *Translator
+	spotter    scriptedSpotter
+	poses      []*pb.Pose
+	readings   []*pb.Reading
+	// What the composer was given.
+	asked []compose.Cues
+}
+
+func newShow(t *testing.T, length time.Duration, script ...signed) *show {
+	t.Helper()
+	s := &show{}
+	var spelled []signed
+	for _, word := range script {
+		if word.letters == strings.ToUpper(word.letters) {
+			spelled = append(spelled, word)
+		} else {
+			s.spotter.signs = append(s.spotter.signs, word.sign())
+		}
+	}
+	s.poses, _ = perform(length, script...)
+	_, s.readings = perform(length, spelled...)
+	lexicon := smallTranslator(t).resolver.lexicon
+	s.translator = New(lexicon, Options{Spotter: &s.spotter})
+	s.writer = &Writer{Lexicon: lexicon, Composer: composerFunc(func(cues compose.Cues) (compose.Draft, error) {
+		s.asked = append(s.asked, cues)
+		return inOrder(cues)
+	})}
+	return s
+}
+
+func (s signed) sign() *pb.Sign {
+	glosses, headshake := strings.CutSuffix(s.letters, "!")
+	made := &pb.Sign{Start: durationpb.New(s.start), End: durationpb.New(s.end), Confidence: s.confidence, Headshake: headshake}
+	for gloss := range strings.SplitSeq(glosses, "/") {
+		made.Candidates = append(made.Candidates, &pb.SignCandidate{Gloss: gloss, Score: 0.1})
+	}
+	made.Gloss, made.Candidates[0].Score = made.Candidates[0].Gloss, s.confidence
+	return made
+}
+
+// until plays on to a media time.
+func (s *show) until(at time.Duration) *show {
+	for len(s.poses) > 0 && s.poses[0].GetHeader().GetMediaTime().AsDuration() < at {
+		s.play(s.translator, s.poses[:1], s.readings[:1])
+		s.poses, s.readings = s.poses[1:], s.readings[1:]
+	}
+	return s
+}
+
+func (s *show) finals() []string { return s.until(never).lines(false) }
+
+func sceneAt(at, storyStart time.Duration, words ...string) *pb.Scene {
+	return &pb.Scene{Header: &pb.Header{MediaTime: durationpb.New(at)}, StoryStart: durationpb.New(storyStart), Words: words, Phrases: words}
+}

@@ -1,0 +1,118 @@
+package translator
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"signwire/internal/compose"
+)
+
+func TestABadCompositionGivesWayToTheWordsThatWereRead(t *testing.T) {
+	friend, perth := compose.Word{Text: "Friends", Item: 0, Confidence: 0.9}, compose.Word{Text: "Perth", Item: 1, Confidence: 0.9}
+	for name, c := range map[string]struct {
+		words []compose.Word
+		err   error
+		want  string
+	}{
+		"good":                    {words: []compose.Word{friend, {Text: "in", Item: compose.NoItem}, perth}, want: "Friends in Perth"},
+		"too thin":                {want: "friend Perth?"},
+		"a failure":               {err: errModel, want: "friend Perth?"},
+		"a spelled word lost":     {words: []compose.Word{friend}, want: "friend Perth?"},
+		"a spelled word changed":  {words: []compose.Word{friend, {Text: "Perths", Item: 1}}, want: "friend Perth?"},
+		"a swear word brought in": {words: []compose.Word{{Text: "Pissed", Item: 0}, perth}, want: "friend Perth?"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newShow(t, 4*time.Second, signed{"friend", 500 * ms, 1000 * ms, 0.9}, signed{"PERTH", 1200 * ms, 2000 * ms, 0.9})
+			s.writer.Composer = composerFunc(func(compose.Cues) (compose.Draft, error) { return compose.Draft{Words: c.words}, c.err })
+			require.Equal(t, []string{c.want}, s.finals())
+			require.Equal(t, c.err, s.err)
+			require.GreaterOrEqual(t, s.Sentences[len(s.Sentences)-1].GetConfidence(), float32(goodEnough), "the layout hides no word of it")
+		})
+	}
+}
+
+func TestAChannelThatGuessesComposesThinEvidence(t *testing.T) {
+	s := newShow(t, 6*time.Second, signed{"friend", 500 * ms, 1000 * ms, 0.9}, signed{"happy", 1100 * ms, 3000 * ms, 0.2})
+	s.writer.Guess = true
+	require.Equal(t, []string{"So friend."}, s.finals())
+	require.True(t, s.asked[0].Guess)
+}
+
+func TestThePreviousSentenceIsContextWhileItHolds(t *testing.T) {
+	sign := func(gloss string, second time.Duration, confidence float32) signed {
+		return signed{gloss, second * time.Second, second*time.Second + 900*ms, confidence}
+	}
+	for name, c := range map[string]struct {
+		script     []signed
+		storyStart time.Duration
+		want       string
+	}{
+		"the sentence before":           {script: []signed{sign("friend", 1, 0.9), sign("home", 4, 0.9), sign("work", 9, 0.9)}, want: "So home."},
+		"without its doubtful words":    {script: []signed{sign("friend", 1, 0.6), sign("home", 2, 0.9), sign("work", 9, 0.9)}, want: "So home."},
+		"over signing that was unread":  {script: []signed{sign("friend", 1, 0.9), sign("home", 4, 0.1), sign("work", 9, 0.9)}, want: "So friend."},
+		"not a fragment":                {script: []signed{sign("friend", 1, 0.9), sign("home!", 4, 0.9), sign("work", 9, 0.9)}},
+		"not after a long gap":          {script: []signed{sign("friend", 1, 0.9), sign("work", 33, 0.9)}},
+		"again after the gap":           {script: []signed{sign("friend", 1, 0.9), sign("home", 33, 0.9), sign("work", 36, 0.9)}, want: "So home."},
+		"not in a new story":            {script: []signed{sign("friend", 1, 0.9), sign("work", 9, 0.9)}, storyStart: 5 * time.Second},
+		"not one begun in an old story": {script: []signed{sign("friend", 5, 0.9), sign("work", 9, 0.9)}, storyStart: 5500 * ms},
+		"one from this story":           {script: []signed{sign("friend", 5, 0.9), sign("work", 9, 0.9)}, storyStart: 4 * time.Second, want: "So friend."},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newShow(t, 40*time.Second, c.script...).until(6 * time.Second)
+			s.translator.Scene(sceneAt(6*time.Second, c.storyStart))
+			s.until(never)
+			require.Equal(t, c.want, s.asked[len(s.asked)-1].Previous)
+		})
+	}
+}
+
+func TestSceneWordsAreTheBackgroundOfTheirOwnStory(t *testing.T) {
+	s := newShow(t, 40*time.Second,
+		signed{"friend", 500 * ms, 1000 * ms, 0.9}, signed{"home", 4000 * ms, 4500 * ms, 0.9},
+		signed{"work", 7000 * ms, 7500 * ms, 0.9}, signed{"late", 30000 * ms, 30500 * ms, 0.9})
+	require.Equal(t, []string{"flood"}, s.translator.Scene(sceneAt(0, 0, "flood", "shit")).GetWords())
+	s.until(5 * time.Second).translator.Scene(sceneAt(5*time.Second, 5*time.Second, "fire"))
+	s.until(never)
+	var backgrounds [][]string
+	for _, cues := range s.asked {
+		backgrounds = append(backgrounds, cues.Background)
+	}
+	require.Equal(t, [][]string{{"flood"}, nil, {"fire"}, nil}, backgrounds)
+}
+
+func TestASignerAtRestBesideAHeadlineGivesNoCaption(t *testing.T) {
+	s := newShow(t, 20*time.Second)
+	s.writer.Guess = true
+	for at := time.Second; at < 20*time.Second; at += time.Second {
+		s.until(at).translator.Scene(sceneAt(at, at.Truncate(5*time.Second), "perth", "flood"))
+	}
+	s.add(s.translator.Flush())
+	require.Empty(t, s.Sentences)
+	require.Empty(t, s.asked)
+}
+
+func TestTheResolverForgetsOnANewStoryOrAfterALongGap(t *testing.T) {
+	lexicon := realLexicon(t)
+	for name, c := range map[string]struct {
+		strap          string
+		story, spelled time.Duration
+		want           string
+	}{
+		"a sign of an earlier sentence": {spelled: 20 * time.Second, want: "lice"},
+		"after a long gap":              {spelled: 35 * time.Second, want: "rice"},
+		"in a new story":                {story: 10 * time.Second, spelled: 20 * time.Second, want: "rice"},
+		"the new story's own strap":     {strap: "lice", story: 10 * time.Second, spelled: 20 * time.Second, want: "lice"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newShow(t, c.spelled, signed{"lice", 500 * ms, 1000 * ms, 0.9})
+			s.translator.resolver.lexicon = lexicon
+			s.until(10 * time.Second).translator.Scene(sceneAt(10*time.Second, c.story, c.strap))
+			misread := unsurely("RL", "I", "C", "E")
+			misread.Start = durationpb.New(c.spelled)
+			require.Equal(t, c.want, resolved(s.until(never).translator, misread).GetText())
+		})
+	}
+}
