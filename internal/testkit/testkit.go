@@ -2,11 +2,13 @@
 package testkit
 
 import (
+	"errors"
 	"log/slog"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"testing"
 
 	"signwire/internal/inference"
@@ -27,6 +29,22 @@ func Assets(tb testing.TB) string {
 	}
 	if _, err := os.Stat(dir); err != nil {
 		tb.Fatalf("run make build first: %v", err)
+	}
+	return dir
+}
+
+// AssetsWithout is a copy of the assets that lacks some of its folders.
+func AssetsWithout(tb testing.TB, missing ...string) string {
+	tb.Helper()
+	assets, dir := Assets(tb), tb.TempDir()
+	entries, err := os.ReadDir(assets)
+	for _, entry := range entries {
+		if !slices.Contains(missing, entry.Name()) {
+			err = errors.Join(err, os.Symlink(filepath.Join(assets, entry.Name()), filepath.Join(dir, entry.Name())))
+		}
+	}
+	if err != nil {
+		tb.Fatal(err)
 	}
 	return dir
 }

@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 
 	"signwire/internal/inference"
 	"signwire/internal/overlay"
 	"signwire/services/offline"
-	"signwire/translator"
 )
 
 // captionCommand captions files as fast as it can.
@@ -33,11 +31,10 @@ func (c *captionCommand) Validate() error {
 }
 
 func (c *captionCommand) Run(ctx context.Context, console *console) (err error) {
-	options := offline.Options{Format: offline.Format(c.Format), Region: c.Region.box, Overlay: c.Overlay}
-	if c.Glossary != "" {
-		if options.Glossary, err = translator.OpenGlossary(c.Glossary); err != nil {
-			return err
-		}
+	options := offline.Options{Format: offline.Format(c.Format), Region: c.Region.box, Scene: !c.NoScene, Overlay: c.Overlay}
+	settings, err := c.translation(console)
+	if err != nil {
+		return err
 	}
 	reporter := newCaptionReporter(console.stderr)
 	defer reporter.clear()
@@ -45,8 +42,10 @@ func (c *captionCommand) Run(ctx context.Context, console *console) (err error) 
 	var runtime *inference.Runtime
 	load := func() (loaded offline.Models, err error) {
 		reporter.clear()
-		runtime, loaded, err = loadCaptionModels(inference.Device(c.Device), console.log)
-		return loaded, err
+		if runtime, err = c.openRuntime(console); err != nil {
+			return loaded, err
+		}
+		return offline.LoadModels(runtime, settings)
 	}
 	err = offline.Caption(ctx, reporter.above(console.stdout), c.Videos, load, options, reporter)
 	if runtime != nil {
@@ -56,17 +55,4 @@ func (c *captionCommand) Run(ctx context.Context, console *console) (err error) 
 		return errReported
 	}
 	return err
-}
-
-// loadCaptionModels may return a runtime to close beside an error. Closing it frees the models.
-func loadCaptionModels(device inference.Device, log *slog.Logger) (runtime *inference.Runtime, loaded offline.Models, err error) {
-	assets, err := inference.AssetsDir()
-	if err != nil {
-		return nil, loaded, err
-	}
-	if runtime, err = inference.Open(assets, device, log); err != nil {
-		return nil, loaded, err
-	}
-	loaded, err = offline.LoadModels(runtime, assets)
-	return runtime, loaded, err
 }

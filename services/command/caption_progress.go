@@ -45,8 +45,15 @@ func isTerminal(out io.Writer) bool {
 func (r *captionReporter) Failed(path string, cause error) {
 	r.clear()
 	r.failed = true
-	_, _ = fmt.Fprintf(r.stderr, "signwire: %s: %s\n", printable(path), printable(strings.ReplaceAll(cause.Error(), "\n", "; ")))
+	_, _ = fmt.Fprintf(r.stderr, "signwire: %s: %s\n", printable(path), oneLine(cause))
 }
+
+func (r *captionReporter) Degraded(cause error) {
+	r.clear()
+	_, _ = fmt.Fprintf(r.stderr, "signwire: the captions are degraded: %s\n", oneLine(cause))
+}
+
+func oneLine(cause error) string { return printable(strings.ReplaceAll(cause.Error(), "\n", "; ")) }
 
 func (r *captionReporter) Progress(progress offline.Progress) {
 	// Until the first frame is through, the models may still be logging.

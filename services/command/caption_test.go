@@ -25,6 +25,8 @@ const captionedWord = "PERTH"
 func runCaption(t *testing.T, arguments ...string) (status int, stdout, stderr string) {
 	t.Helper()
 	t.Setenv("SIGNWIRE_ASSETS", testkit.Assets(t))
+	// The signs that whoever runs the tests has taught stay out of them.
+	t.Setenv("SIGNWIRE_DICTIONARY", t.TempDir())
 	var out, errs bytes.Buffer
 	status = Main(t.Context(), append([]string{"--log-level=warn", "caption", "--device=cpu"}, arguments...), &out, &errs)
 	return status, out.String(), errs.String()
@@ -53,10 +55,11 @@ func TestCaption(t *testing.T) {
 		require.Equal(t, 0, status)
 		require.Empty(t, stderr)
 		type object struct {
-			Type, File, Letters, Word, Text string
-			Start, End, Confidence          float64
-			Box                             []float64
-			Final                           bool
+			Type, File, Letters, Word, Text, Gloss string
+			Start, End, Confidence                 float64
+			Box                                    []float64
+			Words, Candidates                      []string
+			Final                                  bool
 		}
 		byType := map[string][]object{}
 		for line := range strings.Lines(stdout) {
@@ -75,6 +78,11 @@ func TestCaption(t *testing.T) {
 		require.Len(t, byType["cue"], 1)
 		require.Equal(t, "Perth", byType["cue"][0].Text)
 		require.True(t, byType["cue"][0].Final)
+		require.Contains(t, byType["scene"][0].Words, "figure")
+		for _, sign := range byType["sign"] {
+			require.Less(t, sign.Confidence, 0.5, "the movement was spelling")
+			require.Equal(t, sign.Gloss, sign.Candidates[0])
+		}
 		require.GreaterOrEqual(t, len(byType["signer"]), int(spelling.End-spelling.Start))
 		for i, signer := range byType["signer"] {
 			require.Less(t, signer.Box[0], signer.Box[2])
@@ -97,7 +105,7 @@ func TestCaption(t *testing.T) {
 			{testkit.FFmpeg(t, "sound.wav", "-f", "lavfi", "-i", "sine=d=0.2"), "no video"},
 		}
 		glossary := captionFixture(t, "names.csv", []byte("word,spelled\n<Perth> & Peel,PERTH\n"))
-		status, stdout, stderr := runCaption(t, "--glossary", glossary, faulty[0].path, faulty[1].path, faulty[2].path, signing, faulty[3].path)
+		status, stdout, stderr := runCaption(t, "--no-scene", "--glossary", glossary, faulty[0].path, faulty[1].path, faulty[2].path, signing, faulty[3].path)
 		require.Equal(t, exitFailure, status)
 		lines := strings.Split(strings.TrimSuffix(stderr, "\n"), "\n")
 		require.Len(t, lines, len(faulty), stderr)
@@ -113,9 +121,19 @@ func TestCaption(t *testing.T) {
 	})
 
 	t.Run("a region without the signer gives no cues", func(t *testing.T) {
-		status, stdout, _ := runCaption(t, signing, "--format=srt", "--region=0,0,0.1,0.1")
+		status, stdout, _ := runCaption(t, signing, "--format=srt", "--no-scene", "--region=0,0,0.1,0.1")
 		require.Equal(t, 0, status)
 		require.Empty(t, stdout)
+	})
+
+	t.Run("missing models are named once, and the rest goes on", func(t *testing.T) {
+		t.Setenv("SIGNWIRE_ASSETS", testkit.AssetsWithout(t, "ocr", "vision", "language"))
+		status, stdout, stderr := runCaption(t, signing, blankVideo(t), "--format=srt")
+		require.Equal(t, 0, status)
+		require.Contains(t, stdout, "\nPerth\n")
+		require.Equal(t, 2, strings.Count(stderr, "signwire: the captions are degraded: "), stderr)
+		require.Contains(t, stderr, "the OCR model is not installed")
+		require.Contains(t, stderr, "the vision model is not installed")
 	})
 }
 
@@ -130,6 +148,9 @@ func TestCaptionRefusesBeforeItStarts(t *testing.T) {
 		{[]string{bars, "--overlay", bars}, exitUsage, "overlay"},
 		{[]string{bars, "--format=ass"}, exitUsage, "vtt"},
 		{[]string{bars, "--glossary", bars + ".csv"}, exitFailure, "glossary " + bars + ".csv: no such file"},
+		{[]string{bars, "--format=srt", "--translator", filepath.Dir(bars)}, exitFailure, "--translator " + filepath.Dir(bars)},
+		{[]string{bars, "--format=srt", "--guess-words"}, exitFailure, "--guess-words needs a pack whose video tokens"},
+		{[]string{bars, "--dictionary", bars}, exitFailure, "not a directory"},
 		{[]string{"two\nlines.mp4", "--format=srt"}, exitFailure, `"two\nlines.mp4": `},
 	} {
 		status, stdout, stderr := runCaption(t, c.arguments...)

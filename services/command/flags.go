@@ -1,12 +1,19 @@
 package command
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"strconv"
 	"strings"
 
+	"signwire/internal/dictionary"
 	"signwire/internal/inference"
+	"signwire/internal/sign"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/internal/translation"
+	"signwire/translator"
 )
 
 // deviceFlag is embedded by every command that runs a model.
@@ -25,8 +32,53 @@ func (f deviceFlag) openRuntime(console *console) (*inference.Runtime, error) {
 // readingFlags are embedded by every command that reads signing, so that live and file captions are set up alike.
 type readingFlags struct {
 	deviceFlag
-	Region   region `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Read only the person in this part of the picture, given in fractions of its size, such as 0.6,0,1,1."`
-	Glossary string `placeholder:"FILE" help:"Names and terms to expect, as a text or CSV file. It is read again when it changes."`
+	Region     region `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Read only the person in this part of the picture, given in fractions of its size, such as 0.6,0,1,1."`
+	Glossary   string `placeholder:"FILE" help:"Names and terms to expect, as a text or CSV file. It is read again when it changes."`
+	Dictionary string `env:"SIGNWIRE_DICTIONARY" placeholder:"DIR" help:"The signs taught by signwire dictionary add (default: signwire/dictionary in your configuration folder)."`
+	NoBSL      bool   `name:"no-bsl" help:"Read only Auslan signs, and leave out the dictionary's BSL ones."`
+	NoScene    bool   `help:"Use neither the text on screen nor a description of the picture as context."`
+	Translator string `placeholder:"DIR" help:"A translation pack to use in place of the default one."`
+	GuessWords bool   `help:"Also caption words that were neither signed nor spelled, as doubtful. Only for a pack whose video tokens are shown to help."`
+}
+
+// translation opens the files that the flags name.
+func (f readingFlags) translation(console *console) (settings translation.Settings, err error) {
+	settings = translation.Settings{Pack: f.Translator, Guess: f.GuessWords}
+	if f.NoBSL {
+		settings.Languages = []string{sign.Auslan}
+	}
+	if f.Glossary != "" {
+		if settings.Glossary, err = translator.OpenGlossary(f.Glossary); err != nil {
+			return settings, err
+		}
+	}
+	settings.Dictionary, err = f.dictionary(console)
+	return settings, err
+}
+
+// dictionary fails only on a folder that the user named. A service's account may have no usable one of its own.
+func (f readingFlags) dictionary(console *console) (*dictionary.Folder, error) {
+	folder, err := openDictionary(f.Dictionary, console)
+	if f.Dictionary == "" {
+		if err != nil {
+			console.log.Info("only the default signs are read", "reason", err)
+		}
+		return folder, nil
+	}
+	if _, missing := os.Stat(f.Dictionary); errors.Is(missing, fs.ErrNotExist) {
+		console.log.Warn("there is no dictionary there yet, so only the default signs are read", "dictionary", f.Dictionary)
+	}
+	return folder, err
+}
+
+// openDictionary opens the usual folder if none is named.
+func openDictionary(dir string, console *console) (_ *dictionary.Folder, err error) {
+	if dir == "" {
+		if dir, err = dictionary.DefaultDir(); err != nil {
+			return nil, err
+		}
+	}
+	return dictionary.Open(dir, console.log)
 }
 
 // region is the part of the picture to which an operator pins the signer. Its box is nil when none was given.

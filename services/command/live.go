@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"net/netip"
+	"slices"
 
 	"signwire/internal/inference"
 	"signwire/services/internal/live"
+	"signwire/services/internal/stage"
 )
 
 const defaultListen = "127.0.0.1:8080"
@@ -19,11 +21,15 @@ type liveFlags struct {
 	readingFlags
 }
 
-func (f liveFlags) config() live.Config {
-	return live.Config{
-		Listen: cmp.Or(f.Listen, defaultListen), MediaPort: f.MediaPort, PublicIP: f.PublicIP,
-		Device: inference.Device(f.Device), Region: f.Region.box, Glossary: f.Glossary,
+func (f liveFlags) config(console *console, stages ...string) (config live.Config, err error) {
+	config = live.Config{
+		Stages: stages, Listen: cmp.Or(f.Listen, defaultListen), MediaPort: f.MediaPort, PublicIP: f.PublicIP,
+		Device: inference.Device(f.Device), Region: f.Region.box,
 	}
+	if slices.Contains(stages, stage.NameTranslator) {
+		config.Translation, err = f.translation(console)
+	}
+	return config, err
 }
 
 // unlessStopped drops the error of a service that was asked to stop, such as that of a start cut short.

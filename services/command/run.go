@@ -18,9 +18,15 @@ type runCommand struct {
 
 // Run serves SOURCE as the channel main until ctx is done.
 func (c *runCommand) Run(ctx context.Context, out *console) error {
-	config := c.config()
+	stages := []string{stage.NameCaptioner, stage.NameTranslator, stage.NameFsdetect, stage.NameTracker, stage.NameIngest}
+	if !c.NoScene {
+		stages = append(stages, stage.NameScene)
+	}
+	config, err := c.config(out, stages...)
+	if err != nil {
+		return err
+	}
 	config.Channel = "main"
-	config.Stages = []string{stage.NameCaptioner, stage.NameTranslator, stage.NameFsdetect, stage.NameTracker, stage.NameIngest}
 	config.Started = func(address string) { _, _ = fmt.Fprintln(out.stdout, "Watch at", address) }
 
 	source := c.Source
@@ -37,7 +43,6 @@ func (c *runCommand) Run(ctx context.Context, out *console) error {
 		defer loop.Close()
 		source, config.TestSignal = loop.URL(), true
 	}
-	var err error
 	if config.Source, err = ingest.Open(ctx, source); err != nil {
 		return unlessStopped(ctx, err)
 	}

@@ -12,7 +12,6 @@ import (
 
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
-	"signwire/translator"
 )
 
 const (
@@ -25,9 +24,10 @@ const (
 
 // Options are the settings of one batch.
 type Options struct {
-	Format   Format
-	Region   *pb.Box
-	Glossary *translator.Glossary
+	Format Format
+	Region *pb.Box
+	// Whether to read scene words.
+	Scene bool
 	// Where to draw what was seen. It needs a batch of one file.
 	Overlay string
 }
@@ -49,6 +49,8 @@ type Reporter interface {
 	Progress(Progress)
 	// Failed gives the cause of one file's failure. The batch goes on.
 	Failed(path string, cause error)
+	// Degraded says, once for each cause, that a model is missing or has failed. The other captions go on.
+	Degraded(cause error)
 }
 
 // A job is one file of a batch.
@@ -61,6 +63,7 @@ type job struct {
 	drawing         atomic.Bool
 	// Read once items is closed. A fault is the file's own, and a fatal error ends the batch.
 	fault, fatal error
+	degraded     []error
 }
 
 // Caption writes the captions of files to out, in their order. It calls load once, when the first file has
@@ -78,6 +81,7 @@ func Caption(ctx context.Context, out io.Writer, paths []string, load func() (Mo
 	load = sync.OnceValues(load)
 	atOnce := min(runtime.GOMAXPROCS(0), mostAtOnce)
 	var queue []*job
+	degraded := map[string]bool{}
 	for i := range paths {
 		for len(queue) < atOnce && i+len(queue) < len(paths) {
 			j := &job{path: paths[i+len(queue)], items: make(chan item, itemsAhead), started: time.Now()}
@@ -91,6 +95,12 @@ func Caption(ctx context.Context, out io.Writer, paths []string, load func() (Mo
 		}
 		if err := errors.Join(context.Cause(ctx), head.fatal); err != nil {
 			return err
+		}
+		for _, cause := range head.degraded {
+			if !degraded[cause.Error()] {
+				degraded[cause.Error()] = true
+				reporter.Degraded(cause)
+			}
 		}
 		if head.fault != nil {
 			reporter.Failed(head.path, head.fault)
@@ -120,6 +130,7 @@ func (j *job) run(ctx context.Context, load func() (Models, error), options Opti
 		}
 	})
 	j.fault = stages.run(ctx, file, func(at time.Duration) { j.reached.Store(int64(at)) })
+	j.degraded = stages.degraded
 	if stages.recording != nil && ctx.Err() == nil {
 		j.drawing.Store(true)
 		// A truncated file fails in the same way the second time, which needs no second message.

@@ -1,6 +1,6 @@
 // Package offline captions video files with the same stages as a live channel, in one process and without a
 // bus. It drops nothing: each stage waits for the one before it.
 //
-// stages.go takes one file through the stages, batch.go runs several files at once and keeps their order,
-// and output.go writes the result.
+// models.go loads what the files share, stages.go takes one file through the stages, batch.go runs several
+// files at once and keeps their order, and output.go writes the result.
 package offline

@@ -4,58 +4,52 @@ import (
 	"context"
 	"errors"
 	"io"
-	"path/filepath"
+	"slices"
 	"time"
 
 	"signwire/captioner"
 	"signwire/fsdetect"
-	"signwire/internal/inference"
 	"signwire/internal/overlay"
 	"signwire/internal/subtitle"
 	"signwire/internal/video"
-	"signwire/models"
 	pb "signwire/proto/signwire/v1"
 	"signwire/tracker"
 	"signwire/translator"
+	"signwire/translator/scene"
 )
-
-// Models are what all the files of a batch share.
-type Models struct {
-	Poses          *tracker.Models
-	Fingerspelling *fsdetect.Model
-	Lexicon        *translator.Lexicon
-}
-
-// LoadModels loads the default models. Closing the runtime frees them.
-func LoadModels(runtime *inference.Runtime, assets string) (loaded Models, err error) {
-	if loaded.Poses, err = tracker.LoadModels(runtime); err != nil {
-		return loaded, err
-	}
-	if loaded.Fingerspelling, err = fsdetect.LoadModel(runtime, models.Fingerspelling()); err != nil {
-		return loaded, err
-	}
-	loaded.Lexicon, err = translator.LoadLexicon(filepath.Join(assets, "words"))
-	return loaded, err
-}
 
 // stages takes one file's frames to its objects and cues.
 type stages struct {
 	tracker    *tracker.Tracker
 	reader     *fsdetect.Reader
+	watcher    *scene.Watcher // nil without scene words
+	describer  *scene.Models
 	translator *translator.Translator
+	writer     *translator.Writer
 	layout     captioner.Layout
 	signers    subtitle.SignerSampler
+	scenes     subtitle.SceneSampler
 	recording  *overlay.Recording // nil unless an overlay was asked for
 	emit       func(item)
+	// The faults of models that the captions can do without.
+	degraded []error
 }
 
 func newStages(loaded Models, options Options, path string, emit func(item)) *stages {
 	s := &stages{
-		tracker:    tracker.New(loaded.Poses, tracker.Options{Region: options.Region}),
-		reader:     fsdetect.New(loaded.Fingerspelling),
-		translator: translator.New(loaded.Lexicon, translator.Options{Glossary: options.Glossary}),
+		tracker:    tracker.New(loaded.poses, tracker.Options{Region: options.Region}),
+		reader:     fsdetect.New(loaded.fingerspelling),
+		translator: loaded.translation.NewTranslator(),
+		writer:     loaded.translation.NewWriter(),
 		signers:    subtitle.SignerSampler{Origin: subtitle.Origin{File: path}},
+		scenes:     subtitle.SceneSampler{Origin: subtitle.Origin{File: path}},
 		emit:       emit,
+	}
+	s.degrade(loaded.translation.NoSigns)
+	if options.Scene {
+		s.watcher, s.describer = scene.NewWatcher(loaded.scene), loaded.scene
+		_, noDescriptions := loaded.scene.Missing()
+		s.degrade(noDescriptions)
 	}
 	if options.Overlay != "" {
 		s.recording = overlay.NewRecording()
@@ -68,14 +62,15 @@ func (s *stages) run(ctx context.Context, file *video.File, reached func(time.Du
 	for ctx.Err() == nil {
 		frame, readErr := file.Next()
 		if errors.Is(readErr, io.EOF) {
-			return s.flush()
+			return s.flush(ctx)
 		}
 		if readErr != nil {
-			return errors.Join(readErr, s.flush())
+			return errors.Join(readErr, s.flush(ctx))
 		}
 		result, err := s.tracker.Track(frame)
 		if err == nil {
-			err = s.takePoses(result.Poses)
+			s.takeBackdrop(ctx, result.Backdrop)
+			err = s.takePoses(ctx, result.Poses)
 		}
 		if err != nil {
 			return err
@@ -85,20 +80,43 @@ func (s *stages) run(ctx context.Context, file *video.File, reached func(time.Du
 	return ctx.Err()
 }
 
-func (s *stages) flush() error {
-	if err := s.takePoses(s.tracker.Flush()); err != nil {
+func (s *stages) flush(ctx context.Context) error {
+	if err := s.takePoses(ctx, s.tracker.Flush()); err != nil {
 		return err
 	}
 	reading, err := s.reader.Flush()
 	if err != nil {
 		return err
 	}
-	s.takeReading(reading)
-	s.take(s.translator.Flush())
+	s.takeReading(ctx, reading)
+	s.take(ctx, s.translator.Flush())
 	return nil
 }
 
-func (s *stages) takePoses(poses []*pb.Pose) error {
+func (s *stages) takeBackdrop(ctx context.Context, backdrop *pb.Backdrop) {
+	if backdrop == nil || s.watcher == nil {
+		return
+	}
+	seen, err := s.watcher.Read(backdrop)
+	s.degrade(err)
+	s.takeScene(seen.Scene)
+	if seen.Shot != nil {
+		description, err := s.describer.Describe(ctx, seen.Shot, nil)
+		s.degrade(err)
+		s.takeScene(s.watcher.Add(description))
+	}
+}
+
+func (s *stages) takeScene(seen *pb.Scene) {
+	if seen == nil {
+		return
+	}
+	if object, due := s.scenes.Sample(s.translator.Scene(seen)); due {
+		s.emit(item{object: object})
+	}
+}
+
+func (s *stages) takePoses(ctx context.Context, poses []*pb.Pose) error {
 	for _, pose := range poses {
 		if signer, due := s.signers.Sample(pose); due {
 			s.emit(item{object: signer})
@@ -106,33 +124,47 @@ func (s *stages) takePoses(poses []*pb.Pose) error {
 		if s.recording != nil {
 			s.recording.AddPose(pose)
 		}
-		s.take(s.translator.Pose(pose))
+		s.take(ctx, s.translator.Pose(pose))
 		reading, err := s.reader.Read(pose)
 		if err != nil {
 			return err
 		}
-		s.takeReading(reading)
+		s.takeReading(ctx, reading)
 	}
 	return nil
 }
 
-func (s *stages) takeReading(reading *pb.Reading) {
+func (s *stages) takeReading(ctx context.Context, reading *pb.Reading) {
 	if s.recording != nil {
 		s.recording.AddReading(reading)
 	}
-	s.take(s.translator.Reading(reading))
+	s.take(ctx, s.translator.Reading(reading))
 }
 
-func (s *stages) take(result translator.Result) {
+func (s *stages) take(ctx context.Context, result translator.Result) {
+	s.degrade(result.Err)
 	for _, word := range result.Words {
-		s.emit(item{object: s.signers.Origin.Spelling(word)})
+		if word.GetSign() != nil {
+			s.emit(item{object: s.signers.Origin.Sign(word.GetSign())})
+		} else {
+			s.emit(item{object: s.signers.Origin.Spelling(word)})
+		}
 	}
-	for _, sentence := range result.Sentences {
-		if !sentence.GetFinal() {
+	for _, draft := range result.Drafts {
+		if !draft.Read().GetFinal() {
 			continue
 		}
+		sentence, err := s.writer.Write(ctx, draft)
+		s.degrade(err)
 		for _, cue := range s.layout.Sentence(sentence, sentence.GetHeader().GetMediaTime().AsDuration()) {
 			s.emit(item{cue: new(subtitle.CueOf(cue))})
 		}
+	}
+}
+
+// degrade notes a fault once, unless it is nil.
+func (s *stages) degrade(cause error) {
+	if cause != nil && !slices.ContainsFunc(s.degraded, func(known error) bool { return known.Error() == cause.Error() }) {
+		s.degraded = append(s.degraded, cause)
 	}
 }

@@ -92,6 +92,8 @@ const (
 	Ability_ABILITY_TEXT Ability = 4
 	// Describing the picture.
 	Ability_ABILITY_DESCRIPTIONS Ability = 5
+	// Reading all of the signs that the broadcaster has taught.
+	Ability_ABILITY_DICTIONARY Ability = 6
 )
 
 // Enum value maps for Ability.
@@ -103,6 +105,7 @@ var (
 		3: "ABILITY_SENTENCES",
 		4: "ABILITY_TEXT",
 		5: "ABILITY_DESCRIPTIONS",
+		6: "ABILITY_DICTIONARY",
 	}
 	Ability_value = map[string]int32{
 		"ABILITY_UNSPECIFIED":    0,
@@ -111,6 +114,7 @@ var (
 		"ABILITY_SENTENCES":      3,
 		"ABILITY_TEXT":           4,
 		"ABILITY_DESCRIPTIONS":   5,
+		"ABILITY_DICTIONARY":     6,
 	}
 )
 
@@ -320,14 +324,15 @@ const file_signwire_v1_status_proto_rawDesc = "" +
 	"\x0eSTATE_DEGRADED\x10\x02\x12\x14\n" +
 	"\x10STATE_OVERLOADED\x10\x03\x12\x0e\n" +
 	"\n" +
-	"STATE_DOWN\x10\x04*\x94\x01\n" +
+	"STATE_DOWN\x10\x04*\xac\x01\n" +
 	"\aAbility\x12\x17\n" +
 	"\x13ABILITY_UNSPECIFIED\x10\x00\x12\x1a\n" +
 	"\x16ABILITY_FINGERSPELLING\x10\x01\x12\x11\n" +
 	"\rABILITY_SIGNS\x10\x02\x12\x15\n" +
 	"\x11ABILITY_SENTENCES\x10\x03\x12\x10\n" +
 	"\fABILITY_TEXT\x10\x04\x12\x18\n" +
-	"\x14ABILITY_DESCRIPTIONS\x10\x05*U\n" +
+	"\x14ABILITY_DESCRIPTIONS\x10\x05\x12\x16\n" +
+	"\x12ABILITY_DICTIONARY\x10\x06*U\n" +
 	"\x04Shed\x12\x14\n" +
 	"\x10SHED_UNSPECIFIED\x10\x00\x12\x15\n" +
 	"\x11SHED_DESCRIPTIONS\x10\x01\x12\r\n" +

@@ -17,6 +17,7 @@ import (
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/internal/stage"
 	"signwire/services/internal/telemetry"
+	"signwire/services/internal/translation"
 	"signwire/services/internal/web"
 )
 
@@ -33,9 +34,9 @@ type Config struct {
 	Source     ingest.Source
 	TestSignal bool
 
-	Device   inference.Device
-	Region   *pb.Box
-	Glossary string
+	Device      inference.Device
+	Region      *pb.Box
+	Translation translation.Settings
 
 	MediaPort uint16
 	PublicIP  netip.Addr

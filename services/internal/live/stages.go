@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net"
 	"net/netip"
-	"path/filepath"
 
 	"signwire/fsdetect"
 	"signwire/internal/inference"
@@ -13,9 +12,10 @@ import (
 	"signwire/models"
 	"signwire/services/internal/stage"
 	"signwire/services/internal/telemetry"
+	"signwire/services/internal/translation"
 	"signwire/services/internal/web"
 	"signwire/tracker"
-	"signwire/translator"
+	"signwire/translator/scene"
 )
 
 const mostViewers = 1000
@@ -23,7 +23,7 @@ const mostViewers = 1000
 // service is a stage that is ready to run.
 type service func(context.Context) error
 
-// prepare loads what a stage needs, so that a missing model or a bad glossary stops the process before anything starts.
+// prepare loads what a stage needs, so that what it cannot do without, or a bad setting, stops the process before anything starts.
 func (p *process) prepare(ctx context.Context, name string) (service, error) {
 	switch name {
 	case stage.NameIngest:
@@ -34,6 +34,8 @@ func (p *process) prepare(ctx context.Context, name string) (service, error) {
 		return p.tracker()
 	case stage.NameFsdetect:
 		return p.fsdetect()
+	case stage.NameScene:
+		return p.scene()
 	case stage.NameTranslator:
 		return p.translator()
 	case stage.NameCaptioner:
@@ -68,22 +70,22 @@ func (p *process) fsdetect() (service, error) {
 	return func(ctx context.Context) error { return stage.Fsdetect(ctx, p.wiring, model) }, nil
 }
 
+func (p *process) scene() (service, error) {
+	if err := p.openRuntime(); err != nil {
+		return nil, err
+	}
+	return func(ctx context.Context) error { return stage.Scene(ctx, p.wiring, scene.NewModels(p.runtime)) }, nil
+}
+
 func (p *process) translator() (service, error) {
-	assets, err := inference.AssetsDir()
+	if err := p.openRuntime(); err != nil {
+		return nil, err
+	}
+	parts, err := translation.Load(p.runtime, p.config.Translation)
 	if err != nil {
 		return nil, err
 	}
-	var glossary *translator.Glossary
-	if p.config.Glossary != "" {
-		if glossary, err = translator.OpenGlossary(p.config.Glossary); err != nil {
-			return nil, err
-		}
-	}
-	lexicon, err := translator.LoadLexicon(filepath.Join(assets, "words"))
-	if err != nil {
-		return nil, err
-	}
-	return func(ctx context.Context) error { return stage.Translator(ctx, p.wiring, lexicon, glossary) }, nil
+	return func(ctx context.Context) error { return stage.Translator(ctx, p.wiring, parts) }, nil
 }
 
 func (p *process) captioner(ctx context.Context) (service, error) {

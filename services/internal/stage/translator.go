@@ -8,6 +8,7 @@ import (
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/internal/telemetry"
+	"signwire/services/internal/translation"
 	"signwire/translator"
 )
 
@@ -15,13 +16,12 @@ const (
 	// A sentence stops waiting for poses and readings after this long. The tracker can hold poses back for 2.4 s.
 	sentenceDeadline = 4 * time.Second
 	tickInterval     = time.Second
-	// Sentences that may wait for the record: minutes of them, since partials are shed first.
-	outboxSize   = 256
-	partialsRoom = 8
+	// A spotter that has failed counts as lost until it has gone this long without failing.
+	spotterProbation = 5 * time.Second
 )
 
-// Translator turns a channel's poses and readings into sentences. The glossary may be nil.
-func Translator(ctx context.Context, w Wiring, lexicon *translator.Lexicon, glossary *translator.Glossary) error {
+// Translator turns a channel's poses, readings and scenes into sentences.
+func Translator(ctx context.Context, w Wiring, parts *translation.Parts) error {
 	poses, err := bus.Subscribe[pb.Pose](ctx, w.Bus, bus.Pose, poseQueue)
 	if err != nil {
 		return err
@@ -30,20 +30,24 @@ func Translator(ctx context.Context, w Wiring, lexicon *translator.Lexicon, glos
 	if err != nil {
 		return err
 	}
-	t := &translating{
-		wiring: w, stamper: w.Metrics.Stamper(w.Bus.Name(), NameTranslator),
-		resolutions: w.Bus.Publisher(bus.Resolution), outbox: make(chan *pb.Sentence, outboxSize),
-		start: func() *translator.Translator { return translator.New(lexicon, translator.Options{Glossary: glossary}) },
+	scenes, err := bus.Subscribe[pb.Scene](ctx, w.Bus, bus.Scene, smallQueue)
+	if err != nil {
+		return err
 	}
-	t.core = t.start()
-
-	status := w.reporter(NameTranslator)
 	var running sync.WaitGroup
 	defer running.Wait()
+	load, err := followShedding(ctx, w, &running)
+	if err != nil {
+		return err
+	}
+	status := w.reporter(NameTranslator)
+	status.ability(pb.Ability_ABILITY_SIGNS, parts.NoSigns)
+	t := newTranslating(w, status, parts.NewTranslator, newWriting(w, status, load, parts.NewWriter()))
 	running.Go(func() { status.run(ctx) })
-	running.Go(func() { t.store(ctx, status) })
-	if glossary != nil {
-		running.Go(func() { watchGlossary(ctx, w, glossary) })
+	running.Go(func() { status.ability(pb.Ability_ABILITY_SENTENCES, parts.Prepare()) })
+	running.Go(func() { t.writer.run(ctx) })
+	if parts.Glossary != nil {
+		running.Go(func() { watchGlossary(ctx, w, parts.Glossary) })
 	}
 
 	ticker := time.NewTicker(tickInterval)
@@ -54,7 +58,12 @@ func Translator(ctx context.Context, w Wiring, lexicon *translator.Lexicon, glos
 			t.pose(delivery)
 		case delivery := <-readings:
 			t.reading(delivery)
+		case delivery := <-scenes:
+			t.scene(delivery)
 		case <-ticker.C:
+			if parts.Dictionary != nil {
+				status.ability(pb.Ability_ABILITY_DICTIONARY, parts.Dictionary.Err())
+			}
 			// A backlog here is not a loss upstream.
 			if len(poses)+len(readings) == 0 {
 				t.expire()
@@ -66,31 +75,49 @@ func Translator(ctx context.Context, w Wiring, lexicon *translator.Lexicon, glos
 }
 
 type translating struct {
-	wiring      Wiring
+	status      *reporter
 	stamper     telemetry.Stamper
 	resolutions *bus.Publisher
-	outbox      chan *pb.Sentence
+	writer      *writing
 	start       func() *translator.Translator
 
-	core                      *translator.Translator
-	poseCursor, readingCursor bus.Cursor
-	lastPose                  bus.Delivery[*pb.Pose]
-	// Whatever closes a sentence, its trace runs through the last reading, without which it could not close.
-	lastReading bus.Delivery[*pb.Reading]
+	core                            *translator.Translator
+	poseCursor, readingCursor       bus.Cursor
+	lastPose, lastReading, followed cause
+	spotterFailed                   time.Time
+}
+
+// cause is a message that others follow from.
+type cause struct {
+	header   *pb.Header
+	received time.Time
+}
+
+func newTranslating(w Wiring, status *reporter, start func() *translator.Translator, writer *writing) *translating {
+	return &translating{
+		status: status, stamper: w.Metrics.Stamper(w.Bus.Name(), NameTranslator), resolutions: w.Bus.Publisher(bus.Resolution),
+		writer: writer, start: start, core: start(),
+	}
 }
 
 func (t *translating) pose(delivery bus.Delivery[*pb.Pose]) {
 	started := time.Now()
 	t.follow(t.poseCursor.Advance(delivery.Message.GetHeader()), started)
-	t.lastPose = delivery
+	t.lastPose = cause{delivery.Message.GetHeader(), delivery.Received}
 	t.send(t.core.Pose(delivery.Message), started)
 }
 
 func (t *translating) reading(delivery bus.Delivery[*pb.Reading]) {
 	started := time.Now()
 	t.follow(t.readingCursor.Advance(delivery.Message.GetHeader()), started)
-	t.lastReading = delivery
+	t.lastReading = cause{delivery.Message.GetHeader(), delivery.Received}
 	t.send(t.core.Reading(delivery.Message), started)
+}
+
+func (t *translating) scene(delivery bus.Delivery[*pb.Scene]) {
+	started := time.Now()
+	scene := t.core.Scene(delivery.Message)
+	t.resolutions.Publish(&pb.Resolution{Header: t.stamper.Follow(delivery.Message.GetHeader(), delivery.Received, started), Scene: scene})
 }
 
 func (t *translating) follow(step bus.Step, started time.Time) {
@@ -98,7 +125,7 @@ func (t *translating) follow(step bus.Step, started time.Time) {
 	case bus.Rewind:
 		t.core.Gap()
 		t.send(t.core.Flush(), started)
-		t.core, t.lastPose = t.start(), bus.Delivery[*pb.Pose]{}
+		t.core, t.lastPose, t.lastReading, t.followed = t.start(), cause{}, cause{}, cause{}
 	case bus.Gap:
 		t.core.Gap()
 	case bus.Next:
@@ -106,42 +133,41 @@ func (t *translating) follow(step bus.Step, started time.Time) {
 }
 
 func (t *translating) expire() {
-	if t.lastPose.Message != nil {
+	if t.lastPose.header != nil {
 		started := time.Now()
-		now := mediaTime(t.lastPose.Message) + started.Sub(t.lastPose.Received)
+		now := t.lastPose.header.GetMediaTime().AsDuration() + started.Sub(t.lastPose.received)
 		t.send(t.core.Expire(now-sentenceDeadline), started)
 	}
 }
 
 func (t *translating) send(result translator.Result, started time.Time) {
-	header := func() *pb.Header {
-		return t.stamper.Follow(t.lastReading.Message.GetHeader(), t.lastReading.Received, started)
+	if result.Err != nil {
+		t.spotterFailed = started
+		t.status.ability(pb.Ability_ABILITY_SIGNS, result.Err)
+	} else if !t.spotterFailed.IsZero() && started.Sub(t.spotterFailed) > spotterProbation {
+		t.spotterFailed = time.Time{}
+		t.status.ability(pb.Ability_ABILITY_SIGNS, nil)
 	}
 	for _, word := range result.Words {
-		t.resolutions.Publish(&pb.Resolution{Header: header(), Word: word})
+		t.resolutions.Publish(&pb.Resolution{Header: t.header(started), Word: word})
 	}
-	for _, sentence := range result.Sentences {
-		sentence.Header = header()
-		if waiting := len(t.outbox); waiting == outboxSize || !sentence.GetFinal() && waiting >= partialsRoom {
-			t.wiring.dropped(bus.Sentence, "queue_full")
-		} else {
-			t.outbox <- sentence
-		}
+	for _, draft := range result.Drafts {
+		t.writer.add(draft, t.header(started))
 	}
 }
 
-func (t *translating) store(ctx context.Context, status *reporter) {
-	record := t.wiring.Bus.Publisher(bus.Sentence)
-	for {
-		select {
-		case sentence := <-t.outbox:
-			if err := record.Store(ctx, sentence, status.result); ctx.Err() == nil {
-				status.result(err)
-			}
-		case <-ctx.Done():
-			return
-		}
+// header follows the last reading, without which no sentence closes in time, or the last pose while fsdetect is away.
+// It never goes back in media time, which the captioner would take for a new clock.
+func (t *translating) header(started time.Time) *pb.Header {
+	at := func(c cause) time.Duration { return c.header.GetMediaTime().AsDuration() }
+	next := t.lastReading
+	if next.header == nil || at(t.lastPose)-at(next) > sentenceDeadline {
+		next = t.lastPose
 	}
+	if t.followed.header == nil || at(next) >= at(t.followed) {
+		t.followed = next
+	}
+	return t.stamper.Follow(t.followed.header, t.followed.received, started)
 }
 
 func watchGlossary(ctx context.Context, w Wiring, glossary *translator.Glossary) {

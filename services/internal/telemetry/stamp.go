@@ -24,11 +24,11 @@ func (m *Metrics) Stamper(channel, stage string) Stamper {
 }
 
 // Follow returns the header of a message that follows from cause and is finished now. It keeps the cause's
-// media time, capture time and trace context, and adds this stage's stamp.
+// media time, capture time and trace context, and adds this stage's stamp. Both times must be readings of this
+// process's clock, never estimates, or the stamps of a trace fall out of order.
 func (s Stamper) Follow(cause *pb.Header, received, started time.Time) *pb.Header {
 	finished := time.Now()
-	s.wait.Observe(started.Sub(received).Seconds())
-	s.work.Observe(finished.Sub(started).Seconds())
+	s.Observe(received, started, finished)
 	stamp := &pb.Stamp{
 		Stage: s.stage, Host: s.host,
 		Received: timestamppb.New(received), Started: timestamppb.New(started), Finished: timestamppb.New(finished),
@@ -37,6 +37,12 @@ func (s Stamper) Follow(cause *pb.Header, received, started time.Time) *pb.Heade
 		MediaTime: cause.GetMediaTime(), CaptureTime: cause.GetCaptureTime(), Traceparent: cause.GetTraceparent(),
 		Stamps: append(slices.Clip(cause.GetStamps()), stamp),
 	}
+}
+
+// Observe times work that gives no message of its own.
+func (s Stamper) Observe(received, started, finished time.Time) {
+	s.wait.Observe(started.Sub(received).Seconds())
+	s.work.Observe(finished.Sub(started).Seconds())
 }
 
 // NewTraceparent returns a fresh W3C trace context.

@@ -24,6 +24,7 @@ const notices = {
 const losses = {
   fingerspelling: "Fingerspelling is not being read.",
   signs: "Signs are not being read.",
+  dictionary: "Some of this channel’s own signs are not being read.",
   sentences: "Signs are shown one by one, not as sentences.",
   text: "Text on screen is not being used to check names.",
   descriptions: "The picture is not being used as context.",
