@@ -22,6 +22,8 @@ const (
 	settling = 240 * time.Millisecond
 	// patience is how long a doubtful stretch waits to become part of a better one, while the signing goes on.
 	patience = 1500 * time.Millisecond
+	// longestWait bounds how far behind the spotter can be.
+	longestWait = longestSign + patience
 	// pause is the time without signing that ends a bout.
 	pause = 320 * time.Millisecond
 	// unreadSign is the weighted length, in seconds, below which a doubtful stretch is only the way between two signs.
@@ -181,7 +183,7 @@ func (s *Spotter) giveSettled(now time.Duration) {
 			break
 		}
 	}
-	s.bout.forget(now - longestSign - 2*patience)
+	s.bout.forget(now - longestWait)
 }
 
 // endBout gives all that is left. Hands that rose and fell give at least their best stretch, however doubtful.
@@ -202,6 +204,7 @@ func (s *Spotter) give(picked []*stretch, always *stretch) {
 		if each != always && !read.confident() && each.seconds < unreadSign {
 			continue
 		}
+		read.end = min(read.end, s.now) // the last step can reach past the last pose
 		read.headshake = s.headshakes.during(read.interval)
 		if at := len(readings) - 1; at >= 0 && read.repeats(readings[at]) {
 			readings[at] = merged(readings[at], read)

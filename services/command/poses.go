@@ -11,6 +11,7 @@ import (
 
 	"signwire/internal/pose"
 	"signwire/internal/video"
+	pb "signwire/proto/signwire/v1"
 	"signwire/tracker"
 )
 
@@ -40,30 +41,15 @@ func (c *posesCommand) Run(ctx context.Context, console *console) (err error) {
 	return nil
 }
 
-func (c *posesCommand) extract(ctx context.Context, follower *tracker.Tracker, path string) (err error) {
-	file, err := video.OpenFile(ctx, path)
+func (c *posesCommand) extract(ctx context.Context, follower *tracker.Tracker, path string) error {
+	var table pose.Table
+	err := trackVideo(ctx, follower, path, func(now time.Duration, poses []*pb.Pose) error {
+		table.Add(now, poses...)
+		return nil
+	})
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-	var table pose.Table
-	var now time.Duration
-	for {
-		frame, err := file.Next()
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return err
-		}
-		result, err := follower.Track(frame)
-		if err != nil {
-			return err
-		}
-		now = frame.Time
-		table.Add(now, result.Poses...)
-	}
-	table.Add(now, follower.Flush()...)
 
 	// Renaming leaves either a whole table or none, so that an interrupted extraction can resume.
 	out := filepath.Join(c.Out, filepath.Clean("/"+path)+".npy")
@@ -74,4 +60,31 @@ func (c *posesCommand) extract(ctx context.Context, follower *tracker.Tracker, p
 		return err
 	}
 	return os.Rename(out+".part", out)
+}
+
+// trackVideo gives take each frame's time and the poses that the frame released.
+func trackVideo(ctx context.Context, follower *tracker.Tracker, path string, take func(time.Duration, []*pb.Pose) error) (err error) {
+	file, err := video.OpenFile(ctx, path)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	var now time.Duration
+	for {
+		frame, err := file.Next()
+		if errors.Is(err, io.EOF) {
+			return take(now, follower.Flush())
+		}
+		if err != nil {
+			return err
+		}
+		result, err := follower.Track(frame)
+		if err != nil {
+			return err
+		}
+		now = frame.Time
+		if err := take(now, result.Poses); err != nil {
+			return err
+		}
+	}
 }

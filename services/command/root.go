@@ -23,15 +23,17 @@ var errReported = errors.New("already reported")
 
 // root lists the commands. Each has a method Run(context.Context, *console) error.
 type root struct {
-	LogLevel  slog.Level       `default:"info" env:"SIGNWIRE_LOG_LEVEL" placeholder:"LEVEL" help:"Least level logged: debug, info, warn or error."`
-	Version   kong.VersionFlag `help:"Print the version and exit."`
-	Run       runCommand       `cmd:"" help:"Caption a live feed and serve it to browsers, with all services in one process."`
-	Serve     serveCommand     `cmd:"" help:"Run one service against a NATS cluster."`
-	Caption   captionCommand   `cmd:"" help:"Caption video files, to standard output."`
-	Bulletin  bulletinCommand  `cmd:"" help:"Draw a test bulletin in which a figure fingerspells the given words."`
-	Poses     posesCommand     `cmd:"" hidden:"" help:"Write the poses in videos as NumPy tables, for training."`
-	Spell     spellCommand     `cmd:"" hidden:"" help:"Read the fingerspelling in pose tables, for training."`
-	Translate translateCommand `cmd:"" hidden:"" help:"Compose sentences from files of cues, for the figures."`
+	LogLevel   slog.Level        `default:"info" env:"SIGNWIRE_LOG_LEVEL" placeholder:"LEVEL" help:"Least level logged: debug, info, warn or error."`
+	Version    kong.VersionFlag  `help:"Print the version and exit."`
+	Run        runCommand        `cmd:"" help:"Caption a live feed and serve it to browsers, with all services in one process."`
+	Serve      serveCommand      `cmd:"" help:"Run one service against a NATS cluster."`
+	Caption    captionCommand    `cmd:"" help:"Caption video files, to standard output."`
+	Bulletin   bulletinCommand   `cmd:"" help:"Draw a test bulletin in which a figure fingerspells the given words."`
+	Dictionary dictionaryCommand `cmd:"" help:"Teach, list and forget signs."`
+	Poses      posesCommand      `cmd:"" hidden:"" help:"Write the poses in videos as NumPy tables, for training."`
+	Spell      spellCommand      `cmd:"" hidden:"" help:"Read the fingerspelling in pose tables, for training."`
+	Spot       spotCommand       `cmd:"" hidden:"" help:"Spot the signs in pose tables, for training and the figures."`
+	Translate  translateCommand  `cmd:"" hidden:"" help:"Compose sentences from files of cues, for the figures."`
 }
 
 // console is where a command writes. Results go to stdout, and everything else to stderr.
