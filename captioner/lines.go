@@ -59,8 +59,8 @@ func spansOf(sentence *pb.Sentence) []span {
 	if !asSigned {
 		start, count := sentence.GetStart().AsDuration(), time.Duration(len(spans))
 		length := max(sentence.GetEnd().AsDuration()-start, 0)
-		for i := range count {
-			spans[i] = span{start + length*i/count, start + length*(i+1)/count}
+		for i := range spans {
+			spans[i] = span{start + length*time.Duration(i)/count, start + length*time.Duration(i+1)/count}
 		}
 	}
 	return spans

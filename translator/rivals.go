@@ -1,9 +1,6 @@
 package translator
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // rivals returns the items of the other kind that were read from the same movement as an item: they share more
 // than half of the shorter one.
@@ -27,27 +24,20 @@ func (l *timeline) beaten(i *item) bool {
 		return len(rivals) > 0
 	}
 	signs := slices.DeleteFunc(rivals, func(sign *item) bool { return !sign.wellRead() })
-	return len(signs) > 0 && (builtOn(signs, i) || outweigh(signs, i))
+	// Signs pass through the shapes of letters, and mother is made of MM. On the training clips fsdetect reads a
+	// letter or two in about one sign in fourteen, while the spotter reads no sign in a letter.
+	letters := string(slices.Compact([]byte(i.GetSpelling().GetLetters())))
+	hardlyAWord := len(letters) == 1 || len(letters) == 2 && i.GetSpelling().GetConfidence() < sureFrom
+	return len(signs) > 0 && (hardlyAWord || letters == initialsOf(signs))
 }
 
-// builtOn says that some signs are made of the letters that were read, as mother is of MM and father of FF.
-func builtOn(signs []*item, spelled *item) bool {
+// initialsOf gives what a run of lone letters makes of signs that are built on them: MF, of mother and father.
+func initialsOf(signs []*item) string {
 	var initials []byte
 	for _, sign := range signs {
 		if key := keyOf(sign.GetSign().GetGloss()); key != "" {
 			initials = append(initials, key[0])
 		}
 	}
-	letters := string(slices.Compact([]byte(keyOf(spelled.GetSpelling().GetLetters()))))
-	return strings.Contains(string(slices.Compact(initials)), letters)
-}
-
-// outweigh says that a surer sign is likelier than what is hardly a word: one letter, or two doubtful ones.
-// Two-handed signs pass through the shapes of letters.
-func outweigh(signs []*item, spelled *item) bool {
-	letters := len(slices.Compact([]byte(spelled.GetSpelling().GetLetters())))
-	if letters > 2 || letters == 2 && spelled.GetConfidence() >= sureFrom {
-		return false
-	}
-	return slices.ContainsFunc(signs, func(sign *item) bool { return sign.GetConfidence() > spelled.GetConfidence() })
+	return string(slices.Compact(initials))
 }

@@ -42,8 +42,9 @@ func TestAChannelThatGuessesComposesThinEvidence(t *testing.T) {
 }
 
 func TestThePreviousSentenceIsContextWhileItHolds(t *testing.T) {
-	sign := func(gloss string, second time.Duration, confidence float32) signed {
-		return signed{gloss, second * time.Second, second*time.Second + 900*ms, confidence}
+	sign := func(gloss string, second int, confidence float32) signed {
+		start := time.Duration(second) * time.Second
+		return signed{gloss, start, start + 900*ms, confidence}
 	}
 	for name, c := range map[string]struct {
 		script     []signed
