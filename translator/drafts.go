@@ -66,7 +66,7 @@ func (t *Translator) final(s *stretch) Draft {
 			continue
 		}
 		read += i.end - i.start
-		if i.isSign() && i.GetConfidence() >= sureFrom {
+		if i.isSign() && i.GetConfidence() >= sureFrom && i.start >= draft.contextFrom {
 			t.resolver.context.said.noteText(i.start, i.GetText())
 		}
 	}

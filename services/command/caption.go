@@ -45,7 +45,7 @@ func (c *captionCommand) Run(ctx context.Context, console *console) (err error) 
 		if runtime, err = c.openRuntime(console); err != nil {
 			return loaded, err
 		}
-		return offline.LoadModels(runtime, settings)
+		return offline.LoadModels(runtime, settings, console.log)
 	}
 	err = offline.Caption(ctx, reporter.above(console.stdout), c.Videos, load, options, reporter)
 	if runtime != nil {

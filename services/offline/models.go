@@ -1,6 +1,8 @@
 package offline
 
 import (
+	"log/slog"
+
 	"signwire/fsdetect"
 	"signwire/internal/inference"
 	"signwire/models"
@@ -18,7 +20,7 @@ type Models struct {
 }
 
 // LoadModels leaves the large models until a file needs them. Closing the runtime frees them all.
-func LoadModels(runtime *inference.Runtime, settings translation.Settings) (loaded Models, err error) {
+func LoadModels(runtime *inference.Runtime, settings translation.Settings, log *slog.Logger) (loaded Models, err error) {
 	loaded.scene = scene.NewModels(runtime)
 	if loaded.poses, err = tracker.LoadModels(runtime); err != nil {
 		return loaded, err
@@ -26,6 +28,6 @@ func LoadModels(runtime *inference.Runtime, settings translation.Settings) (load
 	if loaded.fingerspelling, err = fsdetect.LoadModel(runtime, models.Fingerspelling()); err != nil {
 		return loaded, err
 	}
-	loaded.translation, err = translation.Load(runtime, settings)
+	loaded.translation, err = translation.Load(runtime, settings, log)
 	return loaded, err
 }

@@ -81,7 +81,7 @@ func (p *process) translator() (service, error) {
 	if err := p.openRuntime(); err != nil {
 		return nil, err
 	}
-	parts, err := translation.Load(p.runtime, p.config.Translation)
+	parts, err := translation.Load(p.runtime, p.config.Translation, p.wiring.Log)
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"sync"
@@ -40,12 +41,17 @@ type Parts struct {
 }
 
 // Load leaves the default language model until it is needed, since fingerspelling alone never needs it.
-func Load(runtime *inference.Runtime, settings Settings) (p *Parts, err error) {
+func Load(runtime *inference.Runtime, settings Settings, log *slog.Logger) (p *Parts, err error) {
+	pack := models.Translation()
+	if settings.Pack != "" {
+		pack = os.DirFS(settings.Pack)
+	}
 	p = &Parts{Settings: settings, model: sync.OnceValues(func() (*compose.Model, error) {
-		if settings.Pack != "" {
-			return compose.Load(runtime, os.DirFS(settings.Pack))
+		model, err := compose.Load(runtime, pack)
+		if err == nil && !model.Tuned() {
+			log.Warn("the translation pack was trained on another language model than the one installed, so its English will be worse")
 		}
-		return compose.Load(runtime, models.Translation())
+		return model, err
 	})}
 	if p.lexicon, err = translator.LoadLexicon(filepath.Join(runtime.Assets(), "words")); err != nil {
 		return nil, err
