@@ -18,6 +18,8 @@ const (
 	tickInterval     = time.Second
 	// A spotter that has failed counts as lost until it has gone this long without failing.
 	spotterProbation = 5 * time.Second
+	// The work on each pose, which is nearly all the spotter's, is timed under this name.
+	nameSpotter = "spotter"
 )
 
 // Translator turns a channel's poses, readings and scenes into sentences.
@@ -75,11 +77,11 @@ func Translator(ctx context.Context, w Wiring, parts *translation.Parts) error {
 }
 
 type translating struct {
-	status      *reporter
-	stamper     telemetry.Stamper
-	resolutions *bus.Publisher
-	writer      *writing
-	start       func() *translator.Translator
+	status           *reporter
+	stamper, spotter telemetry.Stamper
+	resolutions      *bus.Publisher
+	writer           *writing
+	start            func() *translator.Translator
 
 	core                            *translator.Translator
 	poseCursor, readingCursor       bus.Cursor
@@ -96,7 +98,7 @@ type cause struct {
 func newTranslating(w Wiring, status *reporter, start func() *translator.Translator, writer *writing) *translating {
 	return &translating{
 		status: status, stamper: w.Metrics.Stamper(w.Bus.Name(), NameTranslator), resolutions: w.Bus.Publisher(bus.Resolution),
-		writer: writer, start: start, core: start(),
+		spotter: w.Metrics.Stamper(w.Bus.Name(), nameSpotter), writer: writer, start: start, core: start(),
 	}
 }
 
@@ -104,7 +106,9 @@ func (t *translating) pose(delivery bus.Delivery[*pb.Pose]) {
 	started := time.Now()
 	t.follow(t.poseCursor.Advance(delivery.Message.GetHeader()), started)
 	t.lastPose = cause{delivery.Message.GetHeader(), delivery.Received}
-	t.send(t.core.Pose(delivery.Message), started)
+	result := t.core.Pose(delivery.Message)
+	t.spotter.Observe(delivery.Received, started, time.Now())
+	t.send(result, started)
 }
 
 func (t *translating) reading(delivery bus.Delivery[*pb.Reading]) {
