@@ -2,6 +2,7 @@
 
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 DATA ?= ../shared/data
+MODEL := fingerspelling signs translation
 
 # Recipes read these from the environment, so that spaces, quotes and a password's $ stay as typed.
 override SOURCE := $(value SOURCE)
@@ -62,14 +63,21 @@ bench: build ## Measure speed and memory, beside MediaPipe Holistic
 	go test -p 1 -run '^$$' -bench . -benchmem $$(go list ./... | grep -v /services/e2e)
 	go test -run '^$$' -bench LiveChannel -benchtime 1x ./services/e2e
 
-figures: build ## Measure accuracy on the signing in DATA
+figures: build ## Measure accuracy on the signing in DATA; ARGS chooses among the figures from video
 	@$(setup) figures
 	$(call python,figures) -m signwire_train.figures $(measured) $(ARGS)
+ifeq ($(ARGS),)
+	$(call python,figures) -m signwire_train.translation.figures $(measured)
 	go test -p 1 -count 1 -v -run '^TestFigures$$' ./translator ./translator/scene -args -figures
+endif
 
-train: build ## Train the fingerspelling model on DATA
-	@$(setup) train language-weights
-	data=$$(realpath -m "$$DATA") && cd train && ../.tools/train/bin/python -m signwire_train fingerspelling --data "$$data" $(ARGS)
+# The packs are built into the program, and the translator learns from what the program's spotter reads.
+train: build ## Train every model on DATA, or MODEL=fingerspelling, signs or translation; its flags go in ARGS
+	@$(setup) train $(if $(filter translation,$(MODEL)),language-weights)
+	set -e; for model in $(MODEL); do \
+		$(call python,train) -m signwire_train $$model $(measured) $(ARGS); \
+		$(MAKE) --no-print-directory build; \
+	done
 
 lock = uv pip compile --quiet --universal --only-binary :all: --generate-hashes --no-header --no-annotate \
 	--group train/pyproject.toml:$(1) --python-version $(2) --output-file train/requirements/$(1).txt
