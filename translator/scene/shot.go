@@ -21,6 +21,8 @@ const (
 	// leastSubject of the picture: given a scrap of wall, the model invents a person.
 	edgeDetail   = 0.25
 	leastSubject = 0.15
+	// Bare rows and columns count this many times against it, so that a strip of wall parts one window from the next.
+	gapWeight = 4
 	// A signer who hides more of the picture than this is in close-up, and what is behind is no story.
 	closeUp = 0.4
 )
@@ -126,7 +128,7 @@ func fullestStretch(counts []float64) (from, to int) {
 	}
 	start := 0
 	for i, count := range counts {
-		if sum += count - bar; sum <= 0 {
+		if sum += min(count-bar, gapWeight*(count-bar)); sum <= 0 {
 			sum, start = 0, i+1
 		} else if sum > best {
 			best, from, to = sum, start, i+1

@@ -41,7 +41,7 @@ func (s *sighting) described() bool { return s.height == 0 }
 // repeats says whether two sightings are the same text in the same place. A logo's emblem is read as
 // a letter or two on some occasions and not on others, so in a corner one text may hold the other.
 func (s *sighting) repeats(other *sighting) bool {
-	if other.described() || math.Abs(s.x-other.x) > s.width/2 || math.Abs(s.y-other.y) > s.height/2 {
+	if other.described() || math.Abs(s.x-other.x) > s.width/2 || math.Abs(s.y-other.y) > s.height {
 		return false
 	}
 	squeezed := func(text string) string { return strings.ToLower(strings.ReplaceAll(text, " ", "")) }
@@ -69,6 +69,8 @@ func (s *sighting) stacksOn(other *sighting) bool {
 	return math.Abs(s.x-other.x) < (s.width+other.width)/2 && math.Abs(s.y-other.y) < s.height+other.height
 }
 
-func (s *sighting) sharesAWord(other *sighting) bool {
-	return slices.ContainsFunc(s.words, func(word string) bool { return slices.Contains(other.words, word) })
+// goesOnFrom says whether a quarter of a line's words are in an earlier one. Fewer, such as one "police" in six, is chance.
+func (s *sighting) goesOnFrom(earlier *sighting) bool {
+	shared := slices.DeleteFunc(slices.Clone(s.words), func(word string) bool { return !slices.Contains(earlier.words, word) })
+	return 4*len(shared) >= len(s.words)
 }

@@ -88,7 +88,7 @@ func (s *story) forgotten(seen *sighting) bool {
 }
 
 // replacedHeadline finds the headline whose place one of the fresh lines has taken with another subject.
-// A fresh line that shares a word with the story's headlines, or stands by one that stays, goes on with the story.
+// A fresh line that shares words with the story's headlines, or stands by one that stays, goes on with the story.
 func (s *story) replacedHeadline(fresh []*sighting) (replaced *sighting, found bool) {
 	var tallest float64
 	for _, seen := range slices.Concat(s.sightings, fresh) {
@@ -101,7 +101,7 @@ func (s *story) replacedHeadline(fresh []*sighting) (replaced *sighting, found b
 	for _, line := range slices.DeleteFunc(slices.Clone(fresh), minor) {
 		for _, old := range headlines {
 			switch onScreen := old.last == s.now; {
-			case onScreen && old.stacksOn(line), !onScreen && old.sharesAWord(line):
+			case onScreen && old.stacksOn(line), !onScreen && line.goesOnFrom(old):
 				return nil, false
 			// What was there for one backdrop only was passing through the picture, or misread as it faded in.
 			case !onScreen && old.stacksOn(line) && old.last > old.first && (!found || old.last > replaced.last):

@@ -47,6 +47,7 @@ func TestWhatBeginsANewStory(t *testing.T) {
 		"the first headline":           {nil, []sighting{towns}, false},
 		"no headline":                  {[]sighting{towns}, nil, false},
 		"a word in common":             {[]sighting{towns}, []sighting{title("Rivers yet to peak")}, false},
+		"a word in common by chance":   {[]sighting{towns}, []sighting{title("Nurses demand pay rise before budget")}, true},
 		"under the same kicker":        {[]sighting{floods, towns}, []sighting{floods, title("Army called in to help")}, false},
 		"a name strap":                 {[]sighting{towns}, []sighting{title("Maria O'Brien")}, false},
 		"the ticker's next item":       {[]sighting{news}, []sighting{ticker("Nurses vote to strike")}, false},

@@ -61,8 +61,9 @@ func headline(words string) layer { return text(words, 60, 600, 40) }
 func footage(seed uint64) layer {
 	return func(tb testing.TB, picture *image.RGBA) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		for x := 0; x < 640; x += 10 {
-			block(image.Rect(x, 100, x+10, 450), color.RGBA{20, uint8(random.IntN(256)), 20, 255})(tb, picture)
+		for x := 0; x < 640; x += cellSide {
+			block(image.Rect(x, 100, x+cellSide, 450), color.Gray{Y: uint8(random.IntN(200))})(tb, picture)
+			block(image.Rect(x, 100, x+1, 450), color.White)(tb, picture)
 		}
 	}
 }

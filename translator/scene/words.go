@@ -23,9 +23,9 @@ then there these they this those though through to too toward towards under unti
 what when where whether which while who whom whose why will with within without won't would yet you your yours`
 
 // What a description says of any picture, of a broadcast, or of the signer's mask.
-const fillerWords = `appears background blurred center centre close-up depicted displayed displaying featuring foreground
-front gray grey image left likely logo news next photo picture possibly reads rectangle right says scene screen screenshot
-seems several shown shows side square television text top tv various video view visible written`
+const fillerWords = `appears background blurred center centre close-up colorful depicted detailed displayed displaying
+featuring focus foreground front gray grey image large left likely logo news next photo picture possibly reads rectangle right
+says scene screen screenshot seems several shown shows side small square television text top tv various video view visible written`
 
 func listed(list, word string) bool {
 	for entry := range strings.FieldsSeq(list) {
