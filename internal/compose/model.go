@@ -108,7 +108,10 @@ func (m *Model) Compose(ctx context.Context, cues Cues) (Draft, error) {
 	if err != nil {
 		return Draft{}, err
 	}
-	s := search{rules: newRules(found), decoder: m.decoder, cache: m.prefix.Clone(), tokens: map[string][]int{}}
+	s := search{
+		rules: newRules(found), decoder: m.decoder, cache: m.prefix.Clone(),
+		linkBonus: m.manifest.LinkBonus, tokens: map[string][]int{},
+	}
 	if guessing {
 		s.guessable = m.guessable
 	}

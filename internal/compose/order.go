@@ -22,6 +22,8 @@ type order struct {
 	time int
 	// The last piece is a question word, and may go to the front.
 	question bool
+	// The last piece is "not", which English cannot leave after what it negates.
+	trailingNot bool
 	// How many pieces each may step ahead of: a negation those that it follows, and a modifier its noun.
 	reach []int
 }
@@ -40,6 +42,8 @@ func (v *evidence) order() order {
 	for at := range v.pieces {
 		o.reach = append(o.reach, v.reach(at))
 	}
+	last := o.count - 1
+	o.trailingNot = last > o.time && v.pieces[last].best() == "not" && o.reach[last] > 0
 	return o
 }
 
@@ -95,7 +99,8 @@ func (o order) next(s said) []int {
 		next = append(next, 0)
 	}
 	for at := rest; at < o.count; at++ {
-		if !s.has(at) && (at-rest <= o.reach[at] || s == 0 && o.question && at == o.count-1) {
+		waits := o.trailingNot && at == o.count-2 && !s.has(at+1)
+		if !s.has(at) && !waits && (at-rest <= o.reach[at] || s == 0 && o.question && at == o.count-1) {
 			next = append(next, at)
 		}
 	}

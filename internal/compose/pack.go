@@ -23,6 +23,7 @@ type manifest struct {
 	Base               string  `json:"base"`
 	Prompt             wording `json:"prompt"`
 	UntunedInstruction string  `json:"untuned_instruction"`
+	LinkBonus          float32 `json:"link_bonus"`
 	LeastFluency       float32 `json:"least_fluency"`
 	LoRA               struct {
 		Rank   int    `json:"rank"`

@@ -60,6 +60,7 @@ func TestWhatMayBeSaid(t *testing.T) {
 		{"dog bite man", "dogs are biting the men.", "the dog was bitten by the man."},
 		{"police arrest man", "police have arrested a man.", "arrest the police man."},
 		{"me like dog not", "I do not like dogs.", "I like dogs."},
+		{"me hungry not", "I am not hungry.", "I am hungry not."},
 		{"me happy not sad", "I am happy, not sad.", "I am not happy, sad."},
 		{"he go not school", "he did not go to school.", "he could not go to school."},
 		{"she don't_know", "she doesn't know.", "she knows."},

@@ -19,14 +19,15 @@ const (
 	leastGuess = -6
 )
 
-// A hypothesis is a sentence, its log-probability, and the model's state after it.
+// A hypothesis is a sentence, its score, and the model's state after it.
 type hypothesis struct {
 	sentence
+	// Its log-probability, with a bonus for each link.
 	score float32
 	end   llama.End
 }
 
-// fluency is the mean log-probability of its words and its full stop.
+// fluency is the mean score of its words and its full stop.
 func (h hypothesis) fluency() float32 { return h.score / float32(len(h.words)+1) }
 
 // A step is a move from a hypothesis, scored by its first token.
@@ -42,6 +43,8 @@ type search struct {
 	rules   rules
 	decoder *llama.Model
 	cache   *llama.Cache
+	// Every word lowers a sentence's probability, so without a bonus the search would leave out links.
+	linkBonus float32
 	// The words that may be guessed. Nil unless the channel allows it.
 	guessable map[string]bool
 	tokens    map[string][]int
@@ -54,7 +57,7 @@ func (s *search) run(ctx context.Context, prompt llama.End) (hypothesis, error) 
 	for {
 		var steps []step
 		for _, next := range s.steps(beam) {
-			// Scores only fall, so nothing behind an ended sentence can pass it.
+			// Scores seldom rise, so what is behind an ended sentence is given up.
 			if len(steps) == movesTried || !(next.score > best.score) || len(steps) > 0 && next.score < steps[0].score-beamMargin {
 				break
 			}
@@ -85,7 +88,11 @@ func (s *search) steps(beam []hypothesis) []step {
 				tokens = s.decoder.Encode(move.written())
 				s.tokens[move.written()] = tokens
 			}
-			steps = append(steps, step{from, move, tokens, from.score + from.end.Next[tokens[0]]})
+			score := from.score + from.end.Next[tokens[0]]
+			if move.link != (link{}) {
+				score += s.linkBonus
+			}
+			steps = append(steps, step{from, move, tokens, score})
 		}
 	}
 	slices.SortStableFunc(steps, func(a, b step) int { return cmp.Compare(b.score, a.score) })

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from signwire_train.extract import Extractor
 from signwire_train.figures.options import ROOT, new_parser, positive, run
-from signwire_train.translation import ablation
+from signwire_train.translation import ablation, video_figures
 from signwire_train.translation.english import English
 from signwire_train.translation.examples import Corpus
 from signwire_train.translation.product import Composer, assets_of
@@ -22,6 +23,9 @@ def main() -> None:
         split = "test" if options.split == "dev" else "tune"
         composer = Composer(options.signwire, options.pack)
         ablation.report(corpus, composer, split, options.sentences, options.seed, spotters)
+    if "video" in only:
+        extractor = Extractor(options.signwire, options.cache / "sentences")
+        video_figures.report(options.data, extractor, options.pack)
 
 
 if __name__ == "__main__":

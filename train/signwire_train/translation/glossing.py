@@ -76,8 +76,8 @@ def _signing_order(units: list[Unit], english: English, random: Random) -> list[
         modifies &= following.gloss in english.nouns and order[place + 1] == order[place] + 1
         modifies &= not english.is_a("time", following.gloss)
         negates = this.gloss in ("not", "never", "can't", "won't")
-        if (modifies and random.random() < 0.25) or (negates and random.random() < 0.5):
-            steps = 2 if negates and place == len(order) - 3 and random.random() < 0.5 else 1
+        if (modifies and random.random() < 0.25) or (negates and random.random() < 0.6):
+            steps = 2 if negates and place == len(order) - 3 and random.random() < 0.8 else 1
             order.insert(place + steps, order.pop(place))
             place += steps
         place += 1

@@ -12,7 +12,8 @@ from signwire_train.translation.network import Mapping
 from signwire_train.translation.prompt import UNTUNED_INSTRUCTION, WORDING
 
 _FORMAT = 1
-# The mean log-probability of a word, under which a draft is word salad. Chosen on the `tune` stories.
+# The search's two settings, chosen on the `tune` stories.
+_LINK_BONUS = 0.7
 _LEAST_FLUENCY = -2.5
 
 
@@ -24,6 +25,7 @@ def write_pack(out: Path, learner: Learner, mapping: Mapping | None, helps: bool
         "base": learner.fingerprint,
         "prompt": WORDING,
         "untuned_instruction": UNTUNED_INSTRUCTION,
+        "link_bonus": _LINK_BONUS,
         "least_fluency": _LEAST_FLUENCY,
         "lora": {"rank": 2 * learner.rank, "sha256": _digest(out / "lora.bin")},
     }

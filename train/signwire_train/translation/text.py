@@ -11,6 +11,8 @@ from pathlib import Path
 _WORD = re.compile(r"[A-Za-z]+(?:'[a-z]+)?|\d+(?:[.,]\d+)*|[,.?]")
 # Signers pause more often than news writers end a sentence, so the news is cut into clauses.
 _CLAUSE_END = re.compile(r"""(?<=[a-z]{3}[.?!])\s+(?=["A-Z])|,"\s.*|, (?=(?:but|and|so|because|while) )|[;:] | - """)
+# Auslan-Daily's subtitles end every sentence with a full stop.
+_QUESTION = re.compile(r"(?i)(wh(o|at|en|ere|y|ich)|how)( \w+)? (is|are|am|was|were|do|does|did|can|will|should)\b")
 _CONTRACTIONS = (
     (r"\b([Cc])an ?not\b", r"\1an't"),
     (r"\b(?![Cc]an't|[Ww]on't)(\w+)n't", r"\1 not"),
@@ -36,7 +38,7 @@ def words_of(sentence: str) -> list[str]:
     for pattern, replacement in _CONTRACTIONS:
         sentence = re.sub(pattern, replacement, sentence)
     words = _WORD.findall(sentence)
-    end = "?" if "?" in words else "."
+    end = "?" if "?" in words or _QUESTION.match(sentence) else "."
     return [*" ".join(word for word in words if word not in ".?").strip(", ").split(), end]
 
 

@@ -17,8 +17,10 @@ _BATCH = 16
 _AT_A_TIME = 8
 _CUE_DROPPED = 0.5
 _OWN_PREDICTION = 0.5
-_NEWS = 0.55
-_WELL_READ = 0.4
+# Of the examples: news, everyday talk, and the short sentences of both whose order Auslan changes.
+_SHARES = (0.45, 0.25, 0.3)
+_SHORT = 10  # words
+_WELL_READ = 0.55
 # Far more than a real picture shows, because few background words bear on a sign in doubt.
 _PICTURED = 0.5
 
@@ -33,10 +35,16 @@ class TextStage:
     def __init__(self, corpus: Corpus, learner: Learner) -> None:
         self._corpus, self._learner = corpus, learner
         # Without a word that the decoder may not write, such as "by", a sentence would teach broken English.
-        self._news, self._daily = (
+        news, daily = (
             [place for place in corpus.places("train", source) if UNSIGNED.isdisjoint(place.words)]
             for source in ("news", "daily")
         )
+        self._pools = news, daily, [place for place in news + daily if self._is_reordered(place.words)]
+
+    def _is_reordered(self, words: list[str]) -> bool:
+        english = self._corpus.english
+        asks = words[-1] == "?" and english.is_a("question", words[0])
+        return len(words) <= _SHORT and (asks or "not" in words or english.is_a("time", words[-2]))
 
     def round(self, random: Random) -> Iterator[Iterator[Tensor]]:
         examples = [self._composable(random) for _ in range(_ROUND * _BATCH)]
@@ -62,7 +70,7 @@ class TextStage:
 
     def _composable(self, random: Random) -> Example:
         """Draws until enough was read for the decoder to attempt a sentence."""
-        places = self._news if random.random() < _NEWS else self._daily
+        [places] = random.choices(self._pools, _SHARES)
         while True:
             example = self._example(random.choice(places), random)
             shown = example.shown
