@@ -95,11 +95,16 @@ func sentenceOf(english compose.Draft, draft Draft) *pb.Sentence {
 // read. Only one sentence is ever carried, so that a wrong one does not feed on itself.
 func surePart(sentence *pb.Sentence) string {
 	var texts []string
+	saysSomething := false
 	for _, word := range sentence.GetWords() {
-		joins := word.GetSign() == nil && word.GetSpelling() == nil && word.GetConfidence() > goodEnough
-		if !sentence.GetFragment() && (joins || word.GetConfidence() >= sureFrom) {
-			texts = append(texts, word.GetText())
+		read := word.GetSign() != nil || word.GetSpelling() != nil
+		// A word that traces to nothing is a guess at the least confidence, and otherwise only joins others.
+		if word.GetConfidence() >= sureFrom || !read && word.GetConfidence() > goodEnough {
+			texts, saysSomething = append(texts, word.GetText()), saysSomething || read
 		}
+	}
+	if sentence.GetFragment() || !saysSomething {
+		return ""
 	}
 	return strings.Join(texts, " ")
 }

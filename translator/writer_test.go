@@ -54,6 +54,7 @@ func TestThePreviousSentenceIsContextWhileItHolds(t *testing.T) {
 		"the sentence before":           {script: []signed{sign("friend", 1, 0.9), sign("home", 4, 0.9), sign("work", 9, 0.9)}, want: "So home."},
 		"without its doubtful words":    {script: []signed{sign("friend", 1, 0.6), sign("home", 2, 0.9), sign("work", 9, 0.9)}, want: "So home."},
 		"over signing that was unread":  {script: []signed{sign("friend", 1, 0.9), sign("home", 4, 0.1), sign("work", 9, 0.9)}, want: "So friend."},
+		"not its joining words alone":   {script: []signed{sign("friend", 1, 0.6), sign("work", 9, 0.9)}},
 		"not a fragment":                {script: []signed{sign("friend", 1, 0.9), sign("home!", 4, 0.9), sign("work", 9, 0.9)}},
 		"not after a long gap":          {script: []signed{sign("friend", 1, 0.9), sign("work", 33, 0.9)}},
 		"again after the gap":           {script: []signed{sign("friend", 1, 0.9), sign("home", 33, 0.9), sign("work", 36, 0.9)}, want: "So home."},
