@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -112,26 +113,30 @@ func BenchmarkStill(b *testing.B) {
 	_, err = models.Describe(b.Context(), shot, nil)
 	require.NoError(b, err)
 
-	b.Run("new page of text", func(b *testing.B) {
-		for b.Loop() {
-			readAt(b, NewWatcher(models), 0, backdrop)
-		}
+	measure(b, "new page of text", func() { readAt(b, NewWatcher(models), 0, backdrop) })
+	measure(b, "nothing changes", func() { readAt(b, watcher, 5, backdrop) })
+	measure(b, "footage moves", func() {
+		backdrop, panned = panned, backdrop
+		readAt(b, watcher, 5, backdrop)
 	})
-	b.Run("nothing changes", func(b *testing.B) {
-		for b.Loop() {
-			readAt(b, watcher, 5, backdrop)
-		}
+	measure(b, "description", func() {
+		_, err := models.Describe(b.Context(), shot, nil)
+		require.NoError(b, err)
 	})
-	b.Run("footage moves", func(b *testing.B) {
+}
+
+// measure reports CPU time, which other programs disturb less than they do the clock, and the peak memory so far.
+func measure(b *testing.B, name string, work func()) {
+	b.Helper()
+	b.Run(name, func(b *testing.B) {
+		var before, after syscall.Rusage
+		require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &before))
 		for b.Loop() {
-			backdrop, panned = panned, backdrop
-			readAt(b, watcher, 5, backdrop)
+			work()
 		}
-	})
-	b.Run("description", func(b *testing.B) {
-		for b.Loop() {
-			_, err := models.Describe(b.Context(), shot, nil)
-			require.NoError(b, err)
-		}
+		require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &after))
+		spent := after.Utime.Nano() + after.Stime.Nano() - before.Utime.Nano() - before.Stime.Nano()
+		b.ReportMetric(float64(spent)/1e6/float64(b.N), "cpu-ms/op")
+		b.ReportMetric(float64(after.Maxrss)/1024, "peak-MiB")
 	})
 }
