@@ -11,12 +11,12 @@ const (
 	shortestSign = 240 * time.Millisecond
 	longestSign  = 2400 * time.Millisecond
 	// wholeSign is the weighted length, in seconds, beyond which a stretch gains nothing by being longer.
-	wholeSign = 1.2
+	wholeSign = 0.7
 	// A part of a sign can match some entry better than the whole sign matches its own. lengthBonus is the similarity
 	// that a stretch is granted for being e times as long, and idleCost what it loses for each second, so that it
 	// ends when the sign does. Both were chosen on held-out training signers, with clips alone and joined.
 	lengthBonus = 0.1
-	idleCost    = 0.01
+	idleCost    = 0.04
 )
 
 // A stretch is a run of steps that may be one sign.

@@ -15,7 +15,7 @@ const (
 	// preferredBonus settles near ties in favour of the channel's own language.
 	preferredBonus = 0.01
 	// taughtBonus lets a broadcaster give another gloss to a sign that the pack knows.
-	taughtBonus = 0.08
+	taughtBonus = 0.06
 	// crowdFrom and crowdTo are the ranks whose mean similarity says how much a stretch resembles signs in general.
 	crowdFrom, crowdTo = 5, 20
 	mostCandidates     = 5
@@ -25,14 +25,17 @@ const (
 type entry struct {
 	gloss, language string
 	embedding       []float32 // of length 1
-	taught          bool
+	// rarity is taken from the similarity, so that the commoner of two glosses for one sign comes first.
+	rarity float32
+	taught bool
 }
 
 // storedEntry is an element of a pack's dictionary.json.
 type storedEntry struct {
-	Gloss     string `json:"gloss"`
-	Language  string `json:"language"`
-	Embedding []byte `json:"embedding"`
+	Gloss     string  `json:"gloss"`
+	Language  string  `json:"language"`
+	Rarity    float32 `json:"rarity"`
+	Embedding []byte  `json:"embedding"`
 }
 
 // Glosses returns the languages in which a pack's dictionary has each of its glosses.
@@ -66,7 +69,7 @@ func parseEntries(listing []byte, size int) ([]entry, error) {
 		if len(values) != size || !normalise(values) {
 			return nil, fmt.Errorf("entry %d (%q) has no embedding of %d values", i+1, each.Gloss, size)
 		}
-		entries[i] = entry{gloss: each.Gloss, language: each.Language, embedding: values}
+		entries[i] = entry{gloss: each.Gloss, language: each.Language, embedding: values, rarity: each.Rarity}
 	}
 	return entries, nil
 }
@@ -87,7 +90,9 @@ func newIndex(entries []entry, languages []string) *index {
 		case each.taught:
 			x.bonus[i] = taughtBonus
 		case rank == 0:
-			x.bonus[i] = preferredBonus
+			x.bonus[i] = preferredBonus - each.rarity
+		default:
+			x.bonus[i] = -each.rarity
 		}
 	}
 	return x
@@ -126,7 +131,7 @@ func (x *index) nearest(embedding []float32) (candidates []entry, evidence Evide
 		} else if !each.taught {
 			crowd = append(crowd, -similarities[i])
 		}
-		if similarities[i] += x.bonus[i]; x.bonus[i] >= 0 {
+		if similarities[i] += x.bonus[i]; !math.IsInf(float64(x.bonus[i]), -1) {
 			usable = append(usable, i)
 		}
 	}

@@ -27,7 +27,7 @@ const (
 	// pause is the time without signing that ends a bout.
 	pause = 320 * time.Millisecond
 	// unreadSign is the weighted length, in seconds, below which a doubtful stretch is only the way between two signs.
-	unreadSign = 0.35
+	unreadSign = 0.22
 )
 
 // Options are one channel's choices.

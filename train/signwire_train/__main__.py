@@ -9,6 +9,8 @@ from signwire_train.calibrate import calibrate
 from signwire_train.extract import Extractor, training_clips
 from signwire_train.fingerspelling.fit import Recipe
 from signwire_train.fingerspelling.train import train
+from signwire_train.signs import train as signs
+from signwire_train.translation import train as translation
 
 _CHECKOUT = Path(__file__).resolve().parents[2]
 
@@ -26,6 +28,8 @@ def main() -> None:
     spelling.add_argument("--steps", type=int, default=7000)
     spelling.add_argument("--seed", type=int, default=1)
     spelling.add_argument("--hold-out", nargs="+", default=["english2bsl", "marwan"], metavar="SIGNER")
+    signs.add_options(commands.add_parser("signs", parents=[shared], help="train the sign pack"))
+    translation.add_options(commands.add_parser("translation", parents=[shared], help="train the translation pack"))
     commands.add_parser("int8", parents=[shared], help="measure the pose models' activation ranges again")
 
     arguments = parser.parse_args()
@@ -37,9 +41,14 @@ def main() -> None:
         models = arguments.signwire.parent.parent / "lib/signwire/models"
         calibrate(models, dict(zip(files, extractor.poses(files), strict=True)))
         return
-    # The network is too small to gain from threads, and one gives the same weights on any number of cores.
+    # One thread gives the same weights on any number of cores.
     torch.set_num_threads(1)
-    train(arguments.data, extractor, Recipe(arguments.steps, arguments.seed), arguments.hold_out, arguments.out)
+    if arguments.command == "signs":
+        signs.train(arguments, extractor)
+    elif arguments.command == "translation":
+        translation.train(arguments, extractor)
+    else:
+        train(arguments.data, extractor, Recipe(arguments.steps, arguments.seed), arguments.hold_out, arguments.out)
 
 
 if __name__ == "__main__":

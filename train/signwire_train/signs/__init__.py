@@ -1,0 +1,1 @@
+"""Trains the sign encoder, and makes the default dictionary with it."""

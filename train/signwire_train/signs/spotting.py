@@ -1,0 +1,116 @@
+"""Runs the product's spotter on pose tables, and scores what it gives."""
+
+import json
+import re
+import subprocess
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+SHOWN_FROM = 0.5
+CANDIDATES = 5
+_TABLES_A_CALL = 500
+
+
+@dataclass(frozen=True)
+class Sign:
+    start: float
+    end: float
+    given: float
+    candidates: list[str]
+    scores: list[float]
+    headshake: bool
+    evidence: dict[str, Any]
+
+    @property
+    def confidence(self) -> float:
+        return self.scores[0]
+
+
+@dataclass(frozen=True)
+class Truth:
+    """What was signed at some time. A letter or a foreign sign has no gloss."""
+
+    gloss: str = ""
+    start: float = 0
+    end: float = float("inf")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    sign: Sign
+    truth: Truth
+
+    @property
+    def rank(self) -> int:
+        """The truth's place among the candidates from 0, or CANDIDATES if it is none of them."""
+        return self.sign.candidates.index(self.truth.gloss) if self.truth.gloss in self.sign.candidates else CANDIDATES
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One true sign, and all that was given for it."""
+
+    truth: Truth
+    outcomes: list[Outcome]
+
+    @property
+    def rank(self) -> int:
+        """The rank in the most confident sign."""
+        return max(self.outcomes, key=lambda o: o.sign.confidence).rank if self.outcomes else CANDIDATES
+
+    @property
+    def shown(self) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.sign.confidence >= SHOWN_FROM]
+
+
+def gloss_of(label: str) -> str:
+    """Drops a label's note, as in "sew (by hand)". It tells two signs apart, and is no word for a caption."""
+    gloss = re.sub(r"\s*\(.*\)", "", label).lower()
+    return {"thank-you": "thank you", "okey": "okay"}.get(gloss, gloss)
+
+
+def spot(signwire: Path, tables: Sequence[Path], *options: str) -> list[list[Sign]]:
+    lines = []
+    for done in range(0, len(tables), _TABLES_A_CALL):
+        command = [str(signwire), "--log-level=warn", "spot", *options, *map(str, tables[done : done + _TABLES_A_CALL])]
+        lines += subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.splitlines()
+    return [[Sign(**sign) for sign in json.loads(line)["signs"]] for line in lines]
+
+
+def attempts(signs: Sequence[Sign], truths: Sequence[Truth]) -> list[Attempt]:
+    """Gives each sign to the truth that it overlaps most."""
+    found = [Attempt(truth, []) for truth in truths]
+    for sign in signs:
+        attempt = max(found, key=lambda a: min(a.truth.end, sign.end) - max(a.truth.start, sign.start))
+        attempt.outcomes.append(Outcome(sign, attempt.truth))
+    return found
+
+
+COLUMNS = ["In the dictionary", "Top-1", "Top-5", "Shown", "Not in it", "Shown", "Right, of all shown"]
+
+
+def scores(tried: Sequence[Attempt], glosses: Collection[str]) -> list[str]:
+    """Gives the COLUMNS."""
+    known = [attempt for attempt in tried if attempt.truth.gloss in glosses]
+    unknown = [attempt for attempt in tried if attempt.truth.gloss not in glosses]
+    shown = [outcome for attempt in tried for outcome in attempt.shown]
+    return [
+        str(len(known)),
+        share([attempt.rank == 0 for attempt in known]),
+        share([attempt.rank < CANDIDATES for attempt in known]),
+        share([bool(attempt.shown) for attempt in known]),
+        str(len(unknown)),
+        share([bool(attempt.shown) for attempt in unknown]),
+        f"{share([outcome.rank == 0 for outcome in shown])} of {len(shown)}",
+    ]
+
+
+def share(cases: Sequence[bool]) -> str:
+    return f"{sum(cases) / len(cases):.1%}" if cases else "-"
+
+
+def glosses_in(pack: Path, language: str | None = None) -> set[str]:
+    entries = json.loads((pack / "dictionary.json").read_text(encoding="utf-8"))
+    return {entry["gloss"] for entry in entries if entry["gloss"] and language in (None, entry["language"])}
