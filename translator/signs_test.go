@@ -48,6 +48,8 @@ func TestOneMovementIsCaptionedOnce(t *testing.T) {
 		"any sign beats a lone letter":        {[]signed{at("B", 0.9), at("work", 0.6)}, "So work."},
 		"a doubtful sign beats nothing":       {[]signed{at("MM", 0.6), at("mother", 0.4)}, "MM"},
 		"a doubtful spelling beats nothing":   {[]signed{at("PERTH", 0.4), at("work", 0.6)}, "So work."},
+		"a letter at a sign's tail":           {[]signed{at("work", 0.6), {"C", 1700 * ms, 2300 * ms, 0.9}}, "So work."},
+		"a letter after a sign":               {[]signed{at("work", 0.6), {"C", 1800 * ms, 2300 * ms, 0.9}}, "So work C."},
 		"neighbours that touch are no rivals": {[]signed{at("PERTH", 0.9), {"work", 1600 * ms, 2300 * ms, 0.9}}, "So Perth work."},
 		"two signs whose letters were joined": {
 			[]signed{at("M", 0.9), at("mother", 0.6), {"F", 2000 * ms, 2600 * ms, 0.9}, {"father", 2000 * ms, 2600 * ms, 0.6}}, "So mother father.",
