@@ -53,10 +53,11 @@ func (b *bout) add(next step) {
 		addTo(embedding, first.Values)
 		addTo(products, first.products)
 		seconds += float64(first.weight) * b.interval.Seconds()
-		if time.Duration(len(b.steps)-i)*b.interval < shortestSign {
+		size := length(embedding)
+		if time.Duration(len(b.steps)-i)*b.interval < shortestSign || size == 0 {
 			continue
 		}
-		rank := float64(b.index.best(products, length(embedding))) +
+		rank := float64(b.index.best(products, size)) +
 			lengthBonus*math.Log(min(seconds, wholeSign)) - idleCost*(end-first.Time).Seconds()
 		b.stretches = append(b.stretches, &stretch{interval: interval{first.Time, end}, seconds: seconds, rank: rank})
 	}
@@ -76,15 +77,19 @@ func (b *bout) pick() []*stretch {
 
 func byRank(a, b *stretch) int { return cmp.Compare(a.rank, b.rank) }
 
-func (b *bout) embedding(of *stretch) []float32 {
-	sum := make([]float32, len(b.steps[0].Values))
+// compare returns a stretch's embedding, of length 1, and its similarity to every entry.
+func (b *bout) compare(of *stretch) (embedding, similarities []float32) {
+	embedding, similarities = make([]float32, len(b.steps[0].Values)), make([]float32, len(b.index.entries))
 	for _, each := range b.steps {
 		if of.start <= each.Time && each.Time < of.end {
-			addTo(sum, each.Values)
+			addTo(embedding, each.Values)
+			addTo(similarities, each.products)
 		}
 	}
-	normalise(sum)
-	return sum
+	size := length(embedding)
+	divide(embedding, size)
+	divide(similarities, size)
+	return embedding, similarities
 }
 
 // forget drops what starts before a time.

@@ -2,6 +2,7 @@ package sign
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"math"
@@ -10,8 +11,8 @@ import (
 	"signwire/internal/dictionary"
 )
 
-// Bonuses are added to an entry's similarity, which runs up to 1.
 const (
+	// Bonuses are added to an entry's similarity, which runs up to 1.
 	// preferredBonus settles near ties in favour of the channel's own language.
 	preferredBonus = 0.01
 	// taughtBonus lets a broadcaster give another gloss to a sign that the pack knows.
@@ -60,6 +61,9 @@ func parseEntries(listing []byte, size int) ([]entry, error) {
 	if err := json.Unmarshal(listing, &stored); err != nil {
 		return nil, err
 	}
+	if len(stored) == 0 {
+		return nil, errors.New("it has no entries")
+	}
 	entries := make([]entry, len(stored))
 	for i, each := range stored {
 		values := make([]float32, len(each.Embedding))
@@ -79,14 +83,17 @@ type index struct {
 	entries []entry
 	// bonus is minus infinity for letters, and for the signs of a language that is left out.
 	bonus []float32
+	// examples counts the entries in use, by the key of their gloss.
+	examples map[string]int
 }
 
 func newIndex(entries []entry, languages []string) *index {
-	x := &index{entries: entries, bonus: make([]float32, len(entries))}
+	x := &index{entries: entries, bonus: make([]float32, len(entries)), examples: map[string]int{}}
 	for i, each := range entries {
 		switch rank := slices.Index(languages, each.language); {
 		case each.gloss == "" || rank < 0:
 			x.bonus[i] = float32(math.Inf(-1))
+			continue
 		case each.taught:
 			x.bonus[i] = taughtBonus
 		case rank == 0:
@@ -94,6 +101,7 @@ func newIndex(entries []entry, languages []string) *index {
 		default:
 			x.bonus[i] = -each.rarity
 		}
+		x.examples[dictionary.Key(each.gloss)]++
 	}
 	return x
 }
@@ -118,37 +126,42 @@ func (x *index) best(products []float32, length float32) float32 {
 	return best / length
 }
 
-// nearest returns the best entry of each of the nearest glosses to an embedding of length 1.
-func (x *index) nearest(embedding []float32) (candidates []entry, evidence Evidence) {
-	similarities := x.products(embedding)
-	evidence.Letter = -1
-	var usable []int
-	// Signs of a language that is left out stay in the crowd, so that confidence means the same without them.
-	var crowd []float32
-	for i, each := range x.entries {
-		if each.gloss == "" {
-			evidence.Letter = max(evidence.Letter, float64(similarities[i]))
-		} else if !each.taught {
-			crowd = append(crowd, -similarities[i])
+// nearest returns the best entry of each of the nearest glosses to an embedding, given its similarities. It spoils them.
+func (x *index) nearest(similarities []float32) (candidates []entry, evidence Evidence) {
+	evidence.Letter, evidence.Crowd = x.rivals(similarities)
+	addTo(similarities, x.bonus)
+	for len(candidates) < mostCandidates {
+		best := slices.Index(similarities, slices.Max(similarities))
+		similarity, key := float64(similarities[best]), dictionary.Key(x.entries[best].gloss)
+		if math.IsInf(similarity, -1) {
+			break
 		}
-		if similarities[i] += x.bonus[i]; !math.IsInf(float64(x.bonus[i]), -1) {
-			usable = append(usable, i)
+		if len(candidates) == 0 {
+			evidence.Examples = x.examples[key]
 		}
-	}
-	slices.Sort(crowd)
-	crowd = crowd[min(crowdFrom, len(crowd)):min(crowdTo, len(crowd))]
-	for _, negated := range crowd {
-		evidence.Crowd -= float64(negated) / float64(len(crowd))
-	}
-	slices.SortStableFunc(usable, func(a, b int) int { return descending(similarities[a], similarities[b]) })
-	for _, i := range usable {
-		key := dictionary.Key(x.entries[i].gloss)
+		similarities[best] = float32(math.Inf(-1))
 		if !slices.ContainsFunc(candidates, func(c entry) bool { return dictionary.Key(c.gloss) == key }) {
-			candidates = append(candidates, x.entries[i])
-			if evidence.Similarities = append(evidence.Similarities, float64(similarities[i])); len(candidates) == mostCandidates {
-				break
-			}
+			candidates, evidence.Similarities = append(candidates, x.entries[best]), append(evidence.Similarities, similarity)
 		}
 	}
 	return candidates, evidence
+}
+
+// rivals gives the similarity of the nearest letter, and of the crowd. The crowd is always the pack's signs of
+// every language, so that a confidence means the same on every channel.
+func (x *index) rivals(similarities []float32) (letter, crowd float64) {
+	letter = -1
+	nearest := make([]float32, 0, crowdTo+1)
+	for i, similarity := range similarities {
+		if each := &x.entries[i]; each.gloss == "" {
+			letter = max(letter, float64(similarity))
+		} else if !each.taught && (len(nearest) < crowdTo || similarity > nearest[crowdTo-1]) {
+			at, _ := slices.BinarySearchFunc(nearest, similarity, descending)
+			nearest = slices.Insert(nearest, at, similarity)[:min(len(nearest)+1, crowdTo)]
+		}
+	}
+	for _, similarity := range nearest[min(crowdFrom, len(nearest)):] {
+		crowd += float64(similarity) / float64(len(nearest)-crowdFrom)
+	}
+	return letter, crowd
 }

@@ -161,8 +161,9 @@ func (s *Spotter) pick() []*stretch {
 		if each.reading != nil {
 			continue
 		}
-		read := &reading{interval: each.interval, embedding: s.bout.embedding(each)}
-		read.candidates, read.evidence = s.bout.index.nearest(read.embedding)
+		embedding, similarities := s.bout.compare(each)
+		read := &reading{interval: each.interval, embedding: embedding}
+		read.candidates, read.evidence = s.bout.index.nearest(similarities)
 		if len(read.candidates) == 0 {
 			return nil // the dictionary has no sign in these languages
 		}

@@ -177,10 +177,9 @@ func TestALanguageIsPreferredOrLeftOut(t *testing.T) {
 	}
 	require.Empty(t, spot(t, NewSpotter(encoder, Options{Languages: []string{"nzsl"}}), poses))
 
-	same := []float32{1, 0}
-	twins := []entry{{gloss: "lorry", language: BSL, embedding: same}, {gloss: "truck", language: Auslan, embedding: same}}
+	twins := []entry{{gloss: "lorry", language: BSL}, {gloss: "truck", language: Auslan}}
 	for first, languages := range map[string][]string{"truck": {Auslan, BSL}, "lorry": {BSL, Auslan}} {
-		candidates, _ := newIndex(twins, languages).nearest(same)
+		candidates, _ := newIndex(twins, languages).nearest([]float32{0.8, 0.8})
 		require.Equal(t, first, candidates[0].gloss)
 	}
 }

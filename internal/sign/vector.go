@@ -31,13 +31,16 @@ func addTo(sum, vector []float32) {
 // normalise scales a vector to length 1, unless it has no direction.
 func normalise(vector []float32) bool {
 	size := length(vector)
-	if size == 0 {
-		return false
+	if size > 0 {
+		divide(vector, size)
 	}
+	return size > 0
+}
+
+func divide(vector []float32, by float32) {
 	for i := range vector {
-		vector[i] /= size
+		vector[i] /= by
 	}
-	return true
 }
 
 func descending(a, b float32) int { return cmp.Compare(b, a) }

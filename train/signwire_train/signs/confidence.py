@@ -1,7 +1,7 @@
 """Fits the confidence. internal/sign/confidence.go computes it from the same evidence."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,11 @@ from scipy.special import logsumexp
 
 from signwire_train.signs.spotting import Outcome
 
-# The weighted length beyond which a stretch gains nothing, as in internal/sign.
-_WHOLE_SIGN = 0.7
-# The share of signs on air that the confidence expects to be in the dictionary.
-_KNOWN_SHARE = 0.25
+# The weighted length and the number of examples beyond which a sign gains nothing, as in internal/sign.
+_WHOLE_SIGN, _ENOUGH_EXAMPLES = 0.7, 6
+# Unknown signs are taken to be this many times as common on air as in the trials. Beyond it, the trials
+# showed fewer signs and no larger share of them was right.
+_CAUTION = 2
 
 
 @dataclass(frozen=True)
@@ -26,25 +27,27 @@ class Calibration:
     best: float = -10
     crowd: float = 0
     seconds: float = -1
+    examples: float = 0
 
 
-def calibrate(given: Sequence[tuple[Outcome, bool]]) -> Calibration:
-    """Takes signs, and whether the dictionary had each one's truth. Makes what happened as likely as it can."""
-    outcomes = [outcome for outcome, _ in given]
-    known = np.array([known for _, known in given])
-    weights = np.where(known, _KNOWN_SHARE / known.sum(), (1 - _KNOWN_SHARE) / (~known).sum())
-    evidence = [outcome.sign.evidence for outcome in outcomes]
-    similarities = np.array([each["similarities"] for each in evidence])
-    letter, crowd, seconds = (np.array([each[name] for each in evidence]) for name in ("letter", "crowd", "seconds"))
-    best = similarities[:, 0]
-    length = np.log(np.minimum(seconds, _WHOLE_SIGN))
+def calibrate(outcomes: Sequence[Outcome]) -> Calibration:
+    """Makes what happened as likely as it can, and then allows for the unknown signs on air."""
+    evidence = {name: np.array([each.sign.evidence[name] for each in outcomes]) for name in outcomes[0].sign.evidence}
     happened = np.array([outcome.rank for outcome in outcomes])
 
     def loss(values: Any) -> float:
-        c = Calibration(*values)
-        unknown = c.unknown + c.best * best + c.crowd * crowd + c.seconds * length
-        rivals = np.logaddexp(c.sharpness * (letter - best) + c.letter, unknown)
-        odds = np.column_stack([c.sharpness * (similarities - best[:, None]), rivals])
-        return float(np.average(logsumexp(odds, axis=1) - odds[np.arange(len(odds)), happened], weights=weights))
+        return -float(_log_chances(Calibration(*values), evidence)[np.arange(len(happened)), happened].mean())
 
-    return Calibration(*minimize(loss, astuple(Calibration())).x.round(3).tolist())
+    fitted = Calibration(*minimize(loss, astuple(Calibration())).x.round(3).tolist())
+    return replace(fitted, unknown=round(fitted.unknown + float(np.log(_CAUTION)), 3))
+
+
+def _log_chances(c: Calibration, evidence: dict[str, Any]) -> Any:
+    """Gives a column for each candidate, and one for none of them."""
+    best = evidence["similarities"][:, 0]
+    unknown = c.unknown + c.best * best + c.crowd * evidence["crowd"]
+    unknown += c.seconds * np.log(np.minimum(evidence["seconds"], _WHOLE_SIGN))
+    examples = c.examples * np.log(np.minimum(evidence["examples"], _ENOUGH_EXAMPLES))
+    rivals = np.logaddexp(c.sharpness * (evidence["letter"] - best) + c.letter, unknown)
+    odds = np.column_stack([c.sharpness * (evidence["similarities"] - best[:, None]), rivals + examples])
+    return odds - logsumexp(odds, axis=1, keepdims=True)

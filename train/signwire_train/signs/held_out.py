@@ -31,10 +31,8 @@ class Trial:
     glosses: set[str]
     attempts: dict[str, list[Attempt]]  # for each kind of question
 
-    def outcomes(self) -> list[tuple[Outcome, bool]]:
-        """Pairs each sign that was given with whether the dictionary has its truth."""
-        tried = [attempt for attempts in self.attempts.values() for attempt in attempts]
-        return [(outcome, attempt.truth.gloss in self.glosses) for attempt in tried for outcome in attempt.outcomes]
+    def outcomes(self) -> list[Outcome]:
+        return [outcome for tried in self.attempts.values() for attempt in tried for outcome in attempt.outcomes]
 
 
 def questions(unseen: Sequence[Take], sentences: Sequence[Take], folder: Path) -> list[Question]:

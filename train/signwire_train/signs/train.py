@@ -90,7 +90,7 @@ def _fit_confidence(tuner: _Tuner, takes: list[Take], sentences: list[Take], sig
         exams[pack] = held_out.questions(unseen, foreign, pack / "questions")
 
     trials = [held_out.run_trial(signwire, pack, asked) for pack, asked in exams.items()]
-    calibration = calibrate([pair for trial in trials for pair in trial.outcomes()])
+    calibration = calibrate([outcome for trial in trials for outcome in trial.outcomes()])
     # The confidence decides how soon a sign is given, so the figures need another run.
     for pack, asked in exams.items():
         write_manifest(calibration, pack)
