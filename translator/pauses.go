@@ -10,8 +10,9 @@ import (
 const (
 	// A rest this long ends a sentence. It leaves 1.2 s of the 2 s that a final sentence may take.
 	pauseLength = 800 * time.Millisecond
-	// Raised hands are at rest once they have been still for longer than the hold in a sign or a letter.
-	shortestHold = 200 * time.Millisecond
+	// Raised hands begin to rest once they have been still this long. With the pause that makes 1.5 s, which a sign
+	// of small movements, such as like, does not reach.
+	shortestHold = 700 * time.Millisecond
 	// From longSentence on a shorter rest will do, which is a better place to end than wherever longestSentence falls.
 	longSentence = 6 * time.Second
 	shortPause   = 300 * time.Millisecond

@@ -59,7 +59,7 @@ func TestASignerWhoNeverPausesStillGetsSentences(t *testing.T) {
 }
 
 func TestAHeldSignEndsASentence(t *testing.T) {
-	for held, want := range map[time.Duration][]string{900 * ms: {"Perth rain"}, 1100 * ms: {"Perth", "rain"}} {
+	for held, want := range map[time.Duration][]string{1400 * ms: {"Perth rain"}, 1600 * ms: {"Perth", "rain"}} {
 		poses, readings := perform(6*time.Second, signed{"PERTH", 500 * ms, 1600 * ms, 0.9}, signed{"RAIN", 1600*ms + held, 4000 * ms, 0.9})
 		for i := range int(held / frame) {
 			poses[40+i].Active, poses[40+i].Still = true, durationpb.New(time.Duration(i)*frame)
