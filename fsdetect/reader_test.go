@@ -240,7 +240,7 @@ func loadChanged(t *testing.T, runtime *inference.Runtime, change map[string]any
 // BenchmarkRead gives the cost of one pose, beside that of tracking the frame that it came from.
 func BenchmarkRead(b *testing.B) {
 	s := load(b)
-	path, _ := drawn(b, bulletin.DefaultWords()...)
+	path, _ := drawn(b, "SYDNEY", "PERTH", "DARWIN", "HOBART")
 	started := time.Now()
 	poses := s.track(b, path)
 	tracking := time.Since(started)

@@ -7,9 +7,6 @@ import (
 	"signwire/internal/encode"
 )
 
-// DefaultWords is what the figure spells unless it is told otherwise.
-func DefaultWords() []string { return []string{"SYDNEY", "PERTH", "DARWIN", "HOBART"} }
-
 // Render draws the [Plain] script of some sentences.
 func Render(ctx context.Context, sentences []string, path string) ([]Word, error) {
 	return Plain(sentences...).Render(ctx, path)

@@ -79,7 +79,7 @@ func TestEverySignStaysInThePictureAndMovesSmoothly(t *testing.T) {
 	require.NoError(t, err)
 	require.NotEmpty(t, known)
 	for gloss, stroke := range known {
-		require.InDelta(t, 0.9, frameTime(len(stroke)).Seconds(), 0.25, gloss)
+		require.InDelta(t, 1, frameTime(len(stroke)).Seconds(), 0.4, gloss)
 		for i, p := range stroke {
 			for j, at := range p.dominant.joints() {
 				require.True(t, around(at, 0).In(image.Rect(panelEdge, 0, width, height)), gloss)

@@ -36,7 +36,9 @@ type Word struct {
 // Demo is what the figure signs unless it is told otherwise.
 func Demo() Script {
 	return Script{
-		{Headline: "Back to the classroom", Name: "Kate Darwin", Sentences: []string{"good morning", "SYDNEY"}},
+		{Headline: "Drawings go on show", Name: "Tommy McRae", Sentences: []string{"MCRAE love ART"}},
+		{Headline: "A new term begins", Name: "Edith Cowan", Sentences: []string{"COWAN like school"}},
+		{Headline: "Summer on the coast", Name: "Dawn Fraser", Sentences: []string{"DAWN love water", "SAM like PERTH"}},
 	}
 }
 

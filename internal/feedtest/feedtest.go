@@ -15,8 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Patience is how long a test waits for what should happen at once. It is generous for a loaded machine.
-const Patience = 90 * time.Second
+// Patience is how long a test waits for what should happen at once. It is generous for a loaded machine,
+// and lets a looped feed come round several times.
+const Patience = 150 * time.Second
 
 // Reading the path "private" takes this user and password.
 const (

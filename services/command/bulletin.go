@@ -13,7 +13,7 @@ import (
 )
 
 type bulletinCommand struct {
-	Sentences []string `arg:"" optional:"" name:"sentence" sep:"none" help:"Sentences to sign, such as \"PERTH friend work\". A word in capitals, or with no sign, is spelled. Without any, it signs the demo."`
+	Sentences []string `arg:"" optional:"" name:"sentence" sep:"none" help:"Sentences to sign, such as \"SAM like school\". A word in capitals, or with no sign, is spelled. Without any, it signs the demo."`
 	Out       string   `placeholder:"FILE.mp4" help:"Write the bulletin to this file."`
 	Listen    string   `placeholder:"HOST:PORT" help:"Serve the bulletin in a loop over RTSP, such as on 127.0.0.1:8554."`
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"os"
@@ -12,64 +13,151 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/rtsp"
+	"signwire/internal/feedtest"
 	"signwire/internal/whep/wheptest"
 )
 
 const (
-	benchPeriod = time.Minute
+	// The first sentence passes while the viewer joins and the signer is found.
+	warmUp = 5 * time.Second
+	// What is not on screen this long after its signing counts as missed.
+	tooLate = 5 * time.Second
 	// Linux gives CPU time in hundredths of a second.
 	ticksPerSecond = 100
 )
 
-// BenchmarkLiveChannel runs one 720p25 channel of real signing over RTSP, with all services and one WHEP viewer.
-// CPU and memory are those of signwire and its ffmpeg.
+var benchPeriod = flag.Duration("period", 110*time.Second, "how long BenchmarkLiveChannel measures each feed")
+
+// BenchmarkLiveChannel runs one channel of real signing over RTSP, with everything on and one WHEP viewer.
+// CPU and memory are those of signwire and its ffmpeg. docs/speed.md defines the figures.
 func BenchmarkLiveChannel(b *testing.B) {
-	video := realSigning(b, "SYDNEY", "KATE", "ADELAIDE", "BASS", "TAIPEI")
-	source, err := rtsp.ServeLoop(video.path, "127.0.0.1:0")
-	require.NoError(b, err)
-	defer source.Close()
-	run := start(b, signwire(b, "run", source.URL()))
-	viewer, _ := run.watch(b, "main")
+	video := filmNews(b)
+	b.Run("720p25", func(b *testing.B) { measureChannel(b, video) })
+	b.Run("1080i50", func(b *testing.B) { measureChannel(b, video.interlaced(b)) })
+}
+
+func measureChannel(b *testing.B, video news) {
+	rtsp := feedtest.Start(b)
+	run := start(b, signwire(b, "run", rtsp.URL("news")))
 	events := run.events(b, "main")
+	began := video.air(b, rtsp)
+	viewer, captions := run.watch(b, "main")
+	<-time.After(time.Until(began.Add(warmUp)))
 
 	const poses = `signwire_messages_total{channel="main",kind="pose"}`
-	eventually(b, "the feed to start", func() bool { return len(only(events(), ofType("spelling"))) > 0 })
-	posesBefore, cpuBefore := metric(b, run, poses), run.cpuSeconds()
+	from, posesBefore, cpuBefore := time.Now(), metric(b, run, poses), run.cpuSeconds()
 	for b.Loop() {
-		<-time.After(benchPeriod)
+		<-time.After(*benchPeriod)
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric((metric(b, run, poses)-posesBefore)/b.Elapsed().Seconds(), "poses/s")
 	b.ReportMetric((run.cpuSeconds()-cpuBefore)/b.Elapsed().Seconds(), "cores")
 	b.ReportMetric(run.peakMiB(), "peak-MiB")
-	videoDelay := videoP95(b, run)
-	b.ReportMetric(1000*videoDelay, "video-p95-ms")
+	b.ReportMetric(1000*videoP95(b, run), "video-p95-ms")
+	b.ReportMetric(metric(b, run, `signwire_stage_work_seconds_count{channel="main",stage="description"}`), "descriptions")
+	require.Empty(b, only(captions(), func(o object) bool { return o.arrived.After(from) && len(o.Degraded) > 0 }), "everything must be on")
 
-	delays := wordDelays(b, viewer, only(events(), ofType("spelling")))
-	require.NotEmpty(b, delays, "no word was captioned")
-	slices.Sort(delays)
-	b.ReportMetric(float64(len(delays)), "words")
-	// The delays start when the viewer got the frame, which is later than its arrival by the video's own delay.
-	b.ReportMetric(1000*(delays[int(math.Ceil(0.95*float64(len(delays))))-1].Seconds()+videoDelay), "word-p95-ms")
+	seen := screen{frames: viewer.Frames(), cues: only(captions(), ofType("cue")), events: events()}
+	var straps, words, sentences []time.Duration
+	var aired, composed float64
+	for until := time.Now().Add(-tooLate); began.Before(until); began = began.Add(video.length) {
+		for _, item := range video.items {
+			if began.Add(item.shown).Before(from) || began.Add(item.end).After(until) {
+				continue
+			}
+			aired++
+			straps = appendDelay(straps, began.Add(item.shown), seen.strap(item.strap, began.Add(item.shown)))
+			words = appendDelay(words, began.Add(item.spelled), seen.word(began.Add(item.start), began.Add(item.spelled)))
+			cue, shown := seen.sentence(began.Add(item.start), began.Add(item.end))
+			sentences = appendDelay(sentences, began.Add(item.end), shown)
+			if strings.ContainsAny(cue.Text, ".?") && !cue.Fragment {
+				composed++
+			}
+			b.Logf("%s %s: %q", item.word, item.signs, cue.Text)
+		}
+	}
+	b.ReportMetric(aired, "aired")
+	b.ReportMetric(composed, "composed")
+	reportDelays(b, "sentence", sentences)
+	reportDelays(b, "strap", straps)
+	reportDelays(b, "word", words)
 	run.stop(b)
 }
 
-// wordDelays times each captioned word, from the frame on which its spelling ends to the first cue that shows it
-// as it was resolved.
-func wordDelays(b *testing.B, viewer *wheptest.Viewer, spellings []object) (delays []time.Duration) {
-	frames, messages := viewer.Frames(), viewer.Messages()
-	for _, spelling := range spellings {
-		frame := slices.IndexFunc(frames, func(f wheptest.Frame) bool { return float64(f.Timestamp)/90000 > spelling.End-0.001 })
-		message := slices.IndexFunc(messages, func(m wheptest.Message) bool {
-			cue := parse(b, m.Text)
-			return cue.Start < spelling.End && cue.End > spelling.End && strings.Contains(cue.Text, spelling.Word)
-		})
-		if spelling.Confidence >= 0.5 && frame > 0 && message >= 0 {
-			delays = append(delays, max(messages[message].Arrived.Sub(frames[frame].Arrived), 0))
+// screen is what a viewer got. Its methods take and give times by the wall clock, and give zero for what never came.
+type screen struct {
+	frames       []wheptest.Frame
+	cues, events []object
+}
+
+// arrival is when the frame with a media time came.
+func (s screen) arrival(seconds float64) time.Time {
+	i := slices.IndexFunc(s.frames, func(f wheptest.Frame) bool { return float64(f.Timestamp)/90000 > seconds-0.001 })
+	if i < 0 {
+		return time.Time{}
+	}
+	return s.frames[i].Arrived
+}
+
+// during reports whether an object starts within some signing, give or take the blur of its edges.
+func (s screen) during(o object, start, end time.Time) bool {
+	at := s.arrival(o.Start)
+	return at.After(start.Add(-time.Second/2)) && at.Before(end)
+}
+
+// shown is when the player draws a cue: once both it and its first frame are there.
+func (s screen) shown(cue object) time.Time {
+	return slices.MaxFunc([]time.Time{cue.arrived, s.arrival(float64(cue.RTPStart) / 90000)}, time.Time.Compare)
+}
+
+// strap is when a name is first among the scene words, which go to the resolver in the same message.
+func (s screen) strap(name string, from time.Time) time.Time {
+	surname := strings.ToLower(strings.Fields(name)[1])
+	for _, scene := range s.events {
+		if scene.arrived.After(from) && slices.Contains(scene.Words, surname) {
+			return scene.arrived
 		}
 	}
-	return delays
+	return time.Time{}
+}
+
+// word is when a cue first shows what a spelling was resolved to.
+func (s screen) word(start, end time.Time) time.Time {
+	for _, spelling := range only(s.events, func(o object) bool { return o.Type == "spelling" && o.Confidence >= 0.5 && s.during(o, start, end) }) {
+		for _, cue := range s.cues {
+			if cue.arrived.After(start) && strings.Contains(strings.ToUpper(cue.Text), strings.ToUpper(spelling.Word)) {
+				return s.shown(cue)
+			}
+		}
+	}
+	return time.Time{}
+}
+
+// sentence is the last final cue of some signing.
+func (s screen) sentence(start, end time.Time) (object, time.Time) {
+	finals := only(s.cues, func(o object) bool { return finalCue(o) && s.during(o, start, end) })
+	if len(finals) == 0 {
+		return object{}, time.Time{}
+	}
+	return finals[len(finals)-1], s.shown(finals[len(finals)-1])
+}
+
+func appendDelay(delays []time.Duration, sent, seen time.Time) []time.Duration {
+	if seen.IsZero() || seen.Sub(sent) > tooLate {
+		return delays
+	}
+	return append(delays, max(seen.Sub(sent), 0))
+}
+
+func reportDelays(b *testing.B, name string, delays []time.Duration) {
+	b.ReportMetric(float64(len(delays)), name+"s")
+	if len(delays) == 0 {
+		return
+	}
+	slices.Sort(delays)
+	for _, percent := range []int{50, 95} {
+		b.ReportMetric(float64(delays[(len(delays)*percent+99)/100-1].Milliseconds()), fmt.Sprintf("%s-p%d-ms", name, percent))
+	}
 }
 
 // videoP95 is the edge of the histogram's bucket that holds the 95th percentile, so it is an upper bound.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,7 +14,6 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/bulletin"
 	"signwire/internal/feedtest"
 )
 
@@ -74,34 +74,70 @@ func (page tab) awaitFrames() {
 	page.await("decoded frames", fmt.Sprintf("%s > %d", decoded, evaluate[int](page, decoded)+25))
 }
 
-// TestWordsReachTheBrowser proves the chain, and measures no accuracy: its words avoid the letters that are hardest to read.
-func TestWordsReachTheBrowser(t *testing.T) {
-	for name, load := range map[string]func(testing.TB) footage{
-		"real signing":  func(tb testing.TB) footage { return realSigning(tb, "DESK", "SPEAK") },
-		"test bulletin": testBulletin,
-	} {
-		t.Run(name, func(t *testing.T) {
-			video, rtsp := load(t), feedtest.Start(t)
-			rtsp.Publish(t, "news", video.looped()...)
-			run := start(t, signwire(t, "run", rtsp.URL("news")))
-			page := openTab(t, run.url)
+// watchFootage plays footage in a loop, from an RTSP server through signwire to the player.
+func watchFootage(t *testing.T, video footage, missing ...string) (*service, tab) {
+	t.Helper()
+	rtsp := feedtest.Start(t)
+	rtsp.Publish(t, "news", video.looped()...)
+	run := start(t, without(t, signwire(t, "run", rtsp.URL("news"), "--no-scene"), missing...))
+	page := openTab(t, run.url)
+	// A caption can come and go between two looks of a busy test.
+	evaluate[bool](page, `{
+		const box = document.getElementById("captions");
+		window.drawn = [];
+		new MutationObserver(() => drawn.push([...box.children].map((line) => line.textContent).join(" "))).observe(box, { childList: true });
+		true;
+	}`)
+	page.awaitFrames()
+	return run, page
+}
 
-			page.awaitFrames()
-			require.Equal(t, []int{1280, 720}, evaluate[[]int](page, `(v => [v.videoWidth, v.videoHeight])(document.querySelector("video"))`))
-			for _, word := range video.words {
-				page.awaitText("captions", word)
-				page.awaitText("transcript", word)
-			}
-			page.awaitText("player", "Automatic captions")
-			require.NotContains(t, evaluate[string](page, `document.body.innerText`), "Test signal")
-			run.stop(t)
-		})
+// awaitCaption waits until the captions have shown a matching text, and the transcript has one.
+func (page tab) awaitCaption(what string, match func(text string) bool) {
+	page.t.Helper()
+	for _, texts := range []string{`drawn`, `[...document.querySelectorAll("#transcript p > span")].map((entry) => entry.textContent)`} {
+		eventually(page.t, what, func() bool { return slices.ContainsFunc(evaluate[[]string](page, texts), match) })
 	}
+}
+
+func TestASignedSentenceReachesTheBrowser(t *testing.T) {
+	video := testBulletin(t)
+	run, page := watchFootage(t, video)
+	require.Equal(t, []int{640, 360}, evaluate[[]int](page, `(v => [v.videoWidth, v.videoHeight])(document.querySelector("video"))`))
+	for _, sentence := range video.sentences {
+		page.awaitCaption(sentence, func(text string) bool { return holds(text, sentence) && strings.HasSuffix(text, ".") })
+	}
+	page.awaitText("player", "Automatic captions")
+	require.NotContains(t, evaluate[string](page, `document.body.innerText`), "Test signal")
+	page.await("no word of degraded captions", `document.getElementById("degraded").textContent === ""`)
+	run.stop(t)
+}
+
+// This proves the chain on a real person, and measures no accuracy: any one of the words will do.
+func TestRealSpellingReachesTheBrowser(t *testing.T) {
+	video := realSpelling(t, "DESK", "SPEAK", "KATE", "TAIPEI")
+	run, page := watchFootage(t, video)
+	page.awaitCaption("a spelled word", func(text string) bool {
+		return slices.ContainsFunc(video.sentences, func(word string) bool { return holds(text, word) })
+	})
+	run.stop(t)
+}
+
+func TestWithoutItsLanguageModelAChannelShowsFragmentsAndSaysSo(t *testing.T) {
+	video := testBulletin(t)
+	run, page := watchFootage(t, video, languageModel)
+	page.awaitText("degraded", "Signs are shown one by one")
+	page.awaitCaption("a sentence's words as fragments", func(text string) bool {
+		return strings.HasSuffix(text, "…") && slices.ContainsFunc(video.sentences, func(sentence string) bool { return holds(text, sentence) })
+	})
+	status, _ := run.await(t, "readyz", `"sentences"`)
+	require.Equal(t, http.StatusOK, status)
+	run.stop(t)
 }
 
 func TestPlayerOutlivesItsFeedAndItsServer(t *testing.T) {
 	rtsp := feedtest.Start(t)
-	run := start(t, signwire(t, "run", rtsp.URL("news")))
+	run := start(t, signwire(t, "run", rtsp.URL("news"), "--no-scene"))
 	page := openTab(t, run.url)
 	page.awaitText("outage", "The feed is down")
 
@@ -116,13 +152,13 @@ func TestPlayerOutlivesItsFeedAndItsServer(t *testing.T) {
 
 	run.stop(t)
 	page.await("word of the outage", `document.getElementById("outage").textContent !== ""`)
-	run = start(t, signwire(t, "run", rtsp.URL("news"), "--listen", strings.Trim(strings.TrimPrefix(run.url, "http:"), "/")))
+	run = start(t, signwire(t, "run", rtsp.URL("news"), "--no-scene", "--listen", strings.Trim(strings.TrimPrefix(run.url, "http:"), "/")))
 	page.awaitFrames()
 	run.stop(t)
 }
 
 func TestPlayerShowsEachCueOnItsFrames(t *testing.T) {
-	run := start(t, signwire(t, "run", feedtest.Start(t).URL("news")))
+	run := start(t, signwire(t, "run", feedtest.Start(t).URL("news"), "--no-scene"))
 	shown := evaluate[[]string](openTab(t, run.url), `(async () => {
 		const { Captions } = await import("/page/captions.js");
 		const box = document.createElement("div"), captions = new Captions(box), shown = [];
@@ -137,8 +173,6 @@ func TestPlayerShowsEachCueOnItsFrames(t *testing.T) {
 		look(0);
 		take("b", false, 0, 7200, "one", "Bob"); look(0);
 		take("b", true, 0, 0); look(0);
-		captions.take({ id: "c", final: true, fragment: true, rtp_start: 9000, rtp_clear: 9001, lines: [[{ text: "Perth", doubtful: false }]] });
-		look(9000);
 		return shown;
 	})()`)
 	require.Equal(t, []string{
@@ -146,44 +180,44 @@ func TestPlayerShowsEachCueOnItsFrames(t *testing.T) {
 		"|&lt;b&gt;Perth|",                 // The final wins a race, and is text.
 		`|one|<span class="doubtful">Bob|`, // New lines push old ones out.
 		"|&lt;b&gt;Perth|",                 // A withdrawn partial disappears.
-		"|Perth| |…|",                      // A fragment says so.
 	}, shown)
 	run.stop(t)
 }
 
 func TestPlayerOnTheTestSignal(t *testing.T) {
-	run := start(t, signwire(t, "run"))
-	page, words := openTab(t, run.url), bulletin.DefaultWords()
+	run := start(t, signwire(t, "run", "--no-scene"))
+	page := openTab(t, run.url)
 	page.awaitText("test-signal", "Test signal")
 	page.awaitFrames()
-	require.NoError(t, chromedp.Do(page.ctx, chromedp.EmulateViewport(1280, 800)))
-	page.screenshot("player.png", words[2])
+	require.Equal(t, []int{1280, 720}, evaluate[[]int](page, `(v => [v.videoWidth, v.videoHeight])(document.querySelector("video"))`))
+	page.screenshot("player.png", 1280, 800)
 
 	const drawn = `(c => c.getContext("2d").getImageData(0, 0, c.width, c.height).data.some(Boolean))(document.getElementById("tracking"))`
 	require.False(t, evaluate[bool](page, drawn))
 	require.NoError(t, chromedp.Do(page.ctx, chromedp.Click(chromedp.CSS("#show-tracking"))))
 	page.await("the tracking", drawn)
-	page.screenshot("tracking.png", words[3])
+	page.screenshot("tracking.png", 1280, 800)
 
 	for _, size := range [][2]int64{{1280, 800}, {360, 740}} {
 		require.NoError(t, chromedp.Do(page.ctx, chromedp.EmulateViewport(size[0], size[1])))
-		require.True(t, evaluate[bool](page, `(() => {
+		page.await(fmt.Sprint("captions in view and clear of the picture at ", size), `(() => {
 			const edges = (selector) => document.querySelector(selector).getBoundingClientRect();
 			return edges("#captions").top >= edges("video").bottom && edges("#captions").bottom <= innerHeight &&
 				document.documentElement.scrollWidth <= innerWidth;
-		})()`), "at %v the captions are in view and clear of the picture", size)
+		})()`)
 	}
-	page.screenshot("phone.png", words[0])
+	page.screenshot("phone.png", 360, 740)
 	run.stop(t)
 }
 
-// screenshot saves the page once a word is on screen, if pictures were asked for.
-func (page tab) screenshot(name, word string) {
+// screenshot saves the page once a sentence is on screen, if pictures were asked for.
+func (page tab) screenshot(name string, width, height int64) {
 	page.t.Helper()
 	if *screenshots == "" {
 		return
 	}
-	page.awaitText("captions", word)
+	require.NoError(page.t, chromedp.Do(page.ctx, chromedp.EmulateViewport(width, height)))
+	page.await("a sentence", `/ .*\.$/s.test(document.getElementById("captions").innerText)`)
 	picture, err := chromedp.Run(page.ctx, chromedp.CaptureScreenshot())
 	require.NoError(page.t, err)
 	require.NoError(page.t, os.WriteFile(filepath.Join(*screenshots, name), picture, 0o600))

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,53 +13,78 @@ import (
 	"signwire/internal/testkit"
 )
 
-// footage is a 720p25 video without B-frames, and the words that are spelled in it.
-type footage struct {
-	path  string
-	words []string
+// lightPicture costs a live channel about half of what 720p25 does. At 15 frames a second the tracker has none to
+// shed, so a busy machine reads the same poses as an idle one. Where it is too busy for that, the feed's loop brings
+// the words again.
+const lightPicture = "fps=15,scale=640:360"
+
+// The name in the first story, which no word list writes this way.
+const strapName = "McRae"
+
+// twoStories holds only words that are read with a wide margin.
+func twoStories() bulletin.Script {
+	return bulletin.Script{
+		{Headline: "Floods close the highway", Name: "Tommy " + strapName, Sentences: []string{"MCRAE love ART"}},
+		{Headline: "Harvest comes early", Name: "Edith Cowan", Sentences: []string{"SAM like PERTH"}},
+	}
 }
 
-// spelled reports whether an object is the final cue of one of the words.
-func (f footage) spelled(o object) bool {
-	return finalCue(o) && slices.Contains(f.words, strings.ToUpper(o.Text))
+// footage is H.264 without B-frames, and the sentences in it as a [bulletin.Story] writes them.
+type footage struct {
+	path      string
+	sentences []string
+}
+
+func sentencesOf(script bulletin.Script) (sentences []string) {
+	for _, story := range script {
+		sentences = append(sentences, story.Sentences...)
+	}
+	return sentences
+}
+
+// holds reports whether a text has every word of a sentence. It may have inflected them.
+func holds(text, sentence string) bool {
+	return !slices.ContainsFunc(strings.Fields(sentence), func(word string) bool {
+		return !strings.Contains(strings.ToUpper(text), strings.ToUpper(word))
+	})
+}
+
+// captioned reports whether an object is the final cue of one of the sentences, in English.
+func (f footage) captioned(o object) bool {
+	return finalCue(o) && !o.Fragment && slices.ContainsFunc(f.sentences, func(sentence string) bool { return holds(o.Text, sentence) })
 }
 
 // looped is the arguments with which ffmpeg publishes the footage as it is.
 func (f footage) looped() []string { return []string{"-stream_loop", "-1", "-i", f.path, "-c", "copy"} }
 
-// testBulletin is the first two words of the demo.
+// testBulletin is drawn once for all the tests.
 func testBulletin(tb testing.TB) footage {
 	tb.Helper()
-	f := footage{path: filepath.Join(workDir, "bulletin.mp4"), words: bulletin.DefaultWords()[:2]}
+	f := footage{path: filepath.Join(workDir, "bulletin.mp4"), sentences: sentencesOf(twoStories())}
 	if _, err := os.Stat(f.path); err != nil {
-		output, err := signwire(tb, append([]string{"bulletin", "--out", f.path}, f.words...)...).CombinedOutput()
-		require.NoError(tb, err, "%s", output)
+		video, err := os.ReadFile(drawn(tb, twoStories()).path)
+		require.NoError(tb, err)
+		require.NoError(tb, os.WriteFile(f.path, video, 0o600))
 	}
 	return f
 }
 
-// realSigning joins the dev signer's letter clips into words, at two letters a second and with a rest before each.
-func realSigning(tb testing.TB, words ...string) footage {
+func drawn(tb testing.TB, script bulletin.Script) footage {
 	tb.Helper()
-	data := testkit.SharedData(tb)
-	var arguments []string
-	var filters, labels string
-	add := func(clip, filter string) {
-		n := len(arguments) / 2
-		arguments = append(arguments, "-i", filepath.Join(data, clip))
-		filters += fmt.Sprintf("[%d:v]%s,scale=960:720,setsar=1,settb=1/25,setpts=N[v%[1]d];", n, filter)
-		labels += fmt.Sprintf("[v%d]", n)
-	}
+	full := filepath.Join(tb.TempDir(), "720p25.mp4")
+	_, err := script.Render(tb.Context(), full)
+	require.NoError(tb, err)
+	light := testkit.FFmpeg(tb, "bulletin.mp4", append([]string{"-i", full, "-vf", lightPicture}, playable()...)...)
+	return footage{path: light, sentences: sentencesOf(script)}
+}
+
+// realSpelling joins the dev signer's letter clips into words, with a rest before each.
+func realSpelling(tb testing.TB, words ...string) footage {
+	tb.Helper()
+	r := newReel(tb)
 	for _, word := range words {
-		// Her letter clips hold no rest. This lesson, filmed in the same room, opens with her hands down.
-		add("lessons/littlewords2/look.mp4", "trim=end_frame=1,loop=49:1")
-		for _, letter := range word {
-			// A clip ends on its letter, held.
-			add(fmt.Sprintf("letters/asphyxia/%c.mp4", letter), "reverse,trim=end_frame=13,reverse")
-		}
+		r.rest(40)
+		r.spell(word)
 	}
-	filters += fmt.Sprintf("%sconcat=%d,settb=1/25,setpts=N,pad=1280:720:320:0", labels, len(arguments)/2)
-	arguments = append(arguments, "-filter_complex", filters, "-r", "25", "-pix_fmt", "yuv420p",
-		"-c:v", "libx264", "-preset", "veryfast", "-bf", "0", "-g", "25")
-	return footage{path: testkit.FFmpeg(tb, "signing.mp4", arguments...), words: words}
+	return footage{path: r.film(tb, "[signer]pad=746:420:186:0,"+lightPicture+",setsar=1"), sentences: words}
 }

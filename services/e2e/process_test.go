@@ -47,6 +47,13 @@ func signwire(tb testing.TB, arguments ...string) *exec.Cmd {
 	return command
 }
 
+// without gives a command assets that lack some folders, as after a failed installation.
+func without(tb testing.TB, command *exec.Cmd, missing ...string) *exec.Cmd {
+	tb.Helper()
+	command.Env = append(command.Env, "SIGNWIRE_ASSETS="+testkit.AssetsWithout(tb, missing...))
+	return command
+}
+
 // lockedBuffer can be read while a process writes to it.
 type lockedBuffer struct {
 	mutex sync.Mutex
@@ -87,7 +94,7 @@ func start(tb testing.TB, command *exec.Cmd) *service {
 		}
 	})
 	eventually(tb, "an address", func() bool {
-		require.NotContains(tb, s.output.String(), "signwire: ")
+		require.NotRegexp(tb, "(?m)^signwire: ", s.output.String())
 		found := regexp.MustCompile(` at (http://\S+/)\n`).FindStringSubmatch(s.output.String())
 		if found != nil {
 			s.url = found[1]

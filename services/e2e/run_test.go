@@ -25,20 +25,24 @@ func TestRunCaptionsTheTestBulletin(t *testing.T) {
 	run := start(t, command)
 	events := run.events(t, "main")
 	viewer, captions := run.watch(t, "main")
-	demo := footage{words: bulletin.DefaultWords()}
+	demo := footage{sentences: sentencesOf(bulletin.Demo())}
 
-	// The viewer was there for the frame on which this cue starts.
-	cue := captions.await(t, "a word of the bulletin", func(o object) bool {
-		return demo.spelled(o) && slices.ContainsFunc(viewer.Frames(), func(f wheptest.Frame) bool { return f.Timestamp == o.RTPStart })
+	// The viewer was there for the frame on which this cue starts, and a busy machine did not shed its partials.
+	cue := captions.await(t, "a sentence of the bulletin, after a partial", func(o object) bool {
+		return demo.captioned(o) && o.RTPStart == uint32(math.Round(o.Start*90000)) &&
+			slices.ContainsFunc(viewer.Frames(), func(f wheptest.Frame) bool { return f.Timestamp == o.RTPStart }) &&
+			slices.ContainsFunc(captions(), func(partial object) bool { return partial.ID == o.ID && !partial.Final })
 	})
-	require.InDelta(t, cue.Start*90000, cue.RTPStart, 45)
 	require.Greater(t, cue.RTPClear, cue.RTPStart)
+	require.GreaterOrEqual(t, cue.Confidence, 0.5)
 	require.GreaterOrEqual(t, cue.Lines[0][0].Confidence, 0.5)
-	require.True(t, captions()[0].TestSignal)
-	require.Equal(t, cue, events.await(t, "the same cue", func(o object) bool { return o.ID == cue.ID && o.Final }))
-	require.NotEmpty(t, only(events(), func(o object) bool { return o.ID == cue.ID && !o.Final }), "a partial came first")
+	captions.awaitStatus(t, "word that this is a test signal", func(o object) bool { return o.TestSignal })
+	same := events.await(t, "the same cue", func(o object) bool { return o.ID == cue.ID && o.Final })
+	same.arrived = cue.arrived
+	require.Equal(t, cue, same)
 
-	spelling := events.await(t, "its spelling", func(o object) bool { return o.Type == "spelling" && o.Word == cue.Text })
+	events.await(t, "a sign of the cue", func(o object) bool { return o.Type == "sign" && o.Confidence >= 0.5 && holds(cue.Text, o.Gloss) })
+	spelling := events.await(t, "a spelling", func(o object) bool { return o.Type == "spelling" && o.Confidence >= 0.5 })
 	require.Regexp(t, "^[A-Z]+$", spelling.Letters)
 	signer := events.await(t, "the signer", ofType("signer"))
 	require.Equal(t, "main", signer.Channel)
@@ -58,8 +62,9 @@ func TestRunCaptionsTheTestBulletin(t *testing.T) {
 	require.Contains(t, metrics, `signwire_viewers{channel="main"} 1`)
 	require.Contains(t, metrics, `signwire_messages_total{channel="main",kind="backdrop"}`)
 
-	run.stop(t)
 	traces.requireTraces(t, only(events(), ofType("cue")))
+	traces.requireWholeTrace(t, cue)
+	run.stop(t)
 }
 
 // requireRecord reads captions.vtt with an independent parser, for periods with and without a cue that has just aired.
@@ -68,27 +73,28 @@ func requireRecord(t *testing.T, run *service, cue object) {
 	after := func(d time.Duration) string { return time.Now().Add(d).UTC().Format(time.RFC3339) }
 	for query, want := range map[string]bool{
 		"": true,
-		"?from=" + after(-10*time.Minute) + "&to=" + after(time.Minute): true,
-		"?from=" + after(30*time.Second):                                false,
-		"?to=" + after(-10*time.Minute):                                 false,
+		"?from=" + after(-10*time.Minute) + "&to=" + after(10*time.Minute): true,
+		"?from=" + after(10*time.Minute):                                   false,
+		"?to=" + after(-10*time.Minute):                                    false,
 	} {
 		status, body := run.get(t, "channels/main/captions.vtt"+query)
 		require.Equal(t, http.StatusOK, status)
 		file, err := astisub.ReadFromWebVTT(strings.NewReader(body))
 		require.NoError(t, err)
 		require.Equal(t, want, slices.ContainsFunc(file.Items, func(item *astisub.Item) bool {
-			return item.String() == cue.Text && math.Abs(item.StartAt.Seconds()-cue.Start) < 0.002
+			return item.String() == strings.ReplaceAll(cue.Text, "\n", " - ") && math.Abs(item.StartAt.Seconds()-cue.Start) < 0.002
 		}), "%s gave %s", query, body)
 	}
 }
 
 func TestLiveCaptionsAreThoseOfTheFile(t *testing.T) {
 	video := testBulletin(t)
-	// The glossary's spelling of the first word shows that both commands use it.
-	term := strings.ToLower(video.words[0][:1]) + video.words[0][1:]
+	// The glossary's spelling of a word shows that both commands use it.
+	const term = "pERTH"
 	glossary := filepath.Join(t.TempDir(), "glossary.txt")
 	require.NoError(t, os.WriteFile(glossary, []byte(term+"\n"), 0o600))
-	arguments := []string{video.path, "--glossary", glossary, "--region", "0.4,0,1,1"}
+	// A live channel reads the scene only as its CPU allows, which a file never waits for.
+	arguments := []string{video.path, "--glossary", glossary, "--region", "0.4,0,1,1", "--no-scene"}
 
 	output, err := signwire(t, append([]string{"caption", "--format", "jsonl"}, arguments...)...).Output()
 	require.NoError(t, err)
@@ -97,8 +103,9 @@ func TestLiveCaptionsAreThoseOfTheFile(t *testing.T) {
 		fromFile = append(fromFile, parse(t, line))
 	}
 	fromFile = only(fromFile, finalCue)
-	require.Len(t, fromFile, len(video.words))
-	require.Equal(t, term, fromFile[0].Text)
+	require.Len(t, fromFile, len(video.sentences), "%s", output)
+	require.Equal(t, fromFile, only(fromFile, video.captioned))
+	require.Contains(t, fromFile[1].Text, term)
 
 	// The first pass is the file's own frames at the file's own times, unless a busy machine sheds some.
 	// Then a later pass must agree, to within the frames that it shed.
@@ -123,17 +130,17 @@ func TestLiveCaptionsAreThoseOfTheFile(t *testing.T) {
 }
 
 func TestRegionWithNobodyInItGivesNoSigner(t *testing.T) {
-	run := start(t, signwire(t, "run", testBulletin(t).path, "--region", "0,0,0.3,1"))
+	run := start(t, signwire(t, "run", testBulletin(t).path, "--region", "0,0,0.3,1", "--no-scene"))
 	events := run.events(t, "main")
 	eventually(t, "five seconds of poses", func() bool {
-		return metric(t, run, `signwire_messages_total{channel="main",kind="pose"}`) > 125
+		return metric(t, run, `signwire_messages_total{channel="main",kind="pose"}`) > 75
 	})
 	require.Empty(t, events())
 	run.stop(t)
 }
 
 func TestDeadFeedLeavesTheProcessReady(t *testing.T) {
-	run := start(t, signwire(t, "run", feedtest.Start(t).URL("news")))
+	run := start(t, signwire(t, "run", feedtest.Start(t).URL("news"), "--no-scene"))
 	status, _ := run.await(t, "readyz", "the server has no feed at that path")
 	require.Equal(t, http.StatusOK, status)
 
@@ -156,7 +163,7 @@ func TestMistakesGetOneLineThatNamesTheCause(t *testing.T) {
 		"terms.csv":                    {"run", video, "--glossary", "terms.csv"},
 		"choose another address":       {"run", video, "--listen", "8080"},
 		"ingest needs --source":        {"serve", "ingest"},
-		"must be one of":               {"serve", "scene"},
+		"must be one of":               {"serve", "composer"},
 	} {
 		output, err := signwire(t, append(arguments, "--log-level", "error")...).CombinedOutput()
 		require.Error(t, err)

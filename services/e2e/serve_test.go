@@ -4,12 +4,20 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
 	"signwire/internal/bus/bustest"
 	"signwire/internal/feedtest"
+)
+
+// The folders of the assets that hold two of the models.
+const (
+	visionModel   = "vision"
+	languageModel = "language"
 )
 
 func TestServeRunsEachStageAsAProcess(t *testing.T) {
@@ -21,28 +29,40 @@ func TestServeRunsEachStageAsAProcess(t *testing.T) {
 	serve := func(name string) {
 		command := signwire(t, "serve", name, "--nats", nats.URL, "--channel", "news", "--source", source)
 		command.Env = append(command.Env, traces.env...)
-		stages[name] = start(t, command)
+		// Describing pictures would take the CPU that six processes need.
+		stages[name] = start(t, without(t, command, visionModel))
 	}
 	// Ingest comes first, so that the others join in mid-stream.
-	for _, name := range []string{"ingest", "captioner", "translator", "fsdetect", "tracker"} {
+	for _, name := range []string{"ingest", "captioner", "translator", "scene", "fsdetect", "tracker"} {
 		serve(name)
 	}
 	events := stages["captioner"].events(t, "news")
 	_, captions := stages["captioner"].watch(t, "news")
-	first := captions.await(t, "a word", video.spelled)
-	require.False(t, captions()[0].TestSignal)
+	first := captions.await(t, "a sentence with the name as its strap writes it", func(o object) bool {
+		return video.captioned(o) && strings.Contains(o.Text, strapName)
+	})
+	events.await(t, "the second story's words in place of the first's", func(o object) bool {
+		return slices.Contains(o.Words, "harvest") && slices.Contains(o.Words, "cowan") && !slices.Contains(o.Words, "floods")
+	})
+	require.Empty(t, only(captions(), func(o object) bool { return o.TestSignal }))
 	stages["captioner"].await(t, "channels/news/captions.vtt", first.Text)
+	traces.requireWholeTrace(t, first)
 	requireNoPassword(t, stages["ingest"])
 
-	notice := func(want string) func(object) bool { return func(o object) bool { return o.Notice == want } }
-	since := captions.fromNow()
 	stages["fsdetect"].stop(t)
-	since.await(t, "word that the captions are down", notice("captions-down"))
+	stages["scene"].stop(t)
+	delete(stages, "scene")
+	captions.awaitStatus(t, "word of what the captions lack", func(o object) bool {
+		return slices.Contains(o.Degraded, "fingerspelling") && slices.Contains(o.Degraded, "text") && o.Notice != "captions-down"
+	})
 	serve("fsdetect")
+	stages["translator"].stop(t)
+	captions.awaitStatus(t, "word that the captions are down", func(o object) bool { return o.Notice == "captions-down" })
+	serve("translator")
 
 	stages["ingest"].stop(t)
-	since.await(t, "word that the feed is down", notice("feed-down"))
-	since = events.fromNow()
+	captions.awaitStatus(t, "word that the feed is down", func(o object) bool { return o.Notice == "feed-down" })
+	since := events.fromNow()
 	serve("ingest")
 	resumed := since.await(t, "the signer again", ofType("signer"))
 	require.Greater(t, resumed.Start, first.End, "media time runs on under a new ingest")
@@ -54,12 +74,12 @@ func TestServeRunsEachStageAsAProcess(t *testing.T) {
 	}
 	since = captions.fromNow()
 	nats.Restart()
-	since.await(t, "a word after NATS is back", func(o object) bool { return video.spelled(o) && o.Start > resumed.Start })
+	since.await(t, "a sentence after NATS is back", func(o object) bool { return video.captioned(o) && o.Start > resumed.Start })
 
+	traces.requireTraces(t, only(events(), ofType("cue")))
 	for _, stage := range stages {
 		stage.stop(t)
 	}
-	traces.requireTraces(t, only(events(), ofType("cue")))
 }
 
 func requireNoPassword(t *testing.T, ingest *service) {

@@ -24,7 +24,7 @@ def test_the_takes_that_agree_are_averaged_into_the_figures_angles() -> None:
     takes = [take("a", 20, -0.03), take("a", 20, 0), take("b", 24, 0), take("c", 22, 0.03), take("other sign", 20, 3)]
     _, chosen = agreeing(takes)
     assert sorted(each.source for each in chosen) == ["a", "b", "c"]
-    hand = average(chosen)[:, 0]
+    hand = average(chosen, 26)[:, 0]
     assert hand[[0, -1], 0] == pytest.approx([0, 1], abs=0.1)
     assert hand[:, 2:5] == pytest.approx(np.tile(TURN, (len(hand), 1)))
     assert hand[:, 5:] == pytest.approx(np.tile([0, 60], (len(hand), 15)), abs=1e-6)

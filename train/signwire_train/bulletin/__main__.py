@@ -7,11 +7,14 @@ from ..figures.options import ROOT, run
 from .average import agreeing, average
 from .takes import read_takes
 
-# The signs that the spotter reads from the figure with a wide margin.
-GLOSSES = "ask baby bad drink eat friend good goodbye happy hello how know like love make morning please sad school sister sorry stop thank-you think today understand water what why work yesterday family help".split()
+# Each sign's length in frames. Of the 33 that were tried on the figure, the spotter reads like and love most surely,
+# then school and water, and baby only once it is taught. The first two barely move, and a longer hold ends a sentence.
+FRAMES = {"baby": 30, "like": 17, "love": 19, "school": 26, "water": 26}
+USUAL_FRAMES = 26
 HEADER = """\
-# Written by python -m signwire_train.bulletin. Each sign is the average of three signers of signs-bsl50, which
-# S M Shamrat Tarek Hassan made (GitHub froggy238/bsl-word-transformer, MIT) from clips taken for non-commercial research.
+# Written by python -m signwire_train.bulletin. Each sign is the average of three signers of signs-bsl50.
+# That set is by S M Shamrat Tarek Hassan (GitHub froggy238/bsl-word-transformer, MIT), from clips taken for
+# non-commercial research.
 # A line is one frame: the gloss, then the dominant hand and, in a two-handed sign, the other one as a mirror shows it.
 # A hand is the x and y of its centre in palms, then in degrees its twist, pitch and lean, and each bone's out and bend.
 """
@@ -19,7 +22,7 @@ HEADER = """\
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m signwire_train.bulletin", description=__doc__)
-    parser.add_argument("glosses", nargs="*", default=GLOSSES, metavar="GLOSS", help="instead of the bulletin's own")
+    parser.add_argument("glosses", nargs="*", default=list(FRAMES), metavar="GLOSS", help="instead of the bulletin's own")
     parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data", help="the folder with clips.tsv")
     parser.add_argument("--out", type=Path, default=ROOT / "internal" / "bulletin" / "signs.txt")
     options = parser.parse_args()
@@ -32,7 +35,7 @@ def main() -> None:
         except LookupError as error:
             raise LookupError(f"{gloss}: {error}") from error
         print(f"{gloss}: {', '.join(take.source for take in chosen)}, {spread:.2f} apart")
-        for frame in average(chosen):
+        for frame in average(chosen, FRAMES.get(gloss, USUAL_FRAMES)):
             hands = (f"{x:.2f} {y:.2f} " + " ".join(str(round(a)) for a in angles) for x, y, *angles in frame)
             lines.append(f"{gloss} {' '.join(hands)}\n")
     options.out.write_text(HEADER + "".join(lines))

@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.interpolate import make_interp_spline
 from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.distance import cdist
 from scipy.spatial.transform import Rotation
@@ -13,10 +14,9 @@ from .takes import Take
 
 # One label can name different signs, so only the closest takes are averaged. They come from different sources.
 SIGNERS = 3
-# A template lasts from 0.7 to 1.1 s.
-FRAMES = (18, 28)
 # What it costs a take to advance 0, 1, 2 or 3 frames for one frame of another.
 STEP_TOLLS = (0.4, 0, 0.1, 0.3)
+LARGEST_GAIN = 2
 
 
 def right_handed(take: Take) -> np.ndarray:
@@ -70,11 +70,11 @@ def agreeing(takes: Sequence[Take]) -> tuple[float, list[Take]]:
     return float(spread), [takes[i] for i in central]
 
 
-def average(takes: Sequence[Take]) -> np.ndarray:
+def average(takes: Sequence[Take], frames: int) -> np.ndarray:
     """Gives each hand in each frame: the x and y of its centre, its three turns, and the bearings of 15 bones."""
-    frames = int(np.clip(np.median([len(take.hands) for take in takes]), *FRAMES))
-    clock = np.linspace(0, len(takes[0].hands) - 1, frames).round().astype(int)
-    aligned = np.stack([right_handed(take)[warp(takes[0], take)[1][clock]] for take in takes])
+    aligned = np.stack([right_handed(take)[warp(takes[0], take)[1]] for take in takes])
+    clock = np.linspace(0, aligned.shape[1] - 1, frames)
+    aligned = make_interp_spline(np.arange(aligned.shape[1]), aligned, k=1, axis=1)(clock)
 
     def mean(values: np.ndarray) -> np.ndarray:
         return gaussian_filter1d(values.mean(axis=0), 1, axis=0, mode="nearest")
@@ -85,5 +85,10 @@ def average(takes: Sequence[Take]) -> np.ndarray:
         u, _, v = np.linalg.svd(mean(palm_axes(points)))
         u[..., 2] *= np.linalg.det(u @ v)[:, None]
         shapes = [bearings(directions).ravel() for directions in unit(mean(bones(points)))]
-        hands.append(np.hstack([mean(points.mean(axis=2))[:, :2], turns(Rotation.from_matrix(u @ v)), shapes]))
+        centres = points.mean(axis=2)[..., :2]
+        path = mean(centres)
+        # Movements that differ in direction partly cancel, so the mean is brought back to their usual size.
+        gain = min(np.linalg.norm(centres.std(axis=1), axis=1).mean() / np.linalg.norm(path.std(axis=0)), LARGEST_GAIN)
+        path = path.mean(axis=0) + gain * (path - path.mean(axis=0))
+        hands.append(np.hstack([path, turns(Rotation.from_matrix(u @ v)), shapes]))
     return np.stack(hands, axis=1)
