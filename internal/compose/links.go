@@ -9,6 +9,7 @@ type link struct {
 	kind linkKind
 }
 
+// A linkKind is a list in grammar.json. Those not named here, "and" and the plainest prepositions, have no rule.
 type linkKind string
 
 const (
@@ -20,8 +21,6 @@ const (
 	will       linkKind = "will"
 	// The empty subject of "it is raining" and "there is a fire".
 	subject linkKind = "subject"
-	// "And", and the plainest prepositions.
-	joint linkKind = "joint"
 )
 
 const maxLinks = 3 // in a row
@@ -58,6 +57,9 @@ func (v *evidence) admitsLink(g gap, next link) bool {
 		return next.kind == formOfBe || next.kind == formOfHave || next.kind == will
 	case formOfDo:
 		return v.asks && !g.opening && next.kind == article
+	}
+	if g.opening && next.text == "and" {
+		return false
 	}
 	// An auxiliary at the front would turn a statement into a question. "Do not run" is no such case.
 	auxiliary := next.kind == formOfBe || next.kind == formOfHave || next.kind == will

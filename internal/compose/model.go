@@ -126,8 +126,7 @@ func (m *Model) Compose(ctx context.Context, cues Cues) (Draft, error) {
 		return Draft{}, err
 	}
 	best, err := s.run(ctx, ends[0])
-	// Guesses are marked as doubtful already, and their low scores say nothing against the rest.
-	if err != nil || !best.ended || best.guesses == 0 && best.fluency() < m.manifest.LeastFluency {
+	if err != nil || !best.ended {
 		return Draft{}, err
 	}
 	return s.rules.draft(best.sentence), nil

@@ -24,7 +24,6 @@ type manifest struct {
 	Prompt             wording `json:"prompt"`
 	UntunedInstruction string  `json:"untuned_instruction"`
 	LinkBonus          float32 `json:"link_bonus"`
-	LeastFluency       float32 `json:"least_fluency"`
 	LoRA               struct {
 		Rank   int    `json:"rank"`
 		SHA256 string `json:"sha256"`
@@ -48,8 +47,8 @@ func readManifest(pack fs.FS) (manifest, error) {
 	switch {
 	case m.Format != packFormat:
 		return m, fmt.Errorf("it has format %d, and this release reads %d", m.Format, packFormat)
-	case m.Prompt.Instruction == "" || m.Prompt.Answer == "" || m.LeastFluency >= 0:
-		return m, errors.New(manifestName + " needs prompt.instruction, prompt.answer and a least_fluency under 0")
+	case m.Prompt.Instruction == "" || m.Prompt.Answer == "":
+		return m, errors.New(manifestName + " needs prompt.instruction and prompt.answer")
 	}
 	return m, nil
 }

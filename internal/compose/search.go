@@ -27,9 +27,6 @@ type hypothesis struct {
 	end   llama.End
 }
 
-// fluency is the mean score of its words and its full stop.
-func (h hypothesis) fluency() float32 { return h.score / float32(len(h.words)+1) }
-
 // A step is a move from a hypothesis, scored by its first token.
 type step struct {
 	from   *hypothesis

@@ -21,7 +21,7 @@ class Errors:
 
 
 NO_ERRORS = Errors(0, 0, 0, 0)
-MEASURED = Errors(missed=0.75, wrong=0.2, rescued=0.4, unspelled=0.3)
+MEASURED = Errors(missed=0.85, wrong=0.2, rescued=0.4, unspelled=0.3)
 
 
 @dataclass(frozen=True)

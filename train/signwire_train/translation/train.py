@@ -27,7 +27,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--steps", type=int, default=512, help="of LoRA, with 16 sentences each")
     parser.add_argument("--rank", type=int, default=8)
     parser.add_argument("--frozen-layers", type=int, default=10, metavar="N", help="the lowest N have no LoRA")
-    parser.add_argument("--video-steps", type=int, default=300, help="of the mapping network; 0 leaves it out")
+    parser.add_argument("--video-steps", type=int, default=180, help="of the mapping network; 0 leaves it out")
     parser.add_argument("--hold-out", default="how2sign-8", metavar="SIGNER", help="on whom video tokens must help")
 
 
