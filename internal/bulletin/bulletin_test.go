@@ -65,12 +65,12 @@ func TestTextThatDoesNotFitIsRefused(t *testing.T) {
 }
 
 func TestOnlyALowerCaseWordWithASignIsSigned(t *testing.T) {
-	_, answer := performed(t, "perth water", "WATER Water")
+	_, answer := performed(t, "perth love", "LOVE Love")
 	for i := range answer {
 		answer[i].Start, answer[i].End = 0, 0
 	}
 	require.Equal(t, []Word{
-		{Letters: "PERTH"}, {Gloss: "water"}, {Letters: "WATER", Sentence: 1}, {Letters: "WATER", Sentence: 1},
+		{Letters: "PERTH"}, {Gloss: "love"}, {Letters: "LOVE", Sentence: 1}, {Letters: "LOVE", Sentence: 1},
 	}, answer)
 }
 

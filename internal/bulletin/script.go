@@ -38,7 +38,7 @@ func Demo() Script {
 	return Script{
 		{Headline: "Drawings go on show", Name: "Tommy McRae", Sentences: []string{"MCRAE love ART"}},
 		{Headline: "A new term begins", Name: "Edith Cowan", Sentences: []string{"COWAN like school"}},
-		{Headline: "Summer on the coast", Name: "Dawn Fraser", Sentences: []string{"DAWN love water", "SAM like PERTH"}},
+		{Headline: "Summer on the coast", Name: "Dawn Fraser", Sentences: []string{"DAWN love PERTH"}},
 	}
 }
 

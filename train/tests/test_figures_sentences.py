@@ -1,7 +1,5 @@
 """How a sentence's output is read and scored."""
 
-import json
-
 import pytest
 
 from signwire_train.figures.joined_sentences import Sentence
@@ -31,6 +29,6 @@ def test_only_what_is_sure_enough_counts_as_read() -> None:
         {"type": "spelling", "start": 1, "confidence": 0.9, "letters": "TEO", "word": "Theo"},
         {"type": "cue", "start": 1, "confidence": 0.8, "text": "Theo… cat…"},
     ]
-    reading = Reading.of(Sentence("", ("THEO",), "", 2), "\n".join(map(json.dumps, objects)).encode())
+    reading = Reading.of(Sentence("", ("THEO",), "", 2), objects)
     assert (reading.shown, set(reading.allowed)) == (["Theo", "cat"], {"Theo", "cat", "dog"})
     assert (reading.letters, reading.caption, reading.whole) == ("TEO", "Theo… cat…", False)

@@ -8,8 +8,8 @@ from .average import agreeing, average
 from .takes import read_takes
 
 # Each sign's length in frames. Of the 33 that were tried on the figure, the spotter reads like and love most surely,
-# then school and water, and baby only once it is taught. The first two barely move, and a longer hold ends a sentence.
-FRAMES = {"baby": 30, "like": 17, "love": 19, "school": 26, "water": 26}
+# then school, and baby only once it is taught. The first two barely move, and a longer hold ends a sentence.
+FRAMES = {"baby": 30, "like": 24, "love": 26, "school": 26}
 USUAL_FRAMES = 26
 HEADER = """\
 # Written by python -m signwire_train.bulletin. Each sign is the average of three signers of signs-bsl50.
@@ -22,7 +22,9 @@ HEADER = """\
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m signwire_train.bulletin", description=__doc__)
-    parser.add_argument("glosses", nargs="*", default=list(FRAMES), metavar="GLOSS", help="instead of the bulletin's own")
+    parser.add_argument(
+        "glosses", nargs="*", default=list(FRAMES), metavar="GLOSS", help="instead of the bulletin's own"
+    )
     parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data", help="the folder with clips.tsv")
     parser.add_argument("--out", type=Path, default=ROOT / "internal" / "bulletin" / "signs.txt")
     options = parser.parse_args()

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from . import fingerspelling, layout_scores, plots, sentences
+from . import fingerspelling, layout_scores, plots, sentences, signs
 from .cast import choose_cast
 from .clips import read_clips
 from .footage import Cache
@@ -12,7 +12,7 @@ from .options import ROOT, new_parser, positive, run
 from .product import Product
 
 SPELLERS = {"dev": "asphyxia", "train": "english2bsl"}
-PARTS = ["layouts", "fingerspelling", "sentences"]
+PARTS = ["layouts", "fingerspelling", "signs", "sentences"]
 
 
 def main() -> None:
@@ -26,8 +26,9 @@ def main() -> None:
     parser.add_argument("--pack", type=Path, default=ROOT / "models" / "fingerspelling", help="the model to read with")
     parser.add_argument("--tracker", type=Path, metavar="PROGRAM", help="another signwire, whose kept poses are used")
     options = parser.parse_args()
-    if options.part == "sentences" and options.split != "dev":
-        parser.error("the sentences are joined only from dev clips")
+    whole_dev = options.split == "dev" and not options.only
+    if options.part in ("signs", "sentences") and not whole_dev:
+        parser.error(f"{options.part} are measured only on the dev clips, and have no rows to choose from")
 
     clips = read_clips(options.data)
     signwire, tracker = options.signwire.resolve(), (options.tracker or options.signwire).resolve()
@@ -47,7 +48,9 @@ def main() -> None:
     if only & set(row_names):
         fingerspelling.report(measurement, only)
         draw_plots(measurement, options.plots or product.cache.folder)
-    if "sentences" in parts and options.split == "dev" and not options.only:
+    if "signs" in parts and whole_dev:
+        signs.report(product, clips)
+    if "sentences" in parts and whole_dev:
         sentences.report(product, options.data, clips, measurement.speller, options.seed)
     print(f"\nThe videos are in {product.cache.folder}")
 

@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ..translation.english import English
 from ..translation.metrics import bleu4, invented, rouge_l, word_iou, words
@@ -15,6 +16,7 @@ from .metrics import SHOWN, letter_accuracy
 from .product import Product
 from .table import print_table
 
+VIDEOS_A_RUN = 10
 HEADER = ["Signs by", "Text", "BLEU-4", "ROUGE-L", "Word IoU", "Invented words", "Words not signed"]
 
 
@@ -30,9 +32,9 @@ class Reading:
     letters: str = ""  # before the resolver
 
     @classmethod
-    def of(cls, sentence: Sentence, jsonl: bytes) -> "Reading":
+    def of(cls, sentence: Sentence, objects: list[dict[str, Any]]) -> "Reading":
         reading = cls(sentence)
-        for found in sorted(map(json.loads, jsonl.splitlines()), key=lambda found: found["start"]):
+        for found in sorted(objects, key=lambda found: found["start"]):
             if found["type"] == "cue":
                 reading.cues.append(found["text"])
                 reading.whole |= found["text"].endswith((".", "?"))
@@ -60,10 +62,15 @@ def name_in_caption(name: str, english: str, caption: str) -> str:
     return nearest if letter_accuracy([(name, nearest)]) >= 0.5 else ""
 
 
-def read(product: Product, sentence: Sentence, video: Path) -> Reading:
+def read(product: Product, sentences: Sequence[Sentence], speller: Speller) -> list[Reading]:
+    videos = [str(film(sentence, speller, product.cache)) for sentence in sentences]
     # Some clips have words in the picture.
-    command: list[str | Path] = [product.signwire, "--log-level=warn", "caption", "--no-scene", "--format=jsonl", video]
-    return Reading.of(sentence, subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    command = [str(product.signwire), "--log-level=warn", "caption", "--no-scene", "--format=jsonl", *videos]
+    objects = list(map(json.loads, subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.splitlines()))
+    return [
+        Reading.of(sentence, [found for found in objects if found["file"] == video])
+        for sentence, video in zip(sentences, videos, strict=True)
+    ]
 
 
 def text_rows(signer: str, readings: Sequence[Reading], english: English) -> Iterator[list[str]]:
@@ -93,7 +100,10 @@ def count_rows(readings: Sequence[Reading]) -> Iterator[list[str]]:
 def report(product: Product, data: Path, clips: list[Clip], speller: Speller, seed: int) -> None:
     sentences = read_sentences(data, clips, speller, seed)
     english = English(product.signwire.parents[1] / "lib" / "signwire")
-    readings = list(product.each(lambda s: read(product, s, film(s, speller, product.cache)), sentences))
+    batches = (sentences[first : first + VIDEOS_A_RUN] for first in range(0, len(sentences), VIDEOS_A_RUN))
+    readings = [
+        reading for done in product.each(lambda some: read(product, some, speller), batches) for reading in done
+    ]
     pairs = ([r.sentence.english, " ".join(r.shown), " ".join(r.caption.split())] for r in readings)
     print_table("Sentences joined from dev clips (synthetic)", ["Signed", "Read", "Caption"], pairs)
 
