@@ -17,6 +17,8 @@ const (
 	preferredBonus = 0.01
 	// taughtBonus lets a broadcaster give another gloss to a sign that the pack knows.
 	taughtBonus = 0.06
+	// sameSign is the similarity from which an entry of the pack is no rival to a taught one, but the same sign.
+	sameSign = 0.8
 	// crowdFrom and crowdTo are the ranks whose mean similarity says how much a stretch resembles signs in general.
 	crowdFrom, crowdTo = 5, 20
 	mostCandidates     = 5
@@ -29,6 +31,10 @@ type entry struct {
 	// rarity is taken from the similarity, so that the commoner of two glosses for one sign comes first.
 	rarity float32
 	taught bool
+}
+
+func (e entry) replaces(other entry) bool {
+	return e.taught && !other.taught && dot(e.embedding, other.embedding) >= sameSign
 }
 
 // storedEntry is an element of a pack's dictionary.json.
@@ -140,7 +146,8 @@ func (x *index) nearest(similarities []float32) (candidates []entry, evidence Ev
 			evidence.Examples = x.examples[key]
 		}
 		similarities[best] = float32(math.Inf(-1))
-		if !slices.ContainsFunc(candidates, func(c entry) bool { return dictionary.Key(c.gloss) == key }) {
+		covers := func(c entry) bool { return dictionary.Key(c.gloss) == key || c.replaces(x.entries[best]) }
+		if !slices.ContainsFunc(candidates, covers) {
 			candidates, evidence.Similarities = append(candidates, x.entries[best]), append(evidence.Similarities, similarity)
 		}
 	}

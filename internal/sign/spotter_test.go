@@ -184,6 +184,17 @@ func TestALanguageIsPreferredOrLeftOut(t *testing.T) {
 	}
 }
 
+func TestATaughtGlossReplacesTheDefaultOnesOfThatSign(t *testing.T) {
+	one, other := []float32{1, 0}, []float32{0, 1}
+	entries := []entry{
+		{gloss: "why", language: Auslan, embedding: one},
+		{gloss: "rain", language: Auslan, embedding: other},
+		{gloss: "how come", language: Auslan, embedding: one, taught: true},
+	}
+	candidates, _ := newIndex(entries, []string{Auslan}).nearest([]float32{0.9, 0.1, 0.9})
+	require.Equal(t, []entry{entries[2], entries[1]}, candidates)
+}
+
 func TestARunningSpotterLearnsAndForgets(t *testing.T) {
 	folder := emptyFolder(t)
 	spotter := NewSpotter(load(t), Options{Dictionary: folder})

@@ -1,0 +1,115 @@
+package command
+
+import (
+	"bytes"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"signwire/internal/bulletin"
+	"signwire/internal/testkit"
+)
+
+// teaching runs `signwire dictionary` on a new folder.
+func teaching(t *testing.T) func(arguments ...string) (status int, stdout, stderr string) {
+	t.Helper()
+	t.Setenv("SIGNWIRE_ASSETS", testkit.Assets(t))
+	t.Setenv("SIGNWIRE_DEVICE", "cpu")
+	t.Setenv("SIGNWIRE_DICTIONARY", filepath.Join(t.TempDir(), "our signs"))
+	return func(arguments ...string) (int, string, string) {
+		var out, errs bytes.Buffer
+		status := Main(t.Context(), append([]string{"--log-level=warn", "dictionary"}, arguments...), &out, &errs)
+		return status, out.String(), errs.String()
+	}
+}
+
+// surestSign is the gloss of the most confident sign in a video, and its confidence.
+func surestSign(t *testing.T, video, dir string) (gloss string, confidence float64) {
+	t.Helper()
+	status, stdout, stderr := runCaption(t, video, "--format=jsonl", "--no-scene", "--dictionary", dir)
+	require.Equal(t, 0, status, stderr)
+	for line := range strings.Lines(stdout) {
+		var object struct {
+			Type, Gloss string
+			Confidence  float64
+		}
+		require.NoError(t, json.Unmarshal([]byte(line), &object))
+		if object.Type == "sign" && object.Confidence > confidence {
+			gloss, confidence = object.Gloss, object.Confidence
+		}
+	}
+	t.Logf("%s: %q, %.2f", filepath.Base(video), gloss, confidence)
+	return gloss, confidence
+}
+
+func TestAFolderIsTaughtListedAndForgotten(t *testing.T) {
+	dictionary, clips := teaching(t), t.TempDir()
+	folder := os.Getenv("SIGNWIRE_DICTIONARY")
+	clip := filepath.Join(clips, "Anzac_Day (2).mp4")
+	_, err := bulletin.Render(t.Context(), []string{"like"}, clip)
+	require.NoError(t, err)
+	require.NoError(t, os.Rename(blankVideo(t), filepath.Join(clips, "bars.mp4")))
+	for _, name := range []string{"empty.mov", "notes.txt", "._bars.mp4"} {
+		require.NoError(t, os.WriteFile(filepath.Join(clips, name), nil, 0o600))
+	}
+
+	status, stdout, stderr := dictionary("add", clips)
+	require.Equal(t, 1, status)
+	require.Equal(t, `added "anzac day" from "`+clip+"\"\n", stdout)
+	for _, cause := range []string{`bars.mp4": no signing was seen`, `empty.mov": `, `notes.txt": it is not named as a video`, "2 of 3 clips"} {
+		require.Contains(t, stderr, cause)
+	}
+	_, stdout, _ = dictionary("list")
+	require.Equal(t, "anzac day  auslan  \"Anzac_Day (2).mp4\"\n", stdout)
+	gloss, confidence := surestSign(t, clip, folder)
+	t.Setenv("SIGNWIRE_DICTIONARY", folder)
+	require.Equal(t, "anzac day", gloss)
+	require.Greater(t, confidence, 0.5)
+
+	for _, wrong := range [][]string{{"anzac", "day"}, {"anzac day", "like"}, {"anzac day", "--clip=other.mp4"}} {
+		status, stdout, _ = dictionary(append([]string{"remove"}, wrong...)...)
+		require.Equal(t, 1, status)
+		require.Empty(t, stdout)
+	}
+	status, stdout, _ = dictionary("remove", "ANZAC-DAY")
+	require.Equal(t, 0, status)
+	require.Contains(t, stdout, `removed "anzac day"`)
+	status, stdout, stderr = dictionary("list")
+	require.Equal(t, 0, status)
+	require.Empty(t, stdout)
+	require.Contains(t, stderr, "No sign has been taught")
+	_, stdout, _ = dictionary("list", "--default")
+	require.Regexp(t, `(?m)^mother +auslan, bsl$`, stdout)
+}
+
+func TestTeachingRefusesWithTheCause(t *testing.T) {
+	dictionary := teaching(t)
+	long := testkit.FFmpeg(t, "long.mp4", "-f", "lavfi", "-i", "color=s=64x64:d=30:r=1", "-preset", "ultrafast")
+	for cause, arguments := range map[string][]string{
+		"needs a gloss before it": {"add", long},
+		"is not a folder":         {"add", "rain"},
+		"found no video":          {"add", t.TempDir()},
+		"put quotes around":       {"add", "thank", "you", long},
+		`holds '<'`:               {"add", "<b>", long},
+		"longer than 20s":         {"add", "rain", long},
+		"not a directory":         {"list", "--dictionary", long},
+	} {
+		status, stdout, stderr := dictionary(arguments...)
+		require.Equal(t, 1, status, cause)
+		require.Empty(t, stdout)
+		require.Contains(t, stderr, cause)
+	}
+	require.NoDirExists(t, os.Getenv("SIGNWIRE_DICTIONARY"))
+}
+
+// This is a training clip, so it checks that the product sees what training saw, and not how well it generalises.
+func TestARealSignIsReadInEitherHand(t *testing.T) {
+	clip := filepath.Join(testkit.SharedData(t), "signs", "signstation", "tree.mp4")
+	gloss, confidence := surestSign(t, testkit.FFmpeg(t, "mirrored.mp4", "-i", clip, "-vf", "hflip", "-preset", "ultrafast"), t.TempDir())
+	require.Equal(t, "tree", gloss)
+	require.Greater(t, confidence, 0.5)
+}
