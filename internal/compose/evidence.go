@@ -3,6 +3,7 @@ package compose
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 const (
@@ -13,6 +14,8 @@ const (
 	// From this confidence up, context may choose a sign's lesser reading.
 	rival       = 0.1
 	maxReadings = 3
+	// A lesser reading that context does not name needs this share of the best one's confidence.
+	closeRival = 0.5
 	// Of the items read, the share that must be good enough. Under it, a sentence would join words across gaps.
 	leastShare = 0.6
 	// Past these limits a sentence would take too long, and is left as fragments.
@@ -49,9 +52,9 @@ func (p piece) best() string { return p.readings[0].Text }
 
 // weigh finds the pieces among the items. It reports false if any sentence of them could say the opposite
 // of what was signed, or would be too long.
-func (e *english) weigh(read []Item) (*evidence, bool) {
+func (e *english) weigh(cues Cues) (*evidence, bool) {
 	found := &evidence{english: e, confidence: 1}
-	for at, item := range read {
+	for at, item := range cues.Read {
 		readings := e.choices(item)
 		if item.Headshake || e.mayBeNegated(item, readings) {
 			return nil, false
@@ -68,6 +71,7 @@ func (e *english) weigh(read []Item) (*evidence, bool) {
 		found.foretells = found.foretells || e.is(future, next.best())
 		found.confidence = min(found.confidence, readings[0].Confidence)
 	}
+	found.dropUnsupported(cues)
 	found.markOptional()
 	return found, true
 }
@@ -133,6 +137,24 @@ func (v *evidence) signs() (count int) {
 // cannot: nothing says how they are related.
 func (v *evidence) enough(read int) bool {
 	return len(v.pieces) >= 2 && v.signs() > 0 && float64(len(v.pieces)) >= leastShare*float64(read)
+}
+
+// dropUnsupported removes the lesser readings that are far behind the best, and that neither the background nor
+// the previous sentence names. Otherwise the model would overrule a sign only for the sake of smoother English.
+func (v *evidence) dropUnsupported(cues Cues) {
+	context := strings.ToLower(cues.Previous + " " + strings.Join(cues.Background, " "))
+	words := strings.FieldsFunc(context, func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' })
+	// Pronouns and function words are in any sentence, so they name nothing.
+	words = slices.DeleteFunc(words, func(word string) bool {
+		return v.english.is(closed, word) || slices.ContainsFunc(v.english.links, func(l link) bool { return l.text == word })
+	})
+	for i, p := range v.pieces {
+		least := closeRival * p.readings[0].Confidence
+		v.pieces[i].readings = slices.DeleteFunc(p.readings, func(c choice) bool {
+			named := slices.ContainsFunc(c.forms, func(f form) bool { return slices.Contains(words, strings.ToLower(f.text)) })
+			return c.Confidence < least && !named
+		})
+	}
 }
 
 // telling keeps the background words that name a reading of a sign in doubt. No other text on screen

@@ -100,7 +100,7 @@ func (m *Model) Compose(ctx context.Context, cues Cues) (Draft, error) {
 		cues.Video = nil
 	}
 	guessing := cues.Guess && len(cues.Video) > 0
-	found, safe := m.english.weigh(cues.Read)
+	found, safe := m.english.weigh(cues)
 	if !safe || !guessing && !found.enough(len(cues.Read)) {
 		return Draft{}, nil
 	}

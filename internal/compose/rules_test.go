@@ -89,11 +89,28 @@ func TestWhatMayBeSaid(t *testing.T) {
 		{"baby cat?? sleep", "the baby sleeps.", "the baby cat sleeps."},
 		{"time_(on_a_watch) go", "it is time to go.", "time on a watch goes."},
 	} {
-		found, safe := e.weigh(read(c.signed))
+		found, safe := e.weigh(Cues{Read: read(c.signed)})
 		require.True(t, safe, c.signed)
 		r := newRules(found)
 		assert.True(t, allows(r, r.start(), " "+c.allowed), "%s: %s", c.signed, c.allowed)
 		assert.False(t, allows(r, r.start(), " "+c.refused), "%s: %s", c.signed, c.refused)
+	}
+}
+
+func TestADistantReadingNeedsContextToNameIt(t *testing.T) {
+	e := testEnglish(t)
+	for _, c := range []struct {
+		cues     Cues
+		readings int
+	}{
+		{Cues{Read: read("food|flood"), Previous: "The river rose.", Background: []string{"rain"}}, 1},
+		{Cues{Read: read("food|flood"), Background: []string{"floods"}}, 2},
+		{Cues{Read: read("food|flood"), Previous: "The town was flooded."}, 2},
+		{Cues{Read: read("food?|flood")}, 2},
+		{Cues{Read: read("like|my"), Previous: "My name is Sam."}, 1},
+	} {
+		found, _ := e.weigh(c.cues)
+		assert.Len(t, found.pieces[0].readings, c.readings, "%+v", c.cues)
 	}
 }
 
@@ -127,7 +144,7 @@ func anyItems(e *english, random *rand.Rand, most int) ([]Item, *evidence) {
 				items[i] = Item{Spelled: true, Readings: []Reading{{oneOf(random, testSpelled...), confidence}}}
 			}
 		}
-		if found, safe := e.weigh(items); safe && found.enough(len(items)) {
+		if found, safe := e.weigh(Cues{Read: items}); safe && found.enough(len(items)) {
 			return items, found
 		}
 	}
