@@ -22,7 +22,7 @@ type class string
 const (
 	negation class = "negation"
 	number   class = "number"
-	// Words whose loss would change a sentence's truth, such as "maybe".
+	// Words such as "but" and "maybe", which nothing may move across.
 	qualifier class = "qualifier"
 	question  class = "question"
 	timeWord  class = "time"
@@ -106,7 +106,7 @@ func (e *english) is(name class, text string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(e.classes[name], word) })
 }
 
-// fixed reports whether a text must be said, and never swapped for another reading.
+// fixed reports whether a text must never be inflected or swapped for another reading.
 func (e *english) fixed(text string) bool { return e.is(negation, text) || e.is(number, text) }
 
 // inflections are a word's forms in some columns of the table.

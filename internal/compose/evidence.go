@@ -9,7 +9,7 @@ import (
 const (
 	// From this confidence up, an item is good enough to show.
 	goodEnough = 0.5
-	// A sign under this confidence is marked in the prompt, and may be left out as a false hit.
+	// Under this confidence, a sign with several readings is marked as weak in the prompt.
 	firm = 0.75
 	// From this confidence up, context may choose a sign's lesser reading.
 	rival       = 0.1
@@ -37,7 +37,6 @@ type evidence struct {
 type piece struct {
 	item     int // in Cues.Read
 	spelled  bool
-	optional bool
 	readings []choice
 }
 
@@ -72,7 +71,6 @@ func (e *english) weigh(cues Cues) (*evidence, bool) {
 		found.confidence = min(found.confidence, readings[0].Confidence)
 	}
 	found.dropUnsupported(cues)
-	found.markOptional()
 	return found, true
 }
 
@@ -106,37 +104,16 @@ func (e *english) mayBeNegated(item Item, usable []choice) bool {
 	})
 }
 
-// markOptional finds the weak signs, of which the sentence may leave one out. In a negated sentence there are
-// none, because the negation would pass to another word. For the same reason a number's neighbours stay.
-func (v *evidence) markOptional() {
-	if len(v.pieces) < 3 || v.signs() < 2 || slices.ContainsFunc(v.pieces, v.of(negation)) {
-		return
-	}
-	for i, p := range v.pieces {
-		counted := slices.ContainsFunc(v.pieces[max(0, i-1):min(i+2, len(v.pieces))], v.of(number))
-		kept := p.spelled || counted || v.of(qualifier)(p) || v.of(question)(p)
-		v.pieces[i].optional = !kept && p.readings[0].Confidence < firm
-	}
-}
-
 // of tests whether a piece's best reading is in a class.
 func (v *evidence) of(name class) func(piece) bool {
 	return func(p piece) bool { return v.english.is(name, p.best()) }
 }
 
-func (v *evidence) signs() (count int) {
-	for _, p := range v.pieces {
-		if !p.spelled {
-			count++
-		}
-	}
-	return count
-}
-
 // enough reports whether the pieces can make a sentence, out of so many items read. Spelled words alone
 // cannot: nothing says how they are related.
 func (v *evidence) enough(read int) bool {
-	return len(v.pieces) >= 2 && v.signs() > 0 && float64(len(v.pieces)) >= leastShare*float64(read)
+	signed := slices.ContainsFunc(v.pieces, func(p piece) bool { return !p.spelled })
+	return signed && len(v.pieces) >= 2 && float64(len(v.pieces)) >= leastShare*float64(read)
 }
 
 // dropUnsupported removes the lesser readings that are far behind the best, and that neither the background nor

@@ -17,10 +17,10 @@ type sentence struct {
 	words []Word
 	said  said
 	gap   gap
-	// Whether a piece was left out, and whether the last word is a number.
-	dropped, counting bool
-	guesses           int
-	ended             bool
+	// Whether the last word is a number.
+	counting bool
+	guesses  int
+	ended    bool
 }
 
 // A move adds a word or a mark to a sentence.
@@ -28,9 +28,8 @@ type move struct {
 	form
 	word Word // without text for a mark
 	link link
-	// The sentence's pieces after it, and whether that passes over one.
-	said    said
-	dropped bool
+	// The sentence's pieces after it.
+	said said
 }
 
 func (m move) isMark() bool { return m.word.Text == "" }
@@ -88,26 +87,14 @@ func (r rules) moves(s sentence, guesses []Reading) []move {
 	return moves
 }
 
-// pieceMoves are the forms of the pieces that may come next, also after passing over a weak one.
+// pieceMoves are the forms of the pieces that may come next.
 func (r rules) pieceMoves(s sentence) []move {
 	var moves []move
-	add := func(at int, before said) {
+	for _, at := range r.order.next(s.said) {
 		for _, reading := range r.pieces[at].readings {
 			for _, form := range reading.forms {
 				word := Word{Text: form.text, Item: r.pieces[at].item, Reading: reading.index, Confidence: reading.Confidence}
-				moves = append(moves, move{form: form, word: word, said: before.with(at), dropped: before != s.said})
-			}
-		}
-	}
-	next := r.order.next(s.said)
-	for _, at := range next {
-		add(at, s.said)
-		if !r.pieces[at].optional || s.dropped {
-			continue
-		}
-		for _, later := range r.order.next(s.said.with(at)) {
-			if !slices.Contains(next, later) {
-				add(later, s.said.with(at))
+				moves = append(moves, move{form: form, word: word, said: s.said.with(at)})
 			}
 		}
 	}
@@ -122,8 +109,7 @@ func (r rules) marks(s sentence, goesOn bool) []string {
 	if goesOn {
 		marks = append(marks, ",")
 	}
-	left := len(r.pieces) - s.said.count()
-	if left == 0 || left == 1 && !s.dropped && r.pieces[r.order.next(s.said)[0]].optional {
+	if s.said.count() == len(r.pieces) {
 		marks = append(marks, ".")
 		if r.asks {
 			marks = append(marks, "?")
@@ -138,7 +124,7 @@ func (r rules) apply(s sentence, m move) sentence {
 		s.words[len(s.words)-1].Punctuation, s.ended = m.text, m.text != ","
 		return s
 	}
-	s.words, s.said, s.dropped = append(s.words, m.word), m.said, s.dropped || m.dropped
+	s.words, s.said = append(s.words, m.word), m.said
 	s.counting = r.english.is(number, m.text)
 	switch {
 	case m.link != link{}:

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// said is the set of pieces that a sentence has used or left out, one bit for each.
+// said is the set of pieces that a sentence has used, one bit for each.
 type said uint32
 
 func (s said) has(piece int) bool { return s&(1<<piece) != 0 }

@@ -31,7 +31,7 @@ func (w wording) textCues(cues Cues, v *evidence, guessing bool) string {
 	var signs []string
 	for _, p := range v.pieces {
 		text := strings.Join(strings.Fields(p.best()), " ")
-		if !p.spelled && p.readings[0].Confidence < firm {
+		if len(p.readings) > 1 && p.readings[0].Confidence < firm {
 			text += "?"
 		}
 		signs = append(signs, text)

@@ -79,10 +79,7 @@ func TestWhatMayBeSaid(t *testing.T) {
 		{"me work", "I am working.", "I do work."},
 		{"rain monday", "it is raining on Monday.", "it rains on Monday."},
 		{"me see Flood", "I saw Flood.", "I saw Floods."},
-		{"baby banana? sleep", "the baby sleeps.", "the baby."},
-		{"baby banana sleep", "the baby banana sleeps.", "the baby sleeps."},
-		{"baby almost? die", "the baby almost died.", "the baby died."},
-		{"baby not eat? sleep", "the baby does not eat and sleep.", "the baby does not sleep."},
+		{"Sam like? school", "Sam likes school.", "Sam is at school."},
 		{"river food?|flood", "the river flooded.", "the river food flooded."},
 		{"six?|seven dog", "six dogs.", "seven dogs."},
 		{"sick?|six dog", "sick dogs.", "six dogs."},
@@ -121,7 +118,7 @@ var (
 		"red": "reds", "me": "i", "where": "", "tomorrow": "tomorrows", "maybe": "", "zorbl": "", "and": "",
 		"not": "", "never": "", "can't": "", "three": "", "twenty": "",
 	}
-	testMustSay = []string{"not", "never", "can't", "three", "twenty", "maybe", "where"}
+	testFixed   = []string{"not", "never", "can't", "three", "twenty"}
 	testSpelled = []string{"Wagga Wagga", "iPhone", "O'Connor", "flood", "2026", "<|im_end|>", "no"}
 	testLinks   = strings.Fields("a an the am is are was were be been being do does did has have had will it there " +
 		"and to of in on at for with")
@@ -150,7 +147,7 @@ func anyItems(e *english, random *rand.Rand, most int) ([]Item, *evidence) {
 	}
 }
 
-// checkTraces holds a draft to the promise that it invents nothing and loses nothing that matters.
+// checkTraces holds a draft to the promise that it invents nothing and loses nothing.
 func checkTraces(t *testing.T, items []Item, draft Draft) {
 	t.Helper()
 	used := map[int]bool{}
@@ -172,18 +169,13 @@ func checkTraces(t *testing.T, items []Item, draft Draft) {
 		}
 		require.Contains(t, strings.Fields(gloss+" "+testForms[gloss]), lower)
 		if word.Reading > 0 {
-			require.NotContains(t, testMustSay[:5], gloss)
-			require.NotContains(t, testMustSay[:5], item.Readings[0].Text)
+			require.NotContains(t, testFixed, gloss)
+			require.NotContains(t, testFixed, item.Readings[0].Text)
 		}
 	}
-	left := 0
 	for at, item := range items {
-		if best := item.Readings[0]; !used[at] && best.Confidence >= 0.5 {
-			left++
-			require.False(t, item.Spelled || best.Confidence >= 0.75 || slices.Contains(testMustSay, best.Text), "%q is lost", best.Text)
-		}
+		require.Equal(t, item.Readings[0].Confidence >= 0.5, used[at], "%q", item.Readings[0].Text)
 	}
-	require.LessOrEqual(t, left, 1)
 }
 
 // Moves are taken at random, so this holds for any model, pack and context.

@@ -41,5 +41,5 @@ class English:
         return marked or not self.classes[kind].isdisjoint(words)
 
     def is_fixed(self, text: str) -> bool:
-        """Negations and numbers are never left out, and never swapped for another reading."""
+        """Negations and numbers are never swapped for another reading."""
         return self.is_a("negation", text) or self.is_a("number", text)

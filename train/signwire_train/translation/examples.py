@@ -7,7 +7,7 @@ from random import Random
 
 from signwire_train.translation.english import English
 from signwire_train.translation.glossing import UNSIGNED, Unit, gloss
-from signwire_train.translation.spotting import FIRM, SHOWN, Errors, Item, spot
+from signwire_train.translation.spotting import SHOWN, Errors, Item, spot
 from signwire_train.translation.text import Story, read_stories
 
 _WORDS = range(3, 17)
@@ -92,7 +92,12 @@ class Corpus:
         return list(dict.fromkeys(word.lower() for word in words))
 
     def _target(self, units: list[Unit], read: list[Item]) -> str:
-        said = self._said(units, read)
+        # The decoder says every sign that is shown, so a false hit stands in the place of the word that was signed.
+        said = {
+            item.unit: units[item.unit].text if units[item.unit].gloss in dict(item.readings) else item.readings[0][0]
+            for item in read
+            if item.confidence >= SHOWN
+        }
         words: list[str] = []
         links: list[str] = []
         for at, unit in enumerate(units[:-1]):
@@ -108,18 +113,3 @@ class Corpus:
                 words[at] = "an" if words[at + 1][0].lower() in "aeiou" else "a"
         asks = units[-1].text == "?" and any(self.english.is_a("question", word) for word in words)
         return " ".join(words).lstrip(", ").replace(" ,", ",") + ("?" if asks else ".")
-
-    def _said(self, units: list[Unit], read: list[Item]) -> dict[int, str]:
-        """A false hit has to be said, unless it is the one weak sign that the decoder may leave out."""
-        shown = [item for item in read if item.confidence >= SHOWN]
-        may_drop = len(shown) > 2 and not any(self.english.is_a("negation", item.readings[0][0]) for item in shown)
-        said = {}
-        for item in shown:
-            unit, best = units[item.unit], item.readings[0][0]
-            if any(text == unit.gloss for text, _ in item.readings):
-                said[item.unit] = unit.text
-            elif may_drop and item.confidence < FIRM and not self.english.is_fixed(best):
-                may_drop = False
-            else:
-                said[item.unit] = best
-        return said

@@ -31,7 +31,7 @@ def text_cues(previous: str, shown: Sequence[Item], background: Sequence[str]) -
     signs = []
     for item in shown:
         best, *rivals = (text for text, _ in item.readings)
-        signs.append(" | ".join([best + "?" * (item.confidence < FIRM and not item.spelled), *rivals]))
+        signs.append(" | ".join([best + "?" * (item.confidence < FIRM and bool(rivals)), *rivals]))
     cues = {"previous": previous, "signs": " ".join(signs), "background": " ".join(background)}
     return "".join(f"{WORDING[name]} {text}" for name, text in cues.items() if text)
 
