@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"signwire/internal/pose"
 	pb "signwire/proto/signwire/v1"
 )
 
@@ -44,6 +45,30 @@ func TestSpellReadsCTC(t *testing.T) {
 	} {
 		if got := m.spell(spanOf(m, script), true).GetLetters(); got != want {
 			t.Errorf("%q reads %q, want %q", script, got, want)
+		}
+	}
+}
+
+func TestHandsThatKeepStillSpellOneLetter(t *testing.T) {
+	m := modelOf("ABELO")
+	const garbled, namedLate = "L L L L L - O O - - L L L L L L", "- - - - - - - - - - - - E E E"
+	for _, c := range []struct {
+		script string
+		step   float32 // palms a frame
+		want   string
+	}{{garbled, 0.002, "L"}, {garbled, 0.05, "LOL"}, {namedLate, 0, "E"}} {
+		span := spanOf(m, c.script)
+		for i := range span {
+			for side := range span[i].hands {
+				hand := &span[i].hands[side]
+				for at := 0; at < oneHand; at += pose.Stride {
+					hand[at] = c.step * float32(i*side)
+				}
+				hand[pose.Wrist*pose.Stride+1] = 1
+			}
+		}
+		if got := m.spell(span, true).GetLetters(); got != c.want {
+			t.Errorf("%q at %v palms a frame reads %q, want %q", c.script, c.step, got, c.want)
 		}
 	}
 }

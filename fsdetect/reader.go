@@ -89,6 +89,7 @@ func (r *Reader) step(next sample) error {
 	}
 	answer := frame{
 		time:    r.waiting[0].time,
+		hands:   r.waiting[0].hands,
 		letters: slices.Clone(r.batch.Output(lettersOutput, 0)),
 		tags:    [tagCount]float32(r.batch.Output(tagsOutput, 0)),
 		// The tracker takes a frame or two to see that hands are up.

@@ -36,6 +36,7 @@ type frame struct {
 	letters []float32
 	tags    [tagCount]float32
 	active  bool
+	hands   [2][oneHand]float32
 }
 
 func (f frame) spelled() float32 { return 1 - f.tags[outside] }

@@ -38,18 +38,28 @@ func (m *Model) spell(span []frame, final bool) *pb.Spelling {
 		}
 	}
 
-	var spelled, letters float64
-	for _, f := range span {
-		spelled += float64(f.spelled()) / float64(len(span))
-	}
+	var letters float64
 	for _, slot := range spelling.GetLattice() {
 		letters += float64(slot.GetChoices()[0].GetProbability()) / float64(len(spelling.GetLattice()))
 	}
 	weights := m.calibration
-	odds := weights.Bias + weights.Spelled*logOdds(spelled) + weights.Letters*logOdds(letters) +
+	odds := weights.Bias + weights.Spelled*logOdds(spelledAtLetters(span, readings[0].labels)) + weights.Letters*logOdds(letters) +
 		weights.Count*math.Log(float64(len(readings[0].labels))) + weights.Seconds*math.Log((end-start).Seconds())
 	spelling.Confidence = float32(1 / (1 + math.Exp(-odds)))
 	return spelling
+}
+
+// spelledAtLetters is the mean tag of the frames that hold a reading's letters. Between them, hands move as in any sign.
+func spelledAtLetters(span []frame, reading labels) float64 {
+	var spelled, total float64
+	for _, f := range span {
+		var weight float64
+		for _, label := range reading {
+			weight = max(weight, float64(f.letters[label]))
+		}
+		spelled, total = spelled+weight*float64(f.spelled()), total+weight
+	}
+	return spelled / total
 }
 
 func (m *Model) text(reading labels) string {

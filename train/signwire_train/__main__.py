@@ -25,9 +25,9 @@ def main() -> None:
 
     spelling = commands.add_parser("fingerspelling", parents=[shared], help="train the fingerspelling pack")
     spelling.add_argument("--out", type=Path, default=_CHECKOUT / "models/fingerspelling")
-    spelling.add_argument("--steps", type=int, default=7000)
+    spelling.add_argument("--steps", type=int, default=2800)
     spelling.add_argument("--seed", type=int, default=1)
-    spelling.add_argument("--hold-out", nargs="+", default=["english2bsl", "marwan"], metavar="SIGNER")
+    spelling.add_argument("--hold-out", nargs="+", default=["english2bsl", "polarbear"], metavar="SIGNER")
     signs.add_options(commands.add_parser("signs", parents=[shared], help="train the sign pack"))
     translation.add_options(commands.add_parser("translation", parents=[shared], help="train the translation pack"))
     commands.add_parser("int8", parents=[shared], help="measure the pose models' activation ranges again")

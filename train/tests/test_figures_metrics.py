@@ -78,7 +78,11 @@ def test_read_ap_needs_more_than_half_the_letters_and_any_overlap() -> None:
     truth = [Span(0, 2, "PARK"), Span(4, 6, "PARK"), Span(8, 10, "PARK")]
     read = [Span(0, 2, "PA", 0.9), Span(5.9, 7, "PAR", 0.8), Span(11, 12, "PARK", 0.7)]
     assert average_precision([Video(truth, read)], recognised) == pytest.approx(1 / 2 / 3)
-    assert outcomes([Video(truth, read)]) == [(0.9, 0.5), (0.8, 0.75), (0.7, 0)]
+
+
+def test_a_spelling_is_judged_on_the_letters_that_it_covers() -> None:
+    read = [Span(0, 2, "PA", 0.9), Span(0, 1.1, "PA", 0.8), Span(1.4, 2, "P", 0.7), Span(3, 4, "PARK", 0.6)]
+    assert outcomes([Video([Span(0, 2, "PARK")], read)]) == [(0.9, 0.5), (0.8, 1), (0.7, 0), (0.6, 0)]
 
 
 def test_reliability_bins() -> None:

@@ -1,5 +1,6 @@
 """The fingerspelling metrics of the BANZ-FS paper."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
@@ -109,11 +110,21 @@ def average_precision(videos: Sequence[Video], match: Callable[[Span, Span], flo
 
 
 def outcomes(videos: Iterable[Video]) -> list[tuple[float, float]]:
-    """Gives each spelling's confidence, and its letter accuracy (0 at least) on the word that it overlaps most."""
+    """Gives each spelling's confidence, and its letter accuracy (0 at least) on what was spelled during it."""
     results = []
     for video in videos:
         for span in video.read:
             word = max(video.truth, key=span.overlap, default=None)
-            accuracy = letter_accuracy([(word.letters, span.letters)]) if word and word.overlap(span) else 0
-            results.append((span.confidence, max(0, accuracy)))
+            parts = _parts_during(word, span) if word and word.overlap(span) else []
+            results.append((span.confidence, max([0, *(letter_accuracy([(part, span.letters)]) for part in parts)])))
     return results
+
+
+def _parts_during(word: Span, span: Span) -> list[str]:
+    """The letters that a span covers, if they are evenly paced. One that an edge cuts may count or not."""
+    count = len(word.letters)
+    first, last = (
+        min(max(count * (edge - word.start) / (word.end - word.start), 0), count) for edge in (span.start, span.end)
+    )
+    starts, stops = {math.floor(first), math.ceil(first)}, {math.floor(last), math.ceil(last)}
+    return [word.letters[start:stop] for start in starts for stop in stops if start < stop]

@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 
 from signwire_train.fingerspelling import hands as geometry
-from signwire_train.fingerspelling import styles
+from signwire_train.fingerspelling import stances, styles
 from signwire_train.fingerspelling.exemplars import BASE, DOMINANT, MOVING, Exemplar, touched
 from signwire_train.pose_table import Floats
 
@@ -49,7 +49,8 @@ class Bank:
         return np.asarray(hands[self.rng.integers(len(hands)), side])
 
     def open_hand(self) -> Floats:
-        return styles.spread(self.rng, self.hand(OPEN, BASE))
+        hand = self.hand(OPEN, BASE)
+        return styles.spread(self.rng, hand / geometry.palm(hand) * self.rng.lognormal(0, 0.1))
 
     def letter(self, letter: str, signer: str | None, base: Floats | None, frames: int) -> Floats:
         """Forms a letter for about so many frames, on a given open hand if it needs one. The base of C is NaN."""
@@ -85,23 +86,32 @@ class Bank:
         elif rng.random() < 0.2:
             hands[:, DOMINANT] = self.hand(letter, DOMINANT)
 
-        if letter in _ON_PALM and rng.random() < 0.35:
-            hands = styles.laid_flat(rng, hands, self.open_hand())
-        elif base is not None and letter in OPEN:
-            hands[:, BASE] = base - touched(letter, base)
+        if letter in _ON_PALM and rng.random() < 0.3:
+            base = stances.level(rng, self.open_hand())
+        elif letter == "Y" and rng.random() < 0.35:
+            # In Auslan the back of the hand is often shown, with the thumb closed on the finger.
+            base = stances.sideways(rng, styles.thumb_in(rng, self.open_hand()), rng.uniform(1.6, 3.1))
+        elif letter == "X" and rng.random() < 0.5:
+            hands = styles.crossed(rng, hands)
+        if base is not None and letter in OPEN:
+            hands[:, BASE] = base = base - touched(letter, base)
+            if not stances.faces_camera(base) or rng.random() < 0.3:
+                meet = stances.laid_on if letter in _ON_PALM else stances.pointing_at
+                hands[:, DOMINANT] = meet(rng, letter, hands[:, DOMINANT], base)
         elif rng.random() < 0.2:
             hands[:, BASE] = self.hand(letter, BASE)
-        return styles.half_hidden(rng, hands) if letter in _ON_PALM and rng.random() < 0.3 else hands
+        return styles.half_hidden(rng, hands) if letter in _ON_PALM and rng.random() < 0.25 else hands
 
     def _stroke(self, letter: str, base: Floats, frames: int) -> Floats:
         """Draws H or J on an open hand, as few takes keep both hands while they move."""
         rng = self.rng
         if letter == "H" and rng.random() < 0.5:
-            base = styles.palm_up(rng, base)
+            base = stances.level(rng, base)
         base = base - touched(letter, base)
         if letter == "H":
             # A flat hand brushes from the heel of the palm to the fingertips.
-            hand = self.hand("M", DOMINANT) if rng.random() < 0.2 else styles.across(rng, self.open_hand(), base)
+            flat = self.hand("M", DOMINANT) if rng.random() < 0.15 else self.open_hand() * [-1, 1, 1]
+            hand = stances.laid_on(rng, letter, flat[None], base)[0]
             way = np.stack([base[0] * rng.uniform(0.2, 1.3), base[9], base[12] * rng.uniform(0.9, 1.8)])
             hand = hand - hand[[9, 10]].mean(axis=0)
         else:

@@ -13,12 +13,17 @@ from signwire_train.pose_table import Floats
 _DEV_SIGNER = "asphyxia"
 # BSL signs that are spelled, or built on a letter. They are neither letters nor negatives.
 _LETTER_SIGNS = frozenset(
-    """about administration agency answer be billion boy but central century colour congress
-    culture daughter degree evidence example executive fact family father few firm for general
+    """about administration agency answer be billion boy but central century city colour condition
+    congress country culture daughter degree evidence example executive fact family father few firm for general
     government history i if in job kitchen language legal million minute month mother nation
     national natural nature of off officer official oil okey on or organisation page parent
     policy project question quick quite recent rule sex so son sport staff standard station
     student subject system tax test theory to toilet try unit value various year""".split()  # noqa: SIM905
+)
+# ASL signs that an Auslan signer would take for a letter, such as "name" for F and "school" for H.
+_ASL_LOOKALIKES = frozenset(
+    """america chair cheese clean coffee egg engine excuse first football forgive knife machine make name nice
+    paper salt school second short sit third train weight work wrestling year""".split()  # noqa: SIM905
 )
 # The tracker's errors differ on a mirrored, smaller or tilted picture.
 _VIDEO_VIEWS = {"small": "hflip,scale=-2:270"}
@@ -62,7 +67,8 @@ def load_corpus(data: Path, extractor: Extractor) -> Corpus:
     negatives = _tracked(signs, [clip.path for clip in signs], extractor)
     negatives += _holistic_takes(landmarks / "signs-bsl50.npz")
     negatives = [take for take in negatives if take.label not in _LETTER_SIGNS]
-    return Corpus(takes, negatives + _unordered_takes(landmarks / "signs-wlasl-hands.npz"))
+    asl = _unordered_takes(landmarks / "signs-wlasl-hands.npz")
+    return Corpus(takes, negatives + [take for take in asl if take.label not in _ASL_LOOKALIKES])
 
 
 def _take(hands: Floats, label: str, signer: str) -> list[Take]:

@@ -16,7 +16,8 @@ from signwire_train.fingerspelling.hands import FRAME_RATE
 from signwire_train.fingerspelling.pack import Calibration, spell
 from signwire_train.fingerspelling.streams import Streams
 
-_STREAMS, _FRAMES = 60, 200
+_STREAMS, _FRAMES = 120, 200
+_SHORTEST_VIDEO = 10  # frames
 # Every fifth clip of signs is kept back along with the signer.
 _KEPT_BACK = 5
 
@@ -29,6 +30,11 @@ def split(corpus: Corpus, signer: str) -> tuple[Corpus, Corpus]:
         raise SystemExit(f"no training letters are by {signer}")
     negatives = [take for number, take in enumerate(corpus.negatives) if number % _KEPT_BACK]
     return Corpus(seen, negatives), Corpus(unseen, corpus.negatives[::_KEPT_BACK])
+
+
+def has_video(unseen: Corpus) -> bool:
+    """Photos alone say little of how video is read: the tracker gets no second look at a hand that it misreads."""
+    return any(len(take.hands) >= _SHORTEST_VIDEO for take in unseen.letters)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@
 Its answer for a frame comes LOOKAHEAD frames later.
 """
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor, nn
 
@@ -12,7 +14,7 @@ HAND_VALUES = 2 * 21 * 4
 _WIDTH = 128
 _TAPS = 3
 # Each block's dilation, and whether it is centred. A centred block waits for one dilation of later frames.
-_BLOCKS = ((1, True), (2, True), (4, False), (4, True), (8, False), (1, True))
+_BLOCKS = ((1, True), (2, True), (4, False), (4, True), (8, False), (2, True))
 LOOKAHEAD = sum(dilation for dilation, centred in _BLOCKS if centred)
 
 
@@ -86,12 +88,19 @@ class Network(nn.Module):
 
 
 class Step(nn.Module):
-    """One frame at a time, as the product runs it."""
+    """One frame at a time, as the product runs it. Several networks answer with the mean of their logits."""
 
-    def __init__(self, network: Network) -> None:
+    def __init__(self, networks: Sequence[Network]) -> None:
         super().__init__()
-        self.network = network
+        self.networks = nn.ModuleList(networks)
+        self.state_sizes = [sum(network.state_sizes) for network in networks]
 
     def forward(self, hands: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        letters, tags, _, state = self.network(hands.reshape(-1, 1, 2, 21, 4), state)
-        return letters[:, 0].softmax(1), tags[:, 0].softmax(1), state
+        frame, states = hands.reshape(-1, 1, 2, 21, 4), state.split(self.state_sizes, dim=1)
+        answers = [network(frame, own) for network, own in zip(self.networks, states, strict=True)]
+        letters, tags, _, next_states = zip(*answers, strict=True)
+        return (
+            torch.cat(letters, dim=1).mean(1).softmax(1),
+            torch.cat(tags, dim=1).mean(1).softmax(1),
+            torch.cat(next_states, dim=1),
+        )

@@ -1,4 +1,4 @@
-"""Writes a network as a model pack, and reads with it through the product."""
+"""Writes networks as a model pack, and reads with it through the product."""
 
 import hashlib
 import json
@@ -31,11 +31,11 @@ class Calibration:
     seconds: float = 0
 
 
-def write_pack(network: Network, alphabet: str, calibration: Calibration, folder: Path) -> None:
-    step = Step(network).eval()
+def write_pack(networks: Sequence[Network], alphabet: str, calibration: Calibration, folder: Path) -> None:
+    step = Step(networks).eval()
     generator = torch.Generator().manual_seed(0)
     hands = torch.rand(3, HAND_VALUES, generator=generator)
-    state = torch.rand(3, sum(network.state_sizes), generator=generator)
+    state = torch.rand(3, sum(step.state_sizes), generator=generator)
     batch = {0: torch.export.Dim.DYNAMIC}
     names = {"input_names": ["hands", "state"], "output_names": ["letters", "tags", "next_state"]}
     model = torch.onnx.export(step, (hands, state), dynamic_shapes=(batch, batch), verbose=False, **names).model_proto

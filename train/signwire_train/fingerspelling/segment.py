@@ -69,10 +69,12 @@ def move(rng: np.random.Generator, start: Floats, end: Floats, frames: int, retr
     shaped = eased ** rng.uniform(0.5, 1.6, (2, 1, 1)).astype(np.float32)
     from_centre, to_centre = start.mean(axis=1, keepdims=True), end.mean(axis=1, keepdims=True)
     hands = (start - from_centre) * (1 - shaped) + (end - to_centre) * shaped
+    _flick(hands[:, geometry.RIGHT], min(retreat * rng.triangular(-0.1, 0, 0.8), 1.2) * np.sin(np.pi * time[:, 0, 0]))
     hands += from_centre * (1 - eased) + to_centre * eased
 
     away = np.nan_to_num(from_centre[1] + to_centre[1] - from_centre[0] - to_centre[0])[0]
-    away = away / (geometry.length(away) + 1e-3) + rng.normal([-0.3, 0, 0], 0.5)
+    # Hands that part in depth alone look as if they still touch.
+    away = (away / (geometry.length(away) + 1e-3) + rng.normal([-0.3, 0, 0], 0.5)) * [1, 1, 0.3]
     share = rng.uniform(0, 0.45)
     parting = np.array([-share, 1 - share])[:, None, None] * away / geometry.length(away)
     hands += (retreat * np.sin(np.pi * time) * parting).astype(np.float32)
@@ -82,6 +84,12 @@ def move(rng: np.random.Generator, start: Floats, end: Floats, frames: int, retr
     if frames > 3:
         letters[[0, -1]] = UNKNOWN
     return Segment(hands, letters, [])
+
+
+def _flick(hand: Floats, angles: Floats) -> None:
+    """A hand that leaves the other also turns upward at the wrist."""
+    x, y, cos, sin = hand[..., 0].copy(), hand[..., 1].copy(), np.cos(angles), np.sin(angles)
+    hand[..., 0], hand[..., 1] = x * cos + y * sin, y * cos - x * sin
 
 
 def rotation(rng: np.random.Generator, pitch: float, yaw: float, roll: float) -> Floats:

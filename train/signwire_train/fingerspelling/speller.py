@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from signwire_train.fingerspelling import hands as geometry
-from signwire_train.fingerspelling import styles
+from signwire_train.fingerspelling import stances, styles
 from signwire_train.fingerspelling.bank import OPEN, Bank
 from signwire_train.fingerspelling.exemplars import BASE, DOMINANT, MOVING, Exemplar
 from signwire_train.fingerspelling.segment import BLANK, UNKNOWN, Segment, Word, joined, move, plain, rotation
@@ -63,7 +63,7 @@ class Speller:
         # Hands come to the first letter already shaped for it, past the places of others, and leave the last likewise.
         first, last = parts[0].hands[0], parts[-1].hands[-1]
         lead, tail = (int(rng.integers(3, 13)) * (rng.random() < 0.6) for _ in range(2))
-        coming = move(rng, _parted(rng, first, rng.uniform(0.6, 2.2)), first, lead, 0)
+        coming = move(rng, _parted(rng, first, rng.uniform(0.8, 2.4)), first, lead, 0)
         if lead and period > 8 and letters[0] != "C" and rng.random() < 0.5:
             coming = joined([plain(np.repeat(coming.hands[:1], rng.integers(3, 14), axis=0)), coming])
         spelled = joined([coming, *parts, move(rng, last, _parted(rng, last, rng.uniform(0.6, 2.2)), tail // 2, 0)])
@@ -107,22 +107,26 @@ class Speller:
     def _manner(self, period: float) -> Manner:
         rng = self.rng
         edited = rng.random() < 0.25
+        base = self.bank.open_hand() if rng.random() < 0.6 else None
+        if base is not None and rng.random() < 0.7:
+            base = stances.sideways(rng, base, rng.triangular(0.5, 1.3, 2.1))
+        lowered = stances.lowered(rng) if base is None and rng.random() < 0.5 else np.eye(3, dtype=np.float32)
         return Manner(
             signer=self.bank.any_signer(),
             period=period,
             held=rng.uniform(0.55, 1) if edited else rng.uniform(0.25, 0.7),
-            retreat=rng.uniform(0, 0.25),
+            retreat=rng.uniform(0, 0.32),
             edited=edited,
-            base=self.bank.open_hand() if rng.random() < 0.4 else None,
-            turns=np.stack([rotation(rng, 14, 14, 16), rotation(rng, 14, 14, 14)]),
+            base=base,
+            turns=np.stack([rotation(rng, 14, 14, 16), rotation(rng, 14, 14, 14)]) @ lowered,
         )
 
     def _formed(self, letter: str, manner: Manner, frames: int, before: Floats | None) -> Segment:
         rng = self.rng
         hands = self.bank.letter(letter, manner.signer if rng.random() < 0.7 else None, manner.base, frames)
-        hands = styles.freed(rng, letter, hands) @ (manner.turns @ rotation(rng, 5, 5, 6))
+        hands = styles.misplaced(rng, styles.freed(rng, letter, hands)) @ (manner.turns @ rotation(rng, 5, 5, 6))
         # The quicker the spelling, the more often the hands fall short of touching.
-        hands[:, DOMINANT] += styles.shortfall(rng, letter, hands, 0.05 + 0.4 / max(manner.period, 3))
+        hands[:, DOMINANT] += styles.shortfall(rng, letter, hands, 0.08 + 0.35 / max(manner.period, 3))
 
         if geometry.present(hands[:, BASE]).any():
             # The base hand keeps to its place, and the dominant one comes to it.

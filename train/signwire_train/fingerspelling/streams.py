@@ -8,7 +8,7 @@ from signwire_train.fingerspelling import hands as geometry
 from signwire_train.fingerspelling import noise
 from signwire_train.fingerspelling.corpus import Corpus, Take
 from signwire_train.fingerspelling.exemplars import find_exemplars
-from signwire_train.fingerspelling.segment import Segment, joined, move, plain
+from signwire_train.fingerspelling.segment import BLANK, Segment, joined, move, plain
 from signwire_train.fingerspelling.speller import Speller
 from signwire_train.pose_table import Floats
 
@@ -16,13 +16,15 @@ _NO_HANDS = np.full((1, 2, 21, 3), np.nan, np.float32)
 # Words at a slower pace than this, in frames a letter, are never set back to back: the gap would look like any other.
 _BRISK = 11
 # Spelling a word costs as much as training on it, so this share comes again, from another angle and with other noise.
-_REUSED, _KEPT = 0.6, 3000
+_REUSED, _KEPT = 0.65, 3000
+_SHORTEST_DETOUR = 4  # frames
 
 
 class Streams:
     def __init__(self, corpus: Corpus, alphabet: str, rng: np.random.Generator) -> None:
         self.rng = rng
         self.speller = Speller(find_exemplars(corpus.letters), alphabet, rng)
+        self.held_back = alphabet.find("I") + 1
         self.spelled: deque[Segment] = deque(maxlen=_KEPT)
         by_source: dict[str, list[Take]] = defaultdict(list)
         for take in corpus.negatives:
@@ -39,7 +41,7 @@ class Streams:
         filled = 1
         while filled < frames:
             spells = not parts[-1].words and rng.random() < spelling / (1 - spelling + 1e-6)
-            part = self._spelling(frames - filled) if spells else self._other()
+            part = self._with_detours(self._spelling(frames - filled)) if spells else self._other()
             hands = noise.viewed(rng, part.hands) + rng.normal(0, 0.6, 3).astype(np.float32)
             steps = 0 if rng.random() < 0.25 else int(rng.integers(2, 9))
             if part.words and filled + steps + len(part) > frames - 2:
@@ -63,7 +65,7 @@ class Streams:
         spell = self.speller.spliced if rng.random() < 0.25 else self.speller.word
         if kind < 0.25:
             return spell(rng.uniform(16, 55), 1)
-        period = geometry.FRAME_RATE / rng.triangular(0.7, 3, 8.5)
+        period = geometry.FRAME_RATE / rng.triangular(0.7, 2.2, 8.5)
         count = max(2, min(int(rng.integers(2, 10)), int(room / period) - 2))
         word = spell(period, count)
         if period > _BRISK or rng.random() > 0.2:
@@ -71,6 +73,25 @@ class Streams:
         second = self.speller.word(period, int(rng.integers(2, 6)))
         gap = round(period) + int(rng.integers(5, 11))
         return joined([word, move(rng, word.hands[-1], second.hands[0], gap, rng.uniform(1.2, 3)), second])
+
+    def _with_detours(self, spelled: Segment) -> Segment:
+        """Bends the way between letters through real signing. Straight ways would be all that marks a word."""
+        rng, hands = self.rng, spelled.hands.copy()
+        between = np.zeros(len(spelled), int)
+        for word in spelled.words:
+            between[word.start + 1 : word.stop - 1] = spelled.letters[word.start + 1 : word.stop - 1] <= BLANK
+        for start, stop in np.flatnonzero(np.diff(between)).reshape(-1, 2) + 1:
+            # The frames before an I hold it, not yet named.
+            if stop - start < _SHORTEST_DETOUR or spelled.letters[stop] == self.held_back or rng.random() < 0.35:
+                continue
+            way, sign = hands[start:stop], self._negative()
+            at = int(rng.beta(3, 3) * len(sign))
+            real = geometry.resampled(sign[at : at + len(way)], len(way))
+            towards = np.nan_to_num(real - way)
+            towards -= towards.mean(axis=(0, 2), keepdims=True)
+            share = np.sin(np.linspace(0, np.pi, len(way) + 2)[1:-1])[:, None] * rng.uniform([0, 0.2], [0.7, 1])
+            way += (share[:, :, None, None] * towards).astype(np.float32)
+        return Segment(hands, spelled.letters, spelled.words)
 
     def _other(self) -> Segment:
         rng, kind = self.rng, self.rng.random()

@@ -3,8 +3,9 @@
 import numpy as np
 
 from signwire_train.fingerspelling import hands as geometry
-from signwire_train.fingerspelling.exemplars import BASE, DOMINANT, touched
+from signwire_train.fingerspelling.exemplars import BASE, DOMINANT
 from signwire_train.fingerspelling.segment import rotation
+from signwire_train.fingerspelling.stances import turn_to
 from signwire_train.pose_table import Floats
 
 _THUMB, _INDEX, _MIDDLE, _RING, _PINKY = 1, 5, 9, 13, 17
@@ -46,56 +47,16 @@ def spread(rng: np.random.Generator, hand: Floats) -> Floats:
     return hand
 
 
-def palm_up(rng: np.random.Generator, hand: Floats) -> Floats:
-    """Turns an open left hand to lie about level, its fingers pointing anywhere from ahead to across the body."""
-    along = hand[_MIDDLE] - hand[geometry.WRIST]
-    normal = np.cross(along, hand[_PINKY] - hand[_INDEX])
-    now = _axes(along, normal)
-    heading = rng.uniform(-0.6, 1.5)
-    wanted = _axes(np.array([-np.sin(heading), 0, -np.cos(heading)]), np.array([0, 1.0, 0]))
-    return np.asarray(hand @ now.T @ wanted @ _tilt(rng) @ rotation(rng, 12, 10, 15), np.float32)
-
-
-def _axes(along: Floats, normal: Floats) -> Floats:
-    axes = np.stack([along, normal, np.cross(along, normal)])
-    return np.asarray(axes / geometry.length(axes)[:, None])
-
-
-def _tilt(rng: np.random.Generator) -> Floats:
-    """A camera at eye level looks down on a level palm."""
-    angle = rng.uniform(0, 0.7)
-    return np.array([[1, 0, 0], [0, np.cos(angle), np.sin(angle)], [0, -np.sin(angle), np.cos(angle)]], np.float32)
-
-
 def _turn(angle: float) -> Floats:
     cos, sin = np.cos(angle), np.sin(angle)
     return np.array([[cos, sin, 0], [-sin, cos, 0], [0, 0, 1]], np.float32)
 
 
-def across(rng: np.random.Generator, hand: Floats, base: Floats) -> Floats:
-    """Makes an open left hand into a right one that lies on the base hand, palm to palm."""
-    hand = hand * np.array([-1, 1, 1], np.float32)
-    along = base[_MIDDLE] - base[geometry.WRIST]
-    normal = np.cross(along, base[_PINKY] - base[_INDEX])
-    side = np.cross(along, normal) / geometry.length(normal)
-    # It comes from the dominant side, at anything up to a right angle.
-    angle = rng.uniform(0.2, 1.6)
-    heading = np.cos(angle) * along + np.sin(angle) * side * np.sign(side[0])
-    own = hand[_MIDDLE] - hand[geometry.WRIST]
-    now = _axes(own, np.cross(own, hand[_PINKY] - hand[_INDEX]))
-    return np.asarray(hand @ now.T @ _axes(heading, normal) @ rotation(rng, 12, 12, 12), np.float32)
-
-
 def ring(rng: np.random.Generator, hand: Floats) -> Floats:
     """Makes an open left hand into a right one whose thumb and index meet at the origin, on its inner side."""
     hand = hand * np.array([-1, 1, 1], np.float32)
-    along = hand[_MIDDLE] - hand[geometry.WRIST]
     # Upright with its palm to the camera, then turned toward the other hand.
-    hand = (
-        hand
-        @ _axes(along, np.cross(along, hand[_PINKY] - hand[_INDEX])).T
-        @ _axes(np.array([0, -1.0, 0]), np.array([0, 0, -1.0]))
-    )
+    hand = hand @ turn_to(hand, np.array([0, -1.0, 0]), np.array([0, 0, -1.0]))
     up, inward = np.array([0, -1, 0]), np.array([1, 0, -rng.uniform(0, 0.8)])
     knuckle, pinch = hand[_INDEX], hand[_INDEX] + rng.uniform(0.4, 0.6) * inward + rng.uniform(-0.25, 0.1) * up
     hand[_INDEX + 1 : _INDEX + 4] = [knuckle + 0.3 * up + 0.22 * inward, pinch + 0.2 * up, pinch]
@@ -117,31 +78,49 @@ def from_pointing(rng: np.random.Generator, letter: str, hand: Floats) -> Floats
         return hand
     step = hand[_MIDDLE] - hand[_INDEX]
     fan = rng.uniform(0.9, 2) if letter == "V" else rng.uniform(-0.35, 0.2)
-    for number, knuckle in enumerate((_MIDDLE, _RING) if letter == "M" else (_MIDDLE,), 1):
+    # A fluent M often leaves the little finger straight too.
+    count = 1 if letter != "M" else 3 if rng.random() < 0.35 else 2
+    for number, knuckle in enumerate((_MIDDLE, _RING, _PINKY)[:count], 1):
         hand[knuckle + 1 : knuckle + 4] = hand[knuckle] + 1.05 * finger + _JOINTS * step * fan * number
     return hand
 
 
+def thumb_in(rng: np.random.Generator, hand: Floats) -> Floats:
+    hand = hand.copy()
+    beside = hand[_THUMB] + np.array([[0.4], [0.7], [0.95]]) * (hand[_INDEX] - hand[_THUMB])
+    hand[_THUMB + 1 : _THUMB + 4] += rng.uniform(0.2, 0.8) * (beside - hand[_THUMB + 1 : _THUMB + 4])
+    return hand
+
+
+def crossed(rng: np.random.Generator, hands: Floats) -> Floats:
+    """Crosses the index fingers anywhere along them. The tracker cuts short the one behind."""
+    for side in (BASE, DOMINANT):
+        finger = hands[:, side, _INDEX : _INDEX + 4]
+        hands[:, side] -= finger[0, 0] + rng.uniform(0.4, 0.9) * (finger[0, 3] - finger[0, 0])
+        if rng.random() < 0.35:
+            finger[:, 2:] += rng.uniform(0.1, 0.55) * (finger[:, 1:2] - finger[:, 2:])
+    return hands
+
+
+def misplaced(rng: np.random.Generator, hands: Floats) -> Floats:
+    """Bends each finger a little, for as long as the letter lasts: the tracker repeats its error on a still hand."""
+    bends = rng.normal(0, rng.uniform(0.01, 0.11), (2, 5, 1, 3)) * np.array([[0.3], [0.55], [0.8], [1]])
+    # The pointing finger is plain to see.
+    bends[DOMINANT, 1] *= 0.6
+    hands[:, :, 1:] += bends.reshape(2, 20, 3).astype(np.float32)
+    return hands
+
+
 def half_hidden(rng: np.random.Generator, hands: Floats) -> Floats:
-    """Spoils the base hand as the tracker does when the other covers it: shrunk, turned, its fingers guessed."""
+    """Spoils the base hand as the tracker does when the other covers it: shrunk, turned, guessed or lost."""
     base = hands[:, BASE].copy()
     for knuckle in (_THUMB, _INDEX, _MIDDLE, _RING, _PINKY):
         root = base[:, knuckle, None]
         finger = base[:, knuckle + 1 : knuckle + 4] - root
         base[:, knuckle + 1 : knuckle + 4] = root + finger * rng.uniform(0.4, 1) + _JOINTS * rng.normal(0, 0.15, 3)
-    hands[:, BASE] = base @ rotation(rng, 20, 20, 20) * rng.uniform(0.65, 1.1)
-    return hands
-
-
-def laid_flat(rng: np.random.Generator, hands: Floats, base: Floats) -> Floats:
-    """Makes a letter on a level palm, with the dominant fingers coming onto it from the side or from above."""
-    base = palm_up(rng, base)
-    hands[:, BASE] = base - touched("L", base)
-    dominant = hands[:, DOMINANT] - hands[0, DOMINANT, 8]
-    along = -dominant[0, geometry.WRIST]
-    turn = _turn(rng.uniform(-0.3, 0.8) - np.arctan2(along[1], along[0]))
-    # The palm is level, so the back of the fingers is seen more from the side.
-    hands[:, DOMINANT] = dominant @ turn @ rotation(rng, 35, 10, 0) + rng.normal(0, 0.12, 3)
+    hands[:, BASE] = base @ rotation(rng, 25, 25, 28) * rng.uniform(0.55, 1.1)
+    if len(hands) > 3 and rng.random() < 0.25:
+        hands[rng.integers(1, len(hands) // 2) : -1, rng.integers(2)] = np.nan
     return hands
 
 

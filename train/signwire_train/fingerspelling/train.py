@@ -11,29 +11,31 @@ from signwire_train.fingerspelling.corpus import load_corpus
 from signwire_train.fingerspelling.fit import Recipe, fit
 from signwire_train.fingerspelling.pack import Calibration, write_pack
 
-# Models that only calibrate the confidence train for a share of the steps.
-_TRIAL_SHARE = 0.17
-
 
 def train(data: Path, extractor: Extractor, recipe: Recipe, signers: Sequence[str], out: Path) -> None:
-    """Trains without each of some signers in turn, to fit the confidence on them, and then on everyone."""
+    """Trains a network without each of some signers, and packs them together.
+
+    What each reads of the signer it lacks fits the confidence, so no training run serves that purpose alone.
+    """
     corpus = load_corpus(data, extractor)
     alphabet = "".join(sorted({take.label for take in corpus.letters}))
     run = extractor.cache / f"steps{recipe.steps}-seed{recipe.seed}"
     run.mkdir(parents=True, exist_ok=True)
 
-    trials = []
-    for signer in signers:
+    networks, trials = [], []
+    for number, signer in enumerate(signers):
         seen, unseen = held_out.split(corpus, signer)
-        shorter = replace(recipe, steps=round(recipe.steps * _TRIAL_SHARE))
         pack = run / f"without-{signer}"
-        write_pack(fit(seen, alphabet, shorter, pack.with_suffix(".pt")), alphabet, Calibration(), pack)
+        networks.append(fit(seen, alphabet, replace(recipe, seed=recipe.seed + number), pack.with_suffix(".pt")))
+        if not held_out.has_video(unseen):
+            continue
+        write_pack(networks[-1:], alphabet, Calibration(), pack)
         trials.append(held_out.run_trial(extractor.signwire, pack, unseen, alphabet))
         print(
             f"{signer}, unseen: {trials[-1].letter_accuracy():.1%} of letters, in takes and synthetic words", flush=True
         )
-    calibration = held_out.calibrate(trials)
-
-    write_pack(fit(corpus, alphabet, recipe, run / "everyone.pt"), alphabet, calibration, out)
+    if not trials:
+        raise SystemExit("--hold-out must name a signer whose letters are on video, to fit the confidence on")
+    write_pack(networks, alphabet, held_out.calibrate(trials), out)
     (out / "confusion.json").write_text(json.dumps(held_out.confusion(trials, alphabet)) + "\n")
     print(f"wrote {out}")
