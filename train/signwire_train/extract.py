@@ -1,12 +1,12 @@
 """Runs the product's own tracker over training video and photos, into a cache that resumes."""
 
-import csv
 import subprocess
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from signwire_train.clip_list import read_rows
 from signwire_train.pose_table import PoseTable, read_poses, table_path
 
 # Each photo is held for a few frames, so that the tracker settles. The next one comes after
@@ -30,11 +30,9 @@ class Clip:
 
 def training_clips(data: Path) -> list[Clip]:
     """Lists the `train` rows. Nothing in training can reach a `dev` row but through here."""
-    with (data / "clips.tsv").open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
     return [
         Clip(data.resolve() / row["path"], row["kind"], row["label"], row["signer"], row["language"])
-        for row in rows
+        for row in read_rows(data)
         if row["split"] == "train"
     ]
 

@@ -1,8 +1,9 @@
 """The list of clips in the data folder."""
 
-import csv
 from dataclasses import dataclass
 from pathlib import Path
+
+from ..clip_list import read_rows
 
 
 @dataclass(frozen=True)
@@ -16,11 +17,9 @@ class Clip:
 
 def read_clips(data: Path) -> list[Clip]:
     """Returns the videos that clips.tsv lists, without the photos."""
-    with (data / "clips.tsv").open(encoding="utf-8-sig", newline="") as file:
-        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
     return [
         Clip(data / row["path"], row["kind"], row["label"], row["signer"], row["split"])
-        for row in rows
+        for row in read_rows(data)
         if row["path"].endswith(".mp4")
     ]
 

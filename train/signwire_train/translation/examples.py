@@ -1,10 +1,10 @@
 """Makes synthetic examples from text: what was read and seen, and the sentence that may be made of it."""
 
-import csv
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
+from signwire_train.clip_list import read_rows
 from signwire_train.translation.english import English
 from signwire_train.translation.glossing import UNSIGNED, Unit, gloss
 from signwire_train.translation.spotting import SHOWN, Errors, Item, spot
@@ -50,9 +50,7 @@ class Corpus:
     def __init__(self, data: Path, english: English) -> None:
         self.english = english
         self._stories = read_stories(data)
-        with (data / "clips.tsv").open(encoding="utf-8", newline="") as file:
-            rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-            signs = {row["label"] for row in rows if row["kind"] == "sign" and row["split"] == "train"}
+        signs = {row["label"] for row in read_rows(data) if row["kind"] == "sign" and row["split"] == "train"}
         # False hits are the dictionary's words and the text's alike, lest a word's rarity give them away.
         self._glosses = sorted(sign for sign in signs if "(" not in sign)
         trained = [story for story in self._stories if story.split == "train" and story.sentences]

@@ -1,11 +1,11 @@
 """Signed sentences with their English, as the product's own tracker and sign encoder see them."""
 
-import csv
 import json
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
+from signwire_train.clip_list import read_rows
 from signwire_train.extract import Extractor
 from signwire_train.pose_table import table_path
 
@@ -20,9 +20,7 @@ class Video:
 def read_videos(data: Path, split: str, extractor: Extractor, hold_out: str = "") -> list[Video]:
     """Of the `train` clips it takes every second one, which the other models have tracked already,
     and all of those by a signer who is held out."""
-    with (data / "clips.tsv").open(encoding="utf-8", newline="") as file:
-        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-        clips = [row for row in rows if (row["kind"], row["split"]) == ("sentence", split)]
+    clips = [row for row in read_rows(data) if (row["kind"], row["split"]) == ("sentence", split)]
     clips = [row for at, row in enumerate(clips) if split != "train" or at % 2 or row["signer"] == hold_out]
     if not clips:
         return []
