@@ -1,7 +1,6 @@
 """Measures the shipped decoder on held-back text, with each cue added in turn. The signs are synthetic."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from random import Random
 
 from signwire_train.figures.table import print_table
@@ -13,7 +12,7 @@ from signwire_train.translation.spotting import MEASURED, NO_ERRORS, Errors
 
 SPOTTERS = {
     "every sign read": NO_ERRORS,
-    "a fifth missed": replace(MEASURED, missed=0.2, unspelled=0.2),
+    "a fifth missed": Errors(missed=0.2, wrong=0.2, rescued=0.4, unspelled=0.2),
     "as measured": MEASURED,
 }
 # In LiTFiC the background holds 9.3% of a sentence's words.

@@ -107,7 +107,8 @@ class Mapping(nn.Module):
     def __init__(self, features: int, width: int) -> None:
         super().__init__()
         self.features = features
-        stages = [(nn.Conv1d(features, features, 5, padding=2), nn.ReLU(), nn.MaxPool1d(2)) for _ in range(2)]
+        # MaxPool1d would do the same, but the exporter fixes its length.
+        stages = [(nn.Conv1d(features, features, 5, padding=2), nn.ReLU(), nn.MaxPool2d((1, 2))) for _ in range(2)]
         self.shorten = nn.Sequential(*(step for stage in stages for step in stage))
         self.project = nn.Sequential(nn.Linear(features, width), nn.GELU(), nn.Linear(width, width))
 

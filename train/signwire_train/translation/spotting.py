@@ -21,7 +21,8 @@ class Errors:
 
 
 NO_ERRORS = Errors(0, 0, 0, 0)
-MEASURED = Errors(missed=0.85, wrong=0.2, rescued=0.4, unspelled=0.3)
+# The default dictionary's, on held-out training signers.
+MEASURED = Errors(missed=0.94, wrong=0.3, rescued=0.14, unspelled=0.3)
 
 
 @dataclass(frozen=True)

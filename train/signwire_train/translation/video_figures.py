@@ -12,7 +12,7 @@ from signwire_train.translation import metrics
 from signwire_train.translation.product import Composer
 from signwire_train.translation.videos import Video, mismatched, read_videos
 
-_CLIPS = 25
+_CLIPS = 16
 
 
 def report(data: Path, extractor: Extractor, pack: Path) -> None:
