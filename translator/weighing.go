@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"unicode"
 
 	pb "signwire/proto/signwire/v1"
 )
@@ -94,8 +95,8 @@ func (w *weighing) add(key string) *candidate {
 	}
 	if word, found := w.remembered[key]; found {
 		c.prior, c.supported = c.prior+word.weight, word.sure
-		if !inLexicon {
-			// What no list has is a name, even when the scene gives it in lower case.
+		if !inLexicon || hasInnerCapital(word.text) {
+			// What no list has is a name, even when the scene gives it in lower case. And the lists write McRae as Mcrae.
 			c.text = capitalised(word.text)
 		}
 	}
@@ -107,6 +108,17 @@ func (w *weighing) add(key string) *candidate {
 	c.prior += unlistedShare * w.lexicon.unlisted.probability(key)
 	w.candidates, w.byKey[key] = append(w.candidates, c), c
 	return c
+}
+
+func hasInnerCapital(text string) bool {
+	afterLower := false
+	for _, letter := range text {
+		if afterLower && unicode.IsUpper(letter) {
+			return true
+		}
+		afterLower = unicode.IsLower(letter)
+	}
+	return false
 }
 
 // otherNumber turns TOOL into TOOLS and back. Short keys are too often other words: IS, AS, BUS.

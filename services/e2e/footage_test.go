@@ -79,12 +79,13 @@ func drawn(tb testing.TB, script bulletin.Script) footage {
 }
 
 // realSpelling joins the dev signer's letter clips into words, with a rest before each.
+// It plays at half speed: each join is a jump cut, which costs the tracker several frames' time.
 func realSpelling(tb testing.TB, words ...string) footage {
 	tb.Helper()
 	r := newReel(tb)
 	for _, word := range words {
-		r.rest(40)
+		r.rest(25)
 		r.spell(word)
 	}
-	return footage{path: r.film(tb, "[signer]pad=746:420:186:0,"+lightPicture+",setsar=1"), sentences: words}
+	return footage{path: r.film(tb, "[signer]setpts=2*PTS,pad=746:420:186:0,"+lightPicture+",setsar=1"), sentences: words}
 }
