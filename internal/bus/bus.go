@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"regexp"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -18,9 +19,10 @@ import (
 // Kind is the last token of a subject.
 type Kind string
 
-// The kinds of message. [Sentence] and [Cue] are the record, and the rest are live.
+// The kinds of message. [Sentence], [Cue], [Control] and [Log] are the record, and the rest are live.
 const (
 	Video      Kind = "video"
+	Audio      Kind = "audio"
 	CatchUp    Kind = "catchup"
 	Pose       Kind = "pose"
 	Backdrop   Kind = "backdrop"
@@ -30,6 +32,8 @@ const (
 	Status     Kind = "status"
 	Sentence   Kind = "sentence"
 	Cue        Kind = "cue"
+	Control    Kind = "control"
+	Log        Kind = "log"
 )
 
 const (
@@ -63,18 +67,25 @@ type Bus struct {
 	streams jetstream.JetStream
 	counter Counter
 	log     *slog.Logger
-	// Stops the embedded server, if there is one.
+	// How long the record is to be kept, or zero, and whether the stream has been seen to agree.
+	keep    time.Duration
+	keepSet atomic.Bool
+	// Of the embedded server, if there is one.
+	folder     string
 	stopServer func() error
 }
 
 // Connect joins the NATS servers at a comma-separated list of addresses. It does not wait for them: while
-// they are away, live messages are dropped and the record waits.
-func Connect(addresses string, counter Counter, log *slog.Logger) (*Bus, error) {
-	return connect(addresses, counter, log)
+// they are away, live messages are dropped and the record waits. keep is as in [Store].
+func Connect(addresses string, keep time.Duration, counter Counter, log *slog.Logger) (*Bus, error) {
+	if err := checkKeep(keep); err != nil {
+		return nil, err
+	}
+	return connect(addresses, keep, counter, log)
 }
 
-func connect(addresses string, counter Counter, log *slog.Logger, options ...nats.Option) (*Bus, error) {
-	conn, err := nats.Connect(addresses, append(options,
+func connect(addresses string, keep time.Duration, counter Counter, log *slog.Logger, options ...nats.Option) (*Bus, error) {
+	conn, err := nats.Connect(addresses, append([]nats.Option{
 		nats.Name("signwire"), nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(),
 		nats.ReconnectWait(reconnectPause), nats.PingInterval(pingInterval), nats.FlusherTimeout(writeTimeout),
 		// Buffering through an outage would deliver stale video after it.
@@ -83,7 +94,7 @@ func connect(addresses string, counter Counter, log *slog.Logger, options ...nat
 		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { log.Warn("lost NATS, and will keep trying", "error", err) }),
 		nats.ReconnectHandler(func(*nats.Conn) { log.Info("reached NATS") }),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS reported an error", "error", err) }),
-	)...)
+	}, options...)...)
 	if err != nil {
 		// The client's own error can quote a piece of the password.
 		return nil, fmt.Errorf("cannot use the NATS address %s: write nats://USER:PASSWORD@HOST:PORT", secret.Redact(addresses))
@@ -93,7 +104,7 @@ func connect(addresses string, counter Counter, log *slog.Logger, options ...nat
 		conn.Close()
 		return nil, err
 	}
-	return &Bus{conn: conn, streams: streams, counter: counter, log: log, stopServer: func() error { return nil }}, nil
+	return &Bus{conn: conn, streams: streams, counter: counter, log: log, keep: keep, stopServer: func() error { return nil }}, nil
 }
 
 // Err says why NATS cannot be reached now, or is nil.
