@@ -47,9 +47,9 @@ func join(t *testing.T, address string) (Channel, *tally) {
 	var bus *Bus
 	var err error
 	if address == "" {
-		bus, err = Embed(counter, log)
+		bus, err = Embed(Store{}, counter, log)
 	} else {
-		bus, err = Connect(address, counter, log)
+		bus, err = Connect(address, 0, counter, log)
 	}
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, bus.Close()) })
@@ -154,7 +154,7 @@ func TestRecordKeepsAReadersPlaceAndReplays(t *testing.T) {
 
 	for since, want := range map[time.Time]string{{}: "abc", between: "c", between.AddDate(500, 0, 0): ""} {
 		var ids string
-		require.NoError(t, Replay(t.Context(), channel, Sentence, since, func(s *pb.Sentence) bool { ids += s.Id; return true }))
+		require.NoError(t, Replay(t.Context(), channel, Sentence, since, func(d Delivery[*pb.Sentence]) bool { ids += d.Message.Id; return true }))
 		require.Equal(t, want, ids)
 	}
 }
@@ -200,7 +200,7 @@ func TestNamesAndAddressesAreChecked(t *testing.T) {
 		_, err := new(Bus).Channel(name)
 		require.ErrorContains(t, err, "cannot name a channel")
 	}
-	_, err := Connect("nats://user:hunter%zz@127.0.0.1:1", nil, nil)
+	_, err := Connect("nats://user:hunter%zz@127.0.0.1:1", 0, nil, nil)
 	require.ErrorContains(t, err, "nats://***@127.0.0.1:1")
 	require.NotContains(t, err.Error(), "hunter")
 }

@@ -1,6 +1,7 @@
 package bus
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -15,34 +16,58 @@ import (
 const (
 	// recordStream holds the messages of proto/signwire/v1.
 	recordStream = "signwire-record-v1"
-	recordAge    = 24 * time.Hour
-	// For each channel and kind: a day at over three a second.
-	recordLength = 300_000
+	usualKeep    = 24 * time.Hour
+	shortestKeep = time.Second
+	// For each channel and kind, messages a second over the time kept. That is well above what signing makes,
+	// and stops a fault in one channel from filling the disk.
+	recordRate = 20
+	// The server remembers a message's id this long, so that a retry does not store it twice.
+	duplicateWindow = 2 * time.Minute
 
 	recordTimeout = 3 * time.Second
 	recordRetry   = 250 * time.Millisecond
-	replayBatch   = 1000
 )
 
-// record finds the stream, and creates it only if it is missing, so that an operator's own limits stay.
+func checkKeep(keep time.Duration) error {
+	if keep != 0 && keep < shortestKeep {
+		return fmt.Errorf("the record cannot be kept for %s: give --keep a second or more, such as 72h", keep)
+	}
+	return nil
+}
+
+// record finds or creates the stream. It changes an existing one only to set the time kept, once, so that an
+// operator's own limits stay and processes that disagree do not fight.
 func (b *Bus) record(ctx context.Context) (jetstream.Stream, error) {
 	if err := b.Err(); err != nil {
 		return nil, err
 	}
 	stream, err := b.streams.Stream(ctx, recordStream)
-	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		stream, err = b.streams.CreateStream(ctx, jetstream.StreamConfig{
-			Name: recordStream, Subjects: []string{"signwire.*." + string(Sentence), "signwire.*." + string(Cue)},
-			MaxAge: recordAge, MaxMsgsPerSubject: recordLength,
-		})
+	switch {
+	case errors.Is(err, jetstream.ErrStreamNotFound):
+		config := jetstream.StreamConfig{Name: recordStream}
+		for _, kind := range []Kind{Sentence, Cue, Control, Log} {
+			config.Subjects = append(config.Subjects, "signwire.*."+string(kind))
+		}
+		stream, err = b.streams.CreateStream(ctx, keeping(config, cmp.Or(b.keep, usualKeep)))
+	case err == nil && b.keep != 0 && !b.keepSet.Load() && stream.CachedInfo().Config.MaxAge != b.keep:
+		stream, err = b.streams.UpdateStream(ctx, keeping(stream.CachedInfo().Config, b.keep))
 	}
 	if errors.Is(err, nats.ErrNoResponders) {
 		return nil, errors.New("NATS has no JetStream: start it with --jetstream")
 	}
+	if err == nil && stream.CachedInfo().Config.MaxAge == b.keep {
+		b.keepSet.Store(true)
+	}
 	return stream, err
 }
 
-// Store numbers a sentence or a cue and blocks until the record has it, once, or ctx is done.
+func keeping(config jetstream.StreamConfig, keep time.Duration) jetstream.StreamConfig {
+	config.MaxAge, config.Duplicates = keep, min(keep, duplicateWindow)
+	config.MaxMsgsPerSubject = recordRate * int64(max(keep, usualKeep)/time.Second)
+	return config
+}
+
+// Store numbers a message of the record and blocks until the record has it, once, or ctx is done.
 // It calls failed with the cause of each attempt that fails.
 func (p *Publisher) Store(ctx context.Context, message Message, failed func(error)) error {
 	p.Number(message)
@@ -73,12 +98,12 @@ func (p *Publisher) Store(ctx context.Context, message Message, failed func(erro
 	return nil
 }
 
-// Consume hands a channel's sentences or cues to handle, in order, until ctx is done. The server keeps the
+// Consume hands a channel's recorded messages of one kind to handle, in order, until ctx is done. The server keeps the
 // named reader's place, so a restart misses nothing. It calls health with nil after each look at the record that
 // works, and with the cause after each that fails.
 func Consume[T any, M pointer[T]](ctx context.Context, c Channel, kind Kind, reader string, handle func(Delivery[M]), health func(error)) {
 	config := jetstream.ConsumerConfig{
-		Durable: reader + "-" + c.name, FilterSubject: c.subject(kind), InactiveThreshold: recordAge,
+		Durable: reader + "-" + string(kind) + "-" + c.name, FilterSubject: c.subject(kind),
 		// One at a time, so that one that is delivered again keeps its place in the order.
 		MaxAckPending: 1, AckWait: recordTimeout,
 	}
@@ -114,50 +139,16 @@ func next(ctx context.Context, consumer jetstream.Consumer) (jetstream.Msg, erro
 	return received, err
 }
 
-// Replay hands over what the record holds of one kind, oldest first, from a moment until handle returns false.
-func Replay[T any, M pointer[T]](ctx context.Context, c Channel, kind Kind, since time.Time, handle func(M) bool) error {
-	// The server counts in nanoseconds from 1970, and cannot take dates centuries away.
-	if since.After(time.Now().Add(recordAge)) {
-		return nil
-	}
-	if epoch := time.Unix(0, 0); since.Before(epoch) {
-		since = epoch
-	}
-	consumer, stream, err := c.bus.consumer(ctx, jetstream.ConsumerConfig{
-		FilterSubject: c.subject(kind), DeliverPolicy: jetstream.DeliverByStartTimePolicy, OptStartTime: &since,
-		AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: time.Minute,
-	})
-	if err != nil {
-		return err
-	}
-	defer func() { _ = stream.DeleteConsumer(ctx, consumer.CachedInfo().Name) }()
-
-	for left := int(consumer.CachedInfo().NumPending); left > 0; {
-		batch, err := consumer.FetchNoWait(min(left, replayBatch))
-		if err != nil {
-			return err
-		}
-		before := left
-		for received := range batch.Messages() {
-			left--
-			if message := M(new(T)); proto.Unmarshal(received.Data(), message) == nil && !handle(message) {
-				return nil
-			}
-		}
-		// An empty batch means that the rest has just expired, unless the connection went.
-		if err := errors.Join(batch.Error(), ctx.Err(), c.bus.Err()); err != nil || left == before {
-			return err
-		}
-	}
-	return nil
-}
-
 func (b *Bus) consumer(ctx context.Context, config jetstream.ConsumerConfig) (jetstream.Consumer, jetstream.Stream, error) {
 	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
 	defer cancel()
 	stream, err := b.record(ctx)
 	if err != nil {
 		return nil, nil, err
+	}
+	if keep := stream.CachedInfo().Config.MaxAge; config.Durable != "" && keep != 0 {
+		// A reader that was forgotten sooner would be handed again what it has had.
+		config.InactiveThreshold = max(keep, usualKeep)
 	}
 	consumer, err := stream.CreateOrUpdateConsumer(ctx, config)
 	return consumer, stream, err

@@ -20,20 +20,38 @@ type Cue struct {
 	Final      bool
 	// It holds words that were read, and no whole sentence.
 	Fragment bool
+	// An operator typed or changed its words; it puts right a cue that went to air wrong.
+	Edited, Correction bool
+	// For each word of Text, whether it is doubtful. It may be short or empty.
+	Doubtful []bool
 }
 
 // CueOf gives the part of the captioner's cue that is written out.
 func CueOf(cue *pb.Cue) Cue {
+	var doubtful []bool
+	for _, line := range cue.GetLines() {
+		for _, word := range line.GetWords() {
+			for range strings.FieldsFuncSeq(word.GetText(), separates) {
+				doubtful = append(doubtful, word.GetDoubtful())
+			}
+		}
+	}
 	return Cue{
 		ID: cue.GetId(), Start: cue.GetStart().AsDuration(), End: cue.GetEnd().AsDuration(),
-		Text: cue.GetText(), Confidence: cue.GetConfidence(), Final: cue.GetFinal(), Fragment: cue.GetFragment(),
+		Text: cue.GetText(), Confidence: cue.GetConfidence(), Final: cue.GetFinal(), Fragment: cue.GetFragment(), Doubtful: doubtful,
+		Edited: cue.GetEdited(), Correction: cue.GetCorrection(),
 	}
 }
 
-// timing gives the line that opens a cue. Both formats need the end to come after the start.
+// times gives a cue's start and end as they are written. Every format needs the end to come after the start.
+func (c Cue) times() (start, end time.Duration) {
+	start = max(c.Start.Round(time.Millisecond), 0)
+	return start, max(c.End.Round(time.Millisecond), start+time.Millisecond)
+}
+
+// timing gives the line that opens a cue.
 func (c Cue) timing(decimalMark string) string {
-	start := max(c.Start.Round(time.Millisecond), 0)
-	end := max(c.End.Round(time.Millisecond), start+time.Millisecond)
+	start, end := c.times()
 	return timestamp(start, decimalMark) + " --> " + timestamp(end, decimalMark)
 }
 
@@ -42,13 +60,33 @@ func timestamp(at time.Duration, decimalMark string) string {
 	return fmt.Sprintf("%02d:%02d:%02d%s%03d", ms/3_600_000, ms/60_000%60, ms/1000%60, decimalMark, ms%1000)
 }
 
+// markedLines gives a cue's visible lines with each word escaped, and each doubtful one between two marks.
+func (c Cue) markedLines(escape func(string) string, before, after string) []string {
+	lines, count := visibleLines(c.Text), 0
+	for i, line := range lines {
+		words := strings.Split(line, " ")
+		for j, word := range words {
+			// The space goes inside the marks, because some readers drop one that stands alone between tags.
+			if words[j] = escape(word); j+1 < len(words) {
+				words[j] += " "
+			}
+			if count < len(c.Doubtful) && c.Doubtful[count] {
+				words[j] = before + words[j] + after
+			}
+			count++
+		}
+		lines[i] = strings.Join(words, "")
+	}
+	return lines
+}
+
+func separates(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+
 // visibleLines drops blank lines, which would end the cue early, and turns control characters into spaces.
 func visibleLines(text string) []string {
 	var lines []string
 	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		words := strings.FieldsFunc(strings.ToValidUTF8(line, "\uFFFD"), func(r rune) bool {
-			return unicode.IsSpace(r) || unicode.IsControl(r)
-		})
+		words := strings.FieldsFunc(strings.ToValidUTF8(line, "\uFFFD"), separates)
 		if len(words) > 0 {
 			lines = append(lines, strings.Join(words, " "))
 		}

@@ -64,6 +64,9 @@ type CueObject struct {
 	Text     string `json:"text"`
 	Final    bool   `json:"final"`
 	Fragment bool   `json:"fragment,omitempty"`
+	// By an operator.
+	Edited     bool `json:"edited,omitempty"`
+	Correction bool `json:"correction,omitempty"`
 }
 
 // Spelling describes a word's spelling. A word without text was not resolved.
@@ -96,7 +99,7 @@ func (o Origin) Sign(sign *pb.Sign) SignObject {
 func (o Origin) Cue(cue Cue) CueObject {
 	return CueObject{
 		Span: o.span("cue", cue.Start, cue.End, cue.Confidence),
-		ID:   cue.ID, Text: cue.Text, Final: cue.Final, Fragment: cue.Fragment,
+		ID:   cue.ID, Text: cue.Text, Final: cue.Final, Fragment: cue.Fragment, Edited: cue.Edited, Correction: cue.Correction,
 	}
 }
 

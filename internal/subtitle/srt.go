@@ -3,12 +3,15 @@ package subtitle
 import (
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 )
 
-// SRT has no escapes, yet players act on <tags>, {\overrides}, \N and arrows. An invisible word joiner
+// SRT has no escapes, yet players act on <tags>, &entities;, {\overrides}, \N and arrows. An invisible word joiner
 // breaks those up and leaves the text looking as it was.
 const wordJoiner = "\u2060"
+
+var entity = regexp.MustCompile(`&(#?\w+;)`)
 
 // SRTWriter writes one SubRip file. It buffers nothing.
 type SRTWriter struct {
@@ -31,6 +34,7 @@ func (w *SRTWriter) Write(cue Cue) error {
 		return nil
 	}
 	w.written++
-	_, err := fmt.Fprintf(w.out, "%d\n%s\n%s\n\n", w.written, cue.timing(","), w.escape.Replace(strings.Join(lines, "\n")))
+	text := entity.ReplaceAllString(w.escape.Replace(strings.Join(lines, "\n")), "&"+wordJoiner+"$1")
+	_, err := fmt.Fprintf(w.out, "%d\n%s\n%s\n\n", w.written, cue.timing(","), text)
 	return err
 }

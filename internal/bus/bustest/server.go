@@ -16,6 +16,7 @@ type Server struct {
 
 	tb      testing.TB
 	port    int
+	store   string
 	running *server.Server
 }
 
@@ -36,8 +37,15 @@ func (s *Server) Stop() {
 // Restart brings a stopped server back on its port, having lost everything that it stored.
 func (s *Server) Restart() {
 	s.tb.Helper()
+	s.store = s.tb.TempDir()
+	s.Resume()
+}
+
+// Resume brings a stopped server back on its port, with what it had stored.
+func (s *Server) Resume() {
+	s.tb.Helper()
 	running, err := server.NewServer(&server.Options{
-		Host: "127.0.0.1", Port: s.port, NoSigs: true, NoLog: true, JetStream: true, StoreDir: s.tb.TempDir(),
+		Host: "127.0.0.1", Port: s.port, NoSigs: true, NoLog: true, JetStream: true, StoreDir: s.store,
 	})
 	require.NoError(s.tb, err)
 	s.running = running

@@ -1,0 +1,134 @@
+package bus
+
+import (
+	"bytes"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	pb "signwire/proto/signwire/v1"
+)
+
+var quiet = slog.New(slog.DiscardHandler)
+
+// within runs a function on the channel of an embedded server, and closes that.
+func within(t *testing.T, store Store, use func(Channel)) {
+	t.Helper()
+	bus, err := Embed(store, &tally{drops: map[string]int{}}, quiet)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, bus.Close()) }()
+	channel, err := bus.Channel("news")
+	require.NoError(t, err)
+	use(channel)
+}
+
+func storeCue(t *testing.T, channel Channel, id string) {
+	t.Helper()
+	require.NoError(t, channel.Publisher(Cue).Store(t.Context(), &pb.Cue{Header: &pb.Header{}, Id: id}, func(error) {}))
+}
+
+func storedCues(t *testing.T, channel Channel) (ids []string) {
+	t.Helper()
+	require.NoError(t, Replay(t.Context(), channel, Cue, time.Time{}, func(d Delivery[*pb.Cue]) bool {
+		ids = append(ids, d.Message.Id)
+		return true
+	}))
+	return ids
+}
+
+func TestRecordAndClockOutliveTheServer(t *testing.T) {
+	t.Parallel()
+	store, origin := Store{Folder: filepath.Join(t.TempDir(), "new", "store")}, time.Now()
+	within(t, store, func(channel Channel) {
+		storeCue(t, channel, "a")
+		require.NoError(t, channel.SetOrigin(t.Context(), origin))
+		_, err := Embed(store, nil, quiet)
+		require.ErrorContains(t, err, store.Folder+": another signwire is using it")
+	})
+	within(t, store, func(channel Channel) {
+		storeCue(t, channel, "b")
+		require.Equal(t, []string{"a", "b"}, storedCues(t, channel))
+		kept, err := channel.Origin(t.Context())
+		require.NoError(t, err)
+		require.True(t, origin.Equal(kept))
+	})
+	folder, err := os.Stat(store.Folder)
+	require.NoError(t, err)
+	require.EqualValues(t, 0o700, folder.Mode().Perm())
+}
+
+func TestRecordIsKeptForTheTimeLastSet(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	for _, step := range []struct{ given, want time.Duration }{{0, 24 * time.Hour}, {1000 * time.Hour, 1000 * time.Hour}, {0, 1000 * time.Hour}} {
+		within(t, Store{Folder: folder, Keep: step.given}, func(channel Channel) {
+			storeCue(t, channel, "a")
+			stream, err := channel.bus.record(t.Context())
+			require.NoError(t, err)
+			require.Equal(t, step.want, stream.CachedInfo().Config.MaxAge)
+			require.Greater(t, stream.CachedInfo().Config.MaxMsgsPerSubject, 10*int64(step.want/time.Second), "the count must not cut the time short")
+		})
+	}
+	within(t, Store{Folder: folder, Keep: time.Second}, func(channel Channel) {
+		require.Eventually(t, func() bool { return len(storedCues(t, channel)) == 0 }, patience, 50*time.Millisecond)
+	})
+	_, err := Embed(Store{Keep: -time.Hour}, nil, quiet)
+	require.ErrorContains(t, err, "cannot be kept for -1h")
+}
+
+func TestUsualFolderFollowsTheSource(t *testing.T) {
+	state, work := t.TempDir(), t.TempDir()
+	t.Setenv("XDG_STATE_HOME", state)
+	t.Chdir(work)
+	folderOf := func(store Store) string {
+		opened, err := store.open(quiet)
+		require.NoError(t, err)
+		require.NoError(t, opened.close())
+		require.Equal(t, filepath.Join(state, "signwire", "store-v1"), filepath.Dir(opened.path))
+		return opened.path
+	}
+	require.NoError(t, os.WriteFile("a.mp4", []byte("one"), 0o600))
+	seen := map[string]bool{}
+	for _, alike := range [][2]Store{
+		{{Source: "rtsp://host/news"}, {Source: "rtsp://user:p@ss@host/news"}},
+		{{Source: "rtsp://user:old@host/sport"}, {Source: "rtsp://user:new@host/sport"}},
+		{{Source: "a.mp4"}, {Source: filepath.Join(work, "a.mp4")}},
+		{{Config: "a.yml"}, {Config: "./a.yml", Source: "a.mp4"}},
+	} {
+		folder := folderOf(alike[0])
+		require.Equal(t, folder, folderOf(alike[1]))
+		require.NotContains(t, seen, folder)
+		seen[folder] = true
+	}
+	require.NoError(t, os.WriteFile("a.mp4", []byte("another"), 0o600))
+	require.NotContains(t, seen, folderOf(Store{Source: "a.mp4"}))
+}
+
+func TestSecondRunOfASourceGetsATemporaryFolder(t *testing.T) {
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	store := Store{Source: "rtsp://host/news"}
+	first, err := store.open(quiet)
+	require.NoError(t, err)
+	var log bytes.Buffer
+	second, err := store.open(slog.New(slog.NewTextHandler(&log, nil)))
+	require.NoError(t, err)
+	require.Regexp(t, "the record is temporary.*another signwire is using it", log.String())
+	require.NoError(t, second.close())
+	require.NoError(t, first.close())
+	require.NoDirExists(t, second.path)
+	require.DirExists(t, first.path)
+}
+
+func TestUnusableStoreIsNamed(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "jetstream"), nil, 0o600))
+	for _, path := range []string{folder, filepath.Join(folder, "jetstream")} {
+		_, err := Embed(Store{Folder: path}, nil, quiet)
+		require.ErrorContains(t, err, "the record cannot be kept in "+path)
+	}
+}

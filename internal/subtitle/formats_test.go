@@ -1,0 +1,88 @@
+package subtitle
+
+import (
+	"bytes"
+	"encoding/xml"
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/asticode/go-astisub"
+	"github.com/stretchr/testify/require"
+
+	pb "signwire/proto/signwire/v1"
+)
+
+// readBack gives the cues that go-astisub found, with the italic words of each.
+func readBack(file *astisub.Subtitles) (texts, italics []string) {
+	for _, item := range file.Items {
+		var lines []string
+		for _, line := range item.Lines {
+			var words []string
+			for _, piece := range line.Items {
+				words = append(words, strings.Fields(piece.Text)...)
+				if piece.Style != nil && *piece.Style.InlineStyle.TTMLFontStyle == "italic" || piece.InlineStyle != nil && len(piece.InlineStyle.WebVTTTags) > 0 {
+					italics = append(italics, strings.TrimSpace(piece.Text))
+				}
+			}
+			lines = append(lines, strings.Join(words, " "))
+		}
+		texts = append(texts, strings.Join(lines, "\n"))
+	}
+	return texts, italics
+}
+
+func TestDoubtfulWordsAreItalicInTTMLAndSegments(t *testing.T) {
+	cue := CueOf(&pb.Cue{Text: "Alice Springs & Hay\nfloods <now", Lines: []*pb.CueLine{
+		{Words: []*pb.CueWord{{Text: "Alice Springs", Doubtful: true}, {Text: "&"}, {Text: "Hay"}}},
+		{Words: []*pb.CueWord{{Text: "floods"}, {Text: "<now", Doubtful: true}}},
+	}})
+	cue.End = time.Second
+	var document, segment bytes.Buffer
+	writer, err := NewTTMLWriter(&document, "a <note>")
+	require.NoError(t, err)
+	require.NoError(t, writer.Write(cue))
+	require.NoError(t, writer.Close())
+	fromTTML, err := astisub.ReadFromTTML(&document)
+	require.NoError(t, err)
+	require.NoError(t, Segment(0).Write(&segment, []Cue{cue}))
+	fromSegment, err := astisub.ReadFromWebVTT(&segment)
+	require.NoError(t, err)
+
+	for _, file := range []*astisub.Subtitles{fromTTML, fromSegment} {
+		texts, italics := readBack(file)
+		require.Equal(t, []string{cue.Text}, texts)
+		require.Equal(t, []string{"Alice", "Springs", "<now"}, italics)
+	}
+}
+
+// FuzzTextStaysText holds that no text can end its cue, start another, or break the document.
+func FuzzTextStaysText(f *testing.F) {
+	for _, text := range []string{"</p><p>", "a\n\n2\n00:00:05,000 --> 00:00:06,000\nb", "]]>\xff\ufffe\x00", "NOTE this\nRegion: Pilbara", "STYLE"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		cue := Cue{ID: "s1", End: time.Second, Text: "x\n" + text}
+		var vtt, srt, ttml bytes.Buffer
+		vttWriter, _ := NewVTTWriter(&vtt)
+		ttmlWriter, _ := NewTTMLWriter(&ttml, text)
+		for _, writer := range []interface{ Write(Cue) error }{vttWriter, NewSRTWriter(&srt), ttmlWriter} {
+			require.NoError(t, writer.Write(cue))
+		}
+		require.NoError(t, ttmlWriter.Close())
+
+		var document struct {
+			Cues []string `xml:"body>div>p"`
+		}
+		require.NoError(t, xml.Unmarshal(ttml.Bytes(), &document))
+		require.Len(t, document.Cues, 1)
+		for out, read := range map[*bytes.Buffer]func(io.Reader) (*astisub.Subtitles, error){&vtt: astisub.ReadFromWebVTT, &srt: astisub.ReadFromSRT} {
+			// go-astisub takes the blank line that ends an SRT file for text.
+			file, err := read(bytes.NewReader(bytes.TrimSpace(out.Bytes())))
+			require.NoError(t, err)
+			require.Len(t, file.Items, 1)
+			require.Len(t, file.Items[0].Lines, len(visibleLines(cue.Text)))
+		}
+	})
+}
