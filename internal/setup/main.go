@@ -61,7 +61,7 @@ func (s *setup) reach(ctx context.Context, goal string) error {
 	case "assets", "all-assets":
 		return s.assets(ctx, goal == "all-assets")
 	case "browser":
-		return s.ensureProgram(ctx, chromium())
+		return s.browser(ctx)
 	case "tools":
 		return s.tools(ctx)
 	case "figures", "peer", "train":

@@ -112,6 +112,18 @@ func condaPrograms() []condaProgram {
 	}
 }
 
+// An npmFile is one file of an npm package, which set-up opens as an archive and never installs.
+type npmFile struct {
+	name, version, file string
+	// Of the package's archive.
+	sha256 string
+}
+
+// axeCore checks the pages' accessibility in the tests.
+func axeCore() npmFile {
+	return npmFile{"axe-core", "4.14.1", "axe.min.js", "e6b0ce02b84d892e2e33e403485e7f3d6c29e2be6df65daf44d89ba564139745"}
+}
+
 const oldestPython, anyPython = 10, 99
 
 // pythonRange gives the minor versions of Python 3 for which an environment's lock has wheels.

@@ -44,6 +44,10 @@ func chromium() program {
 	}
 }
 
+func npm() program {
+	return program{name: "npm", installed: runs("--version", "npm"), packages: map[string][]string{"zypper": {"npm-default", "npm"}}}
+}
+
 func systemPython() program {
 	return program{
 		name: "python3",
