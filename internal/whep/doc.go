@@ -1,7 +1,13 @@
-// Package whep serves H.264 and text messages to viewers over WHEP. It is the only package of the product that
-// uses pion/webrtc.
+// Package whep serves picture, sound and text messages to viewers over WHEP, and takes a camera's over WHIP.
+// It is the only package of the product that uses pion/webrtc.
 //
-// A [Server] (server.go) owns the one UDP and TCP port. A [Stream] (stream.go) is one channel, whose HTTP side
-// is in http.go. Each viewer has a session (session.go) with a bounded queue of its own, so a slow viewer
-// holds up nobody else.
+// A [Server] (server.go) owns the one UDP and TCP port (port.go), and every session (session.go). What the two
+// protocols share is in http.go and offer.go.
+//
+// A [Stream] (stream.go) is one channel. It cuts each frame into packets once, for all its viewers. Each viewer
+// (viewer.go) has a bounded queue and a goroutine of its own, so a slow one holds up nobody else. Its packets are
+// numbered by a track (track.go), encrypted by pion, and sent a frame at a time by an outlet (outlet.go).
+// Its data channels are in messages.go.
+//
+// A [Publisher] (publisher.go) is one WHIP session.
 package whep

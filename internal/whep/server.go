@@ -1,58 +1,71 @@
 package whep
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/netip"
-	"strings"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/pion/ice/v2"
-	"github.com/pion/interceptor"
-	"github.com/pion/interceptor/pkg/nack"
-	"github.com/pion/interceptor/pkg/report"
 	"github.com/pion/logging"
 	"github.com/pion/webrtc/v3"
+	"golang.org/x/net/netutil"
 )
 
 const (
-	clockRate = 90000
-	// Packets kept for each viewer to send again: a keyframe of over 2 MB.
-	resendable = 2048
-	// Sending to hundreds of viewers at once needs more than the system's default.
-	socketBuffer = 4 << 20
-	// A viewer who has not been heard for the sum of these has gone.
+	// A peer who has not been heard for the sum of these has gone.
 	disconnectedAfter = 5 * time.Second
 	failedAfter       = 10 * time.Second
 	keepAlive         = 2 * time.Second
+	// A TCP connection must name its session within this time.
+	greetingLimit = 5 * time.Second
+	// A browser tries TCP from each of its addresses, and holds those connections for a while even if UDP works.
+	connectionsEach = 4
+
+	mostOperators  = 16
+	mostPublishers = 16
+)
+
+// role says whose places a session takes, so that a full house does not lock the operator out.
+type role string
+
+const (
+	roleViewer    role = "viewers"
+	roleOperator  role = "consoles"
+	rolePublisher role = "publishers"
 )
 
 // Config says where media is served.
 type Config struct {
 	// The address and port to listen on, for UDP and TCP. An unspecified address means all; port 0 any free one.
 	Listen netip.AddrPort
-	// If valid, offered to viewers besides the machine's own addresses, for a server behind NAT.
+	// If valid, offered to peers besides the machine's own addresses, for a server behind NAT.
 	PublicIP netip.Addr
-	// Sessions over all streams. Beyond it new viewers get 503.
+	// Viewers' sessions over all streams. Beyond it new viewers get 503.
 	MostViewers int
 }
 
-// Server holds what all viewers share.
+// Server holds what all sessions share.
 type Server struct {
 	settings webrtc.SettingEngine
+	port     *udpPort
 	udp      ice.UDPMux
 	tcp      ice.TCPMux
+	batches  sync.Pool
 	// Candidate lines for the public address, or nothing.
 	publicCandidates string
-	mostViewers      int
+	life             context.Context
+	end              context.CancelFunc
 
 	mutex    sync.Mutex
 	sessions map[string]*session
-	closed   bool
-	running  sync.WaitGroup
+	places   map[role]int
 }
 
 // Listen opens the media port.
@@ -61,25 +74,29 @@ func Listen(config Config) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("open the media port: %w", err)
 	}
-	_ = udp.SetWriteBuffer(socketBuffer) // A small buffer only costs retransmissions.
 
 	// pion logs every viewer who leaves as an error.
 	quiet := &logging.DefaultLoggerFactory{Writer: io.Discard, DefaultLogLevel: logging.LogLevelDisabled}
 	s := &Server{
-		udp: webrtc.NewICEUDPMux(quiet.NewLogger("ice"), udp),
+		port: udp,
+		udp:  webrtc.NewICEUDPMux(quiet.NewLogger("ice"), udp.conn),
 		tcp: ice.NewTCPMuxDefault(ice.TCPMuxParams{
-			Listener: tcp, Logger: quiet.NewLogger("ice"), ReadBufferSize: 64, WriteBufferSize: socketBuffer,
+			Listener: netutil.LimitListener(tcp, connectionsEach*(config.MostViewers+mostOperators+mostPublishers)),
+			Logger:   quiet.NewLogger("ice"), ReadBufferSize: 64, WriteBufferSize: tcpBuffer,
+			FirstStunBindTimeout: greetingLimit, AliveDurationForConnFromStun: greetingLimit,
 		}),
-		mostViewers: config.MostViewers,
-		sessions:    map[string]*session{},
+		batches:  sync.Pool{New: func() any { return new(batch) }},
+		sessions: map[string]*session{},
+		places:   map[role]int{roleViewer: config.MostViewers, roleOperator: mostOperators, rolePublisher: mostPublishers},
 	}
+	s.life, s.end = context.WithCancel(context.Background())
 	if port := tcp.Addr().(*net.TCPAddr).Port; config.PublicIP.IsValid() {
 		s.publicCandidates = fmt.Sprintf("a=candidate:publicudp 1 udp 2130706175 %[1]s %[2]d typ host\r\n"+
-			"a=candidate:publictcp 1 tcp 1671430143 %[1]s %[2]d typ host tcptype passive\r\n", config.PublicIP, port)
+			"a=candidate:publictcp 1 tcp 1671430143 %[1]s %[2]d typ host tcptype passive\r\n", config.PublicIP.Unmap().WithZone(""), port)
 	}
 
 	s.settings.LoggerFactory = quiet
-	// A lite agent only answers, so it never sends to an address that an offer names.
+	// A lite agent only answers, so it needs no STUN server.
 	s.settings.SetLite(true)
 	s.settings.DisableActiveTCP(true)
 	s.settings.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
@@ -96,44 +113,34 @@ func Listen(config Config) (*Server, error) {
 	return s, nil
 }
 
-// listenBoth opens TCP and UDP on one port. A port that is free for TCP can be taken for UDP, so port 0 has several tries.
-func listenBoth(address netip.AddrPort) (*net.TCPListener, *net.UDPConn, error) {
-	for tries := 10; ; tries-- {
-		tcp, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(address))
-		if err != nil {
-			return nil, nil, err
-		}
-		udp, err := net.ListenUDP("udp", &net.UDPAddr{IP: address.Addr().AsSlice(), Port: tcp.Addr().(*net.TCPAddr).Port})
-		if err == nil {
-			return tcp, udp, nil
-		}
-		if _ = tcp.Close(); address.Port() != 0 || tries == 0 {
-			return nil, nil, err
-		}
-	}
-}
-
 // Close ends every session, waits for them, and closes the port.
 func (s *Server) Close() error {
-	s.mutex.Lock()
-	s.closed = true
-	for _, session := range s.sessions {
-		session.end()
-	}
-	s.mutex.Unlock()
-	s.running.Wait()
+	s.end()
+	s.awaitEnded(nil)
 	return errors.Join(s.udp.Close(), s.tcp.Close())
 }
 
-// admit counts a session in, unless the server is full or closing. The session must then call release.
+// awaitEnded waits for the sessions of a stream, or with nil for all.
+func (s *Server) awaitEnded(stream *Stream) {
+	s.mutex.Lock()
+	sessions := slices.Collect(maps.Values(s.sessions))
+	s.mutex.Unlock()
+	for _, session := range sessions {
+		if stream == nil || session.owner == stream {
+			<-session.done
+		}
+	}
+}
+
+// admit gives a session a place, unless there is none or it has ended already. The session must then call release.
 func (s *Server) admit(session *session) bool {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.closed || len(s.sessions) >= s.mostViewers {
+	if session.life.Err() != nil || s.places[session.role] <= 0 {
 		return false
 	}
 	s.sessions[session.id] = session
-	s.running.Add(1)
+	s.places[session.role]--
 	return true
 }
 
@@ -141,54 +148,11 @@ func (s *Server) release(session *session) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	delete(s.sessions, session.id)
-	s.running.Done()
+	s.places[session.role]++
 }
 
 func (s *Server) find(id string) *session {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	return s.sessions[id]
-}
-
-func (s *Server) withPublicCandidates(answer string) string {
-	return strings.Replace(answer, "a=end-of-candidates", s.publicCandidates+"a=end-of-candidates", 1)
-}
-
-// newPeerConnection builds an API for each viewer, because pion's media engine keeps what one offer negotiated.
-func (s *Server) newPeerConnection() (*webrtc.PeerConnection, error) {
-	var media webrtc.MediaEngine
-	// Browsers decode High whichever of these they name.
-	for i, profile := range []string{"42e01f", "42001f", "4d001f", "64001f", "640c1f"} {
-		codec := webrtc.RTPCodecParameters{RTPCodecCapability: h264(profile), PayloadType: webrtc.PayloadType(96 + i)}
-		if err := media.RegisterCodec(codec, webrtc.RTPCodecTypeVideo); err != nil {
-			return nil, err
-		}
-	}
-	// Most players ask for sound too, and some fail if that is rejected outright.
-	opus := webrtc.RTPCodecCapability{MimeType: webrtc.MimeTypeOpus, ClockRate: 48000, Channels: 2}
-	if err := media.RegisterCodec(webrtc.RTPCodecParameters{RTPCodecCapability: opus, PayloadType: 111}, webrtc.RTPCodecTypeAudio); err != nil {
-		return nil, err
-	}
-
-	resender, err := nack.NewResponderInterceptor(nack.ResponderSize(resendable), nack.ResponderLog(s.settings.LoggerFactory.NewLogger("nack")))
-	if err != nil {
-		return nil, err
-	}
-	reporter, err := report.NewSenderInterceptor(report.SenderLog(s.settings.LoggerFactory.NewLogger("report")))
-	if err != nil {
-		return nil, err
-	}
-	var interceptors interceptor.Registry
-	interceptors.Add(resender)
-	interceptors.Add(reporter)
-	api := webrtc.NewAPI(webrtc.WithSettingEngine(s.settings), webrtc.WithMediaEngine(&media), webrtc.WithInterceptorRegistry(&interceptors))
-	return api.NewPeerConnection(webrtc.Configuration{})
-}
-
-func h264(profile string) webrtc.RTPCodecCapability {
-	return webrtc.RTPCodecCapability{
-		MimeType: webrtc.MimeTypeH264, ClockRate: clockRate,
-		SDPFmtpLine:  "level-asymmetry-allowed=1;packetization-mode=1;profile-level-id=" + profile,
-		RTCPFeedback: []webrtc.RTCPFeedback{{Type: webrtc.TypeRTCPFBNACK}},
-	}
 }

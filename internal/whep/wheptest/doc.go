@@ -1,2 +1,2 @@
-// Package wheptest is a WHEP viewer for tests and benchmarks. It uses loopback alone.
+// Package wheptest has WHEP viewers and a WHIP camera for tests and benchmarks. They use loopback alone.
 package wheptest

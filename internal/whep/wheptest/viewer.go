@@ -1,15 +1,12 @@
 package wheptest
 
 import (
-	"io"
-	"net"
-	"net/http"
-	"strings"
 	"sync"
 	"testing"
 	"time"
 
-	"github.com/pion/ice/v2"
+	"github.com/pion/rtcp"
+	"github.com/pion/rtp"
 	"github.com/pion/rtp/codecs"
 	"github.com/pion/webrtc/v3"
 	"github.com/stretchr/testify/require"
@@ -28,41 +25,29 @@ type Message struct {
 	Arrived time.Time
 }
 
-// Viewer keeps all that it receives until the test ends.
+// Viewer keeps all that it receives until the test ends. It asks for no lost packet by itself.
 type Viewer struct {
-	// The viewer's SDP, and once it watches, the server's and the session's address.
-	Offer, Answer, Session string
+	Peer
 
-	peer     *webrtc.PeerConnection
-	mutex    sync.Mutex
-	frames   []Frame
-	messages []Message
+	mutex        sync.Mutex
+	frames       []Frame
+	video, audio []*rtp.Packet
+	reports      []*rtcp.SenderReport
+	messages     []Message
 }
 
 // New prepares a viewer on "udp" or "tcp", with a data channel for each label.
 func New(tb testing.TB, network string, labels ...string) *Viewer {
 	tb.Helper()
-	var settings webrtc.SettingEngine
-	settings.SetIncludeLoopbackCandidate(true)
-	settings.SetIPFilter(net.IP.IsLoopback)
-	settings.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
-	networkType, err := webrtc.NewNetworkType(network + "4")
-	require.NoError(tb, err)
-	settings.SetNetworkTypes([]webrtc.NetworkType{networkType})
-	var media webrtc.MediaEngine
-	require.NoError(tb, media.RegisterDefaultCodecs())
-
 	v := &Viewer{}
-	v.peer, err = webrtc.NewAPI(webrtc.WithSettingEngine(settings), webrtc.WithMediaEngine(&media)).NewPeerConnection(webrtc.Configuration{})
-	require.NoError(tb, err)
-	tb.Cleanup(func() { _ = v.peer.Close() })
-	v.peer.OnTrack(func(track *webrtc.TrackRemote, _ *webrtc.RTPReceiver) { v.receive(track) })
-	for _, kind := range []webrtc.RTPCodecType{webrtc.RTPCodecTypeVideo, webrtc.RTPCodecTypeAudio} {
-		_, err = v.peer.AddTransceiverFromKind(kind, webrtc.RTPTransceiverInit{Direction: webrtc.RTPTransceiverDirectionRecvonly})
-		require.NoError(tb, err)
-	}
+	v.open(tb, loopbackSettings(tb, network))
+	v.connection.OnTrack(func(track *webrtc.TrackRemote, receiver *webrtc.RTPReceiver) {
+		go keepFeedback(receiver.ReadRTCP, v.keepReports)
+		v.receive(track)
+	})
+	v.askForMedia(tb)
 	for _, label := range labels {
-		channel, err := v.peer.CreateDataChannel(label, nil)
+		channel, err := v.connection.CreateDataChannel(label, nil)
 		require.NoError(tb, err)
 		channel.OnMessage(func(message webrtc.DataChannelMessage) {
 			v.mutex.Lock()
@@ -70,26 +55,14 @@ func New(tb testing.TB, network string, labels ...string) *Viewer {
 			v.messages = append(v.messages, Message{Text: string(message.Data), Arrived: time.Now()})
 		})
 	}
-	offer, err := v.peer.CreateOffer(nil)
-	require.NoError(tb, err)
-	require.NoError(tb, v.peer.SetLocalDescription(offer))
-	v.Offer = offer.SDP
+	v.makeOffer(tb)
 	return v
 }
 
 // Watch posts the offer to a WHEP address, which must accept it.
 func (v *Viewer) Watch(tb testing.TB, endpoint string) *Viewer {
 	tb.Helper()
-	response, err := http.Post(endpoint, "application/sdp", strings.NewReader(v.Offer))
-	require.NoError(tb, err)
-	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
-	require.NoError(tb, err)
-	require.Equal(tb, http.StatusCreated, response.StatusCode, "%s", answer)
-	location, err := response.Location()
-	require.NoError(tb, err)
-	v.Answer, v.Session = string(answer), location.String()
-	require.NoError(tb, v.peer.SetRemoteDescription(webrtc.SessionDescription{Type: webrtc.SDPTypeAnswer, SDP: v.Answer}))
+	v.join(tb, endpoint)
 	return v
 }
 
@@ -101,26 +74,47 @@ func (v *Viewer) receive(track *webrtc.TrackRemote) {
 		if err != nil {
 			return
 		}
-		units, _ := joiner.Unmarshal(packet.Payload)
-		if annexB = append(annexB, units...); packet.Marker {
-			v.mutex.Lock()
-			v.frames = append(v.frames, Frame{Timestamp: packet.Timestamp, AnnexB: annexB, Arrived: time.Now()})
-			v.mutex.Unlock()
-			annexB = nil
+		v.mutex.Lock()
+		if track.Kind() == webrtc.RTPCodecTypeAudio {
+			v.audio = append(v.audio, packet)
+		} else {
+			v.video = append(v.video, packet)
+			units, _ := joiner.Unmarshal(packet.Payload)
+			if annexB = append(annexB, units...); packet.Marker {
+				v.frames, annexB = append(v.frames, Frame{Timestamp: packet.Timestamp, AnnexB: annexB, Arrived: time.Now()}), nil
+			}
+		}
+		v.mutex.Unlock()
+	}
+}
+
+func (v *Viewer) keepReports(packets []rtcp.Packet) {
+	v.mutex.Lock()
+	defer v.mutex.Unlock()
+	for _, packet := range packets {
+		if report, found := packet.(*rtcp.SenderReport); found {
+			v.reports = append(v.reports, report)
 		}
 	}
 }
 
 // Frames returns the pictures so far.
-func (v *Viewer) Frames() []Frame {
-	v.mutex.Lock()
-	defer v.mutex.Unlock()
-	return v.frames
-}
+func (v *Viewer) Frames() []Frame { return locked(&v.mutex, &v.frames) }
+
+// Video returns the packets of the pictures so far, in the order of their arrival.
+func (v *Viewer) Video() []*rtp.Packet { return locked(&v.mutex, &v.video) }
+
+// Audio returns the packets of sound so far.
+func (v *Viewer) Audio() []*rtp.Packet { return locked(&v.mutex, &v.audio) }
+
+// Reports returns the sender reports so far, of both tracks.
+func (v *Viewer) Reports() []*rtcp.SenderReport { return locked(&v.mutex, &v.reports) }
 
 // Messages returns the texts so far, from all data channels.
-func (v *Viewer) Messages() []Message {
-	v.mutex.Lock()
-	defer v.mutex.Unlock()
-	return v.messages
+func (v *Viewer) Messages() []Message { return locked(&v.mutex, &v.messages) }
+
+func locked[T any](mutex *sync.Mutex, value *T) T {
+	mutex.Lock()
+	defer mutex.Unlock()
+	return *value
 }

@@ -1,0 +1,57 @@
+package whep
+
+import (
+	"context"
+
+	"github.com/pion/webrtc/v3"
+)
+
+const (
+	mostDataChannels = 4
+	// Unsent text above which a viewer counts as stuck. Its session ends, since a cue that it missed could be a withdrawal.
+	mostBuffered = 4 << 20
+	// The DTLS under pion/webrtc/v3 draws each AES-GCM nonce at random from 64 bits (GO-2026-4479), and a repeat
+	// would let an observer forge data channel messages. Ending a session after 2^20 messages, of at most a few
+	// records each, keeps the chance of that under one in a million. The player reconnects with new keys.
+	// Picture and sound are SRTP, which is not affected.
+	mostMessages = 1 << 20
+)
+
+func (v *viewer) takeDataChannel(channel *webrtc.DataChannel) {
+	if v.dataChannels.Add(1) > mostDataChannels {
+		v.end()
+		return
+	}
+	ctx, stop := context.WithCancel(v.life)
+	channel.OnClose(func() {
+		v.dataChannels.Add(-1)
+		stop()
+	})
+	channel.OnOpen(func() {
+		defer stop()
+		v.relay(ctx, channel)
+	})
+}
+
+// relay sends a data channel its messages until either it or the session ends.
+func (v *viewer) relay(ctx context.Context, channel *webrtc.DataChannel) {
+	messages := v.stream.audience.Messages(ctx, channel.Label())
+	for {
+		select {
+		case message, open := <-messages:
+			stuck := channel.BufferedAmount() > mostBuffered
+			if stuck {
+				v.stream.audience.Dropped(channel.Label(), reasonSlow)
+			}
+			if !open || stuck || v.messages.Add(1) > mostMessages {
+				v.end()
+				return
+			}
+			if channel.SendText(string(message)) != nil {
+				return
+			}
+		case <-ctx.Done():
+			return
+		}
+	}
+}
