@@ -46,7 +46,7 @@ func TestDoubtfulWordsAreItalicInTTMLAndSegments(t *testing.T) {
 	require.NoError(t, writer.Close())
 	fromTTML, err := astisub.ReadFromTTML(&document)
 	require.NoError(t, err)
-	require.NoError(t, Segment(0).Write(&segment, []Cue{cue}))
+	require.NoError(t, Segment(0).Write(&segment, []Cue{cue}, noon))
 	fromSegment, err := astisub.ReadFromWebVTT(&segment)
 	require.NoError(t, err)
 

@@ -16,7 +16,7 @@ const (
 	UTCLayout = "2006-01-02T15:04:05.000Z"
 
 	mpegTicksPerMillisecond = 90
-	mpegTickWrap            = 1 << 33
+	mpegTickMask            = 1<<33 - 1
 )
 
 // Segment numbers a piece of UTC, counting from 1970, so that every process cuts alike and a restart changes
@@ -42,11 +42,11 @@ func WritePlaylist(out io.Writer, newest Segment, address func(Segment) string) 
 }
 
 // Write writes a WebVTT segment, with doubtful words in italics. It takes the cues of [Schedule], and holds
-// each one that is on screen during it, with its whole time.
-func (s Segment) Write(out io.Writer, cues []Cue) error {
+// each one that is on screen during it, with its whole time. zero is when the 90 kHz clock of the video read zero.
+func (s Segment) Write(out io.Writer, cues []Cue, zero time.Time) error {
 	start := s.start()
-	file, err := newVTTWriter(out, fmt.Sprintf("X-TIMESTAMP-MAP=LOCAL:%s,MPEGTS:%d\n",
-		timestamp(start, "."), start.Milliseconds()*mpegTicksPerMillisecond%mpegTickWrap))
+	ticks := (start.Milliseconds() - zero.UnixMilli()) * mpegTicksPerMillisecond & mpegTickMask
+	file, err := newVTTWriter(out, fmt.Sprintf("X-TIMESTAMP-MAP=LOCAL:%s,MPEGTS:%d\n", timestamp(start, "."), ticks))
 	if err != nil {
 		return err
 	}

@@ -64,8 +64,8 @@ func TestSegmentIsTheSameWheneverItIsCut(t *testing.T) {
 				return a.At.Before(start.Add(-ScheduleMemory)) || !a.At.Before(start.Add(SegmentLength+behind))
 			})
 			var first, later strings.Builder
-			require.NoError(t, s.Write(&first, Schedule(known, behind)))
-			require.NoError(t, s.Write(&later, all))
+			require.NoError(t, s.Write(&first, Schedule(known, behind), noon))
+			require.NoError(t, s.Write(&later, all, noon))
 			require.Equal(t, first.String(), later.String())
 		}
 	})
@@ -80,7 +80,7 @@ func TestPlaylistAndSegmentAreOnTheClockOfUTC(t *testing.T) {
 	require.True(t, strings.HasSuffix(playlist.String(), "#EXT-X-PROGRAM-DATE-TIME:2026-03-01T12:00:00.000Z\n#EXTINF:2.000,\n886183200.vtt\n"))
 
 	aired := []Aired{airedAt("a", "gone", -3, 0, 0), airedAt("b", "across", 0, 2.5, 3), airedAt("c", "next", 2.5, 4, 5)}
-	require.NoError(t, newest.Write(&segment, Schedule(aired, 10*time.Second)))
+	require.NoError(t, newest.Write(&segment, Schedule(aired, 10*time.Second), time.Unix(0, 0)))
 	require.Equal(t, fmt.Sprintf("WEBVTT\nX-TIMESTAMP-MAP=LOCAL:492324:00:00.000,MPEGTS:%d\n\nb\n492324:00:00.000 --> 492324:00:02.500\nacross\n\n",
 		noon.Unix()*90_000%(1<<33)), segment.String())
 }
