@@ -1,6 +1,8 @@
-// Package captioner lays sentences out as cues that can be read, and says when viewers cannot rely on them.
+// Package captioner decides what viewers get of what was read, and lays it out as cues that can be read.
 //
-// Sentences go in and cues come out of a [Layout] (layout.go), which breaks lines by lines.go, times a live
-// screen by screen.go and keeps to the caption rules in rules.go. A [Monitor] (monitor.go) gives the notice that
-// viewers see when the feed or the captions are down or degraded. Both are pure: time is passed in.
+// Everything read goes into a [Gate] (gate.go), and only what its [Policy] and the operator's commands (commands.go)
+// allow comes out. It keeps an entry for each sentence (entry.go, wording.go), queues the lesser readings (readings.go),
+// and airs (airing.go) the cues of a [Layout] (layout.go), which breaks lines by lines.go, times a live screen by
+// screen.go and keeps to the caption rules in rules.go. A [Monitor] (monitor.go) gives the notice that viewers see
+// when the feed or the captions are down or degraded. All are pure: time is passed in.
 package captioner

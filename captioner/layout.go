@@ -44,6 +44,21 @@ type draft struct {
 // The first cue has the sentence's id, and those of a longer sentence add ".2", ".3" and so on. A cue without
 // text withdraws a partial that was returned earlier, so none comes back if only final sentences are given.
 func (l *Layout) Sentence(sentence *pb.Sentence, now time.Duration) []*pb.Cue {
+	return l.lay(sentence, now, machine)
+}
+
+// backing says who stands behind a sentence.
+type backing int
+
+const (
+	machine backing = iota
+	// An operator has approved, changed or typed it, which takes time, so it may come later than the machine's.
+	operator
+	// An operator's sentence that follows a wrong one on air.
+	correction
+)
+
+func (l *Layout) lay(sentence *pb.Sentence, now time.Duration, by backing) []*pb.Cue {
 	id := sentence.GetId()
 	if slices.Contains(l.closed, id) {
 		return nil
@@ -53,12 +68,15 @@ func (l *Layout) Sentence(sentence *pb.Sentence, now time.Duration) []*pb.Cue {
 		onAir = l.open[i].cues
 		l.open = slices.Delete(l.open, i, i+1)
 	}
-	cues, skipped := l.cuesOf(sentence)
+	cues, skipped := l.cuesOf(sentence, now, by)
 	for _, surplus := range onAir[min(len(cues), len(onAir)):] {
 		cues = append(cues, withdrawal(surplus, sentence.GetFinal()))
 	}
 
-	changed := l.abandon(sentence)
+	var changed []*pb.Cue
+	if by == machine {
+		changed = l.abandon(sentence)
+	}
 	readFrom := now
 	for i, cue := range cues {
 		var earlier *pb.Cue
@@ -81,11 +99,26 @@ func (l *Layout) Sentence(sentence *pb.Sentence, now time.Duration) []*pb.Cue {
 
 	if sentence.GetFinal() {
 		l.skipped += skipped
-		l.closed = append(l.closed[max(0, len(l.closed)+1-closedKept):], id)
+		l.close(id)
 	} else if len(cues) > 0 {
 		l.open = append(l.open, draft{id: id, start: sentence.GetStart().AsDuration(), cues: cues})
 	}
 	return changed
+}
+
+// close makes the layout ignore whatever else comes of a sentence.
+func (l *Layout) close(id string) {
+	l.open = slices.DeleteFunc(l.open, func(d draft) bool { return d.id == id })
+	l.closed = append(l.closed[max(0, len(l.closed)+1-closedKept):], id)
+}
+
+// due says when to lay out a sentence that is known before its picture airs. That is at its start, but not before
+// the last cue is ending, and early enough to follow that cue directly if the gap would be short.
+func (l *Layout) due(start time.Duration) time.Duration {
+	if cleared := l.screen.cleared; cleared > 0 && start < cleared+shortestGap {
+		start = min(start, cleared-cueLead)
+	}
+	return max(start, l.recordEnd-cueLead)
 }
 
 // Skipped counts the cues left out so far because the signing ran too far ahead of the reading speed.
@@ -109,8 +142,12 @@ func (l *Layout) abandon(sentence *pb.Sentence) (withdrawn []*pb.Cue) {
 }
 
 // cuesOf lays a sentence out after the last final cue.
-func (l *Layout) cuesOf(sentence *pb.Sentence) (cues []*pb.Cue, skipped int) {
-	pages := slices.Collect(slices.Chunk(breakLines(shownWords(sentence)), linesPerCue))
+func (l *Layout) cuesOf(sentence *pb.Sentence, now time.Duration, by backing) (cues []*pb.Cue, skipped int) {
+	shown := shownWords(sentence)
+	if by == correction && len(shown) > 0 {
+		shown = slices.Insert(shown, 0, word{text: correctionMark, confidence: 1, span: shown[0].span})
+	}
+	pages := slices.Collect(slices.Chunk(breakLines(shown), linesPerCue))
 	previousEnd := l.recordEnd
 	for i, page := range pages {
 		words := slices.Concat(page...)
@@ -118,7 +155,12 @@ func (l *Layout) cuesOf(sentence *pb.Sentence) (cues []*pb.Cue, skipped int) {
 		if previousEnd > 0 && start < previousEnd+shortestGap {
 			start = previousEnd
 		}
-		if start > signedUntil+longestLag {
+		late := start > signedUntil+longestLag
+		if by != machine {
+			// What an operator stands behind is shown whole or not at all.
+			late = by == operator && len(cues) == 0 && start > max(now, sentence.GetEnd().AsDuration())+longestDelay
+		}
+		if late {
 			skipped++
 			continue
 		}
@@ -134,7 +176,7 @@ func (l *Layout) cuesOf(sentence *pb.Sentence) (cues []*pb.Cue, skipped int) {
 			cue.Id += "." + strconv.Itoa(len(cues)+1)
 		}
 		cue.Start, cue.End = durationpb.New(start), durationpb.New(end)
-		cue.Final, cue.Fragment = sentence.GetFinal(), sentence.GetFragment()
+		cue.Final, cue.Fragment, cue.Correction = sentence.GetFinal(), sentence.GetFragment(), by == correction
 		cues, previousEnd = append(cues, cue), end
 	}
 	return cues, skipped

@@ -13,6 +13,7 @@ type Notice string
 // The notices, from the most serious.
 const (
 	FeedDown     Notice = "feed-down"
+	Held         Notice = "held"
 	Overloaded   Notice = "overloaded"
 	CaptionsDown Notice = "captions-down"
 	NotCaptioned Notice = "not-captioned"
@@ -35,8 +36,10 @@ type Monitor struct {
 	videoAt time.Time
 
 	// In media time.
-	lastPose, lastActive, unread time.Duration
-	skippedAt                    time.Time
+	lastPose, lastActive, unread, captionedUntil time.Duration
+
+	skippedAt time.Time
+	held      bool
 }
 
 type report struct {
@@ -80,7 +83,10 @@ func (m *Monitor) Status(status *pb.Status, now time.Time) {
 // Pose notes whether someone is signing.
 func (m *Monitor) Pose(pose *pb.Pose) {
 	at := pose.GetHeader().GetMediaTime().AsDuration()
-	if at-m.lastActive > longestRest || at < m.lastPose {
+	if at < m.lastPose {
+		m.captionedUntil = 0
+	}
+	if at-m.lastActive > longestRest || at < m.lastPose || at < m.captionedUntil {
 		m.unread, m.lastPose = 0, at
 	}
 	if pose.GetSigner() != nil && pose.GetActive() {
@@ -90,12 +96,15 @@ func (m *Monitor) Pose(pose *pb.Pose) {
 	m.lastPose = at
 }
 
-// Cue notes that a cue went to air.
+// Cue notes that a cue went to air. With a delay, it covers signing that is still to be seen.
 func (m *Monitor) Cue(cue *pb.Cue) {
 	if cue.GetText() != "" {
-		m.unread = 0
+		m.unread, m.captionedUntil = 0, cue.GetEnd().AsDuration()-recordLinger
 	}
 }
+
+// Hold notes whether the operator is holding the captions.
+func (m *Monitor) Hold(held bool) { m.held = held }
 
 // Skipped notes that a cue was left out.
 func (m *Monitor) Skipped(now time.Time) { m.skippedAt = now }
@@ -104,6 +113,9 @@ func (m *Monitor) Skipped(now time.Time) { m.skippedAt = now }
 func (m *Monitor) Notice(now time.Time) Notice {
 	if now.Sub(m.videoAt) > longestFreeze {
 		return FeedDown
+	}
+	if m.held {
+		return Held
 	}
 	notice := Live
 	if m.unread >= longestUnread || now.Sub(m.skippedAt) < longestUnread {

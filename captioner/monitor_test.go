@@ -71,3 +71,16 @@ func TestMonitorTellsUnreadSigningFromSilence(t *testing.T) {
 	m.Skipped(now)
 	require.Equal(t, NotCaptioned, m.Notice(now))
 }
+
+func TestMonitorKnowsThatADelayedCueCoversItsSigning(t *testing.T) {
+	now := time.Unix(1_000_000, 0)
+	m := NewMonitor()
+	m.Video(now)
+	m.Cue(&pb.Cue{Text: "Perth", End: durationpb.New(seconds(9))})
+	for at := time.Duration(0); at < seconds(12); at += 40 * time.Millisecond {
+		m.Pose(&pb.Pose{Header: &pb.Header{MediaTime: durationpb.New(at)}, Signer: &pb.Person{Id: 1}, Active: true})
+		require.Equal(t, at >= seconds(10.96), m.Notice(now) == NotCaptioned, at)
+	}
+	m.Hold(true)
+	require.Equal(t, Held, m.Notice(now))
+}

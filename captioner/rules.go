@@ -12,11 +12,18 @@ const (
 	shortestGap  = time.Second
 	// A cue that could only start this long after its signing ended is skipped, to catch up.
 	longestLag = 4500 * time.Millisecond
+	// A sentence this far behind the picture, as after an outage, goes into the record but not on screen.
+	longestDelay = 10 * time.Second
+	// A cue that follows another directly is sent this long before its frame, so that the screen does not blink.
+	cueLead = 200 * time.Millisecond
+	// With the gap that it closes, that is the most by which a cue comes before its picture.
+	longestLead = shortestGap + cueLead
 
 	showConfidence = 0.5
 	sureConfidence = 0.75
 
 	// These marks are part of the text, because WebVTT and SRT carry nothing else to every player.
-	fragmentMark  = "…"
-	headshakeMark = "(?)"
+	fragmentMark   = "…"
+	headshakeMark  = "(?)"
+	correctionMark = "--"
 )

@@ -12,8 +12,10 @@ import (
 // screen times cues for a live viewer, whose lines roll up. Partials come a word at a time and are read as they
 // come, but a composed sentence comes all at once, and the next cue must not push it off unread.
 type screen struct {
-	// For a cue of one line and of two: when there is room for it.
-	roomFrom [linesPerCue]time.Duration
+	// When the top and the bottom line will have been read, and so when there is room for a cue of one line and of two.
+	read [linesPerCue]time.Duration
+	// When the last final cue leaves.
+	cleared time.Duration
 }
 
 // put sets when a cue appears and leaves, given that a viewer can begin on its new words at readFrom.
@@ -22,20 +24,32 @@ func (s *screen) put(cue, earlier *pb.Cue, readFrom time.Duration) time.Duration
 	if cue.Text == "" {
 		return readFrom
 	}
-	appears := max(cue.Start.AsDuration(), min(s.roomFrom[len(cue.Lines)-1], cue.End.AsDuration()+longestLag))
-	leaves := max(cue.End.AsDuration(), earlier.GetClear().AsDuration())
+	start, leaves := cue.Start.AsDuration(), max(cue.End.AsDuration(), earlier.GetClear().AsDuration())
+	if cue.Correction {
+		// The record puts it after the wrong cue's full time, but that cue has been taken off the screen.
+		start, leaves = readFrom, 0
+	}
+	appears := max(start, s.read[len(cue.Lines)-1])
+	if s.cleared >= readFrom && appears < s.cleared+shortestGap {
+		appears = min(appears, s.cleared)
+	}
+
+	top := s.read[1]
 	if fresh := newWords(earlier.GetText(), cue.Text); fresh > 0 {
-		begun := max(readFrom, appears)
+		begun := max(readFrom, appears, s.read[1])
 		readFrom = begun + readingTime(fresh)
 		leaves = max(leaves, readFrom+liveLinger)
 		if cue.Final {
-			s.roomFrom[1] = readFrom
-			if inTopLine := fresh - len(cue.Lines[len(cue.Lines)-1].Words); inTopLine > 0 {
-				s.roomFrom[0] = begun + readingTime(inTopLine)
-			}
+			s.read[1] = readFrom
+		}
+		if inTopLine := fresh - len(cue.Lines[len(cue.Lines)-1].Words); inTopLine > 0 {
+			top = begun + readingTime(inTopLine)
 		}
 	} else {
-		appears = min(appears, max(cue.Start.AsDuration(), earlier.GetShow().AsDuration()))
+		appears = min(appears, max(start, earlier.GetShow().AsDuration()))
+	}
+	if cue.Final {
+		s.read[0], s.cleared = top, max(s.cleared, leaves)
 	}
 	cue.Show, cue.Clear = durationpb.New(appears), durationpb.New(leaves)
 	return readFrom

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"slices"
 	"sync"
 	"sync/atomic"
 )
@@ -18,19 +19,21 @@ const (
 	partOfPhraseRate = 0.5
 )
 
-// Glossary is a channel's own names and terms, from a text or CSV file. It is safe for concurrent use.
+// Glossary is a channel's own names and terms, from a text or CSV file and from its operator. The zero value has
+// no file. It is safe for concurrent use.
 type Glossary struct {
 	path    string
 	current atomic.Pointer[trie]
 
-	reloading sync.Mutex
-	tried     fs.FileInfo // nil while the file is missing
+	reloading       sync.Mutex
+	tried           fs.FileInfo // nil while the file is missing
+	fromFile, added []term
 }
 
 // OpenGlossary reads a glossary. An error names the file, the line and the cause.
 func OpenGlossary(path string) (*Glossary, error) {
 	g := &Glossary{path: path}
-	if _, err := g.Reload(); err != nil {
+	if _, err := g.reload(); err != nil {
 		return nil, err
 	}
 	return g, nil
@@ -39,6 +42,13 @@ func OpenGlossary(path string) (*Glossary, error) {
 // Reload reads the file again if it has changed, and is cheap if not: call it about once a second.
 // When the file is missing or faulty the last good terms stay in use, and the error is returned once.
 func (g *Glossary) Reload() (changed bool, err error) {
+	if g.path == "" {
+		return false, nil
+	}
+	return g.reload()
+}
+
+func (g *Glossary) reload() (changed bool, err error) {
 	g.reloading.Lock()
 	defer g.reloading.Unlock()
 	info, err := os.Stat(g.path)
@@ -56,9 +66,40 @@ func (g *Glossary) Reload() (changed bool, err error) {
 		}
 		return false, fmt.Errorf("glossary %s: %w", g.path, err)
 	}
-	g.current.Store(indexTerms(terms))
+	g.fromFile = terms
+	g.index()
 	return true, nil
 }
+
+// SetAdded replaces the operator's terms, each written as a line of a plain file is. If one is faulty, nothing changes.
+// Where the file gives the same letters another meaning, the operator's wins.
+func (g *Glossary) SetAdded(lines []string) error {
+	var added []term
+	meanings := map[string]string{}
+	for _, line := range lines {
+		t := parseTerm(line)
+		if err := t.check(meanings); err != nil {
+			return err
+		}
+		if key := keyOf(t.text); key == "" || len(key) > longestKey && t.spelled == nil {
+			return fmt.Errorf("%.30q cannot be fingerspelled; use 1 to %d letters from A to Z", t.text, longestKey)
+		}
+		added = append(added, t)
+	}
+	g.reloading.Lock()
+	defer g.reloading.Unlock()
+	g.added = added
+	g.index()
+	return nil
+}
+
+// Has reports whether a word is a term, or a word of one.
+func (g *Glossary) Has(word string) bool {
+	_, found := g.terms().find(keyOf(word))
+	return found
+}
+
+func (g *Glossary) index() { g.current.Store(indexTerms(slices.Concat(g.added, g.fromFile))) }
 
 func sameVersion(a, b fs.FileInfo) bool {
 	if a == nil || b == nil {
@@ -83,7 +124,7 @@ func readGlossary(path string, info fs.FileInfo) ([]term, error) {
 }
 
 func (g *Glossary) terms() *trie {
-	if g == nil {
+	if g == nil || g.current.Load() == nil {
 		return newTrie(nil)
 	}
 	return g.current.Load()

@@ -118,3 +118,15 @@ func FuzzGlossary(f *testing.F) {
 		}
 	})
 }
+
+func TestTheOperatorsTermsJoinThoseOfTheFile(t *testing.T) {
+	glossary := glossaryOf(t, "GWS = Giants\nMaguire")
+	require.NoError(t, glossary.SetAdded([]string{"GWS = Greater Western Sydney", "Dick"}))
+	require.ErrorContains(t, glossary.SetAdded([]string{"Perth", "?!"}), "cannot be fingerspelled")
+	translator := New(realLexicon(t), Options{Glossary: glossary})
+	for letters, want := range map[string]string{"GWS": "Greater Western Sydney", "MAGUIRE": "Maguire", "DICK": "Dick"} {
+		require.Equal(t, want, resolved(translator, clearly(letters)).GetText())
+	}
+	require.NoError(t, glossary.SetAdded(nil))
+	require.Empty(t, resolved(translator, clearly("DICK")).GetText())
+}

@@ -1,6 +1,7 @@
 package translator
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -33,6 +34,7 @@ const (
 	// A correction must be at least this likely. Below it the viewer gets the letters, which claim nothing.
 	leastCorrection = 0.5
 	leastRemembered = 0.05
+	mostRunnersUp   = 3
 )
 
 // resolver finds the word that a spelling means. It depends on the spellings so far and on nothing else
@@ -61,7 +63,7 @@ func (r *resolver) resolve(spelling *pb.Spelling) *pb.Word {
 	w := r.weigh(spelling, letters)
 	w.settle()
 	text, probability := w.verdict()
-	word.Text = text
+	word.Text, word.Alternatives = text, w.runnersUp(text)
 	if keyOf(text) != letters {
 		word.Confidence = min(word.GetConfidence(), float32(max(probability, goodEnough)))
 	}
@@ -120,6 +122,17 @@ func (w *weighing) verdict() (text string, probability float64) {
 		return "", probability
 	}
 	return asRead.text, probability
+}
+
+// runnersUp lists other known words that fit the letters. Even a clear reading has them, since an operator may know better.
+func (w *weighing) runnersUp(chosen string) (texts []string) {
+	likeliestFirst := func(a, b *candidate) int { return cmp.Compare(b.prior*b.fit, a.prior*a.fit) }
+	for _, c := range slices.SortedStableFunc(slices.Values(w.candidates), likeliestFirst) {
+		if len(texts) < mostRunnersUp && c.known && c.fit > 0 && c.text != chosen && !w.isDelicateText(c.text) {
+			texts = append(texts, c.text)
+		}
+	}
+	return texts
 }
 
 func (w *weighing) isClear() bool { return w.read.certainty >= clearCertainty }

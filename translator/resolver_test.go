@@ -271,3 +271,11 @@ func BenchmarkLoadLexicon(b *testing.B) {
 	b.ReportMetric(heap()-before, "MiB-held")
 	runtime.KeepAlive(lexicon)
 }
+
+func TestAnOperatorIsOfferedTheRunnersUp(t *testing.T) {
+	lexicon := realLexicon(t)
+	word := resolved(New(lexicon, Options{}), unsurely("DL", "U", "C", "K"))
+	require.Subset(t, append(word.GetAlternatives(), word.GetText()), []string{"duck", "luck"})
+	word = resolved(New(lexicon, Options{}), unsurely("DF", "U", "C", "K"))
+	require.False(t, lexicon.Swears(strings.Join(word.GetAlternatives(), " ")))
+}

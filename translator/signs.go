@@ -2,6 +2,7 @@ package translator
 
 import (
 	"slices"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 
@@ -19,7 +20,7 @@ func (r *resolver) wordOf(sign *pb.Sign) *pb.Word {
 	word.Sign.Candidates = slices.DeleteFunc(word.Sign.Candidates, func(c *pb.SignCandidate) bool {
 		return c.GetGloss() != sign.GetGloss() && slices.ContainsFunc(keysOf(c.GetGloss()), r.lexicon.isDelicate)
 	})
-	if _, allowed := r.glossary.terms().find(keyOf(sign.GetGloss())); allowed || !r.lexicon.swears(sign.GetGloss()) {
+	if _, allowed := r.glossary.terms().find(keyOf(sign.GetGloss())); allowed || !r.lexicon.Swears(sign.GetGloss()) {
 		word.Text = compose.Plain(sign.GetGloss())
 	}
 	if sign.GetHeadshake() {
@@ -28,8 +29,14 @@ func (r *resolver) wordOf(sign *pb.Sign) *pb.Word {
 	return word
 }
 
-// swears reports whether a text holds a swear word or a slur.
-func (l *Lexicon) swears(text string) bool { return slices.ContainsFunc(keysOf(text), l.isOffensive) }
+// Swears reports whether a text holds a swear word or a slur. A nil lexicon knows only the commonest.
+func (l *Lexicon) Swears(text string) bool {
+	if l == nil {
+		l = &Lexicon{words: newTrie(nil)}
+	}
+	// Half of a compound is read as a word too.
+	return slices.ContainsFunc(slices.Concat(keysOf(text), keysOf(strings.ReplaceAll(text, "-", " "))), l.isOffensive)
+}
 
 func keysOf(text string) []string {
 	keys := wordsOf(text)

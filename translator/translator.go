@@ -94,7 +94,7 @@ func (t *Translator) Reading(reading *pb.Reading) Result {
 // It never makes a caption by itself. It returns the scene without the words that are unfit to show.
 func (t *Translator) Scene(scene *pb.Scene) *pb.Scene {
 	at := scene.GetHeader().GetMediaTime().AsDuration()
-	words := slices.DeleteFunc(slices.Clone(scene.GetWords()), t.resolver.lexicon.swears)
+	words := slices.DeleteFunc(slices.Clone(scene.GetWords()), t.resolver.lexicon.Swears)
 	if t.story.see(at, words, scene.GetStoryStart().AsDuration()) {
 		t.resolver.context = newStoryContext()
 	}

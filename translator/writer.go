@@ -24,6 +24,16 @@ type Writer struct {
 
 	previous      string
 	previousStart time.Duration
+	// A typed caption can be younger than the sentence that is being signed.
+	corrected bool
+}
+
+// Correct makes an operator's text for the sentence that began at a time the previous sentence. With no text,
+// that sentence was dropped, and is no longer the previous one.
+func (w *Writer) Correct(start time.Duration, text string) {
+	if text != "" || start == w.previousStart {
+		w.previous, w.previousStart, w.corrected = text, start, true
+	}
 }
 
 // Composes reports whether writing a draft takes the language model.
@@ -37,7 +47,7 @@ func (w *Writer) Write(ctx context.Context, draft Draft) (sentence *pb.Sentence,
 	start := sentence.GetStart().AsDuration()
 	if w.Composes(draft) {
 		cues := draft.cues
-		if cues.Guess = w.Guess; draft.contextFrom <= w.previousStart && w.previousStart < start {
+		if cues.Guess = w.Guess; draft.contextFrom <= w.previousStart && (w.previousStart < start || w.corrected) {
 			cues.Previous = w.previous
 		}
 		var english compose.Draft
@@ -46,7 +56,7 @@ func (w *Writer) Write(ctx context.Context, draft Draft) (sentence *pb.Sentence,
 		}
 	}
 	if sentence.GetFinal() && len(sentence.GetWords()) > 0 {
-		w.previous, w.previousStart = surePart(sentence), start
+		w.previous, w.previousStart, w.corrected = surePart(sentence), start, false
 	}
 	return sentence, err
 }
@@ -57,7 +67,7 @@ func (w *Writer) fit(english compose.Draft, draft Draft) bool {
 	for _, word := range english.Words {
 		source := draft.sourceOf(word)
 		asRead := strings.EqualFold(word.Text, source.GetText())
-		if !asRead && w.Lexicon.swears(word.Text) {
+		if !asRead && w.Lexicon.Swears(word.Text) {
 			return false
 		}
 		kept[source] = asRead
@@ -85,6 +95,7 @@ func sentenceOf(english compose.Draft, draft Draft) *pb.Sentence {
 		source, confidence := draft.sourceOf(word), max(word.Confidence, goodEnough)
 		sentence.Words = append(sentence.Words, &pb.Word{
 			Text: word.Text + word.Punctuation, Confidence: confidence, Spelling: source.GetSpelling(), Sign: source.GetSign(),
+			Alternatives: source.GetAlternatives(),
 		})
 		sentence.Confidence = min(sentence.GetConfidence(), confidence)
 	}

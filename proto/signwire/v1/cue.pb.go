@@ -149,7 +149,11 @@ type Cue struct {
 	// When the cue leaves a live screen. Never before end: a live viewer gets the words after they were signed.
 	Clear *durationpb.Duration `protobuf:"bytes,10,opt,name=clear,proto3" json:"clear,omitempty"`
 	// When it comes onto a live screen: at its start, or later if it would push off words that cannot have been read yet.
-	Show          *durationpb.Duration `protobuf:"bytes,11,opt,name=show,proto3" json:"show,omitempty"`
+	Show *durationpb.Duration `protobuf:"bytes,11,opt,name=show,proto3" json:"show,omitempty"`
+	// An operator typed or changed its words.
+	Edited bool `protobuf:"varint,12,opt,name=edited,proto3" json:"edited,omitempty"`
+	// It follows a sentence that went to air wrong. The first such cue opens with two dashes.
+	Correction    bool `protobuf:"varint,13,opt,name=correction,proto3" json:"correction,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -261,6 +265,20 @@ func (x *Cue) GetShow() *durationpb.Duration {
 	return nil
 }
 
+func (x *Cue) GetEdited() bool {
+	if x != nil {
+		return x.Edited
+	}
+	return false
+}
+
+func (x *Cue) GetCorrection() bool {
+	if x != nil {
+		return x.Correction
+	}
+	return false
+}
+
 var File_signwire_v1_cue_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_cue_proto_rawDesc = "" +
@@ -273,7 +291,7 @@ const file_signwire_v1_cue_proto_rawDesc = "" +
 	"confidence\x12\x1a\n" +
 	"\bdoubtful\x18\x03 \x01(\bR\bdoubtful\"5\n" +
 	"\aCueLine\x12*\n" +
-	"\x05words\x18\x01 \x03(\v2\x14.signwire.v1.CueWordR\x05words\"\x92\x03\n" +
+	"\x05words\x18\x01 \x03(\v2\x14.signwire.v1.CueWordR\x05words\"\xca\x03\n" +
 	"\x03Cue\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12/\n" +
@@ -288,7 +306,11 @@ const file_signwire_v1_cue_proto_rawDesc = "" +
 	"\bfragment\x18\t \x01(\bR\bfragment\x12/\n" +
 	"\x05clear\x18\n" +
 	" \x01(\v2\x19.google.protobuf.DurationR\x05clear\x12-\n" +
-	"\x04show\x18\v \x01(\v2\x19.google.protobuf.DurationR\x04showB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
+	"\x04show\x18\v \x01(\v2\x19.google.protobuf.DurationR\x04show\x12\x16\n" +
+	"\x06edited\x18\f \x01(\bR\x06edited\x12\x1e\n" +
+	"\n" +
+	"correction\x18\r \x01(\bR\n" +
+	"correctionB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
 
 var (
 	file_signwire_v1_cue_proto_rawDescOnce sync.Once

@@ -25,11 +25,13 @@ const (
 // Word is one piece of a sentence, with the spelling or the sign that it was read from.
 // A word that only joins others, such as "the", has neither.
 type Word struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Text          string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
-	Confidence    float32                `protobuf:"fixed32,2,opt,name=confidence,proto3" json:"confidence,omitempty"`
-	Spelling      *Spelling              `protobuf:"bytes,3,opt,name=spelling,proto3" json:"spelling,omitempty"`
-	Sign          *Sign                  `protobuf:"bytes,4,opt,name=sign,proto3" json:"sign,omitempty"`
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	Text       string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	Confidence float32                `protobuf:"fixed32,2,opt,name=confidence,proto3" json:"confidence,omitempty"`
+	Spelling   *Spelling              `protobuf:"bytes,3,opt,name=spelling,proto3" json:"spelling,omitempty"`
+	Sign       *Sign                  `protobuf:"bytes,4,opt,name=sign,proto3" json:"sign,omitempty"`
+	// Other words that its spelling may mean, best first, for an operator to pick from.
+	Alternatives  []string `protobuf:"bytes,5,rep,name=alternatives,proto3" json:"alternatives,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -88,6 +90,13 @@ func (x *Word) GetSpelling() *Spelling {
 func (x *Word) GetSign() *Sign {
 	if x != nil {
 		return x.Sign
+	}
+	return nil
+}
+
+func (x *Word) GetAlternatives() []string {
+	if x != nil {
+		return x.Alternatives
 	}
 	return nil
 }
@@ -199,14 +208,15 @@ var File_signwire_v1_sentence_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_sentence_proto_rawDesc = "" +
 	"\n" +
-	"\x1asignwire/v1/sentence.proto\x12\vsignwire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x18signwire/v1/header.proto\x1a\x16signwire/v1/sign.proto\x1a\x1asignwire/v1/spelling.proto\"\x94\x01\n" +
+	"\x1asignwire/v1/sentence.proto\x12\vsignwire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x18signwire/v1/header.proto\x1a\x16signwire/v1/sign.proto\x1a\x1asignwire/v1/spelling.proto\"\xb8\x01\n" +
 	"\x04Word\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x1e\n" +
 	"\n" +
 	"confidence\x18\x02 \x01(\x02R\n" +
 	"confidence\x121\n" +
 	"\bspelling\x18\x03 \x01(\v2\x15.signwire.v1.SpellingR\bspelling\x12%\n" +
-	"\x04sign\x18\x04 \x01(\v2\x11.signwire.v1.SignR\x04sign\"\xa0\x02\n" +
+	"\x04sign\x18\x04 \x01(\v2\x11.signwire.v1.SignR\x04sign\x12\"\n" +
+	"\falternatives\x18\x05 \x03(\tR\falternatives\"\xa0\x02\n" +
 	"\bSentence\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12/\n" +

@@ -1,10 +1,14 @@
 package stage
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
+
+	"google.golang.org/protobuf/proto"
 
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
@@ -33,6 +37,7 @@ func Tracker(ctx context.Context, w Wiring, models *tracker.Models, options trac
 	defer cancel()
 	running.Go(func() { t.status.run(ctx) })
 	running.Go(func() { t.run(ctx, source) })
+	running.Go(func() { w.Bus.WatchSettings(ctx, func(settings *pb.Settings) { t.pin.Store(settings.GetPin()) }) })
 	return followVideo(ctx, w, func(video *pb.Video, came arrival) { source.write(ctx, video, came) })
 }
 
@@ -41,11 +46,16 @@ type tracking struct {
 	status           *reporter
 	stamper          telemetry.Stamper
 	poses, backdrops *bus.Publisher
-	start            func() *tracker.Tracker
+	models           *tracker.Models
+	options          tracker.Options
+	// The operator's, which takes the place of the channel's region.
+	pin atomic.Pointer[pb.Box]
 
-	core  *tracker.Tracker
-	pacer pace.Pacer
-	last  time.Duration
+	core *tracker.Tracker
+	// The pin that the core was started with.
+	pinned *pb.Box
+	pacer  pace.Pacer
+	last   time.Duration
 	// The frames whose poses have not come out yet, oldest first.
 	owed []tracked
 }
@@ -59,7 +69,7 @@ func newTracking(w Wiring, models *tracker.Models, options tracker.Options) *tra
 	t := &tracking{
 		wiring: w, status: w.reporter(NameTracker), stamper: w.Metrics.Stamper(w.Bus.Name(), NameTracker),
 		poses: w.Bus.Publisher(bus.Pose), backdrops: w.Bus.Publisher(bus.Backdrop),
-		start: func() *tracker.Tracker { return tracker.New(models, options) },
+		models: models, options: options,
 	}
 	t.restart()
 	return t
@@ -81,6 +91,9 @@ func (t *tracking) run(ctx context.Context, source *decoder) {
 
 func (t *tracking) take(picture decoded) {
 	if picture.frame.Time < t.last {
+		t.restart()
+	} else if !proto.Equal(t.pin.Load(), t.pinned) {
+		t.publish(t.core.Flush())
 		t.restart()
 	}
 	t.last = picture.frame.Time
@@ -150,5 +163,8 @@ func (t *tracking) restart() {
 	if t.core != nil {
 		t.poses.Skip()
 	}
-	t.core, t.owed = t.start(), nil
+	t.pinned = t.pin.Load()
+	options := t.options
+	options.Region = cmp.Or(t.pinned, options.Region)
+	t.core, t.owed = tracker.New(t.models, options), nil
 }

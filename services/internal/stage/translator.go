@@ -2,8 +2,11 @@ package stage
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
+
+	"google.golang.org/protobuf/proto"
 
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
@@ -20,6 +23,8 @@ const (
 	spotterProbation = 5 * time.Second
 	// The work on each pose, which is nearly all the spotter's, is timed under this name.
 	nameSpotter = "spotter"
+	// A translator that starts later than this after a correction is in another story.
+	correctionLife = 30 * time.Second
 )
 
 // Translator turns a channel's poses, readings and scenes into sentences.
@@ -48,9 +53,9 @@ func Translator(ctx context.Context, w Wiring, parts *translation.Parts) error {
 	running.Go(func() { status.run(ctx) })
 	running.Go(func() { status.ability(pb.Ability_ABILITY_SENTENCES, parts.Prepare()) })
 	running.Go(func() { t.writer.run(ctx) })
-	if parts.Glossary != nil {
-		running.Go(func() { watchGlossary(ctx, w, parts.Glossary) })
-	}
+	running.Go(func() { watchGlossary(ctx, w, parts.Glossary) })
+	corrections := make(chan *pb.Correction, smallQueue)
+	running.Go(func() { followOperator(ctx, w, parts.Glossary, corrections) })
 
 	ticker := time.NewTicker(tickInterval)
 	defer ticker.Stop()
@@ -62,6 +67,8 @@ func Translator(ctx context.Context, w Wiring, parts *translation.Parts) error {
 			t.reading(delivery)
 		case delivery := <-scenes:
 			t.scene(delivery)
+		case correction := <-corrections:
+			t.correct(correction)
 		case <-ticker.C:
 			if parts.Dictionary != nil {
 				status.ability(pb.Ability_ABILITY_DICTIONARY, parts.Dictionary.Err())
@@ -124,6 +131,11 @@ func (t *translating) scene(delivery bus.Delivery[*pb.Scene]) {
 	t.resolutions.Publish(&pb.Resolution{Header: t.stamper.Follow(delivery.Message.GetHeader(), delivery.Received, started), Scene: scene})
 }
 
+func (t *translating) correct(correction *pb.Correction) {
+	t.core.Recall(correction.GetStart().AsDuration(), correction.GetText())
+	t.writer.correction.Store(correction)
+}
+
 func (t *translating) follow(step bus.Step, started time.Time) {
 	switch step {
 	case bus.Rewind:
@@ -172,6 +184,26 @@ func (t *translating) header(started time.Time) *pb.Header {
 		t.followed = next
 	}
 	return t.stamper.Follow(t.followed.header, t.followed.received, started)
+}
+
+// followOperator adds the operator's terms to the glossary, and passes on each fresh correction.
+func followOperator(ctx context.Context, w Wiring, glossary *translator.Glossary, corrections chan<- *pb.Correction) {
+	var last *pb.Settings
+	w.Bus.WatchSettings(ctx, func(settings *pb.Settings) {
+		if !slices.Equal(settings.GetGlossary(), last.GetGlossary()) {
+			if err := glossary.SetAdded(settings.GetGlossary()); err != nil {
+				w.Log.Warn("the operator's glossary terms are not used", "channel", w.Bus.Name(), "error", err)
+			}
+		}
+		correction := settings.GetCorrection()
+		if !proto.Equal(correction, last.GetCorrection()) && time.Since(correction.GetMade().AsTime()) < correctionLife {
+			select {
+			case corrections <- correction:
+			case <-ctx.Done():
+			}
+		}
+		last = settings
+	})
 }
 
 func watchGlossary(ctx context.Context, w Wiring, glossary *translator.Glossary) {

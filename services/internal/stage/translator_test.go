@@ -12,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"signwire/internal/bus"
 	"signwire/internal/compose"
@@ -180,4 +181,40 @@ func TestUnderLoadOnlyThePartialsThatFinishAWordGoOut(t *testing.T) {
 	sentences := s.written(t, 0)
 	require.Len(t, sentences, 1)
 	require.Equal(t, "Perth", sentences[0].GetWords()[0].GetText())
+}
+
+type recordingComposer struct{ previous []string }
+
+func (c *recordingComposer) Compose(_ context.Context, cues compose.Cues) (compose.Draft, error) {
+	c.previous = append(c.previous, cues.Previous)
+	return compose.Draft{Words: []compose.Word{{Text: "It rains", Punctuation: ".", Confidence: 0.9}}}, nil
+}
+
+func TestTheOperatorsCorrectionAndTermsReachTheTranslator(t *testing.T) {
+	s, composer := newStudio(t, nil), &recordingComposer{}
+	s.writer.core.Composer = composer
+	ctx, cancel := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer cancel()
+	w, glossary, corrections := s.writer.wiring, &translator.Glossary{}, make(chan *pb.Correction)
+	running.Go(func() { followOperator(ctx, w, glossary, corrections) })
+	next := func() {
+		s.play(2*time.Second, true)
+		s.written(t, -time.Hour)
+	}
+	correct := func(second time.Duration, text string) {
+		correction := &pb.Correction{Made: timestamppb.New(time.Now().Add(time.Hour)), Start: durationpb.New(second * time.Second), Text: text}
+		require.NoError(t, w.Bus.SetSettings(ctx, &pb.Settings{Glossary: []string{"Maguire"}, Correction: correction}, func(error) {}))
+		s.correct(receive(t, corrections))
+	}
+
+	next()
+	correct(0, "It snows.")
+	next()
+	next()
+	correct(4, "")
+	next()
+	require.Equal(t, []string{"", "It snows.", "It rains.", ""}, composer.previous)
+	require.True(t, glossary.Has("MAGUIRE"))
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"signwire/internal/bus"
@@ -32,6 +33,8 @@ type writing struct {
 	stamper telemetry.Stamper
 	core    *translator.Writer
 	outbox  chan queued
+	// The operator's latest, until the next sentence is written.
+	correction atomic.Pointer[pb.Correction]
 
 	// Owned by the caller of add: the last partial, and how many of its words were finished.
 	partialID    string
@@ -97,6 +100,9 @@ func (w *writing) write(ctx context.Context, next queued) *pb.Sentence {
 	started := time.Now()
 	attempt, cancel := context.WithDeadline(ctx, next.at.Add(composeDeadline))
 	defer cancel()
+	if correction := w.correction.Swap(nil); correction != nil {
+		w.core.Correct(correction.GetStart().AsDuration(), correction.GetText())
+	}
 	sentence, err := w.core.Write(attempt, next.draft)
 	sentence.Header = next.header
 	if w.core.Composes(next.draft) && ctx.Err() == nil {

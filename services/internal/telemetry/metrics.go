@@ -3,6 +3,7 @@ package telemetry
 import (
 	"net/http"
 	"os"
+	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -18,6 +19,7 @@ type Metrics struct {
 	host                          string
 	registry                      *prometheus.Registry
 	published, dropped, sentences *prometheus.CounterVec
+	commands                      *prometheus.CounterVec
 	up, viewers                   *prometheus.GaugeVec
 	wait, work, video, delay      *prometheus.HistogramVec
 }
@@ -45,6 +47,7 @@ func NewMetrics() *Metrics {
 		published: counter("signwire_messages_total", "Messages published.", "channel", "kind"),
 		dropped:   counter("signwire_drops_total", "Messages and frames lost or left out.", "channel", "kind", "reason"),
 		sentences: counter("signwire_sentences_total", "Final sentences with words, by what became of them.", "channel", "outcome"),
+		commands:  counter("signwire_commands_total", "Operators' commands, by whether they were carried out.", "channel", "command", "outcome"),
 		up:        gauge("signwire_stage_up", "1 while a stage is working or degraded, 0 while it is down or overloaded.", "channel", "stage"),
 		viewers:   gauge("signwire_viewers", "Connected WHEP viewers.", "channel"),
 		wait:      histogram("signwire_stage_wait_seconds", "From a message's arrival at a stage to the start of work on it.", "channel", "stage"),
@@ -62,6 +65,15 @@ func (m *Metrics) Handler() http.Handler {
 	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{})
 }
 
+// Forget removes the series of a channel that is gone.
+func (m *Metrics) Forget(channel string) {
+	for _, metric := range []interface{ DeletePartialMatch(prometheus.Labels) int }{
+		m.published, m.dropped, m.sentences, m.commands, m.up, m.viewers, m.wait, m.work, m.video, m.delay,
+	} {
+		metric.DeletePartialMatch(prometheus.Labels{"channel": channel})
+	}
+}
+
 // Published counts a message.
 func (m *Metrics) Published(channel, kind string) { m.published.WithLabelValues(channel, kind).Inc() }
 
@@ -73,6 +85,16 @@ func (m *Metrics) Dropped(channel, kind, reason string) {
 // Sentence counts a final sentence.
 func (m *Metrics) Sentence(channel, outcome string) {
 	m.sentences.WithLabelValues(channel, outcome).Inc()
+}
+
+// Command counts an operator's command.
+func (m *Metrics) Command(channel string, command pb.Command, done bool) {
+	outcome := "refused"
+	if done {
+		outcome = "done"
+	}
+	name := strings.ToLower(strings.TrimPrefix(pb.Command_name[int32(command)], "COMMAND_"))
+	m.commands.WithLabelValues(channel, name, outcome).Inc()
 }
 
 // Up records whether a stage is doing its job.
@@ -94,8 +116,19 @@ func (m *Metrics) VideoSent(channel string, latency time.Duration) {
 	m.video.WithLabelValues(channel).Observe(latency.Seconds())
 }
 
-// CueSent records a cue's latency.
+// CueSent records a cue's latency, less the time that it was kept back on purpose. A cue that an operator's
+// command led to has none.
 func (m *Metrics) CueSent(cue *pb.Cue, sent time.Time) {
 	header := cue.GetHeader()
-	m.delay.WithLabelValues(header.GetChannel()).Observe(sent.Sub(header.GetCaptureTime().AsTime()).Seconds())
+	latency := sent.Sub(header.GetCaptureTime().AsTime())
+	for i, stamp := range header.GetStamps() {
+		if stamp.GetStage() != StageDesk {
+			continue
+		}
+		if i == 0 {
+			return
+		}
+		latency -= stamp.GetStarted().AsTime().Sub(stamp.GetReceived().AsTime())
+	}
+	m.delay.WithLabelValues(header.GetChannel()).Observe(latency.Seconds())
 }

@@ -12,6 +12,9 @@ import (
 	pb "signwire/proto/signwire/v1"
 )
 
+// StageDesk stamps a cue that did not air as its sentence came. Its waiting is on purpose: for the picture, or for an operator.
+const StageDesk = "desk"
+
 // Stamper records one stage's work on one channel.
 type Stamper struct {
 	stage, host string

@@ -1,19 +1,16 @@
 package translation
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
-	"os"
-	"path/filepath"
-	"sync"
 
 	"signwire/internal/compose"
 	"signwire/internal/dictionary"
 	"signwire/internal/inference"
 	"signwire/internal/sign"
-	"signwire/models"
 	"signwire/translator"
 )
 
@@ -29,7 +26,7 @@ type Settings struct {
 	Guess bool
 }
 
-// Parts are shared by all channels and files. Closing the runtime frees them.
+// Parts are those of one channel, or of a batch of files. Closing the runtime frees them.
 type Parts struct {
 	Settings
 	// Why no signs are read, or nil.
@@ -40,25 +37,20 @@ type Parts struct {
 	model   func() (*compose.Model, error)
 }
 
-// Load leaves the default language model until it is needed, since fingerspelling alone never needs it.
-func Load(runtime *inference.Runtime, settings Settings, log *slog.Logger) (p *Parts, err error) {
-	pack := models.Translation()
-	if settings.Pack != "" {
-		pack = os.DirFS(settings.Pack)
-	}
-	p = &Parts{Settings: settings, model: sync.OnceValues(func() (*compose.Model, error) {
-		model, err := compose.Load(runtime, pack)
-		if err == nil && !model.Tuned() {
-			log.Warn("the translation pack was trained on another language model than the one installed, so its English will be worse")
-		}
-		return model, err
-	})}
-	if p.lexicon, err = translator.LoadLexicon(filepath.Join(runtime.Assets(), "words")); err != nil {
+// Load is [Shared.Parts] for a process that needs only one set.
+func Load(runtime *inference.Runtime, settings Settings, log *slog.Logger) (*Parts, error) {
+	return NewShared(runtime.Assets(), log).Parts(runtime, settings)
+}
+
+// Parts leaves the default language model until it is needed, since fingerspelling alone never needs it.
+// Every call must be given the same runtime, and a glossary of its own or none.
+func (s *Shared) Parts(runtime *inference.Runtime, settings Settings) (p *Parts, err error) {
+	settings.Glossary = cmp.Or(settings.Glossary, &translator.Glossary{})
+	p = &Parts{Settings: settings, model: s.composer(runtime, settings.Pack)}
+	if p.lexicon, err = s.Lexicon(); err != nil {
 		return nil, err
 	}
-	if p.encoder, err = sign.LoadEncoder(runtime, models.Signs()); err != nil {
-		p.NoSigns = fmt.Errorf("signs are not read: %w", err)
-	}
+	p.encoder, p.NoSigns = s.signEncoder(runtime)
 	if settings.Pack == "" && !settings.Guess {
 		return p, nil
 	}

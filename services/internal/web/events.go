@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"time"
@@ -13,14 +14,19 @@ const (
 	writeLimit = 30 * time.Second
 )
 
-// serveEvents sends the channel's objects as server-sent events.
+// serveEvents sends the objects that go to air.
 func (c *Channel) serveEvents(w http.ResponseWriter, r *http.Request) {
+	streamEvents(w, r, func(ctx context.Context) <-chan []byte { return c.listen(ctx, eventsTopic) })
+}
+
+// streamEvents sends messages as server-sent events, until their queue is closed or the client goes.
+func streamEvents(w http.ResponseWriter, r *http.Request, listen func(context.Context) <-chan []byte) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no")
 	if r.Method == http.MethodHead {
 		return
 	}
-	messages, control := c.listen(r.Context(), eventsTopic), http.NewResponseController(w)
+	messages, control := listen(r.Context()), http.NewResponseController(w)
 	// The server's limit is for reading a request, and would end this response with it.
 	_ = control.SetReadDeadline(time.Time{})
 	ticker := time.NewTicker(heartbeat)
@@ -31,7 +37,10 @@ func (c *Channel) serveEvents(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 		select {
-		case message := <-messages:
+		case message, open := <-messages:
+			if !open {
+				return
+			}
 			text = "data: " + string(message)
 		case <-ticker.C:
 			text = ":"

@@ -1,0 +1,117 @@
+package captioner
+
+import (
+	"slices"
+	"time"
+
+	pb "signwire/proto/signwire/v1"
+)
+
+// airing is a cue and its sentence.
+type airing struct {
+	cue  *pb.Cue
+	from *entry
+}
+
+// show lays out a sentence, or as much of a partial as the picture has reached.
+func (g *Gate) show(e *entry) {
+	sentence := sifted(e.wording(), g.policy.Threshold)
+	if !sentence.GetFinal() && g.policy.Delay > 0 {
+		sentence = begunBy(sentence, g.clock.Air)
+	}
+	if e.laid == e.read && e.laidWords == len(sentence.GetWords()) {
+		return
+	}
+	e.laid, e.laidWords = e.read, len(sentence.GetWords())
+
+	now, by := g.air(e), machine
+	if made := e.read.GetHeader().GetMediaTime().AsDuration(); e.approved || e.changes != nil {
+		by = operator
+	} else if now-made >= longestDelay {
+		now = made
+	}
+	switch shown := g.lay(e, sentence, now, by); {
+	case shown:
+		e.become(Aired)
+		g.expireBefore(e)
+	case sentence.GetFinal():
+		e.become(Skipped)
+		g.output.Uncaptioned = true
+	}
+}
+
+// lay sends a sentence's cues to air, and reports whether any has words. With a delay, a final's later pages
+// wait for their picture, where a command can still stop them.
+func (g *Gate) lay(e *entry, sentence *pb.Sentence, now time.Duration, by backing) (shown bool) {
+	skipped := g.layout.Skipped()
+	for _, cue := range g.layout.lay(sentence, now, by) {
+		cue.Header, cue.Edited = sentence.GetHeader(), cue.Text != "" && e.changes != nil
+		later := shown || cue.Start.AsDuration() > now+longestLead
+		if later && cue.Final && cue.Text != "" && g.policy.Delay > 0 && by != correction {
+			g.pending = append(g.pending, airing{cue, e})
+		} else {
+			g.send(airing{cue, e})
+		}
+		shown = shown || cue.Text != ""
+	}
+	g.output.Skipped += g.layout.Skipped() - skipped
+	g.releasePages()
+	return shown
+}
+
+func (g *Gate) releasePages() {
+	for len(g.pending) > 0 && (g.policy.Delay == 0 || g.pending[0].cue.Start.AsDuration()-cueLead <= g.clock.Air) {
+		g.send(g.pending[0])
+		g.pending = g.pending[1:]
+	}
+}
+
+func (g *Gate) send(a airing) {
+	g.output.Cues = append(g.output.Cues, Cue{Cue: a.cue})
+	g.showing = slices.DeleteFunc(g.showing, func(old airing) bool { return old.cue.Id == a.cue.Id })
+	if a.cue.Text != "" {
+		a.from.seen, g.showing = true, append(g.showing[max(0, len(g.showing)+1-entriesKept):], a)
+		if a.cue.Final {
+			g.airedEnd = max(g.airedEnd, a.cue.End.AsDuration())
+		}
+	}
+}
+
+// expireBefore keeps sentences in the order in which they were signed.
+func (g *Gate) expireBefore(aired *entry) {
+	for _, e := range g.entries {
+		if !aired.typed && e.fate == Unapproved && e.start() < aired.start() {
+			g.stop(e, Expired)
+		}
+	}
+}
+
+// stop ends a sentence for good.
+func (g *Gate) stop(e *entry, fate Fate) {
+	g.retract(e)
+	g.layout.close(e.id)
+	if e.undecided() || fate == Dropped {
+		e.become(fate)
+	}
+}
+
+// retract takes a sentence off the screen, and gives back the time that its later pages would have taken.
+func (g *Gate) retract(e *entry) {
+	g.pending = slices.DeleteFunc(g.pending, func(a airing) bool { return a.from == e })
+	if len(g.pending) == 0 {
+		g.layout.recordEnd = g.airedEnd
+	}
+	g.layout.open = slices.DeleteFunc(g.layout.open, func(d draft) bool { return d.id == e.id })
+	others := len(g.pending) > 0
+	for _, a := range slices.Clone(g.showing) {
+		if a.from == e {
+			g.send(airing{withdrawal(a.cue, true), e})
+			g.output.Cues[len(g.output.Cues)-1].ScreenOnly = a.cue.Show.AsDuration() <= g.air(e)
+		} else {
+			others = others || a.cue.Clear.AsDuration() > g.clock.Air
+		}
+	}
+	if !others {
+		g.layout.screen = screen{}
+	}
+}

@@ -1,0 +1,116 @@
+package captioner
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	pb "signwire/proto/signwire/v1"
+)
+
+// mostReadings of each kind wait for the picture: the longest delay at 30 poses a second, twice over.
+const mostReadings = 1024
+
+// readings are what viewers can get besides cues, while they wait for their picture.
+type readings struct {
+	poses          []*pb.Pose
+	scenes         []*pb.Scene
+	words, letters []*pb.Word
+	sceneOnAir     bool
+}
+
+// Pose takes what the tracker saw. It says no more than the picture does, so only the delay governs it.
+func (g *Gate) Pose(pose *pb.Pose) { g.readings.poses = queue(g.readings.poses, pose) }
+
+// Scene takes the scene's words.
+func (g *Gate) Scene(scene *pb.Scene) { g.readings.scenes = queue(g.readings.scenes, scene) }
+
+// Word takes a sign or a finished spelling.
+func (g *Gate) Word(word *pb.Word) {
+	if word = g.Printable(word); word != nil {
+		g.readings.words = queue(g.readings.words, word)
+	}
+}
+
+// Printable returns a word without the readings of it that are swear words, or nil if its best reading is one.
+// The translator has passed the word's text, but not the letters that it was resolved from.
+func (g *Gate) Printable(word *pb.Word) *pb.Word {
+	unfit := func(text string) bool { return !strings.EqualFold(text, word.GetText()) && g.swears(text) }
+	if word.GetText() == "" || unfit(word.GetSpelling().GetLetters()) || unfit(word.GetSign().GetGloss()) {
+		return nil
+	}
+	word = proto.CloneOf(word)
+	if spelling := word.Spelling; spelling != nil {
+		spelling.Alternatives = slices.DeleteFunc(spelling.Alternatives, func(other *pb.Alternative) bool { return unfit(other.GetLetters()) })
+	}
+	if sign := word.Sign; sign != nil {
+		sign.Candidates = slices.DeleteFunc(sign.Candidates, func(other *pb.SignCandidate) bool { return unfit(other.GetGloss()) })
+	}
+	return word
+}
+
+func (g *Gate) queueLetters(partial *pb.Sentence) {
+	for _, word := range partial.GetWords() {
+		if spelling := word.GetSpelling(); spelling != nil && !spelling.GetFinal() {
+			g.readings.letters = queue(g.readings.letters, word)
+		}
+	}
+}
+
+func queue[T any](waiting []T, next T) []T {
+	return append(waiting[max(0, len(waiting)+1-mostReadings):], next)
+}
+
+func (g *Gate) releaseReadings() {
+	r, out := &g.readings, &g.output
+	for len(r.poses) > 0 && g.reached(r.poses[0].GetHeader().GetMediaTime().AsDuration()) {
+		out.Poses, r.poses = append(out.Poses, r.poses[0]), r.poses[1:]
+	}
+	for len(r.scenes) > 0 && g.reached(r.scenes[0].GetHeader().GetMediaTime().AsDuration()) {
+		if !g.silences(r.scenes[0].GetHeader().GetMediaTime().AsDuration()) {
+			out.Scenes, r.sceneOnAir = append(out.Scenes, r.scenes[0]), true
+		}
+		r.scenes = r.scenes[1:]
+	}
+	if r.sceneOnAir && (g.held || g.policy.Approval) {
+		out.Scenes, r.sceneOnAir = append(out.Scenes, &pb.Scene{Header: &pb.Header{MediaTime: durationpb.New(g.clock.Air)}}), false
+	}
+	r.words, out.Words = g.part(r.words)
+	r.letters, out.Letters = g.part(r.letters)
+}
+
+// part splits words into those that still wait and those that air, and loses the rest. A word goes once the
+// picture has shown all of it, and shares the fate of its sentence.
+func (g *Gate) part(words []*pb.Word) (waiting, due []*pb.Word) {
+	for _, word := range words {
+		spelling, sign := word.GetSpelling(), word.GetSign()
+		signed := span{cmp.Or(spelling.GetStart(), sign.GetStart()).AsDuration(), cmp.Or(spelling.GetEnd(), sign.GetEnd()).AsDuration()}
+		inOne := func(such func(*entry) bool) bool {
+			return slices.ContainsFunc(g.entries, func(e *entry) bool { return e.covers(signed) && such(e) })
+		}
+		switch {
+		case !g.reached(signed.to):
+			waiting = append(waiting, word)
+		case g.silences(signed.from) || inOne((*entry).overruled):
+		case g.policy.Delay > 0 && inOne(func(e *entry) bool { return e.fate == Waiting && e.read.GetFinal() }):
+			waiting = append(waiting, word)
+		default:
+			due = append(due, word)
+		}
+	}
+	return waiting, due
+}
+
+// overruled reports whether what the machine read of a sentence is not to be shown.
+func (e *entry) overruled() bool {
+	return e.changes != nil || e.fate == Dropped || e.fate == Stopped || e.fate == Expired
+}
+
+func (g *Gate) reached(at time.Duration) bool { return g.policy.Delay == 0 || at <= g.clock.Air }
+
+// silences reports whether what was read at a time stays off the air. Only sentences can be approved.
+func (g *Gate) silences(at time.Duration) bool { return g.holds(at) || g.policy.Approval }

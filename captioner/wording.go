@@ -1,0 +1,124 @@
+package captioner
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	pb "signwire/proto/signwire/v1"
+)
+
+const (
+	mostAlternatives = 5
+	punctuation      = ".,;:?!"
+)
+
+func reaches(word *pb.Word, threshold float32) bool {
+	return word.GetConfidence() >= max(threshold, showConfidence)
+}
+
+func wasRead(word *pb.Word) bool { return word.GetSign() != nil || word.GetSpelling() != nil }
+
+// sifted leaves out the words under a threshold. English with a hole in it can say the opposite, so what is left
+// is a fragment: the words that were read, without those that only joined them.
+func sifted(sentence *pb.Sentence, threshold float32) *pb.Sentence {
+	under := func(word *pb.Word) bool { return !reaches(word, threshold) }
+	if !slices.ContainsFunc(sentence.GetWords(), under) {
+		return sentence
+	}
+	rest, composed := proto.CloneOf(sentence), slices.ContainsFunc(sentence.GetWords(), wasRead)
+	rest.Words = slices.DeleteFunc(rest.Words, func(word *pb.Word) bool { return under(word) || composed && !wasRead(word) })
+	for _, word := range rest.Words {
+		word.Text = strings.TrimRight(word.GetText(), punctuation)
+	}
+	rest.Fragment = true
+	return rest
+}
+
+// begunBy cuts a partial down to the words whose signing has begun by a time.
+func begunBy(partial *pb.Sentence, at time.Duration) *pb.Sentence {
+	count := slices.IndexFunc(spansOf(partial), func(s span) bool { return s.from > at })
+	if count < 0 {
+		return partial
+	}
+	return &pb.Sentence{
+		Header: partial.GetHeader(), Id: partial.GetId(), Start: partial.GetStart(), End: durationpb.New(at),
+		Words: partial.GetWords()[:count], Fragment: partial.GetFragment(),
+	}
+}
+
+// written makes a final of an operator's text. It lasts at least as long as it takes to read.
+func written(id, text string, during span) *pb.Sentence {
+	sentence := &pb.Sentence{Id: id, Confidence: 1, Final: true}
+	for word := range strings.FieldsSeq(text) {
+		sentence.Words = append(sentence.Words, &pb.Word{Text: word, Confidence: 1})
+	}
+	sentence.Start, sentence.End = durationpb.New(during.from), durationpb.New(max(during.to, during.from+readingTime(len(sentence.Words))))
+	return sentence
+}
+
+// moved gives a sentence's words a new id and time, apart from their signing.
+func moved(sentence *pb.Sentence, id string, to time.Duration) *pb.Sentence {
+	result := written(id, "", span{to, to + readingTime(len(sentence.GetWords()))})
+	result.Fragment = sentence.GetFragment()
+	for _, word := range sentence.GetWords() {
+		result.Words = append(result.Words, &pb.Word{Text: marked(word, false), Confidence: word.GetConfidence()})
+	}
+	return result
+}
+
+// picked puts another word in one place of a sentence, and keeps the punctuation there.
+func picked(sentence *pb.Sentence, place int, text string) *pb.Sentence {
+	result := proto.CloneOf(sentence)
+	word := result.Words[place]
+	bare := strings.TrimRight(word.GetText(), punctuation)
+	word.Alternatives = slices.Insert(word.Alternatives, 0, bare)
+	word.Text, word.Confidence = text+word.GetText()[len(bare):], 1
+	return result
+}
+
+// alternatives lists what else a word may be: its other meanings, then other readings of its letters or its sign.
+func (g *Gate) alternatives(word *pb.Word) (others []string) {
+	bare, all := strings.TrimRight(word.GetText(), punctuation), slices.Clone(word.GetAlternatives())
+	if letters := word.GetSpelling().GetLetters(); letters != "" {
+		all = append(all, casedAs(bare, letters))
+	}
+	for _, other := range word.GetSpelling().GetAlternatives() {
+		all = append(all, casedAs(bare, other.GetLetters()))
+	}
+	for _, other := range word.GetSign().GetCandidates() {
+		all = append(all, casedAs(bare, other.GetGloss()))
+	}
+	for _, text := range all {
+		same := func(other string) bool { return strings.EqualFold(other, text) }
+		if len(others) < mostAlternatives && text != "" && !same(bare) && !slices.ContainsFunc(others, same) && !g.swears(text) {
+			others = append(others, text)
+		}
+	}
+	return others
+}
+
+// casedAs writes a text in capitals, with one, or without, as a model is written.
+func casedAs(model, text string) string {
+	if first, _ := utf8.DecodeRuneInString(model); !unicode.IsUpper(first) || text == "" {
+		return strings.ToLower(text)
+	}
+	if len(model) > 1 && model == strings.ToUpper(model) {
+		return strings.ToUpper(text)
+	}
+	_, size := utf8.DecodeRuneInString(text)
+	return strings.ToUpper(text[:size]) + strings.ToLower(text[size:])
+}
+
+func textOf(sentence *pb.Sentence) string {
+	var texts []string
+	for _, word := range sentence.GetWords() {
+		texts = append(texts, marked(word, sentence.GetFragment()))
+	}
+	return strings.Join(texts, " ")
+}

@@ -1,0 +1,146 @@
+package web
+
+import (
+	"strings"
+	"time"
+
+	"signwire/captioner"
+	pb "signwire/proto/signwire/v1"
+)
+
+type stateMessage struct {
+	Type      string           `json:"type"`
+	Held      bool             `json:"held"`
+	Approval  bool             `json:"approval"`
+	Delay     float64          `json:"delay"`
+	Threshold float64          `json:"threshold"`
+	Pin       []float64        `json:"pin"`
+	Glossary  []string         `json:"glossary"`
+	Notice    captioner.Notice `json:"notice"`
+}
+
+type clockMessage struct {
+	Type string  `json:"type"`
+	Live float64 `json:"live"`
+	Air  float64 `json:"air"`
+}
+
+type sentenceMessage struct {
+	Type     string         `json:"type"`
+	ID       string         `json:"id"`
+	Start    float64        `json:"start"`
+	End      float64        `json:"end"`
+	Final    bool           `json:"final"`
+	Fragment bool           `json:"fragment"`
+	Fate     captioner.Fate `json:"fate"`
+	Deadline *float64       `json:"deadline,omitempty"`
+	Approved bool           `json:"approved"`
+	Edited   bool           `json:"edited"`
+	Typed    bool           `json:"typed"`
+	Text     string         `json:"text"`
+	Machine  string         `json:"machine"`
+	Words    []deskWord     `json:"words"`
+}
+
+type deskWord struct {
+	wordMessage
+	Hidden       bool     `json:"hidden"`
+	Alternatives []string `json:"alternatives"`
+}
+
+// StageReport is how one stage is doing.
+type StageReport struct {
+	Name string
+	// Nil if it is not heard from.
+	Status *pb.Status
+	// Its work on the last message that came by way of it, if any has.
+	Stamp *pb.Stamp
+}
+
+type stagesMessage struct {
+	Type   string         `json:"type"`
+	Stages []stageMessage `json:"stages"`
+}
+
+type stageMessage struct {
+	Stage  string   `json:"stage"`
+	State  string   `json:"state"`
+	Detail string   `json:"detail"`
+	Wait   *float64 `json:"wait_ms,omitempty"`
+	Work   *float64 `json:"work_ms,omitempty"`
+}
+
+// logLine is one command, beside what the machine said.
+type logLine struct {
+	Time    time.Time `json:"time"`
+	Type    string    `json:"type"`
+	ID      string    `json:"id,omitempty"`
+	Machine string    `json:"machine,omitempty"`
+	Text    string    `json:"text,omitempty"`
+	Box     []float64 `json:"box,omitempty"`
+	Remove  bool      `json:"remove,omitempty"`
+	Refused string    `json:"refused,omitempty"`
+}
+
+func stateMessageOf(policy captioner.Policy, settings *pb.Settings, notice captioner.Notice) stateMessage {
+	return stateMessage{
+		Type: "state", Held: settings.GetHeld(), Approval: policy.Approval, Delay: seconds(policy.Delay), Threshold: rounded(policy.LeastShown()),
+		Pin: sides(settings.GetPin()), Glossary: append([]string{}, settings.GetGlossary()...), Notice: notice,
+	}
+}
+
+func sentenceMessageOf(entry captioner.Entry) sentenceMessage {
+	message := sentenceMessage{
+		Type: "sentence", ID: entry.ID, Start: seconds(entry.Start), End: seconds(entry.End), Final: entry.Final, Fragment: entry.Fragment,
+		Fate: entry.Fate, Approved: entry.Approved, Edited: entry.Edited, Typed: entry.Typed, Text: entry.Text, Machine: entry.Machine,
+		Words: []deskWord{},
+	}
+	if entry.Fate == captioner.Waiting || entry.Fate == captioner.Unapproved {
+		message.Deadline = new(seconds(entry.Deadline))
+	}
+	for _, word := range entry.Words {
+		message.Words = append(message.Words, deskWord{
+			wordMessage{word.Text, rounded(word.Confidence), word.Doubtful}, word.Hidden, append([]string{}, word.Alternatives...),
+		})
+	}
+	return message
+}
+
+func stagesMessageOf(reports []StageReport) stagesMessage {
+	message := stagesMessage{Type: "stages"}
+	for _, report := range reports {
+		stage := stageMessage{Stage: report.Name, State: "down", Detail: "not heard from"}
+		if status := report.Status; status != nil {
+			stage.State, stage.Detail = strings.ToLower(strings.TrimPrefix(status.GetState().String(), "STATE_")), status.GetDetail()
+		}
+		if stamp := report.Stamp; stamp != nil {
+			received, started, finished := stamp.GetReceived().AsTime(), stamp.GetStarted().AsTime(), stamp.GetFinished().AsTime()
+			stage.Wait, stage.Work = new(milliseconds(started.Sub(received))), new(milliseconds(finished.Sub(started)))
+		}
+		message.Stages = append(message.Stages, stage)
+	}
+	return message
+}
+
+func logLineOf(action *pb.Action) logLine {
+	control := action.GetControl()
+	return logLine{
+		Time: control.GetHeader().GetCaptureTime().AsTime().Truncate(time.Millisecond), Type: commandName(control.GetCommand()),
+		ID: control.GetSentence(), Machine: action.GetMachine(), Text: action.GetText(), Box: sides(control.GetBox()),
+		Remove: control.GetRemove(), Refused: action.GetRefused(),
+	}
+}
+
+func commandName(command pb.Command) string {
+	return strings.ToLower(strings.TrimPrefix(command.String(), "COMMAND_"))
+}
+
+func sides(box *pb.Box) []float64 {
+	if box == nil {
+		return nil
+	}
+	return []float64{rounded(box.GetLeft()), rounded(box.GetTop()), rounded(box.GetRight()), rounded(box.GetBottom())}
+}
+
+func seconds(d time.Duration) float64      { return float64(d.Milliseconds()) / 1000 }
+func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()/100) / 10 }

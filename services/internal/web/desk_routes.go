@@ -1,0 +1,168 @@
+package web
+
+import (
+	"bytes"
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"signwire/captioner"
+	"signwire/internal/bus"
+	pb "signwire/proto/signwire/v1"
+)
+
+const (
+	// CommandLife is how long a request waits for its command. One that is older is not carried out.
+	CommandLife    = 10 * time.Second
+	largestCommand = 4 << 10
+	mostConsoles   = 64
+)
+
+func (s *Site) addDesk(routes *http.ServeMux) {
+	// The places are taken after the token is checked, so that strangers cannot fill them.
+	limited := func(count int, serve channelHandler) http.Handler {
+		return s.operatorOnly(atMost(count, s.operator(serve)).ServeHTTP)
+	}
+	routes.Handle("POST /api/channels/{name}/control", s.operator((*Channel).serveControl))
+	routes.Handle("GET /api/channels/{name}/desk", limited(mostConsoles, (*Channel).serveDesk))
+	routes.Handle("GET /api/channels/{name}/log", limited(mostExports, (*Channel).serveLog))
+}
+
+func (c *Channel) serveDesk(w http.ResponseWriter, r *http.Request) {
+	streamEvents(w, r, c.Desk.listen)
+}
+
+// serveControl stores a command, and answers once the captioner has carried it out or refused it.
+func (c *Channel) serveControl(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, largestCommand))
+	if err != nil {
+		http.Error(w, "a command is at most 4 KiB", http.StatusRequestEntityTooLarge)
+		return
+	}
+	control, err := parseControl(body)
+	if err != nil {
+		http.Error(w, fmt.Sprintf("%v: %v", captioner.ErrInvalid, err), http.StatusBadRequest)
+		return
+	}
+	ctx, cancel := context.WithTimeout(r.Context(), CommandLife)
+	defer cancel()
+	control.Header, control.Request = &pb.Header{CaptureTime: timestamppb.Now()}, rand.Text()
+	answer := c.Desk.expect(ctx, control.Request)
+	if err = c.bus.Publisher(bus.Control).Store(ctx, control, func(error) {}); err == nil {
+		select {
+		case err = <-answer:
+		case <-ctx.Done():
+			err = ctx.Err()
+		}
+	}
+	switch {
+	case err == nil:
+		w.WriteHeader(http.StatusNoContent)
+	case errors.Is(err, captioner.ErrInvalid):
+		http.Error(w, err.Error(), http.StatusBadRequest)
+	case errors.Is(err, captioner.ErrUnknown):
+		http.Error(w, err.Error(), http.StatusNotFound)
+	case errors.Is(err, captioner.ErrNotNow):
+		http.Error(w, err.Error(), http.StatusConflict)
+	case errors.Is(err, captioner.ErrSwears):
+		http.Error(w, err.Error(), http.StatusUnprocessableEntity)
+	default:
+		w.Header().Set("Retry-After", "5")
+		http.Error(w, "the command was not confirmed, because the record is out of reach", http.StatusServiceUnavailable)
+	}
+}
+
+// parseControl refuses a field that its command does not take, and one that it needs and lacks.
+func parseControl(body []byte) (*pb.Control, error) {
+	var given struct {
+		Type   string
+		ID     *string
+		Text   *string
+		Word   *uint16
+		Box    []float32
+		Remove *bool
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&given); err != nil {
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+			return nil, fmt.Errorf("%s cannot be %s", strings.ToLower(wrong.Field), wrong.Value)
+		}
+		return nil, fmt.Errorf(`send one JSON object such as {"type":"hold"} (%s)`, strings.TrimPrefix(err.Error(), "json: "))
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("send one command at a time")
+	}
+	fields, known := map[string]struct{ needs, takes []string }{
+		"hold": {}, "release": {}, "approve": {needs: []string{"id"}}, "drop": {needs: []string{"id"}},
+		"edit": {needs: []string{"id", "text"}}, "pick": {needs: []string{"id", "word", "text"}}, "type": {needs: []string{"text"}},
+		"pin": {takes: []string{"box"}}, "glossary": {needs: []string{"text"}, takes: []string{"remove"}},
+	}[given.Type]
+	if !known {
+		return nil, fmt.Errorf("type is %.40q, not hold, release, approve, drop, edit, pick, type, pin or glossary", given.Type)
+	}
+	present := []bool{given.ID != nil, given.Text != nil, given.Word != nil, given.Box != nil, given.Remove != nil}
+	for i, name := range []string{"id", "text", "word", "box", "remove"} {
+		if needed := slices.Contains(fields.needs, name); needed && !present[i] {
+			return nil, fmt.Errorf("%s needs %s", given.Type, name)
+		} else if present[i] && !needed && !slices.Contains(fields.takes, name) {
+			return nil, fmt.Errorf("%s takes no %s", given.Type, name)
+		}
+	}
+
+	control := &pb.Control{
+		Command:  pb.Command(pb.Command_value["COMMAND_"+strings.ToUpper(given.Type)]),
+		Sentence: orZero(given.ID), Text: orZero(given.Text), Word: uint32(orZero(given.Word)), Remove: orZero(given.Remove),
+	}
+	if box := given.Box; box != nil {
+		if len(box) != 4 || slices.Min(box) < 0 || slices.Max(box) > 1 || box[0] >= box[2] || box[1] >= box[3] {
+			return nil, errors.New("box must be [left, top, right, bottom], in fractions of the picture from 0 to 1")
+		}
+		control.Box = &pb.Box{Left: box[0], Top: box[1], Right: box[2], Bottom: box[3]}
+	}
+	return control, nil
+}
+
+func orZero[T any](pointer *T) (value T) {
+	if pointer != nil {
+		value = *pointer
+	}
+	return value
+}
+
+// serveLog sends the commands of a period as JSON Lines.
+func (c *Channel) serveLog(w http.ResponseWriter, r *http.Request) {
+	from, to, err := period(r.URL.Query(), time.Now())
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	w.Header().Set("Content-Type", "application/jsonl; charset=utf-8")
+	begun := false
+	err = bus.Replay(r.Context(), c.bus, bus.Log, from.Add(-time.Minute), func(logged bus.Delivery[*pb.Action]) bool {
+		line := logLineOf(logged.Message)
+		if line.Time.Before(from.Truncate(time.Millisecond)) || line.Time.After(to) {
+			return !line.Time.After(to.Add(CommandLife))
+		}
+		_, err := w.Write(append(encode(line), '\n'))
+		begun = true
+		return err == nil
+	})
+	if err != nil && begun {
+		// A broken connection tells the client that the log is not whole.
+		panic(http.ErrAbortHandler)
+	}
+	if err != nil {
+		w.Header().Set("Retry-After", "5")
+		http.Error(w, "the record is out of reach", http.StatusServiceUnavailable)
+	}
+}
