@@ -31,7 +31,7 @@ func (c *captionCommand) Validate() error {
 }
 
 func (c *captionCommand) Run(ctx context.Context, console *console) (err error) {
-	options := offline.Options{Format: offline.Format(c.Format), Region: c.Region.box, Scene: !c.NoScene, Overlay: c.Overlay}
+	options := offline.Options{Format: offline.Format(c.Format), Region: c.Region.Box(), Scene: !c.NoScene, Overlay: c.Overlay}
 	settings, err := c.translation(console)
 	if err != nil {
 		return err

@@ -13,15 +13,16 @@ import (
 	"signwire/internal/sign"
 	"signwire/models"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/internal/config"
 	"signwire/tracker"
 )
 
 type dictionaryAddCommand struct {
 	deviceFlag
-	First    string   `arg:"" name:"gloss|folder" help:"The sign's English keyword. Or, alone, a folder whose videos or subfolders are named by gloss."`
-	Clips    []string `arg:"" name:"clip" optional:"" help:"Videos of that one sign, or folders of them."`
-	Language string   `enum:"auslan,bsl" default:"auslan" help:"The sign's language: auslan or bsl."`
-	Region   region   `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Where the signer is, if the clips show several people."`
+	First    string        `arg:"" name:"gloss|folder" help:"The sign's English keyword. Or, alone, a folder whose videos or subfolders are named by gloss."`
+	Clips    []string      `arg:"" name:"clip" optional:"" help:"Videos of that one sign, or folders of them."`
+	Language string        `enum:"auslan,bsl" default:"auslan" help:"The sign's language: auslan or bsl."`
+	Region   config.Region `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Where the signer is, if the clips show several people."`
 }
 
 // Run teaches every clip that it can, and fails at the end if there was one that it could not.
@@ -36,7 +37,7 @@ func (c *dictionaryAddCommand) Run(ctx context.Context, parent *dictionaryComman
 	if len(clips) == 0 {
 		return errors.New("found no video to teach from")
 	}
-	t := teacher{language: c.Language, region: c.Region.box}
+	t := teacher{language: c.Language, region: c.Region.Box()}
 	if t.folder, err = openDictionary(parent.Dir, console); err != nil {
 		return err
 	}

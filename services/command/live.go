@@ -3,33 +3,142 @@ package command
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"net/netip"
+	"os"
 	"slices"
+	"time"
 
+	"golang.org/x/term"
+
+	"signwire/ingest"
+	"signwire/internal/bus"
 	"signwire/internal/inference"
+	"signwire/services/internal/config"
+	"signwire/services/internal/lineup"
 	"signwire/services/internal/live"
 	"signwire/services/internal/stage"
+	"signwire/services/internal/translation"
 )
 
-const defaultListen = "127.0.0.1:8080"
+const (
+	defaultListen  = "127.0.0.1:8080"
+	defaultChannel = "main"
 
-// liveFlags are shared by run and serve.
+	// Tokens have no flags, because every user of a machine can read a command line.
+	operatorTokenVariable = "SIGNWIRE_OPERATOR_TOKEN"
+	viewerTokenVariable   = "SIGNWIRE_VIEWER_TOKEN"
+)
+
+// liveFlags are shared by run and serve. Those of the process override the file, and those of a channel are its defaults.
 type liveFlags struct {
-	Listen    string     `env:"SIGNWIRE_LISTEN" placeholder:"HOST:PORT" help:"Where HTTP is served (default: 127.0.0.1:8080 for the page, and otherwise any free port)."`
-	MediaPort uint16     `env:"SIGNWIRE_MEDIA_PORT" placeholder:"PORT" help:"The UDP and TCP port for viewers' video (default: any free port)."`
-	PublicIP  netip.Addr `name:"public-ip" env:"SIGNWIRE_PUBLIC_IP" placeholder:"ADDRESS" help:"Where viewers reach the media port, when this machine is behind NAT."`
+	Config    string        `env:"SIGNWIRE_CONFIG" placeholder:"FILE" help:"A YAML file that lists the channels."`
+	NATS      string        `name:"nats" env:"SIGNWIRE_NATS" placeholder:"URL" help:"The NATS servers, separated by commas. They need JetStream (default: an embedded one for run, and nats://127.0.0.1:4222 for serve)."`
+	Keep      time.Duration `env:"SIGNWIRE_KEEP" placeholder:"DURATION" help:"How long the record of captions is kept (default: as before, and at first 24h)."`
+	Listen    string        `env:"SIGNWIRE_LISTEN" placeholder:"HOST:PORT" help:"Where HTTP is served (default: 127.0.0.1:8080 for the page, and otherwise any free port). Beyond loopback, set SIGNWIRE_OPERATOR_TOKEN."`
+	Host      []string      `env:"SIGNWIRE_HOST" placeholder:"NAME" help:"The name by which a proxy in front is reached."`
+	TLSCert   string        `name:"tls-cert" env:"SIGNWIRE_TLS_CERT" placeholder:"FILE" help:"Serve HTTPS with this certificate chain, in PEM."`
+	TLSKey    string        `name:"tls-key" env:"SIGNWIRE_TLS_KEY" placeholder:"FILE" help:"The certificate's key, in PEM."`
+	MediaPort uint16        `env:"SIGNWIRE_MEDIA_PORT" placeholder:"PORT" help:"The UDP and TCP port for viewers' video (default: any free port)."`
+	PublicIP  netip.Addr    `name:"public-ip" env:"SIGNWIRE_PUBLIC_IP" placeholder:"ADDRESS" help:"Where viewers reach the media port, when this machine is behind NAT."`
+	SourceCA  string        `name:"source-ca" env:"SIGNWIRE_SOURCE_CA" placeholder:"FILE" help:"PEM certificates to trust for rtsps:// sources, beside the system's."`
+	Delay     time.Duration `placeholder:"DURATION" help:"Hold the picture back by up to 15s, so that a sentence shows while it is signed."`
+	Threshold float32       `default:"0.5" placeholder:"CONFIDENCE" help:"Show no word under this confidence, from 0.5 to 1 (default: ${default})."`
+	Approval  bool          `help:"Show only the sentences that the operator approves within the delay."`
 	readingFlags
 }
 
-func (f liveFlags) config(console *console, stages ...string) (config live.Config, err error) {
-	config = live.Config{
-		Stages: stages, Listen: cmp.Or(f.Listen, defaultListen), MediaPort: f.MediaPort, PublicIP: f.PublicIP,
-		Device: inference.Device(f.Device), Region: f.Region.box,
+// config joins the flags, the environment and the file, and reads only the secrets that the stages need.
+func (f liveFlags) config(out *console, stages ...string) (c live.Config, err error) {
+	defaults, err := f.defaults()
+	if err != nil {
+		return c, err
 	}
-	if slices.Contains(stages, stage.NameTranslator) {
-		config.Translation, err = f.translation(console)
+	token, err := tokenFrom(operatorTokenVariable)
+	if err != nil {
+		return c, err
 	}
-	return config, err
+	var file config.File
+	captions := slices.Contains(stages, stage.NameCaptioner)
+	if f.Config != "" {
+		options := config.Options{
+			Defaults: defaults, SkipSources: !slices.Contains(stages, stage.NameIngest), SkipViewerTokens: !captions,
+			SkipOperatorToken: token != "" || !captions && f.Listen == "", SkipNATS: f.NATS != "",
+		}
+		if file, err = config.Load(f.Config, options); err != nil {
+			return c, err
+		}
+	}
+	// Only the captioner has a page. The others take any free port, so that all of them can share a machine and a file.
+	if !captions {
+		file.Listen, file.TLSCert, file.TLSKey = "127.0.0.1:0", "", ""
+	}
+	f.Translator, f.GuessWords = cmp.Or(f.Translator, file.Translator), f.GuessWords || file.GuessWords
+	c = live.Config{
+		Stages: stages, Declared: lineup.Declared{Channels: file.Channels, Defaults: defaults},
+		NATS: cmp.Or(f.NATS, file.NATS), Store: bus.Store{Folder: file.Store, Config: f.Config, Keep: cmp.Or(f.Keep, file.Keep)},
+		Listen: cmp.Or(f.Listen, file.Listen, defaultListen), TLSCert: cmp.Or(f.TLSCert, file.TLSCert), TLSKey: cmp.Or(f.TLSKey, file.TLSKey),
+		Hosts: slices.Concat(f.Host, file.Hosts), OperatorToken: cmp.Or(token, file.OperatorToken),
+		MediaPort: cmp.Or(f.MediaPort, file.MediaPort), PublicIP: cmp.Or(f.PublicIP, file.PublicIP), Device: inference.Device(f.Device),
+		Translation: func(channel config.Channel) (translation.Settings, error) { return f.translationOf(channel, out) },
+	}
+	if slices.Contains(stages, stage.NameIngest) {
+		if c.Authorities, err = ingest.Authorities(cmp.Or(f.SourceCA, file.SourceCA)); err != nil {
+			return c, err
+		}
+	}
+	return c, c.Check()
+}
+
+func (f liveFlags) defaults() (c config.Channel, err error) {
+	c = f.channel()
+	c.Delay, c.Threshold, c.Approval = f.Delay, f.Threshold, f.Approval
+	c.ViewerToken, err = tokenFrom(viewerTokenVariable)
+	return c, cmp.Or(err, config.CheckDelay(c.Delay), config.CheckThreshold(c.Threshold), c.Check(), config.CheckHosts(f.Host))
+}
+
+func tokenFrom(variable string) (string, error) {
+	token := os.Getenv(variable)
+	if err := config.CheckToken(token); token != "" && err != nil {
+		return "", fmt.Errorf("%s: %w", variable, err)
+	}
+	return token, nil
+}
+
+// declare adds the channel that the command line describes, unless the file's are all that is asked for.
+func (f liveFlags) declare(ctx context.Context, c *live.Config, name, source string) error {
+	if f.Config != "" && source == "" {
+		if f.Region.Box() != nil {
+			return errors.New("--region is for the source on the command line: give the file's channels their own")
+		}
+		return nil
+	}
+	if slices.ContainsFunc(c.Channels, func(declared config.Channel) bool { return declared.Name == name }) {
+		return fmt.Errorf("%s already has a channel called %s: leave out the source, on the command line or in SIGNWIRE_SOURCE", f.Config, name)
+	}
+	channel := c.Defaults
+	channel.Name, channel.Source, channel.Region = name, source, f.Region
+	c.Channels = append(c.Channels, channel)
+	if !slices.Contains(c.Stages, stage.NameIngest) {
+		return nil
+	}
+	// A slip in what was just typed stops the process. A file's channel that cannot start is only down.
+	_, err := ingest.Open(ctx, source, c.Authorities)
+	return err
+}
+
+// announce says where the console is. A token goes only to a terminal, since anything else is a log.
+func announce(out *console, started live.Started) {
+	file, isFile := out.stdout.(*os.File)
+	switch {
+	case started.Token == "":
+		_, _ = fmt.Fprintf(out.stdout, "Operate at %sconsole\n", started.Address)
+	case isFile && term.IsTerminal(int(file.Fd())):
+		_, _ = fmt.Fprintf(out.stdout, "Operate at %sconsole#token=%s\n", started.Address, started.Token)
+	default:
+		_, _ = fmt.Fprintf(out.stdout, "Operate at %sconsole with the token in %s\n", started.Address, started.TokenFile)
+	}
 }
 
 // unlessStopped drops the error of a service that was asked to stop, such as that of a start cut short.

@@ -12,15 +12,16 @@ import (
 	"signwire/internal/pose"
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/internal/config"
 	"signwire/tracker"
 )
 
 // posesCommand gives training the poses that the product itself would see.
 type posesCommand struct {
 	deviceFlag
-	Videos []string `arg:"" name:"video"`
-	Out    string   `required:"" placeholder:"DIR" help:"Each video's poses go to DIR/VIDEO.npy."`
-	Region region   `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Follow whoever is in this part of the picture."`
+	Videos []string      `arg:"" name:"video"`
+	Out    string        `required:"" placeholder:"DIR" help:"Each video's poses go to DIR/VIDEO.npy."`
+	Region config.Region `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Follow whoever is in this part of the picture."`
 }
 
 func (c *posesCommand) Run(ctx context.Context, console *console) (err error) {
@@ -34,7 +35,7 @@ func (c *posesCommand) Run(ctx context.Context, console *console) (err error) {
 		return err
 	}
 	for _, path := range c.Videos {
-		if err := c.extract(ctx, tracker.New(models, tracker.Options{Region: c.Region.box}), path); err != nil {
+		if err := c.extract(ctx, tracker.New(models, tracker.Options{Region: c.Region.Box()}), path); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 	}

@@ -27,6 +27,8 @@ type root struct {
 	Version    kong.VersionFlag  `help:"Print the version and exit."`
 	Run        runCommand        `cmd:"" help:"Caption a live feed and serve it to browsers, with all services in one process."`
 	Serve      serveCommand      `cmd:"" help:"Run one service against a NATS cluster."`
+	Check      checkCommand      `cmd:"" help:"Check a config file, and the secrets and files that it names."`
+	Probe      probeCommand      `cmd:"" help:"Say what a feed holds, what will be done to it, and whether a signer is seen."`
 	Caption    captionCommand    `cmd:"" help:"Caption video files, to standard output."`
 	Bulletin   bulletinCommand   `cmd:"" help:"Draw a test bulletin in which a figure fingerspells the given words."`
 	Dictionary dictionaryCommand `cmd:"" help:"Teach, list and forget signs."`

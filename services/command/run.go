@@ -1,10 +1,10 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 
-	"signwire/ingest"
 	"signwire/internal/bulletin"
 	"signwire/internal/rtsp"
 	"signwire/services/internal/live"
@@ -12,25 +12,25 @@ import (
 )
 
 type runCommand struct {
-	Source string `arg:"" optional:"" env:"SIGNWIRE_SOURCE" help:"An RTSP address, or a video file to play in a loop. Without one, the test bulletin."`
+	Source string `arg:"" optional:"" env:"SIGNWIRE_SOURCE" help:"An RTSP address, or a video file to play in a loop. Without one or --config, the test bulletin."`
+	Store  string `env:"SIGNWIRE_STORE" placeholder:"DIR" help:"Where the record and the API's changes are kept (default: a folder for this file or source, in your state folder)."`
 	liveFlags
 }
 
-// Run serves SOURCE as the channel main until ctx is done.
+// Run serves the file's channels, and SOURCE as the channel main, until ctx is done.
 func (c *runCommand) Run(ctx context.Context, out *console) error {
-	stages := []string{stage.NameCaptioner, stage.NameTranslator, stage.NameFsdetect, stage.NameTracker, stage.NameIngest}
-	if !c.NoScene {
-		stages = append(stages, stage.NameScene)
-	}
-	config, err := c.config(out, stages...)
+	config, err := c.config(out, stage.NameCaptioner, stage.NameTranslator, stage.NameFsdetect, stage.NameTracker, stage.NameScene, stage.NameIngest)
 	if err != nil {
 		return err
 	}
-	config.Channel = "main"
-	config.Started = func(address string) { _, _ = fmt.Fprintln(out.stdout, "Watch at", address) }
+	config.Store.Folder, config.Store.Source = cmp.Or(c.Store, config.Store.Folder), c.Source
+	config.Started = func(started live.Started) {
+		_, _ = fmt.Fprintln(out.stdout, "Watch at", started.Address)
+		announce(out, started)
+	}
 
-	source := c.Source
-	if source == "" {
+	source, testSignal := c.Source, c.Source == "" && c.Config == ""
+	if testSignal {
 		out.log.Info("no source was given, so the test bulletin will play; the first time, it takes a moment to draw")
 		path, err := bulletin.Demo().Cached(ctx)
 		if err != nil {
@@ -41,10 +41,13 @@ func (c *runCommand) Run(ctx context.Context, out *console) error {
 			return fmt.Errorf("serve the test bulletin: %w", err)
 		}
 		defer loop.Close()
-		source, config.TestSignal = loop.URL(), true
+		source = loop.URL()
 	}
-	if config.Source, err = ingest.Open(ctx, source); err != nil {
+	if err := c.declare(ctx, &config, defaultChannel, source); err != nil {
 		return unlessStopped(ctx, err)
+	}
+	if testSignal {
+		config.Channels[0].TestSignal = true
 	}
 	return unlessStopped(ctx, live.Run(ctx, config, out.log))
 }

@@ -1,53 +1,57 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
-	"signwire/ingest"
+	"signwire/services/internal/config"
 	"signwire/services/internal/live"
 	"signwire/services/internal/stage"
 )
 
+const defaultNATS = "nats://127.0.0.1:4222"
+
 type serveCommand struct {
 	Stage   string `arg:"" enum:"ingest,tracker,fsdetect,scene,translator,captioner" help:"One of ${enum}."`
-	NATS    string `name:"nats" default:"nats://127.0.0.1:4222" env:"SIGNWIRE_NATS" placeholder:"URL" help:"The NATS servers, separated by commas. They need JetStream (default: ${default})."`
-	Channel string `default:"main" env:"SIGNWIRE_CHANNEL" placeholder:"NAME" help:"The channel to work on (default: ${default})."`
+	Channel string `env:"SIGNWIRE_CHANNEL" placeholder:"NAME" help:"Work on this channel alone (default: on the file's, or else main, and on those that the API adds)."`
 	Source  string `env:"SIGNWIRE_SOURCE" placeholder:"SOURCE" help:"For ingest: an RTSP address, or a video file to play in a loop."`
 	liveFlags
 }
 
 // Validate is called by kong.
 func (c *serveCommand) Validate() error {
-	if c.Stage == stage.NameIngest && c.Source == "" {
-		return errors.New("ingest needs --source, an RTSP address or a video file")
+	if c.Stage == stage.NameIngest && c.Source == "" && c.Config == "" {
+		return errors.New("ingest needs --source, an RTSP address or a video file, or else --config")
 	}
-	if c.Stage == stage.NameScene && c.NoScene {
+	if c.Stage == stage.NameScene && c.NoScene && c.Config == "" {
 		return errors.New("--no-scene leaves the scene stage nothing to do: to go without scene words, do not start it")
 	}
-	if c.NATS == "" {
-		return errors.New("--nats needs the address of a NATS server")
+	if c.Channel != "" {
+		return config.CheckName(c.Channel)
 	}
 	return nil
 }
 
-// Run serves one stage of one channel until ctx is done.
+// Run serves one stage until ctx is done.
 func (c *serveCommand) Run(ctx context.Context, out *console) error {
-	config, err := c.config(out, c.Stage)
+	process, err := c.config(out, c.Stage)
 	if err != nil {
 		return err
 	}
-	config.Channel, config.NATS = c.Channel, c.NATS
-	config.Started = func(address string) { _, _ = fmt.Fprintln(out.stdout, "Serving", c.Stage, "at", address) }
-	// Only the captioner has a page. The others take any free port, so that all of them can share a machine.
-	if c.Listen == "" && c.Stage != stage.NameCaptioner {
-		config.Listen = "127.0.0.1:0"
-	}
-	if c.Stage == stage.NameIngest {
-		if config.Source, err = ingest.Open(ctx, c.Source); err != nil {
-			return unlessStopped(ctx, err)
+	process.Only, process.NATS = c.Channel, cmp.Or(process.NATS, defaultNATS)
+	process.Started = func(started live.Started) {
+		if _, _ = fmt.Fprintln(out.stdout, "Serving", c.Stage, "at", started.Address); c.Stage == stage.NameCaptioner {
+			announce(out, started)
 		}
 	}
-	return unlessStopped(ctx, live.Run(ctx, config, out.log))
+	if err := c.declare(ctx, &process, cmp.Or(c.Channel, defaultChannel), c.Source); err != nil {
+		return unlessStopped(ctx, err)
+	}
+	if c.Channel != "" && !slices.ContainsFunc(process.Channels, func(declared config.Channel) bool { return declared.Name == c.Channel }) {
+		out.log.Warn("the file has no such channel, so there is nothing to do until the API adds it", "channel", c.Channel)
+	}
+	return unlessStopped(ctx, live.Run(ctx, process, out.log))
 }

@@ -22,6 +22,8 @@ import (
 	"signwire/internal/testkit"
 )
 
+const operatorToken = "operator-0123456789abcdef"
+
 // workDir holds the binary, and the cache in which it keeps the test bulletin, for all the tests.
 var workDir string
 
@@ -43,6 +45,7 @@ func signwire(tb testing.TB, arguments ...string) *exec.Cmd {
 	command.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "SIGNWIRE_ASSETS=" + testkit.Assets(tb), "SIGNWIRE_DEVICE=cpu",
 		"SIGNWIRE_LISTEN=127.0.0.1:0", "XDG_CACHE_HOME=" + filepath.Join(workDir, "cache"), "TMPDIR=" + tb.TempDir(),
+		"SIGNWIRE_OPERATOR_TOKEN=" + operatorToken,
 	}
 	return command
 }
@@ -95,7 +98,7 @@ func start(tb testing.TB, command *exec.Cmd) *service {
 	})
 	eventually(tb, "an address", func() bool {
 		require.NotRegexp(tb, "(?m)^signwire: ", s.output.String())
-		found := regexp.MustCompile(` at (http://\S+/)\n`).FindStringSubmatch(s.output.String())
+		found := regexp.MustCompile(` at (https?://\S+/)\n`).FindStringSubmatch(s.output.String())
 		if found != nil {
 			s.url = found[1]
 		}

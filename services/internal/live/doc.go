@@ -1,3 +1,6 @@
 // Package live assembles a process: NATS, telemetry, HTTP, and any of the stages with the models that they need.
-// `signwire run` is all of the stages on an embedded NATS, and `signwire serve` is one on an outside NATS.
+// `signwire run` is all of the stages, and `signwire serve` is one on an outside NATS.
+//
+// live.go opens what the process shares, and stages.go says how each stage starts on a channel. supervisor.go
+// starts, restarts and stops them as the channel list changes. listen.go has the port, TLS and the operator's token.
 package live

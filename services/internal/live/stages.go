@@ -2,14 +2,21 @@ package live
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
+	"sync/atomic"
+	"time"
 
+	"signwire/captioner"
 	"signwire/fsdetect"
+	"signwire/ingest"
 	"signwire/internal/inference"
 	"signwire/internal/whep"
 	"signwire/models"
+	"signwire/services/internal/config"
+	"signwire/services/internal/lineup"
 	"signwire/services/internal/stage"
 	"signwire/services/internal/telemetry"
 	"signwire/services/internal/translation"
@@ -18,80 +25,170 @@ import (
 	"signwire/translator/scene"
 )
 
-const mostViewers = 1000
+const (
+	mostViewers  = 1000
+	restartPause = 2 * time.Second
+)
 
-// service is a stage that is ready to run.
-type service func(context.Context) error
-
-// prepare loads what a stage needs, so that what it cannot do without, or a bad setting, stops the process before anything starts.
-func (p *process) prepare(ctx context.Context, name string) (service, error) {
+// prepare loads what a stage shares between channels, so that what it cannot do without stops the process before anything starts.
+func (p *process) prepare(ctx context.Context, name string) (role, error) {
+	if name == stage.NameIngest {
+		return p.ingest(), nil
+	}
+	if name == stage.NameCaptioner {
+		return p.captioner(ctx)
+	}
+	if err := p.openRuntime(); err != nil {
+		return role{}, err
+	}
 	switch name {
-	case stage.NameIngest:
-		return func(ctx context.Context) error {
-			return stage.Ingest(ctx, p.wiring, p.config.Source, p.config.TestSignal)
-		}, nil
 	case stage.NameTracker:
 		return p.tracker()
 	case stage.NameFsdetect:
 		return p.fsdetect()
 	case stage.NameScene:
-		return p.scene()
+		return p.scene(), nil
 	case stage.NameTranslator:
 		return p.translator()
-	case stage.NameCaptioner:
-		return p.captioner(ctx)
 	}
-	return nil, fmt.Errorf("there is no stage called %q", name)
+	return role{}, fmt.Errorf("there is no stage called %q", name)
 }
 
-func (p *process) tracker() (service, error) {
-	if err := p.openRuntime(); err != nil {
-		return nil, err
+// plain is the role of a stage that has only to be run.
+func (p *process) plain(name string, basis func(lineup.Channel) any, run func(context.Context, stage.Wiring, lineup.Channel) error) role {
+	return role{name: name, basis: basis, begin: func(c lineup.Channel) work {
+		return work{run: func(ctx context.Context) {
+			defer p.site.Health.Forget(c.Name, name)
+			p.persist(ctx, c.Name, name, func(ctx context.Context) error { return run(ctx, p.wiring(c.Name), c) })
+		}}
+	}}
+}
+
+// persist starts a stage again whenever it fails, until ctx is done.
+func (p *process) persist(ctx context.Context, channel, name string, run func(context.Context) error) {
+	for ctx.Err() == nil {
+		attempt, cancel := context.WithCancel(ctx)
+		err := run(attempt)
+		if cancel(); ctx.Err() != nil {
+			return
+		}
+		p.log.Warn("the stage has stopped, and will start again", "channel", channel, "stage", name, "error", err)
+		select {
+		case <-time.After(restartPause):
+		case <-ctx.Done():
+		}
 	}
+}
+
+func (p *process) ingest() role {
+	basis := func(c lineup.Channel) any {
+		if c.Temporary {
+			return nil
+		}
+		return c.Source
+	}
+	return p.plain(stage.NameIngest, basis, func(ctx context.Context, w stage.Wiring, c lineup.Channel) error {
+		var source ingest.Source
+		open := func() (err error) {
+			if c.Source == "" {
+				return errors.New("the channel has no source: give it one in the file or through the API")
+			}
+			source, err = ingest.Open(ctx, c.Source, p.config.Authorities)
+			return err
+		}
+		if !stage.Await(ctx, w, stage.NameIngest, open) {
+			return nil
+		}
+		return stage.Ingest(ctx, w, source, c.TestSignal)
+	})
+}
+
+// pushedIngest runs beside the captioner, which is where a WHIP session's packets arrive.
+func (p *process) pushedIngest() role {
+	return p.plain("whip", func(c lineup.Channel) any { return c.Pushed }, func(ctx context.Context, w stage.Wiring, c lineup.Channel) error {
+		return stage.Ingest(ctx, w, c.Pushed, false)
+	})
+}
+
+func (p *process) tracker() (role, error) {
 	loaded, err := tracker.LoadModels(p.runtime)
 	if err != nil {
-		return nil, err
+		return role{}, err
 	}
 	p.closers = append(p.closers, loaded.Close)
-	return func(ctx context.Context) error {
-		return stage.Tracker(ctx, p.wiring, loaded, tracker.Options{Region: p.config.Region})
-	}, nil
+	basis := func(c lineup.Channel) any { return c.Region }
+	return p.plain(stage.NameTracker, basis, func(ctx context.Context, w stage.Wiring, c lineup.Channel) error {
+		return stage.Tracker(ctx, w, loaded, tracker.Options{Region: c.Region.Box()})
+	}), nil
 }
 
-func (p *process) fsdetect() (service, error) {
-	if err := p.openRuntime(); err != nil {
-		return nil, err
-	}
+func (p *process) fsdetect() (role, error) {
 	model, err := fsdetect.LoadModel(p.runtime, models.Fingerspelling())
 	if err != nil {
-		return nil, err
+		return role{}, err
 	}
 	p.closers = append(p.closers, model.Close)
-	return func(ctx context.Context) error { return stage.Fsdetect(ctx, p.wiring, model) }, nil
+	basis := func(lineup.Channel) any { return true }
+	return p.plain(stage.NameFsdetect, basis, func(ctx context.Context, w stage.Wiring, _ lineup.Channel) error {
+		return stage.Fsdetect(ctx, w, model)
+	}), nil
 }
 
-func (p *process) scene() (service, error) {
-	if err := p.openRuntime(); err != nil {
-		return nil, err
+func (p *process) scene() role {
+	loaded := scene.NewModels(p.runtime)
+	basis := func(c lineup.Channel) any {
+		if c.NoScene {
+			return nil
+		}
+		return true
 	}
-	return func(ctx context.Context) error { return stage.Scene(ctx, p.wiring, scene.NewModels(p.runtime)) }, nil
+	return p.plain(stage.NameScene, basis, func(ctx context.Context, w stage.Wiring, _ lineup.Channel) error {
+		return stage.Scene(ctx, w, loaded)
+	})
 }
 
-func (p *process) translator() (service, error) {
-	if err := p.openRuntime(); err != nil {
-		return nil, err
-	}
-	parts, err := translation.Load(p.runtime, p.config.Translation, p.wiring.Log)
+func (p *process) translator() (role, error) {
+	words, err := p.openWords()
 	if err != nil {
-		return nil, err
+		return role{}, err
 	}
-	return func(ctx context.Context) error { return stage.Translator(ctx, p.wiring, parts) }, nil
+	load := func(c config.Channel) (*translation.Parts, error) {
+		settings, err := p.config.Translation(c)
+		if err != nil {
+			return nil, err
+		}
+		return words.Parts(p.runtime, settings)
+	}
+	if _, err := load(p.config.Defaults); err != nil {
+		return role{}, err
+	}
+	// The last scene would outlive a scene stage that is switched off.
+	basis := func(c lineup.Channel) any { return [...]any{c.Glossary, c.Dictionary, c.NoBSL, c.NoScene} }
+	return p.plain(stage.NameTranslator, basis, func(ctx context.Context, w stage.Wiring, c lineup.Channel) error {
+		var parts *translation.Parts
+		open := func() (err error) {
+			parts, err = load(c.Channel)
+			return err
+		}
+		if !stage.Await(ctx, w, stage.NameTranslator, open) {
+			return nil
+		}
+		return stage.Translator(ctx, w, parts)
+	}), nil
 }
 
-func (p *process) captioner(ctx context.Context) (service, error) {
-	tracer, err := telemetry.NewTracer(ctx, p.wiring.Log)
+func (p *process) captioner(ctx context.Context) (role, error) {
+	words, err := p.openWords()
 	if err != nil {
-		return nil, err
+		return role{}, err
+	}
+	lexicon, err := words.Lexicon()
+	if err != nil {
+		return role{}, err
+	}
+	tracer, err := telemetry.NewTracer(ctx, p.log)
+	if err != nil {
+		return role{}, err
 	}
 	p.closers = append(p.closers, func() error {
 		tracer.Close()
@@ -99,14 +196,41 @@ func (p *process) captioner(ctx context.Context) (service, error) {
 	})
 	// Media is offered on the same addresses as the page, so that loopback stays loopback.
 	host := p.listener.Addr().(*net.TCPAddr).AddrPort().Addr().Unmap()
-	media, err := whep.Listen(whep.Config{Listen: netip.AddrPortFrom(host, p.config.MediaPort), PublicIP: p.config.PublicIP, MostViewers: mostViewers})
+	p.site.Media, err = whep.Listen(whep.Config{Listen: netip.AddrPortFrom(host, p.config.MediaPort), PublicIP: p.config.PublicIP, MostViewers: mostViewers})
 	if err != nil {
-		return nil, err
+		return role{}, err
 	}
-	p.closers = append(p.closers, media.Close)
-	air := web.NewChannel(p.wiring.Bus, media, p.wiring.Metrics)
-	p.site.Channels = append(p.site.Channels, air)
-	return func(ctx context.Context) error { return stage.Captioner(ctx, p.wiring, air, tracer) }, nil
+	p.closers = append(p.closers, p.site.Media.Close)
+
+	// A new viewer token puts out those who hold the old one, and a scene stage that is switched off must not be missed.
+	basis := func(c lineup.Channel) any { return [...]any{c.ViewerToken, c.Temporary, c.Pushed, c.NoScene} }
+	return role{name: stage.NameCaptioner, basis: basis, begin: func(c lineup.Channel) work {
+		w := p.wiring(c.Name)
+		air := web.NewChannel(w.Bus, p.site.Media, p.metrics)
+		var settings atomic.Pointer[config.Channel]
+		update := func(now config.Channel) {
+			settings.Store(&now)
+			air.Govern(captioner.Policy{Delay: now.Delay, Approval: now.Approval, Threshold: now.Threshold})
+		}
+		update(c.Channel)
+		remove := p.site.Add(air, func() config.Channel { return *settings.Load() })
+		return work{update: update, withdraw: remove, run: func(ctx context.Context) {
+			defer p.site.Health.Forget(c.Name, stage.NameScene)
+			defer air.Close()
+			p.persist(ctx, c.Name, stage.NameCaptioner, func(ctx context.Context) error { return stage.Captioner(ctx, w, air, tracer, lexicon) })
+		}}
+	}}, nil
+}
+
+func (p *process) openWords() (*translation.Shared, error) {
+	if p.words == nil {
+		assets, err := inference.AssetsDir()
+		if err != nil {
+			return nil, err
+		}
+		p.words = translation.NewShared(assets, p.log)
+	}
+	return p.words, nil
 }
 
 func (p *process) openRuntime() error {
@@ -117,7 +241,7 @@ func (p *process) openRuntime() error {
 	if err != nil {
 		return err
 	}
-	if p.runtime, err = inference.Open(assets, p.config.Device, p.wiring.Log); err != nil {
+	if p.runtime, err = inference.Open(assets, p.config.Device, p.log); err != nil {
 		return err
 	}
 	p.closers = append(p.closers, p.runtime.Close)

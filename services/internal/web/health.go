@@ -1,7 +1,9 @@
 package web
 
 import (
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -40,19 +42,36 @@ func (h *Health) Report(channel string, status *pb.Status) {
 	h.reports[[2]string{channel, status.GetStage()}] = report{State: state, Detail: status.GetDetail(), Lost: abilityNames(status.GetLost()), heard: time.Now()}
 }
 
-func (h *Health) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
+// Forget drops what is known of a channel's stages: of those named, or else of all.
+func (h *Health) Forget(channel string, stages ...string) {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+	maps.DeleteFunc(h.reports, func(key [2]string, _ report) bool {
+		return key[0] == channel && (len(stages) == 0 || slices.Contains(stages, key[1]))
+	})
+}
+
+// serve gives causes only if detailed, since they name hosts and files.
+func (h *Health) serve(w http.ResponseWriter, detailed bool) {
 	body := struct {
 		Ready    bool                         `json:"ready"`
 		Cause    string                       `json:"cause,omitempty"`
 		Channels map[string]map[string]report `json:"channels"`
 	}{Ready: true, Channels: h.channels()}
 
-	w.Header().Set("Content-Type", "application/json")
+	status := http.StatusOK
 	if err := h.ready(); err != nil {
-		body.Ready, body.Cause = false, err.Error()
-		w.WriteHeader(http.StatusServiceUnavailable)
+		body.Ready, body.Cause, status = false, err.Error(), http.StatusServiceUnavailable
 	}
-	_, _ = w.Write(append(encode(body), '\n'))
+	if !detailed {
+		body.Cause = ""
+		for _, stages := range body.Channels {
+			for name, full := range stages {
+				stages[name] = report{State: full.State, Lost: full.Lost}
+			}
+		}
+	}
+	writeJSON(w, status, body)
 }
 
 func (h *Health) channels() map[string]map[string]report {

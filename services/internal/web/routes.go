@@ -7,92 +7,70 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"slices"
 	"time"
 )
 
-const (
-	mostEventStreams = 1000
-	// Each export reads up to a day of the record.
-	mostExports = 16
+const shutdownLimit = 2 * time.Second
 
-	requestLimit  = 15 * time.Second
-	responseLimit = time.Minute
-	idleLimit     = 2 * time.Minute
-	largestHeader = 64 << 10
-	shutdownLimit = 2 * time.Second
-)
+// Handler returns the routes, behind the checks that every request passes.
+func (s *Site) Handler() http.Handler { return s.guard(s.routes()) }
 
-// Site is what one process serves.
-type Site struct {
-	// Empty in a process without the captioner, which serves only the routes for operations.
-	Channels []*Channel
-	Health   *Health
-	Metrics  http.Handler
-}
-
-// Handler returns the routes.
-func (s Site) Handler() http.Handler {
+func (s *Site) routes() *http.ServeMux {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
-	routes.Handle("GET /readyz", s.Health)
+	routes.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
+		s.Health.serve(w, !s.Access.Exposed || s.Access.isOperator(r))
+	})
 	routes.Handle("GET /metrics", s.Metrics)
-	if len(s.Channels) > 0 {
-		s.addPage(routes)
-		routes.Handle("/channels/{name}/whep", s.channel(func(c *Channel, w http.ResponseWriter, r *http.Request) {
-			c.stream.ServeEndpoint(w, r)
-		}))
-		routes.Handle("/channels/{name}/whep/{session}", s.channel(func(c *Channel, w http.ResponseWriter, r *http.Request) {
-			c.stream.ServeSession(w, r, r.PathValue("session"))
-		}))
-		routes.Handle("GET /channels/{name}/captions.vtt", atMost(mostExports, s.channel((*Channel).serveVTT)))
-		routes.Handle("GET /channels/{name}/events", atMost(mostEventStreams, s.channel((*Channel).serveEvents)))
+	if s.OperationsOnly {
+		return routes
+	}
+	routes.HandleFunc("GET /channels", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, s.listing()) })
+	s.addAPI(routes)
+	s.addDesk(routes)
+	s.addPage(routes)
+	s.addWHEP(routes)
+	s.addWHIP(routes)
+	s.addRecord(routes)
+	routes.Handle("GET /channels/{name}/events", atMost(mostEventStreams, s.viewer((*Channel).serveEvents)))
+	return routes
+}
+
+func (s *Site) guard(routes http.Handler) http.Handler {
+	var addresses addressRates
+	operator := newBucket(operatorRate)
+	// The operator has an allowance apart, so that a flood from behind the same proxy cannot lock the console out.
+	allowed := func(r *http.Request) bool {
+		if s.Access.isOperator(r) {
+			return operator.Allow()
+		}
+		return addresses.allow(r.RemoteAddr, time.Now())
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-cache")
-		routes.ServeHTTP(w, r)
-	})
-}
-
-func (s Site) find(name string) *Channel {
-	if i := slices.IndexFunc(s.Channels, func(c *Channel) bool { return c.bus.Name() == name }); i >= 0 {
-		return s.Channels[i]
-	}
-	return nil
-}
-
-// channel serves a route of the channel named in the path, to players on any site.
-func (s Site) channel(serve func(*Channel, http.ResponseWriter, *http.Request)) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Access-Control-Allow-Origin", "*")
-		if channel := s.find(r.PathValue("name")); channel != nil {
-			serve(channel, w, r)
-		} else {
-			http.Error(w, "there is no such channel", http.StatusNotFound)
+		if forAnySite(r.URL.Path) {
+			allowAnySite(w.Header())
 		}
-	})
-}
-
-// atMost refuses requests beyond a number at once.
-func atMost(count int, next http.Handler) http.Handler {
-	places := make(chan struct{}, count)
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		select {
-		case places <- struct{}{}:
-			defer func() { <-places }()
-			next.ServeHTTP(w, r)
+		switch {
+		case s.Access.foreignHost(r):
+			http.Error(w, "signwire is not known by that name: use localhost, or name a proxy's host with --host", http.StatusForbidden)
+		case !allowed(r):
+			tooFast(w)
+		case r.ContentLength > largestBody:
+			tooLarge(w)
+		case r.Method == http.MethodOptions:
+			serveOptions(w, r)
 		default:
-			w.Header().Set("Retry-After", "5")
-			http.Error(w, "too many of these requests are under way", http.StatusServiceUnavailable)
+			http.MaxBytesHandler(routes, largestBody).ServeHTTP(w, r)
 		}
 	})
 }
 
 // Serve answers requests until ctx is done, which also ends those under way.
-func (s Site) Serve(ctx context.Context, listener net.Listener, log *slog.Logger) error {
+func (s *Site) Serve(ctx context.Context, listener net.Listener, log *slog.Logger) error {
 	server := &http.Server{
-		Handler: s.Handler(), BaseContext: func(net.Listener) context.Context { return ctx },
+		Handler: s.Handler(), BaseContext: func(net.Listener) context.Context { return ctx }, ConnState: closeBeyond(mostConnections),
 		ReadTimeout: requestLimit, WriteTimeout: responseLimit, IdleTimeout: idleLimit, MaxHeaderBytes: largestHeader,
 		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
 	}

@@ -1,0 +1,89 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"text/tabwriter"
+
+	"signwire/ingest"
+	"signwire/internal/dictionary"
+	"signwire/services/internal/config"
+	"signwire/services/internal/live"
+	"signwire/translator"
+)
+
+type checkCommand struct {
+	File string `arg:"" env:"SIGNWIRE_CONFIG" help:"The YAML file that lists the channels."`
+}
+
+// Run says what signwire would make of a file. It dials no source: probe does that.
+func (c *checkCommand) Run(ctx context.Context, out *console) error {
+	defaults, err := liveFlags{Threshold: config.LeastThreshold}.defaults()
+	if err != nil {
+		return err
+	}
+	token, err := tokenFrom(operatorTokenVariable)
+	if err != nil {
+		return err
+	}
+	file, err := config.Load(c.File, config.Options{
+		Defaults: defaults, SkipOperatorToken: token != "", Try: func(key, path string) error { return tryPath(ctx, key, path, out) },
+	})
+	if err != nil {
+		// Bare, so that editors can jump to each line.
+		_, _ = fmt.Fprintln(out.stderr, err)
+		return errReported
+	}
+	process := live.Config{Listen: cmp.Or(file.Listen, defaultListen), TLSCert: file.TLSCert, TLSKey: file.TLSKey, OperatorToken: cmp.Or(token, file.OperatorToken)}
+	if err := process.Check(); err != nil {
+		return fmt.Errorf("%s: %w", c.File, err)
+	}
+
+	table := tabwriter.NewWriter(out.stdout, 0, 0, 2, ' ', 0)
+	_, _ = fmt.Fprintln(table, "CHANNEL\tSOURCE\tREGION\tTHRESHOLD\tDELAY\tAPPROVAL\tVIEWERS\tTITLE")
+	for _, channel := range file.Channels {
+		region, approval, viewers := "-", "no", "anyone"
+		if r := channel.Region; r.Box() != nil {
+			region = fmt.Sprintf("%v,%v,%v,%v", r[0], r[1], r[2], r[3])
+		}
+		if channel.Approval {
+			approval = "yes"
+		}
+		if channel.Protected() {
+			viewers = "token"
+		}
+		_, _ = fmt.Fprintf(table, "%s\t%s\t%s\t%v\t%s\t%s\t%s\t%s\n",
+			channel.Name, channel.From(), region, channel.Threshold, channel.Delay, approval, viewers, cmp.Or(channel.Title, "-"))
+	}
+	return table.Flush()
+}
+
+// tryPath opens what a key names, as the stage that needs it would.
+func tryPath(ctx context.Context, key, path string, out *console) (err error) {
+	switch key {
+	case "source":
+		_, err = ingest.Open(ctx, path, nil)
+	case "source_ca":
+		_, err = ingest.Authorities(path)
+	case "glossary":
+		_, err = translator.OpenGlossary(path)
+	case "dictionary":
+		if _, err = os.Stat(path); err == nil {
+			_, err = dictionary.Open(path, out.log)
+		}
+	case "store":
+		// It is made when it is first used.
+		if _, err = os.ReadDir(path); errors.Is(err, fs.ErrNotExist) {
+			return nil
+		}
+	case "translator":
+		_, err = os.ReadDir(path)
+	default:
+		_, err = os.Stat(path)
+	}
+	return err
+}

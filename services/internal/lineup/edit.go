@@ -1,0 +1,135 @@
+package lineup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"signwire/services/internal/config"
+)
+
+// Why an edit is refused. Any other error means that it cannot be made just now.
+var (
+	ErrNotFound = errors.New("there is no such channel")
+	ErrInvalid  = errors.New("invalid")
+	ErrConflict = errors.New("conflict")
+)
+
+// refusal is of a kind, and reads as its cause alone.
+type refusal struct {
+	error
+	kind error
+}
+
+func (r refusal) Is(target error) bool { return target == r.kind }
+
+// Put replaces all that the API has said of a channel, and reports whether the channel is new.
+func (l *List) Put(ctx context.Context, name string, change config.Change) (created bool, err error) {
+	err = l.edit(ctx, name, func(list stored) error {
+		if created = !l.exists(list, name); created {
+			if err := l.checkRoom(list); err != nil {
+				return err
+			}
+		}
+		_, inFile := l.declaration(name)
+		old := list[name]
+		return l.set(list, name, entry{Change: config.Change{}.Merge(change), Added: !inFile || old.Added, Lease: old.Lease})
+	})
+	if err == nil {
+		l.log.Info("the API set a channel", "channel", name, "keys", strings.Join(change.Keys(), ","))
+	}
+	return created, err
+}
+
+// Patch changes some of a channel's settings.
+func (l *List) Patch(ctx context.Context, name string, change config.Change) error {
+	err := l.edit(ctx, name, func(list stored) error {
+		if !l.exists(list, name) {
+			return ErrNotFound
+		}
+		e := list[name]
+		e.Change = e.Change.Merge(change)
+		return l.set(list, name, e)
+	})
+	if err == nil {
+		l.log.Info("the API changed a channel", "channel", name, "keys", strings.Join(change.Keys(), ","))
+	}
+	return err
+}
+
+// Delete removes a channel, with the operator's hold, pin and words. Its record stays.
+func (l *List) Delete(ctx context.Context, name string) error {
+	err := l.edit(ctx, name, func(list stored) error {
+		if !l.exists(list, name) {
+			return ErrNotFound
+		}
+		delete(list, name)
+		if _, inFile := l.declaration(name); inFile {
+			list[name] = entry{Removed: true}
+		}
+		return nil
+	})
+	if err == nil {
+		l.log.Info("the API removed a channel", "channel", name)
+		l.forget(ctx, name)
+	}
+	return err
+}
+
+func (l *List) edit(ctx context.Context, name string, edit func(stored) error) error {
+	if err := l.checkName(name); err != nil {
+		return err
+	}
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.exchange(ctx, edit)
+}
+
+func (l *List) checkName(name string) error {
+	if err := config.CheckName(name); err != nil {
+		return refusal{err, ErrInvalid}
+	}
+	if !l.worksOn(name) {
+		return refusal{fmt.Errorf("this process works only on the channel %s: start it without --channel", l.declared.Only), ErrConflict}
+	}
+	return nil
+}
+
+func (l *List) checkRoom(list stored) error {
+	if len(l.names(list)) >= config.MostChannels {
+		return refusal{fmt.Errorf("there are already %d channels, which is the limit", config.MostChannels), ErrConflict}
+	}
+	return nil
+}
+
+func (l *List) set(list stored, name string, e entry) error {
+	channel, err := l.resolve(name, e)
+	if err == nil {
+		err = channel.Check()
+	}
+	_, inFile := l.declaration(name)
+	switch _, hasSource := e.Change["source"]; {
+	case err != nil:
+		return refusal{err, ErrInvalid}
+	case e.temporary() && hasSource:
+		return refusal{errors.New("a WHIP session feeds this channel, so it can have no other source"), ErrConflict}
+	case !e.temporary() && !inFile && !hasSource:
+		return refusal{errors.New("a channel needs a source: an rtsp:// or rtsps:// address"), ErrInvalid}
+	}
+	if list[name] = e; !e.Added && len(e.Change) == 0 {
+		delete(list, name)
+	}
+	return nil
+}
+
+// forget keeps a later channel of the same name from starting held or pinned.
+func (l *List) forget(ctx context.Context, name string) {
+	channel, err := l.bus.Channel(name)
+	if err == nil {
+		err = channel.ForgetSettings(ctx)
+	}
+	if err != nil {
+		l.log.Warn("a removed channel's hold, pin and words are still stored", "channel", name, "error", err)
+	}
+}

@@ -1,0 +1,257 @@
+package lineup
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"signwire/ingest"
+	"signwire/internal/bus"
+	"signwire/services/internal/config"
+)
+
+// Reading the list afresh, unlike a watch on it, also notices a NATS that has lost its store.
+const readInterval = time.Second
+
+// Declared is what a process's own file and flags say.
+type Declared struct {
+	Channels []config.Channel
+	// What a channel that the API adds starts from.
+	Defaults config.Channel
+	// If not empty, the one channel that the process works on.
+	Only string
+}
+
+// Channel is a channel with the API's changes made.
+type Channel struct {
+	config.Channel
+	// The keys that the API has set.
+	Changed []string
+	// The source of a temporary channel, in the process that holds its session.
+	Pushed ingest.Source
+}
+
+// stored is the list in NATS, by the channels' names.
+type stored map[string]entry
+
+type entry struct {
+	Change config.Change `json:"change,omitempty"`
+	// The API made the channel, and did not merely change one that a file declares.
+	Added bool `json:"added,omitempty"`
+	// The API removed a channel that a file declares.
+	Removed bool  `json:"removed,omitempty"`
+	Lease   lease `json:"lease,omitzero"`
+}
+
+// List is safe for concurrent use.
+type List struct {
+	bus      *bus.Bus
+	declared Declared
+	apply    func([]Channel)
+	log      *slog.Logger
+	id       string
+	view     atomic.Pointer[view]
+
+	// Held through each exchange with NATS, so that an older list is never applied after a newer one.
+	mutex    sync.Mutex
+	known    stored
+	sessions map[string]*session
+	seen     map[string]sighting
+	lastRead time.Time
+	warned   map[string]string
+}
+
+// view is what can be read without waiting for NATS.
+type view struct {
+	channels []Channel
+	// Why the list has never been read.
+	err error
+}
+
+// New returns a list that calls apply with all the channels, in the order of their names, after each reading.
+// apply must not block. No channel starts before the first reading, since the API may have given it a viewer token.
+func New(connection *bus.Bus, declared Declared, apply func([]Channel), log *slog.Logger) *List {
+	l := &List{
+		bus: connection, declared: declared, apply: apply, log: log, id: rand.Text(),
+		sessions: map[string]*session{}, warned: map[string]string{},
+	}
+	l.view.Store(&view{err: errors.New("the channel list has not been read yet")})
+	return l
+}
+
+// Channels returns the list as it was last read.
+func (l *List) Channels() []Channel { return l.view.Load().channels }
+
+// Err says why the list has never been read, or is nil. Once read, it stays in force while NATS is away.
+func (l *List) Err() error { return l.view.Load().err }
+
+// Run follows the list until ctx is done.
+func (l *List) Run(ctx context.Context) {
+	ticker := time.NewTicker(readInterval)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ticker.C:
+			l.Read(ctx)
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// Read reads the list once, and applies it.
+func (l *List) Read(ctx context.Context) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	err := l.exchange(ctx, nil)
+	if err != nil && l.Err() != nil {
+		l.view.Store(&view{err: err})
+	}
+	// The bus has already said so if NATS itself is away.
+	if ctx.Err() == nil && l.bus.Err() == nil {
+		l.warn("", "no channel can be added, changed or removed", err)
+	}
+}
+
+// exchange reads the list, lets edit change it, stores the result if that differs, and applies it. Without an edit
+// it only renews leases, and applies the list even if the store is too full for that. The caller holds the mutex.
+func (l *List) exchange(ctx context.Context, edit func(stored) error) error {
+	for {
+		data, revision, err := l.bus.List(ctx)
+		if err != nil {
+			return unreachable(err)
+		}
+		list := stored{}
+		if revision != 0 && (json.Unmarshal(data, &list) != nil || list == nil) {
+			return unreachable(errors.New("what NATS holds is not a channel list"))
+		}
+		before := list.encode()
+		if revision == 0 {
+			// What is known goes back into a store that has lost it, or a protected channel would open.
+			maps.Copy(list, l.known)
+		}
+		l.dropLapsed(list, time.Now())
+		if edit == nil {
+			l.renew(list)
+		} else if err := edit(list); err != nil {
+			return err
+		}
+		if after := list.encode(); after != before {
+			err = l.bus.SetList(ctx, []byte(after), revision)
+		}
+		if errors.Is(err, bus.ErrListChanged) {
+			continue
+		}
+		if err == nil || edit == nil {
+			l.adopt(list)
+		}
+		return unreachable(err)
+	}
+}
+
+func (s stored) encode() string {
+	data, _ := json.Marshal(s) // All of it was decoded from JSON.
+	return string(data)
+}
+
+func unreachable(cause error) error {
+	if cause == nil {
+		return nil
+	}
+	return fmt.Errorf("the channel list is out of reach: %w", cause)
+}
+
+func (l *List) adopt(list stored) {
+	first := l.Err() != nil
+	l.known = list
+	l.endLostSessions()
+	var channels []Channel
+	for _, name := range l.names(list) {
+		if !l.worksOn(name) {
+			continue
+		}
+		channel, err := l.resolve(name, list[name])
+		if l.warn(name, "the channel is off air: PUT its settings again", err); err != nil {
+			continue
+		}
+		if _, inFile := l.declaration(name); first && inFile && len(channel.Changed) > 0 {
+			l.log.Warn("the API's changes override the file and the flags", "channel", name, "keys", strings.Join(channel.Changed, ","))
+		}
+		channels = append(channels, channel)
+	}
+	for _, channel := range l.declared.Channels {
+		if first && list[channel.Name].Removed {
+			l.log.Warn("the channel was removed through the API: PUT {} to bring it back", "channel", channel.Name)
+		}
+	}
+	l.apply(channels)
+	l.view.Store(&view{channels: channels})
+}
+
+// names lists the channels that exist, in order.
+func (l *List) names(list stored) []string {
+	names := slices.Collect(maps.Keys(list))
+	for _, channel := range l.declared.Channels {
+		names = append(names, channel.Name)
+	}
+	slices.Sort(names)
+	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return !l.exists(list, name) })
+}
+
+func (l *List) exists(list stored, name string) bool {
+	_, inFile := l.declaration(name)
+	return list[name].Added || inFile && !list[name].Removed
+}
+
+func (l *List) worksOn(name string) bool { return l.declared.Only == "" || l.declared.Only == name }
+
+func (l *List) declaration(name string) (config.Channel, bool) {
+	if i := slices.IndexFunc(l.declared.Channels, func(c config.Channel) bool { return c.Name == name }); i >= 0 {
+		return l.declared.Channels[i], true
+	}
+	channel := l.declared.Defaults
+	channel.Name = name
+	return channel, false
+}
+
+// resolve checks what comes from NATS as it would a request.
+func (l *List) resolve(name string, e entry) (channel Channel, err error) {
+	base, _ := l.declaration(name)
+	if e.temporary() {
+		// A webcam's picture has no headlines to read, and nobody is there to approve.
+		base = config.Channel{Name: name, Threshold: base.Threshold, Glossary: base.Glossary, Dictionary: base.Dictionary, NoBSL: base.NoBSL, NoScene: true, Temporary: true}
+		if own := l.sessions[name]; own != nil {
+			channel.Pushed = own.source
+		}
+	}
+	channel.Changed = e.Change.Keys()
+	if channel.Channel, err = e.Change.Apply(base); err != nil {
+		return channel, err
+	}
+	return channel, config.CheckName(name)
+}
+
+// warn logs a fault once, until it changes or is cured.
+func (l *List) warn(name, message string, err error) {
+	if err == nil {
+		delete(l.warned, name)
+		return
+	}
+	if l.warned[name] != err.Error() {
+		l.warned[name] = err.Error()
+		if name == "" {
+			l.log.Warn(message, "error", err)
+		} else {
+			l.log.Warn(message, "channel", name, "error", err)
+		}
+	}
+}

@@ -1,0 +1,160 @@
+package live
+
+import (
+	"crypto/rand"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"signwire/services/internal/config"
+)
+
+const (
+	tokenFile           = "operator-token"
+	certificateInterval = time.Second
+)
+
+// Check refuses a way of listening that is unusable or unsafe, and opens nothing.
+func (c Config) Check() error {
+	if _, err := c.address(); err != nil {
+		return err
+	}
+	_, err := c.certificate(nil)
+	return err
+}
+
+func (c Config) address() (*net.TCPAddr, error) {
+	address, err := net.ResolveTCPAddr("tcp", c.Listen)
+	if err != nil {
+		return nil, badAddress(err)
+	}
+	if !address.IP.IsLoopback() && c.OperatorToken == "" {
+		return nil, fmt.Errorf("other machines can reach %s, so it needs an operator token: "+
+			"make one with `openssl rand -hex 16`, and set SIGNWIRE_OPERATOR_TOKEN or operator_token", c.Listen)
+	}
+	return address, nil
+}
+
+func badAddress(cause error) error {
+	return fmt.Errorf("%w: choose another address with --listen HOST:PORT", cause)
+}
+
+func (p *process) listen() error {
+	address, err := p.config.address()
+	if err != nil {
+		return err
+	}
+	pair, err := p.config.certificate(p.log)
+	if err != nil {
+		return err
+	}
+	if p.listener, err = net.ListenTCP("tcp", address); err != nil {
+		return badAddress(err)
+	}
+	p.closers = append(p.closers, func() error {
+		_ = p.listener.Close() // The server has closed it, if it ever ran.
+		return nil
+	})
+	if pair != nil {
+		p.listener = tls.NewListener(p.listener, &tls.Config{GetCertificate: pair.get, MinVersion: tls.VersionTLS12, NextProtos: []string{"h2", "http/1.1"}})
+	}
+	loopback := address.IP.IsLoopback()
+	p.site.Access.Loopback, p.site.Access.Exposed = loopback, !loopback || len(p.config.Hosts) > 0
+	if !loopback && pair == nil && !p.site.OperationsOnly {
+		p.log.Warn("without TLS, here or in a proxy, tokens cross the network in the clear: give --tls-cert and --tls-key")
+	}
+	return nil
+}
+
+// pageAddress is one that works from this machine.
+func (p *process) pageAddress() string {
+	address := *p.listener.Addr().(*net.TCPAddr)
+	if address.IP.IsUnspecified() {
+		address.IP = net.IPv4(127, 0, 0, 1)
+	}
+	if p.config.TLSCert != "" {
+		return "https://" + address.String() + "/"
+	}
+	return "http://" + address.String() + "/"
+}
+
+// makeToken gives a process on loopback an operator token, which lasts as long as its record does.
+func (p *process) makeToken() (token, path string, err error) {
+	folder := p.bus.Folder()
+	if folder == "" {
+		if folder, err = os.MkdirTemp("", "signwire-token-"); err != nil {
+			return "", "", noToken(err)
+		}
+		p.closers = append(p.closers, func() error { return os.RemoveAll(folder) })
+	}
+	path = filepath.Join(folder, tokenFile)
+	if token, err = config.ReadSecret(path); err == nil && config.CheckToken(token) == nil {
+		return token, path, nil
+	}
+	// A file that is written again would keep its mode.
+	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return "", "", noToken(err)
+	}
+	token = rand.Text()
+	if err := os.WriteFile(path, []byte(token+"\n"), 0o600); err != nil {
+		return "", "", noToken(err)
+	}
+	return token, path, nil
+}
+
+func noToken(cause error) error {
+	return fmt.Errorf("an operator token cannot be kept: %w: set SIGNWIRE_OPERATOR_TOKEN", cause)
+}
+
+// certificate follows a pair of files, so that a renewal needs no restart.
+type certificate struct {
+	certFile, keyFile string
+	log               *slog.Logger
+
+	mutex   sync.Mutex
+	current *tls.Certificate
+	read    time.Time
+	faulty  bool
+}
+
+// certificate returns nil if TLS is off.
+func (c Config) certificate(log *slog.Logger) (*certificate, error) {
+	if c.TLSCert == "" && c.TLSKey == "" {
+		return nil, nil
+	}
+	if c.TLSCert == "" || c.TLSKey == "" {
+		return nil, errors.New("TLS needs both --tls-cert and --tls-key")
+	}
+	pair := &certificate{certFile: c.TLSCert, keyFile: c.TLSKey, log: log}
+	return pair, pair.load()
+}
+
+func (c *certificate) load() error {
+	c.read = time.Now()
+	loaded, err := tls.LoadX509KeyPair(c.certFile, c.keyFile)
+	if err != nil {
+		return fmt.Errorf("%s and %s are not a certificate and its key, in PEM: %w", c.certFile, c.keyFile, err)
+	}
+	c.current = &loaded
+	return nil
+}
+
+func (c *certificate) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if time.Since(c.read) > certificateInterval {
+		err := c.load()
+		if err != nil && !c.faulty {
+			c.log.Warn("the last good certificate stays in use", "error", err)
+		}
+		c.faulty = err != nil
+	}
+	return c.current, nil
+}

@@ -1,0 +1,38 @@
+package stage
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+const awaitRetry = 2 * time.Second
+
+// Await repeats what a stage needs done before it can start, such as opening a file, and meanwhile reports the
+// stage as down with the cause. It returns false if ctx is done first.
+func Await(ctx context.Context, w Wiring, name string, attempt func() error) bool {
+	err := attempt()
+	if err == nil || ctx.Err() != nil {
+		return ctx.Err() == nil
+	}
+	status := w.reporter(name)
+	status.result(err)
+	var running sync.WaitGroup
+	defer running.Wait()
+	reporting, cancel := context.WithCancel(ctx)
+	defer cancel()
+	running.Go(func() { status.run(reporting) })
+	for {
+		select {
+		case <-time.After(awaitRetry):
+		case <-ctx.Done():
+			return false
+		}
+		if err = attempt(); ctx.Err() != nil {
+			return false
+		}
+		if status.result(err); err == nil {
+			return true
+		}
+	}
+}
