@@ -9,6 +9,8 @@ const (
 	largestLag = 10 * time.Second
 	// The least that media time moves across a jump.
 	smallestStep = time.Millisecond
+	// Sound that is this far behind the picture is no use to a viewer.
+	latestSound = 3 * time.Second
 )
 
 // Clock turns a source's timestamps into media time, which only moves forward. Media time follows the source's
@@ -20,6 +22,8 @@ type Clock struct {
 	source    time.Duration
 	media     time.Duration
 	arrived   time.Time
+	// The earliest media time that sound can still take: the end of the last, or the last jump.
+	heard time.Duration
 }
 
 // NewClock continues the media time that was zero at origin. With a zero origin it starts at the first frame.
@@ -44,10 +48,21 @@ func (c *Clock) Time(source time.Duration, arrived time.Time) time.Duration {
 		c.media += step
 	} else {
 		c.media = max(wall, c.media+smallestStep)
+		c.heard = max(c.heard, c.media)
 	}
 	if c.media > wall {
 		c.origin = arrived.Add(-c.media)
 	}
 	c.following, c.source, c.arrived = true, source, arrived
 	return c.media
+}
+
+// soundTime returns the media time of a sound near the last frame, unless that time is taken or long past.
+func (c *Clock) soundTime(source, length time.Duration) (time.Duration, bool) {
+	media := c.media + source.Round(time.Microsecond) - c.source
+	if !c.following || media < max(c.heard-smallestStep, c.media-latestSound, 0) {
+		return 0, false
+	}
+	c.heard = media + length
+	return media, true
 }

@@ -1,9 +1,11 @@
 package ingest
 
 import (
-	"bytes"
 	"context"
+	"crypto/x509"
 	"errors"
+	"fmt"
+	"os"
 	"sync/atomic"
 	"time"
 
@@ -11,33 +13,64 @@ import (
 )
 
 const (
-	// Frames that may wait for the transcoder. For MPEG-TS they are single packets, so it is generous.
+	// Frames of picture and sound that may wait for the transcoder.
 	feedQueue = 4096
 	// A frame that has waited this long shows that the transcoder cannot keep up.
 	longestWait = 5 * time.Second
-	// Waiting this long for the first keyframe is worth a word to the operator.
-	lateKeyframe = 3 * time.Second
-	// B-frames step back by a few frames. A larger step, either way, is a jump of the source's clock.
-	largestReorder = time.Second
-	largestStep    = 10 * time.Second
+	// Going this long without a picture is worth a word to the operator.
+	latePicture = 3 * time.Second
 )
 
 var errTooSlow = errors.New("this machine cannot transcode the feed as fast as it comes: send H.264 without B-frames, or a smaller picture")
 
+// CheckAddress says what is wrong with an RTSP address, without quoting it.
+func CheckAddress(source string) error {
+	_, err := rtsp.ParseAddress(source)
+	return err
+}
+
+// Authorities returns the system's certificate authorities and those in a PEM file. Without a file it returns nil.
+func Authorities(path string) (*x509.CertPool, error) {
+	if path == "" {
+		return nil, nil
+	}
+	certificates, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("--source-ca %s: %w", path, errors.Unwrap(err))
+	}
+	pool, err := x509.SystemCertPool()
+	if err != nil {
+		pool = x509.NewCertPool()
+	}
+	if !pool.AppendCertsFromPEM(certificates) {
+		return nil, fmt.Errorf("--source-ca %s: it holds no certificate in PEM form", path)
+	}
+	return pool, nil
+}
+
 // feed is a source on an RTSP server.
 type feed struct {
-	address rtsp.Address
+	address     rtsp.Address
+	authorities *x509.CertPool
 }
 
 func (f feed) String() string { return f.address.String() }
 
-func (f feed) play(ctx context.Context, out output) error {
+func (f feed) play(ctx context.Context, out *output) error {
+	return relay(ctx, f, out, func(ctx context.Context, connected func(), deliver func(rtsp.Frame)) error {
+		return rtsp.Pull(ctx, f.address, f.authorities, connected, deliver)
+	})
+}
+
+// relay routes the frames that receive delivers, until either fails. Once connected, it says when no picture comes.
+func relay(ctx context.Context, source Source, out *output, receive func(ctx context.Context, connected func(), deliver func(rtsp.Frame)) error) error {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	frames := make(chan rtsp.Frame, feedQueue)
+	var connectedAt atomic.Pointer[time.Time]
 	go func() {
 		defer close(frames)
-		fail(rtsp.Pull(ctx, f.address, func(frame rtsp.Frame) {
+		fail(receive(ctx, func() { connectedAt.Store(new(time.Now())) }, func(frame rtsp.Frame) {
 			select {
 			case frames <- frame:
 			default:
@@ -46,99 +79,29 @@ func (f feed) play(ctx context.Context, out output) error {
 		}))
 	}()
 
-	var playing atomic.Bool
-	router := router{deliver: func(p picture) {
-		playing.Store(true)
-		out.picture(p)
-	}}
-	defer router.stopTranscoder()
-	began := time.Now()
-	for frame := range frames {
-		if ctx.Err() != nil {
-			continue
+	router := newRouter(out)
+	defer router.close()
+	ticker := time.NewTicker(latePicture / 4)
+	defer ticker.Stop()
+	for {
+		select {
+		case frame, open := <-frames:
+			switch {
+			case !open:
+				return context.Cause(ctx)
+			case ctx.Err() != nil:
+			case time.Since(frame.Arrived) > longestWait:
+				fail(errTooSlow)
+			default:
+				if err := router.route(ctx, frame); err != nil {
+					fail(err)
+				}
+			}
+		case <-ticker.C:
+			shown, _ := out.last()
+			if since := connectedAt.Load(); since != nil && min(time.Since(*since), time.Since(shown)) > latePicture {
+				out.waiting(source.String() + ": connected, and waiting for " + router.awaited())
+			}
 		}
-		if !playing.Load() && time.Since(began) > lateKeyframe {
-			out.waiting(f.String() + ": connected, and waiting for a keyframe")
-		}
-		if time.Since(frame.Arrived) > longestWait {
-			fail(errTooSlow)
-		} else if err := router.route(ctx, frame); err != nil {
-			fail(err)
-		}
-	}
-	return context.Cause(ctx)
-}
-
-// router passes on the frames of one connection that a browser can play, and transcodes the others.
-type router struct {
-	deliver func(picture)
-	stream  h264Stream
-
-	begun bool
-	last  time.Duration
-	// The stream has shown B-frames or recovery points, whatever its SPS says.
-	unplayable bool
-	// Frames are passing untouched, and none is missing since their keyframe.
-	passing    bool
-	transcoder *transcoder
-}
-
-func (r *router) route(ctx context.Context, frame rtsp.Frame) error {
-	if !r.begun {
-		r.begun, r.last = true, frame.Time
-	}
-	step := frame.Time - r.last
-	r.last = frame.Time
-	jumped := step < -largestReorder || step > largestStep
-	// ffmpeg follows the transport stream's own clock, jumps included.
-	if jumped && frame.Codec != rtsp.MPEGTS && r.transcoder != nil {
-		return errors.New("the feed's clock jumped")
-	}
-
-	switch frame.Codec {
-	case rtsp.H264:
-		r.unplayable = r.unplayable || step < 0 && !jumped
-		return r.routeH264(ctx, frame)
-	case rtsp.H265:
-		return r.transcode(ctx, frame, annexB(frame.Units))
-	default:
-		return r.transcode(ctx, frame, bytes.Join(frame.Units, nil))
-	}
-}
-
-func (r *router) routeH264(ctx context.Context, frame rtsp.Frame) error {
-	unit := r.stream.next(frame.Units)
-	r.passing = r.passing && !frame.Damaged
-	if len(unit.units) == 0 {
-		return nil
-	}
-	r.unplayable = r.unplayable || unit.recoveryPoint
-	if r.unplayable || !r.stream.playable {
-		r.passing = false
-		if r.transcoder == nil && !unit.keyframe && !unit.recoveryPoint {
-			return nil
-		}
-		return r.transcode(ctx, frame, annexB(unit.units))
-	}
-	r.stopTranscoder()
-	if r.passing = r.passing || unit.keyframe; r.passing {
-		r.deliver(picture{annexB: annexB(unit.units), keyframe: unit.keyframe, time: frame.Time, arrived: frame.Arrived})
-	}
-	return nil
-}
-
-func (r *router) transcode(ctx context.Context, frame rtsp.Frame, data []byte) (err error) {
-	if r.transcoder == nil {
-		if r.transcoder, err = startTranscoder(ctx, frame.Codec, r.deliver); err != nil {
-			return err
-		}
-	}
-	return r.transcoder.write(data, frame.Time, frame.Arrived)
-}
-
-func (r *router) stopTranscoder() {
-	if r.transcoder != nil {
-		r.transcoder.close()
-		r.transcoder = nil
 	}
 }

@@ -3,87 +3,203 @@ package ingest
 import (
 	"bufio"
 	"bytes"
+	"fmt"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
-	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h264"
 	"github.com/stretchr/testify/require"
 
 	"signwire/internal/feedtest"
-	"signwire/internal/rtsp"
-	"signwire/internal/testkit"
+	"signwire/internal/rtsp/rtsptest"
+	pb "signwire/proto/signwire/v1"
 )
 
-func encoded(tb testing.TB, name, arguments string) []byte {
-	tb.Helper()
-	data, err := os.ReadFile(testkit.FFmpeg(tb, name, pattern(arguments)...))
-	require.NoError(tb, err)
-	return data
-}
+// repeated has the parameter sets sent with each keyframe. ffmpeg puts them only in the SDP.
+const repeated = " -bsf:v dump_extra"
 
-// plainFrames is a second of H.264 with a keyframe every ten frames, and parameter sets only in the first.
-func plainFrames(t *testing.T) []rtsp.Frame {
+func written(t *testing.T, data []byte) string {
 	t.Helper()
-	var frames []rtsp.Frame
-	_ = readFLV(bufio.NewReader(bytes.NewReader(encoded(t, "a.flv", "-t 1 -c:v libx264 -bf 0"))), func(p picture) {
-		var units h264.AnnexB
-		require.NoError(t, units.Unmarshal(p.annexB))
-		if p.keyframe && len(frames) > 0 {
-			units = units[2:]
-		}
-		frames = append(frames, rtsp.Frame{Codec: rtsp.H264, Units: units, Time: p.time})
-	})
-	require.Len(t, frames, 25)
-	return frames
+	path := filepath.Join(t.TempDir(), "video")
+	require.NoError(t, os.WriteFile(path, data, 0o600))
+	return path
 }
 
-func routerTo(t *testing.T) (*router, chan picture) {
+// numbered makes each frame brighter than the one before.
+func numbered(t *testing.T, arguments string) rtsptest.Feed {
 	t.Helper()
-	pictures := make(chan picture, 1000)
-	r := &router{deliver: func(p picture) { pictures <- p }}
-	t.Cleanup(r.stopTranscoder)
-	return r, pictures
+	return rtsptest.Encode(t, strings.Fields("-f lavfi -i color=s=160x120:r=25,geq=20+4*N:128:128 -pix_fmt yuv420p -g 10 -sc_threshold 0 -t 2 "+arguments)...)
 }
 
-func TestLossRecoversAtTheNextKeyframeWithItsParameters(t *testing.T) {
-	frames := plainFrames(t)
-	frames[3].Damaged = true
-	r, pictures := routerTo(t)
-	for _, frame := range frames {
-		require.NoError(t, r.route(t.Context(), frame))
+func TestBFramesComeOutInDisplayOrder(t *testing.T) {
+	t.Parallel()
+	got := serve(t, numbered(t, reordered), rtsptest.Options{}).take(t, 40, 0)
+	require.Equal(t, "H.264, transcoded to H.264 because it has B-frames", got.video)
+	for n, frame := range decode(t, got.videos) {
+		require.InDelta(t, 20+4*n, frame.luma, 2)
 	}
-	require.Len(t, pictures, 3+15)
-	<-pictures
-	<-pictures
-	<-pictures
-	resumed := <-pictures
-	require.Equal(t, 400*time.Millisecond, resumed.time)
-	require.True(t, bytes.HasPrefix(resumed.annexB, annexB(frames[0].Units[:2])))
 }
 
 func TestReorderingThatTheSPSDoesNotAdmitIsTranscoded(t *testing.T) {
-	frames := plainFrames(t)
-	frames[1].Time, frames[2].Time = frames[2].Time, frames[1].Time
-	r, _ := routerTo(t)
-	for _, frame := range frames {
-		require.NoError(t, r.route(t.Context(), frame))
+	t.Parallel()
+	feed := encode(t, "-t 1 "+plain)
+	for i, p := range feed.Packets {
+		if p.At.Round(frameTime) == frameTime {
+			feed.Packets[i].Timestamp += feed.Ticks(0, 3*frameTime/2)
+		}
 	}
-	require.NotNil(t, r.transcoder)
+	serve(t, feed, rtsptest.Options{}).reason(t, "because it has B-frames")
 }
 
-func TestTransportStreamInsideRTPIsTranscoded(t *testing.T) {
-	r, pictures := routerTo(t)
-	for packets := range slices.Chunk(encoded(t, "a.ts", "-t 4 -c:v mpeg2video"), 7*188) {
-		require.NoError(t, r.route(t.Context(), rtsp.Frame{Codec: rtsp.MPEGTS, Units: [][]byte{packets}}))
+func TestParameterSetsAreFoundWhereverTheyAre(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct{ encoding, from, to string }{
+		"only in the SDP":           {plain, "^$", ""},
+		"only in the stream":        {plain + repeated, "sprop-parameter-sets", "x"},
+		"not base64 in the SDP":     {plain + repeated, "sprop-parameter-sets=", "${0}!"},
+		"a broken SPS in the SDP":   {plain + repeated, "(sprop-parameter-sets=)[^,]*", "${1}Z2QA"},
+		"a broken PPS in the SDP":   {plain + repeated, "(sprop-parameter-sets=[^,]*,)[^;\r]*", "${1}aAAAAQ=="},
+		"another's SPS in the SDP":  {plain + repeated, "(sprop-parameter-sets=)[^,]*", "${1}Z0LAHtkDxWhAAAADAEAAAAwDxYuS"},
+		"H.265 only in the SDP":     {hevc, "^$", ""},
+		"a broken H.265 in the SDP": {hevc + repeated, "(sprop-sps=)[^;\r]*", "${1}QgEB"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			spoil := func(sdp string) string { return regexp.MustCompile(c.from).ReplaceAllString(sdp, c.to) }
+			videos := serve(t, encode(t, "-t 1.6 "+c.encoding), rtsptest.Options{SDP: spoil}).take(t, 30, 0).videos
+			requirePlayable(t, videos, 160, 120)
+			// A late viewer starts from any keyframe.
+			late := videos[1+slices.IndexFunc(videos[1:], (*pb.Video).GetKeyframe):]
+			requirePlayable(t, late, 160, 120)
+			require.NotContains(t, string(late[0].Data), "\x68\x00\x00\x01")
+		})
 	}
-	require.Eventually(t, func() bool { return len(pictures) > 50 }, feedtest.Patience, 10*time.Millisecond)
-	require.True(t, (<-pictures).keyframe)
+}
+
+func TestSizeAndFrameRateMayChangeMidStream(t *testing.T) {
+	t.Parallel()
+	for _, encodings := range [][2]string{
+		{plain, plain}, {plain, reordered}, {reordered, plain}, {reordered, reordered}, {hevc, hevc},
+		{"-c:v mpeg2video", "-c:v mpeg2video"}, {"-c:v libvpx -deadline realtime", "-c:v libvpx -deadline realtime"},
+	} {
+		t.Run(fmt.Sprint(encodings), func(t *testing.T) {
+			t.Parallel()
+			feed := encode(t, "-t 1 "+encodings[0]).Then(time.Second, encode(t, "-t 1 -vf scale=256:144,setsar=1 -r 50 "+encodings[1]+repeated))
+			sink := serve(t, feed, rtsptest.Options{})
+			// The frames that the first transcoder holds may be lost.
+			var changed []*pb.Video
+			sink.await(t, func() bool {
+				videos := sink.current.videos
+				i := slices.IndexFunc(videos, func(v *pb.Video) bool { return v.Keyframe && spsOf(t, v).Width() == 256 })
+				changed = videos[max(i, 0):]
+				return i >= 0 && len(changed) >= 30
+			})
+			require.Equal(t, [2]int{256, 144}, decode(t, changed)[0].size)
+			require.Equal(t, slices.Repeat([]time.Duration{frameTime / 2}, 29), stepsOf(changed[:30]))
+		})
+	}
+}
+
+func TestRTPTimeMayWrapAndJump(t *testing.T) {
+	t.Parallel()
+	const wrap = (1 << 32) * time.Second / 90000
+	for name, jump := range map[string]time.Duration{"wrap": 0, "back": -time.Hour, "ahead": 5 * time.Second, "a pause that looks like a wrap": wrap/2 + time.Minute} {
+		for _, encoding := range []string{plain, reordered} {
+			t.Run(name+encoding, func(t *testing.T) {
+				t.Parallel()
+				feed := rtsptest.Encode(t, clapper("-t 3 -sc_threshold 0 -c:a mp2 "+encoding)...)
+				for i, p := range feed.Packets {
+					// Both clocks wrap after 0.2 s, and jump at the second keyframe.
+					at := p.At.Round(time.Millisecond)
+					if at >= 10*frameTime {
+						at += jump
+					}
+					feed.Packets[i].Timestamp = feed.Ticks(p.Track, at-200*time.Millisecond)
+				}
+				got := serve(t, feed, rtsptest.Options{}).take(t, clapFrames, clapSound)
+				for i, step := range stepsOf(got.videos) {
+					if i != 9 || jump == 0 {
+						require.Equal(t, frameTime, step, "after frame %d", i)
+					}
+					require.Positive(t, step)
+				}
+				require.Less(t, timeOf(got.videos[10])-timeOf(got.videos[9]), feedtest.Patience)
+				require.Equal(t, []time.Duration{timeOf(got.videos[30])}, got.flashes(t), "a time names the same frame as before")
+				got.requireInStep(t)
+			})
+		}
+	}
+}
+
+func TestFeedThatGoesSilentIsDialledAgainOnTheSameClock(t *testing.T) {
+	t.Parallel()
+	// The sound goes on, and the next connection's RTP time starts where the first did.
+	feed := rtsptest.Encode(t, clapper("-t 20 -vf trim=end=0.4 -c:a mp2 "+plain)...)
+	sink := serve(t, feed, rtsptest.Options{})
+	before, reasons := sink.reason(t, "sent no video for 5s")
+	require.Contains(t, reasons, "waiting for video: only sound comes")
+	videos := sink.frames(t, len(before)+5)
+	require.Greater(t, stepsOf(videos)[len(before)-1], time.Second)
+	require.Positive(t, slices.Min(stepsOf(videos)))
+}
+
+func TestServerThatIsDownIsTriedAgain(t *testing.T) {
+	t.Parallel()
+	sink := record(t, "rtsp://"+feedtest.FreeAddress(t)+"/news")
+	began := time.Now()
+	sink.await(t, func() bool { return strings.Count(sink.reasons, "the connection was refused") >= 4 })
+	require.Greater(t, time.Since(began), 4*firstRetry, "it backs off")
+}
+
+func TestKeyframeThatIsTenSecondsLateIsWaitedFor(t *testing.T) {
+	t.Parallel()
+	feed := encode(t, "-t 11 -g 251 -sc_threshold 0 "+plain)
+	for awaited, missing := range map[string]time.Duration{"a keyframe": frameTime / 2, "video": 10*time.Second + frameTime/2} {
+		t.Run(awaited, func(t *testing.T) {
+			t.Parallel()
+			sink := serve(t, feed.Without(func(p rtsptest.Packet) bool { return p.At < missing }), rtsptest.Options{})
+			requirePlayable(t, sink.frames(t, 10), 160, 120)
+			sink.reason(t, "connected, and waiting for "+awaited+"\n")
+		})
+	}
+}
+
+func TestBlockedUDPIsNoObstacle(t *testing.T) {
+	t.Parallel()
+	requirePlayable(t, serve(t, encode(t, "-t 1 "+plain), rtsptest.Options{UDP: rtsptest.BlockedUDP}).frames(t, 20), 160, 120)
+}
+
+func TestLossOverUDPRecoversAtTheNextKeyframe(t *testing.T) {
+	t.Parallel()
+	feed := encode(t, "-t 4 -sc_threshold 0 -slices 3 -crf 10 "+plain)
+	frameOf := func(p rtsptest.Packet) int { return int(p.At.Round(frameTime) / frameTime) }
+	first := slices.IndexFunc(feed.Packets, func(p rtsptest.Packet) bool { return frameOf(p) == 40 })
+	top := feed.Packets[first].SequenceNumber
+	// The end of frame 23 is lost, and the top of the keyframe 40.
+	feed = feed.Without(func(p rtsptest.Packet) bool { return frameOf(p) == 23 && p.Marker || p.SequenceNumber == top })
+	for i := 20; i+2 < len(feed.Packets); i += 7 {
+		feed.Packets[i], feed.Packets[i+2] = feed.Packets[i+2], feed.Packets[i]
+	}
+
+	sink := serve(t, feed, rtsptest.Options{UDP: rtsptest.OnlyUDP})
+	videos := sink.take(t, 60, 0).videos
+	var gaps []time.Duration
+	for i, step := range stepsOf(videos) {
+		if step != frameTime {
+			require.True(t, videos[i+1].Keyframe)
+			gaps = append(gaps, step)
+		}
+	}
+	require.Subset(t, gaps, []time.Duration{(30 - 22) * frameTime, (50 - 39) * frameTime})
+	decode(t, videos)
 }
 
 func FuzzReadFLV(f *testing.F) {
-	f.Add(encoded(f, "a.flv", "-t 0.2 -s 16x16 -c:v libx264 -bf 0"))
+	f.Add(encoded(f, "a.flv", pattern("-t 0.2 -s 16x16 "+plain)))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		require.Error(t, readFLV(bufio.NewReader(bytes.NewReader(data)), func(p picture) { require.NotEmpty(t, p.annexB) }))
 	})

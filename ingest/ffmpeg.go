@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // encoding makes H.264 that any browser plays, with a keyframe each second and no frame held back.
@@ -26,16 +28,38 @@ func encoding() []string {
 	}
 }
 
-// runFFmpeg runs ffmpeg with its output as FLV, which gives each frame's time and length, and hands on
-// each picture. It returns nil when ffmpeg has ended well. stdin may be nil.
-func runFFmpeg(ctx context.Context, arguments []string, stdin *os.File, deliver func(picture)) error {
+// outlet is one of ffmpeg's outputs: its options, and what reads it to its end.
+type outlet struct {
+	options []string
+	read    func(*bufio.Reader) error
+}
+
+// pictureOutlet is FLV, which gives each frame's time and length.
+func pictureOutlet(options []string, deliver func(picture)) outlet {
+	return outlet{
+		options: slices.Concat(options, []string{"-map", "0:V:0", "-flvflags", "no_duration_filesize", "-f", "flv"}),
+		read:    func(in *bufio.Reader) error { return readFLV(in, deliver) },
+	}
+}
+
+// soundOutlet is stereo Opus in Ogg, a packet to a page. The resampler fills and trims the sound to keep it on its
+// timestamps, so that it neither drifts nor slips after a loss.
+func soundOutlet(options []string, deliver func(sound)) outlet {
+	return outlet{
+		options: slices.Concat(options, []string{
+			"-map", "0:a:0", "-af", "aresample=48000:async=1:min_hard_comp=0.02", "-ac", "2",
+			"-c:a", "libopus", "-b:a", "96k", "-compression_level", "5", "-page_duration", "1", "-f", "ogg",
+		}),
+		read: func(in *bufio.Reader) error { return readOgg(in, deliver) },
+	}
+}
+
+// runFFmpeg reads each outlet from a goroutine of its own, and returns nil when ffmpeg has ended well. stdin may be nil.
+func runFFmpeg(ctx context.Context, input []string, stdin *os.File, outlets ...outlet) error {
+	const firstDescriptor = 3
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	command := exec.CommandContext(ctx, "ffmpeg", slices.Concat(
-		[]string{"-nostdin", "-v", "error", "-filter_threads", "1"},
-		arguments,
-		[]string{"-map", "0:V:0", "-map_metadata", "-1", "-flush_packets", "1", "-flvflags", "no_duration_filesize", "-f", "flv", "pipe:1"},
-	)...)
+	command := exec.CommandContext(ctx, "ffmpeg", slices.Concat([]string{"-nostdin", "-v", "error", "-filter_threads", "1"}, input)...)
 	var log logTail
 	command.Stderr = &log
 	if stdin != nil {
@@ -43,23 +67,40 @@ func runFFmpeg(ctx context.Context, arguments []string, stdin *os.File, deliver 
 	}
 	// In its own group it does not see the terminal's Ctrl-C, which would look like a fault of the feed.
 	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	stdout, err := command.StdoutPipe()
-	if err != nil {
-		return err
-	}
-	if err := command.Start(); err != nil {
-		return fmt.Errorf("start ffmpeg: %w", err)
-	}
 
-	if err := readFLV(bufio.NewReader(stdout), deliver); !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-		cancel()
-		_ = command.Wait()
-		return fmt.Errorf("read ffmpeg's output: %w", err)
+	var reading errgroup.Group
+	var failure error
+	for i, outlet := range outlets {
+		pipe, end, err := os.Pipe()
+		if failure = err; err != nil {
+			break
+		}
+		command.ExtraFiles = append(command.ExtraFiles, end)
+		command.Args = slices.Concat(command.Args, outlet.options,
+			[]string{"-map_metadata", "-1", "-flush_packets", "1", fmt.Sprint("pipe:", firstDescriptor+i)})
+		reading.Go(func() error {
+			defer pipe.Close()
+			if err := outlet.read(bufio.NewReader(pipe)); !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+				cancel()
+				return fmt.Errorf("read ffmpeg's output: %w", err)
+			}
+			return nil
+		})
 	}
-	if err := command.Wait(); err != nil {
+	if failure == nil {
+		failure = command.Start()
+	}
+	for _, end := range command.ExtraFiles {
+		_ = end.Close()
+	}
+	unread := reading.Wait()
+	if failure != nil {
+		return fmt.Errorf("start ffmpeg: %w", failure)
+	}
+	if err := command.Wait(); err != nil && unread == nil {
 		return fmt.Errorf("ffmpeg: %w: %s", err, log.lastLine())
 	}
-	return nil
+	return unread
 }
 
 // logTail keeps the end of what ffmpeg logs.

@@ -2,11 +2,10 @@ package ingest
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"os/exec"
 	"slices"
+	"sync"
 	"time"
 
 	"signwire/internal/video"
@@ -44,12 +43,12 @@ func decodable(ctx context.Context, path string) error {
 
 func (f file) String() string { return f.path }
 
-func (f file) play(ctx context.Context, out output) error {
+func (f file) play(ctx context.Context, out *output) error {
 	pictures := make(chan picture, readAhead)
 	var failure error
 	go func() {
 		defer close(pictures)
-		failure = f.loop(ctx, pictures)
+		failure = f.loop(ctx, pictures, out)
 	}()
 
 	var zero time.Time
@@ -65,71 +64,116 @@ func (f file) play(ctx context.Context, out output) error {
 	return failure
 }
 
-// loop reads the file again and again, with times that run on from one pass to the next.
-func (f file) loop(ctx context.Context, pictures chan<- picture) error {
-	input := []string{"-protocol_whitelist", "file", "-i", "file:" + f.path}
-	arguments := slices.Concat(input, encoding())
-	if copyable(ctx, input) {
-		arguments = slices.Concat(input, []string{"-c:v", "copy"})
+func (f file) input() []string {
+	return []string{"-protocol_whitelist", "file", "-i", "file:" + f.path}
+}
+
+// loop reads the file again and again, with times that run on from one pass to the next. The sound goes straight to
+// the output, where it waits for its picture.
+func (f file) loop(ctx context.Context, pictures chan<- picture, out *output) error {
+	found, err := inspect(ctx, f.input(), nil)
+	if err != nil {
+		return err
+	}
+	obstacle, withSound := found.obstacle(), found.sound.Type != ""
+	if withSound {
+		out.treating(soundTrack, soundTreatment(found.sound.Codec))
 	}
 	for start := time.Duration(0); ; {
-		var count int
-		var first, last time.Duration
-		err := runFFmpeg(ctx, arguments, nil, func(p picture) {
-			if count == 0 {
-				first = p.time
-			}
-			count, last = count+1, p.time
-			p.time += start - first
+		out.treating(videoTrack, videoTreatment(found.video.Codec, obstacle))
+		p := pass{start: start, deliverSound: out.sound, deliverPicture: func(p picture) {
 			select {
 			case pictures <- p:
 			case <-ctx.Done():
 			}
-		})
-		if err != nil {
+		}}
+		err := runFFmpeg(ctx, f.input(), nil, p.outlets(obstacle == "", withSound)...)
+		switch {
+		case err != nil && withSound && ctx.Err() == nil:
+			withSound = false
+			out.treating(soundTrack, failedSound(found.sound.Codec, err))
+		case err != nil:
 			return err
-		}
-		if count == 0 {
+		case p.count == 0 && obstacle == "":
+			obstacle = recoveryPoints
+		case p.count == 0:
 			return errors.New("the file has no frame that can be decoded")
 		}
-		lastFrame := (last - first) / time.Duration(max(count-1, 1))
-		start += max(last-first+lastFrame, shortestPass)
+		start += p.length()
 	}
 }
 
-// copyable reports whether a browser can play the file's video as it is.
-func copyable(ctx context.Context, input []string) bool {
-	output, err := exec.CommandContext(ctx, "ffprobe", append(slices.Clone(input),
-		"-v", "error", "-select_streams", "V:0", "-of", "json", "-show_streams", "-show_format")...).Output()
-	var report struct {
-		Format struct {
-			Name string `json:"format_name"`
-		} `json:"format"`
-		Streams []struct {
-			Codec     string `json:"codec_name"`
-			Profile   string `json:"profile"`
-			Reordered int    `json:"has_b_frames"`
-			Pixels    string `json:"pix_fmt"`
-			Fields    string `json:"field_order"`
-			Aspect    string `json:"sample_aspect_ratio"`
-			SideData  []struct {
-				Rotation float64 `json:"rotation"`
-			} `json:"side_data_list"`
-		} `json:"streams"`
+// pass is one reading of a file, whose first picture is shown at start.
+type pass struct {
+	start          time.Duration
+	deliverPicture func(picture)
+	deliverSound   func(sound)
+
+	// Guards the rest, and is not held while a picture waits for its turn.
+	mutex       sync.Mutex
+	count       int
+	first, last time.Duration
+	// Sound that came before the first picture, and so has no time yet.
+	early []sound
+}
+
+func (p *pass) outlets(untouched, withSound bool) []outlet {
+	// ffmpeg would move each output on its own to keep its times above zero.
+	offset := []string{"-output_ts_offset", "60"}
+	video := encoding()
+	if untouched {
+		video = []string{"-c:v", "copy"}
 	}
-	if err != nil || json.Unmarshal(output, &report) != nil || len(report.Streams) == 0 {
-		return false
+	outlets := []outlet{pictureOutlet(slices.Concat(offset, video), p.picture)}
+	if withSound {
+		outlets = append(outlets, soundOutlet(offset, p.sound))
 	}
-	stream := report.Streams[0]
-	for _, side := range stream.SideData {
-		if side.Rotation != 0 {
-			return false
+	return outlets
+}
+
+func (p *pass) picture(next picture) {
+	if next, begun := p.place(next); begun {
+		p.deliverPicture(next)
+	}
+}
+
+func (p *pass) place(next picture) (_ picture, begun bool) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.count == 0 {
+		if !next.keyframe {
+			return next, false
+		}
+		p.first = next.time
+		for _, s := range p.early {
+			p.placeSound(s)
 		}
 	}
-	// Other containers may lack timestamps or start between keyframes.
-	return slices.Contains([]string{"mov,mp4,m4a,3gp,3g2,mj2", "matroska,webm", "flv"}, report.Format.Name) &&
-		stream.Codec == "h264" && stream.Reordered == 0 && stream.Pixels == "yuv420p" &&
-		slices.Contains([]string{"Constrained Baseline", "Baseline", "Main", "High"}, stream.Profile) &&
-		slices.Contains([]string{"", "progressive"}, stream.Fields) &&
-		slices.Contains([]string{"", "1:1"}, stream.Aspect)
+	p.count, p.last = p.count+1, next.time
+	next.time += p.start - p.first
+	return next, true
+}
+
+func (p *pass) sound(s sound) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.count > 0 {
+		p.placeSound(s)
+	} else if len(p.early) < mostWaitingSounds {
+		p.early = append(p.early, s)
+	}
+}
+
+func (p *pass) placeSound(s sound) {
+	if s.time >= p.first {
+		p.deliverSound(sound{opus: s.opus, time: s.time + p.start - p.first})
+	}
+}
+
+func (p *pass) length() time.Duration {
+	if p.count == 0 {
+		return 0
+	}
+	lastFrame := (p.last - p.first) / time.Duration(max(p.count-1, 1))
+	return max(p.last-p.first+lastFrame, shortestPass)
 }

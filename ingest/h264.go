@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 
 	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h264"
@@ -28,14 +29,24 @@ type accessUnit struct {
 	keyframe bool
 	// Decoding can start here although it is no keyframe, as with open GOPs and intra refresh. Browsers cannot.
 	recoveryPoint bool
+	// Its first slice is the top of the picture. After a loss it may not be.
+	whole bool
 }
 
 // h264Stream remembers a stream's parameter sets, wherever they came, to repeat them on every keyframe.
 type h264Stream struct {
 	sps []byte
 	pps [][]byte
-	// Whether a browser can play pictures of this SPS.
-	playable bool
+	// The sets are the SDP's, which cameras get wrong, so the stream's own replace them.
+	described bool
+	// Why a browser cannot play pictures of this SPS, if it cannot.
+	obstacle string
+}
+
+// describe takes the parameter sets from an SDP.
+func (s *h264Stream) describe(parameters [][]byte) {
+	s.next(parameters)
+	s.described = true
 }
 
 func (s *h264Stream) next(units [][]byte) accessUnit {
@@ -56,10 +67,10 @@ func (s *h264Stream) next(units [][]byte) accessUnit {
 			continue
 		case h264.NALUTypeSEI:
 			unit.recoveryPoint = unit.recoveryPoint || nal[1] == seiRecoveryPoint
-		case h264.NALUTypeIDR:
-			unit.keyframe, hasPicture = true, true
-		case h264.NALUTypeNonIDR:
-			hasPicture = true
+		case h264.NALUTypeIDR, h264.NALUTypeNonIDR:
+			// The slice header opens with first_mb_in_slice, and a set bit codes zero.
+			unit.whole = unit.whole || nal[1]&0x80 != 0
+			unit.keyframe, hasPicture = unit.keyframe || h264.NALUType(nal[0]&0x1f) == h264.NALUTypeIDR, true
 		default:
 		}
 		unit.units = append(unit.units, nal)
@@ -87,34 +98,32 @@ func (s *h264Stream) takeSPS(nal []byte) {
 	if s.sps != nil {
 		s.pps = nil
 	}
-	s.sps, s.playable = bytes.Clone(nal), playable(&sps)
+	s.sps, s.obstacle = bytes.Clone(nal), obstacleIn(&sps)
 }
 
 // takePPS keeps the sets in the order last seen, so that a newer one overrides an older one of the same id.
 func (s *h264Stream) takePPS(nal []byte) {
+	if s.described {
+		s.pps, s.described = nil, false
+	}
 	s.pps = slices.DeleteFunc(s.pps, func(known []byte) bool { return bytes.Equal(known, nal) })
 	s.pps = append(s.pps[max(0, len(s.pps)+1-mostPictureSets):], bytes.Clone(nal))
 }
 
-// playable reports whether an SPS describes progressive 8-bit 4:2:0 with square pixels, and admits to no B-frames.
-func playable(sps *h264.SPS) bool {
-	switch sps.ProfileIdc {
-	case profileBaseline, profileMain:
-	case profileHigh:
-		if sps.ChromaFormatIdc != chroma420 {
-			return false
-		}
-	default:
-		return false
+// obstacleIn is empty if an SPS describes progressive 8-bit 4:2:0 with square pixels, and admits to no B-frames.
+func obstacleIn(sps *h264.SPS) string {
+	vui := cmp.Or(sps.VUI, &h264.SPS_VUI{})
+	switch {
+	case sps.ProfileIdc != profileBaseline && sps.ProfileIdc != profileMain && (sps.ProfileIdc != profileHigh || sps.ChromaFormatIdc != chroma420):
+		return otherProfile
+	case !sps.FrameMbsOnlyFlag:
+		return interlaced
+	case vui.AspectRatioIdc != aspectUnknown && vui.AspectRatioIdc != aspectSquare && (vui.AspectRatioIdc != aspectExtended || vui.SarWidth != vui.SarHeight):
+		return oblongPixels
+	case vui.BitstreamRestriction != nil && vui.BitstreamRestriction.MaxNumReorderFrames > 0:
+		return bFrames
 	}
-	vui := sps.VUI
-	if vui == nil {
-		return sps.FrameMbsOnlyFlag
-	}
-	square := vui.AspectRatioIdc == aspectUnknown || vui.AspectRatioIdc == aspectSquare ||
-		vui.AspectRatioIdc == aspectExtended && vui.SarWidth == vui.SarHeight
-	reordered := vui.BitstreamRestriction != nil && vui.BitstreamRestriction.MaxNumReorderFrames > 0
-	return sps.FrameMbsOnlyFlag && square && !reordered
+	return ""
 }
 
 func annexB(units [][]byte) []byte {

@@ -2,11 +2,10 @@ package ingest
 
 import (
 	"context"
+	"crypto/x509"
 	"fmt"
 	"strings"
 	"time"
-
-	"google.golang.org/protobuf/types/known/durationpb"
 
 	"signwire/internal/rtsp"
 	pb "signwire/proto/signwire/v1"
@@ -28,21 +27,22 @@ type picture struct {
 	arrived  time.Time
 }
 
-// output takes a source's pictures, from one goroutine at a time, and what the source is waiting for.
-type output struct {
-	picture func(picture)
-	waiting func(reason string)
+// sound is one Opus packet, on the clock of its source's pictures.
+type sound struct {
+	opus []byte
+	time time.Duration
 }
 
-// Source is an RTSP feed or a video file. It prints without its password.
+// Source is an RTSP feed, a video file or a [Push]. It prints without its password.
 type Source interface {
 	fmt.Stringer
 	// play blocks until the source fails or ctx is done.
-	play(ctx context.Context, out output) error
+	play(ctx context.Context, out *output) error
 }
 
-// Open checks an RTSP address or the path of a video file. It does not connect.
-func Open(ctx context.Context, source string) (Source, error) {
+// Open checks an RTSP address or the path of a video file. It does not connect. The certificate of an rtsps://
+// server must come from one of the [Authorities], or from the system's if they are nil.
+func Open(ctx context.Context, source string, authorities *x509.CertPool) (Source, error) {
 	if !strings.Contains(source, "://") {
 		return openFile(ctx, source)
 	}
@@ -50,30 +50,29 @@ func Open(ctx context.Context, source string) (Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	return feed{address: address}, nil
+	return feed{address: address, authorities: authorities}, nil
 }
 
-// Sink receives what [Run] makes. Its methods must not block.
+// Sink receives what [Run] makes, from one goroutine at a time. Its methods must not block.
 type Sink interface {
 	// Video takes the next frame and the moment at which it arrived from the source.
 	Video(video *pb.Video, arrived time.Time)
-	// Waiting says why there is no video. It may be called from another goroutine than Video.
+	// Audio takes the next packet of sound, at about the time of the frame that it belongs to.
+	Audio(audio *pb.Audio)
+	// AudioDropped says that a queue of sound was full.
+	AudioDropped()
+	// Waiting says why there is no video.
 	Waiting(reason string)
+	// Treating says what is done to the "video" or the "sound", at the start and when that changes.
+	Treating(track, treatment string)
 }
 
 // Run plays a source until ctx is done, and starts it again, with back-off, whenever it fails.
 func Run(ctx context.Context, source Source, clock *Clock, sink Sink) {
-	out := output{
-		waiting: sink.Waiting,
-		picture: func(p picture) {
-			header := &pb.Header{MediaTime: durationpb.New(clock.Time(p.time, p.arrived))}
-			sink.Video(&pb.Video{Header: header, Data: p.annexB, Keyframe: p.keyframe}, p.arrived)
-		},
-	}
 	for pause := firstRetry; ; pause = min(2*pause, slowestRetry) {
 		clock.Restart()
 		began := time.Now()
-		err := source.play(ctx, out)
+		err := source.play(ctx, newOutput(clock, sink))
 		if ctx.Err() != nil {
 			return
 		}

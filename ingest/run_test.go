@@ -1,129 +1,24 @@
 package ingest
 
 import (
-	"context"
 	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h264"
 	"github.com/stretchr/testify/require"
-	"go.uber.org/goleak"
 
 	"signwire/internal/feedtest"
+	"signwire/internal/rtsp/rtsptest"
 	"signwire/internal/testkit"
-	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
-
-func pattern(arguments string) []string {
-	return strings.Fields("-f lavfi -i testsrc2=s=160x120:r=25 -pix_fmt yuv420p -g 10 " + arguments)
-}
-
-// recorder is a sink that keeps everything.
-type recorder struct {
-	mutex   sync.Mutex
-	videos  []*pb.Video
-	arrived []time.Time
-	reasons string
-}
-
-func (r *recorder) Video(video *pb.Video, arrived time.Time) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.videos, r.arrived = append(r.videos, video), append(r.arrived, arrived)
-}
-
-func (r *recorder) Waiting(reason string) {
-	r.mutex.Lock()
-	defer r.mutex.Unlock()
-	r.reasons += reason + "\n"
-}
-
-// await waits for a condition, and returns what there was then.
-func (r *recorder) await(t *testing.T, met func() bool) (videos []*pb.Video, reasons string) {
-	t.Helper()
-	deadline := time.After(feedtest.Patience)
-	for done := false; !done; {
-		r.mutex.Lock()
-		done, videos, reasons = met(), r.videos, r.reasons
-		r.mutex.Unlock()
-		select {
-		case <-time.After(10 * time.Millisecond):
-		case <-deadline:
-			t.Fatalf("gave up with %d frames, after:\n%s", len(videos), reasons)
-		}
-	}
-	return videos, reasons
-}
-
-func (r *recorder) frames(t *testing.T, count int) []*pb.Video {
-	t.Helper()
-	videos, _ := r.await(t, func() bool { return len(r.videos) >= count })
-	return videos[:count]
-}
-
-func (r *recorder) reason(t *testing.T, text string) (videos []*pb.Video, reasons string) {
-	t.Helper()
-	return r.await(t, func() bool { return strings.Contains(r.reasons, text) })
-}
-
-func record(t *testing.T, address string) *recorder {
-	t.Helper()
-	source, err := Open(t.Context(), address)
-	require.NoError(t, err)
-	var sink recorder
-	var running sync.WaitGroup
-	running.Go(func() { Run(t.Context(), source, NewClock(time.Time{}), &sink) })
-	t.Cleanup(running.Wait)
-	return &sink
-}
-
-func timeOf(video *pb.Video) time.Duration { return video.GetHeader().GetMediaTime().AsDuration() }
-
-// requirePlayable decodes the frames, and checks that they are 25 a second of the given size.
-// It returns their H.264 profile.
-func requirePlayable(t *testing.T, videos []*pb.Video, width, height int) uint8 {
-	t.Helper()
-	require.True(t, videos[0].Keyframe)
-	var units h264.AnnexB
-	require.NoError(t, units.Unmarshal(videos[0].Data))
-	var sps h264.SPS
-	require.NoError(t, sps.Unmarshal(units[0]))
-	require.True(t, playable(&sps))
-
-	ctx, cancel := context.WithTimeout(t.Context(), feedtest.Patience)
-	defer cancel()
-	decoder, err := video.NewDecoder(ctx)
-	require.NoError(t, err)
-	var writing sync.WaitGroup
-	defer writing.Wait()
-	defer decoder.Close()
-	writing.Go(func() {
-		for _, v := range videos {
-			_ = decoder.Write(v.Data, timeOf(v))
-		}
-	})
-	var steps []time.Duration
-	for i, v := range videos[:len(videos)-2] {
-		frame, err := decoder.Next()
-		require.NoError(t, err)
-		require.Equal(t, timeOf(v), frame.Time)
-		require.Equal(t, [2]int{width, height}, [2]int{frame.Image.Rect.Dx(), frame.Image.Rect.Dy()})
-		steps = append(steps, timeOf(videos[i+1])-timeOf(v))
-	}
-	require.Equal(t, slices.Repeat([]time.Duration{40 * time.Millisecond}, len(steps)), steps)
-	return sps.ProfileIdc
-}
-
 func TestFeedsOfEveryCodecPlay(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		encoding  string
 		width     int
@@ -176,25 +71,6 @@ func TestFeedThatIsLateAndDropsComesBackOnTheSameClock(t *testing.T) {
 	require.Greater(t, gap, firstRetry)
 }
 
-func TestFeedThatGoesSilentIsDialledAgain(t *testing.T) {
-	t.Parallel()
-	server := feedtest.Start(t)
-	// The sound goes on, so the server keeps the feed.
-	server.Publish(t, "news", strings.Fields("-f lavfi -i sine -f lavfi -i testsrc2=s=160x120:d=1 "+
-		"-pix_fmt yuv420p -c:v libx264 -bf 0 -max_interleave_delta 1")...)
-	record(t, server.URL("news")).reason(t, "sent no video for 5s")
-}
-
-func TestLateKeyframeIsWaitedFor(t *testing.T) {
-	t.Parallel()
-	server := feedtest.Start(t)
-	server.Publish(t, "news", pattern("-c:v libx264 -bf 0 -tune zerolatency -g 10000 -sc_threshold 0")...)
-	// The first reader may be in time for the only keyframe. It shows that the keyframe has passed.
-	first := record(t, server.URL("news"))
-	first.await(t, func() bool { return len(first.videos) > 0 || strings.Contains(first.reasons, "keyframe") })
-	record(t, server.URL("news")).reason(t, "waiting for a keyframe")
-}
-
 func TestPasswordLogsInAndIsNeverShown(t *testing.T) {
 	t.Parallel()
 	server := feedtest.Start(t)
@@ -207,22 +83,69 @@ func TestPasswordLogsInAndIsNeverShown(t *testing.T) {
 	_, reasons := record(t, address("hunter2")).reason(t, "refused the user name or password")
 	require.NotContains(t, reasons, "hunter2")
 
-	for _, bare := range []string{"hunter#2", "hunter%2", "hunter/2", "1234/hunter", "12?hunter"} {
-		_, err := Open(t.Context(), "rtsp://viewer:"+bare+"@"+server.Address+"/private")
+	for _, bare := range []string{"hunter#2", "hunter%2", "hunter/2", "1234/hunter", "12?hunter", "12#hunter"} {
+		_, err := Open(t.Context(), "rtsp://viewer:"+bare+"@"+server.Address+"/private", nil)
 		require.ErrorContains(t, err, "write @ as %40")
 		require.NotContains(t, err.Error(), "hunter")
 	}
-	_, err := Open(t.Context(), "rtps://viewer:hunter2@"+server.Address)
+	_, err := Open(t.Context(), "rtps://viewer:hunter2@"+server.Address, nil)
 	require.EqualError(t, err, "the source's address must start with rtsp:// or rtsps://")
 }
 
+func TestAnyPasswordLogsInByBasicOrDigest(t *testing.T) {
+	t.Parallel()
+	const password = "p@ss#w%rd/?:"
+	feed := encode(t, "-t 0.4 "+plain)
+	for _, onlyBasic := range []bool{false, true} {
+		address := rtsptest.Serve(t, feed, rtsptest.Options{Password: password, OnlyBasic: onlyBasic})
+		_, reasons := record(t, "rtsp://"+url.UserPassword(rtsptest.User, password).String()+"@"+address+"/news").reason(t, "untouched")
+		require.NotContains(t, reasons, "rd")
+		record(t, "rtsp://"+address+"/news").reason(t, "wants a user name and password")
+	}
+	// A bare @ leaves no doubt about where the host starts.
+	record(t, "rtsp://viewer:p@ss@"+rtsptest.Serve(t, feed, rtsptest.Options{Password: "p@ss"})+"/news").frames(t, 1)
+}
+
+func TestRTSPSNeedsATrustedCertificateForItsHost(t *testing.T) {
+	t.Parallel()
+	trusting := func(server feedtest.SecureServer, address string) *recorder {
+		authorities, err := Authorities(server.Authority)
+		require.NoError(t, err)
+		source, err := Open(t.Context(), address, authorities)
+		require.NoError(t, err)
+		return play(t, source)
+	}
+	server, another := feedtest.StartSecure(t, "127.0.0.1"), feedtest.StartSecure(t, "127.0.0.2")
+	server.Publish(t, "news", pattern(plain+" -filter_complex sine -c:a aac")...)
+	address := "rtsps://" + server.SecureAddress + "/news"
+	requirePlayable(t, trusting(server, address).take(t, 20, time.Second/2).videos, 160, 120)
+
+	for sink, reason := range map[*recorder]string{
+		record(t, address):         "--source-ca",
+		trusting(another, address): "not from a trusted authority",
+		trusting(another, "rtsps://"+another.SecureAddress+"/news"): "valid for 127.0.0.2, not 127.0.0.1",
+		trusting(server, "rtsps://"+server.Address+"/news"):         "rtsp://",
+		record(t, "rtsp://"+server.SecureAddress+"/news"):           "rtsps://",
+	} {
+		videos, _ := sink.reason(t, reason)
+		require.Empty(t, videos)
+	}
+
+	_, err := Authorities(server.Authority + ".gone")
+	require.ErrorContains(t, err, "no such file")
+	_, err = Authorities("doc.go")
+	require.ErrorContains(t, err, "no certificate")
+}
+
 func TestFilesLoopAtTheirOwnSpeed(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		encoding      string
 		width, height int
 		untouched     bool
 	}{
 		"plain.mp4":       {"-bf 0", 160, 120, true},
+		"plain.ts":        {"-c:v libx264 -bf 0", 160, 120, true},
 		"-b frames:1.mkv": {"-c:v libx264", 160, 120, false},
 		"broadcast.ts":    {"-c:v mpeg2video -flags +ildct -vf setfield=tff,setdar=16/9", 214, 120, false},
 		"odd.avi":         {"-c:v ffv1 -pix_fmt gray -vf scale=161:121,setsar=1", 162, 122, false},
@@ -232,7 +155,7 @@ func TestFilesLoopAtTheirOwnSpeed(t *testing.T) {
 			t.Parallel()
 			path := testkit.FFmpeg(t, name, pattern("-t 1 "+c.encoding)...)
 			if name == "phone.mov" {
-				path = rotated(t, path)
+				path = turned(t, path)
 			}
 			began := time.Now()
 			videos := record(t, path).frames(t, 40)
@@ -243,8 +166,8 @@ func TestFilesLoopAtTheirOwnSpeed(t *testing.T) {
 	}
 }
 
-// rotated turns the matrix in a movie's track header by 90 degrees. ffmpeg's options for that differ between versions.
-func rotated(t *testing.T, path string) string {
+// turned turns the matrix in a movie's track header by 90 degrees. ffmpeg's options for that differ between versions.
+func turned(t *testing.T, path string) string {
 	t.Helper()
 	data, err := os.ReadFile(path)
 	require.NoError(t, err)
@@ -257,10 +180,10 @@ func rotated(t *testing.T, path string) string {
 
 func TestBadFileIsRefusedByName(t *testing.T) {
 	missing := filepath.Join(t.TempDir(), "news.mp4")
-	_, err := Open(t.Context(), missing)
+	_, err := Open(t.Context(), missing, nil)
 	require.EqualError(t, err, missing+": no such file")
 
 	sound := testkit.FFmpeg(t, "sound.wav", "-f", "lavfi", "-i", "sine=d=1")
-	_, err = Open(t.Context(), sound)
+	_, err = Open(t.Context(), sound, nil)
 	require.EqualError(t, err, sound+": the file has no video")
 }

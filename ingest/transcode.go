@@ -22,6 +22,8 @@ const (
 	headroom = 2 * time.Second
 	// More frames than any decoder holds back.
 	arrivalsKept = 64
+	// How long the next transcoder may wait for the frames that the last one still holds.
+	longestDrain = time.Second
 )
 
 // transcoder is an ffmpeg that turns a feed's frames into ones that a browser can play.
@@ -40,41 +42,35 @@ type transcoder struct {
 }
 
 // startTranscoder calls deliver from a goroutine of its own until close returns.
-func startTranscoder(ctx context.Context, codec rtsp.Codec, deliver func(picture)) (*transcoder, error) {
+func startTranscoder(ctx context.Context, first rtsp.Frame, deliver func(picture)) (*transcoder, error) {
 	stdin, input, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	// One decoding thread for each slice and none for each frame, which would hold frames back.
-	arguments := []string{"-thread_type", "slice", "-max_error_rate", "1", "-fpsprobesize", "0"}
-	if codec == rtsp.MPEGTS {
-		arguments = append(arguments, "-analyzeduration", "2000000", "-f", "mpegts")
-	} else {
-		// Probing stops at the first picture, but must be allowed to wait for a late keyframe.
-		arguments = append(arguments, "-copyts", "-analyzeduration", "60000000", "-probesize", "64M", "-f", "ivf", "-c:v", string(codec))
+	// Probing stops at the first picture, but must be allowed to wait for a late keyframe.
+	arguments := []string{
+		"-thread_type", "slice", "-max_error_rate", "1", "-fpsprobesize", "0", "-copyts",
+		"-analyzeduration", "60000000", "-probesize", "64M", "-f", "ivf", "-c:v", string(first.Codec), "-i", "pipe:0",
 	}
-	arguments = slices.Concat(arguments, []string{"-i", "pipe:0"}, encoding())
 
-	t := &transcoder{codec: codec, input: input, done: make(chan struct{})}
+	t := &transcoder{codec: first.Codec, input: input, done: make(chan struct{}), zero: first.Time - headroom}
 	ctx, t.stop = context.WithCancel(ctx)
 	go func() {
 		defer close(t.done)
 		// This ends a write that ffmpeg will never read.
 		defer stdin.Close()
-		t.err = cmp.Or(runFFmpeg(ctx, arguments, stdin, func(p picture) {
-			p.arrived = t.arrival(p.time)
+		t.err = cmp.Or(runFFmpeg(ctx, arguments, stdin, pictureOutlet(encoding(), func(p picture) {
+			p.arrived, p.time = t.arrival(p.time), t.zero+p.time
 			deliver(p)
-		}), errors.New("ffmpeg stopped"))
+		})), errors.New("ffmpeg stopped"))
 	}()
 	return t, nil
 }
 
 // write gives ffmpeg a frame. It blocks while ffmpeg is busy, and fails once it has ended.
 func (t *transcoder) write(data []byte, at time.Duration, arrived time.Time) error {
-	if t.codec != rtsp.MPEGTS {
-		data = t.wrap(data, at, arrived)
-	}
-	if _, err := t.input.Write(data); err != nil {
+	if _, err := t.input.Write(t.wrap(data, at, arrived)); err != nil {
 		<-t.done
 		return t.err
 	}
@@ -84,7 +80,7 @@ func (t *transcoder) write(data []byte, at time.Duration, arrived time.Time) err
 func (t *transcoder) wrap(data []byte, at time.Duration, arrived time.Time) []byte {
 	var packet []byte
 	if !t.begun {
-		t.begun, t.zero, packet = true, at-headroom, []byte(ivfHeader)
+		t.begun, packet = true, []byte(ivfHeader)
 	}
 	at = (at - t.zero).Round(time.Millisecond)
 
@@ -92,6 +88,10 @@ func (t *transcoder) wrap(data []byte, at time.Duration, arrived time.Time) []by
 	t.arrivals = append(t.arrivals[max(0, len(t.arrivals)+1-arrivalsKept):], picture{time: at, arrived: arrived})
 	t.mutex.Unlock()
 
+	return appendIVF(packet, data, at)
+}
+
+func appendIVF(packet, data []byte, at time.Duration) []byte {
 	packet = binary.LittleEndian.AppendUint32(packet, uint32(len(data)))
 	packet = binary.LittleEndian.AppendUint64(packet, uint64(at.Milliseconds()))
 	return append(packet, data...)
@@ -107,8 +107,10 @@ func (t *transcoder) arrival(at time.Duration) time.Time {
 	return time.Now()
 }
 
+// close lets the frames inside ffmpeg come out first, unless its context is done.
 func (t *transcoder) close() {
-	t.stop()
-	<-t.done
 	_ = t.input.Close()
+	defer time.AfterFunc(longestDrain, t.stop).Stop()
+	<-t.done
+	t.stop()
 }

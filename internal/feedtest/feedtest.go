@@ -51,17 +51,27 @@ type Server struct {
 	Address string
 }
 
+// FreeAddress is a port on loopback on which nothing listens now.
+func FreeAddress(tb testing.TB) string {
+	tb.Helper()
+	listener, err := new(net.ListenConfig).Listen(tb.Context(), "tcp", "127.0.0.1:0")
+	require.NoError(tb, err)
+	require.NoError(tb, listener.Close())
+	return listener.Addr().String()
+}
+
 // Start runs MediaMTX and waits until it listens.
 func Start(tb testing.TB) Server {
 	tb.Helper()
-	// MediaMTX does not say which port it was given, so take one that is free now.
-	listener, err := new(net.ListenConfig).Listen(tb.Context(), "tcp", "127.0.0.1:0")
-	require.NoError(tb, err)
-	address := listener.Addr().String()
-	require.NoError(tb, listener.Close())
+	return start(tb, "")
+}
 
+func start(tb testing.TB, moreConfig string) Server {
+	tb.Helper()
+	// MediaMTX does not say which port it was given.
+	address := FreeAddress(tb)
 	path := filepath.Join(tb.TempDir(), "mediamtx.yml")
-	require.NoError(tb, os.WriteFile(path, fmt.Appendf(nil, config, address, User, Password), 0o600))
+	require.NoError(tb, os.WriteFile(path, fmt.Appendf([]byte(moreConfig), config, address, User, Password), 0o600))
 	background(tb, "mediamtx", path)
 	require.Eventually(tb, func() bool {
 		conn, err := new(net.Dialer).DialContext(tb.Context(), "tcp", address)

@@ -1,5 +1,6 @@
 // Package rtsp is the only package that uses gortsplib.
 //
-// [Pull] reads the video of a feed (pull.go), whose packets depacketize.go joins into frames.
-// [ServeLoop] serves a file as a feed (loop.go).
+// [Pull] reads the picture and sound of a feed (pull.go), after sdp.go has mended its description. A [Receiver]
+// (receiver.go) joins RTP packets into frames, also for WebRTC: formats.go knows each codec's packets, transport.go
+// unpacks MPEG-TS, and align.go puts the sound on the picture's clock. [ServeLoop] serves a file as a feed (loop.go).
 package rtsp

@@ -2,9 +2,11 @@ package rtsp
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
-	"sync/atomic"
+	"net"
 	"time"
 
 	"github.com/bluenviron/gortsplib/v4"
@@ -12,119 +14,176 @@ import (
 	"github.com/bluenviron/gortsplib/v4/pkg/description"
 	"github.com/bluenviron/gortsplib/v4/pkg/format"
 	"github.com/bluenviron/gortsplib/v4/pkg/liberrors"
+	"github.com/pion/rtcp"
 	"github.com/pion/rtp"
 )
 
-// silenceLimit is how long a connection may carry no video before it counts as dead.
-const silenceLimit = 5 * time.Second
+const (
+	// How long a connection may carry no video before it counts as dead.
+	silenceLimit = 5 * time.Second
+	// The same for its first frame. Some servers send nothing until the next keyframe, which can be 10 s away.
+	firstFrameLimit = 15 * time.Second
+	dialTimeout     = 5 * time.Second
+	// A keyframe comes in one burst. The system grants as much of this as it allows.
+	udpBuffer = 4 << 20
+)
 
-// Frame is one compressed picture, or for [MPEGTS] a run of transport packets. Frames come in decoding order.
-type Frame struct {
-	Codec Codec
-	// NAL units for H.264 and H.265, where those from the SDP open the first frame. One piece for the rest.
-	Units [][]byte
-	// The time of display, from an arbitrary start. It is unwrapped, and may jump if the source does.
-	Time    time.Duration
-	Arrived time.Time
-	// Packets were lost since the frame before.
-	Damaged bool
-}
-
-// Pull reads a feed's video until the connection fails or ctx is done, and always returns an error.
-// It calls deliver from one goroutine at a time; deliver must not block.
+// Pull reads a feed until the connection fails or ctx is done, and always returns an error. It calls connected once
+// the server plays, and deliver from one goroutine at a time; deliver must not block. For rtsps:// the server's
+// certificate must come from one of the authorities, or from the system's if they are nil.
 //
 // It asks for TCP, which loses nothing and crosses firewalls, and for UDP only if the server refuses.
-func Pull(ctx context.Context, address Address, deliver func(Frame)) error {
-	err := pull(ctx, address, gortsplib.TransportTCP, deliver)
-	if hasStatus(err, base.StatusUnsupportedTransport) {
-		err = pull(ctx, address, gortsplib.TransportUDP, deliver)
+func Pull(ctx context.Context, address Address, authorities *x509.CertPool, connected func(), deliver func(Frame)) error {
+	p := puller{address: address, authorities: authorities, connected: connected, deliver: deliver}
+	err := p.pull(ctx, gortsplib.TransportTCP)
+	if hasStatus(err, base.StatusUnsupportedTransport) || errors.Is(err, liberrors.ErrClientServerRequestedUDP{}) {
+		if err = p.pull(ctx, gortsplib.TransportUDP); errors.Is(err, errSilent) {
+			err = fmt.Errorf("%w over UDP, and the server refuses TCP: allow TCP there, or let UDP through the firewall", err)
+		}
 	}
-	switch {
-	case ctx.Err() != nil:
+	if ctx.Err() != nil {
 		return ctx.Err()
-	case hasStatus(err, base.StatusUnauthorized), hasStatus(err, base.StatusForbidden):
-		return errors.New("the server refused the user name or password")
-	case hasStatus(err, base.StatusNotFound):
-		return errors.New("the server has no feed at that path")
 	}
-	return err
+	return explain(err, address)
 }
 
-func hasStatus(err error, code base.StatusCode) bool {
-	status, ok := errors.AsType[liberrors.ErrClientBadStatusCode](err)
-	return ok && status.Code == code
+type puller struct {
+	address     Address
+	authorities *x509.CertPool
+	connected   func()
+	deliver     func(Frame)
 }
 
-func pull(ctx context.Context, address Address, transport gortsplib.Transport, deliver func(Frame)) error {
-	var damaged, heard atomic.Bool
-	client := &gortsplib.Client{
-		Scheme: address.url.Scheme, Host: address.url.Host, Transport: &transport,
-		ReadTimeout: 2 * silenceLimit, WriteTimeout: silenceLimit, UserAgent: "signwire",
+func (p puller) client(ctx context.Context, transport gortsplib.Transport) *gortsplib.Client {
+	return &gortsplib.Client{
+		Scheme: p.address.url.Scheme, Host: p.address.url.Host, Transport: &transport, UserAgent: "signwire",
+		ReadTimeout: firstFrameLimit + silenceLimit, WriteTimeout: silenceLimit,
+		TLSConfig:   &tls.Config{RootCAs: p.authorities},
+		DialContext: (&net.Dialer{Timeout: dialTimeout}).DialContext,
+		ListenPacket: func(network, address string) (net.PacketConn, error) {
+			conn, err := new(net.ListenConfig).ListenPacket(ctx, network, address)
+			if udp, ok := conn.(*net.UDPConn); ok {
+				_ = udp.SetReadBuffer(udpBuffer)
+			}
+			return conn, err
+		},
+		OnResponse: mendDescription,
 		// The defaults of these three print to the standard logger.
-		OnPacketsLost:     func(uint64) { damaged.Store(true) },
+		OnPacketsLost:     func(uint64) {},
 		OnDecodeError:     func(error) {},
 		OnTransportSwitch: func(error) {},
 	}
+}
+
+func (p puller) pull(ctx context.Context, transport gortsplib.Transport) error {
+	client := p.client(ctx, transport)
 	if err := client.Start2(); err != nil {
 		return err
 	}
 	defer client.Close()
 	defer context.AfterFunc(ctx, client.Close)()
 
-	session, _, err := client.Describe(address.url)
+	session, _, err := client.Describe(p.address.url)
 	if err != nil {
 		return err
 	}
-	media, videoFormat, joiner, err := chooseVideo(session)
+	video, err := chooseVideo(session)
 	if err != nil {
 		return err
 	}
-	if _, err := client.Setup(session.BaseURL, media, 0, 0); err != nil {
-		return err
-	}
-	client.OnPacketRTP(media, videoFormat, func(packet *rtp.Packet) {
-		heard.Store(true)
-		if frame, complete := joiner.add(packet); complete {
-			frame.Arrived, frame.Damaged = time.Now(), damaged.Swap(false)
-			deliver(frame)
+	heard := make(chan struct{}, 1)
+	receiver := &Receiver{video: newDepacketizer(video.payload), deliver: func(frame Frame) {
+		if !frame.Sound && len(heard) == 0 {
+			heard <- struct{}{}
 		}
-	})
+		p.deliver(frame)
+	}}
+	if err := video.setUp(client, session, receiver); err != nil {
+		return err
+	}
+	if video.payload.frame.Codec != transportStream {
+		p.addSound(client, session, receiver)
+	}
 	if _, err := client.Play(nil); err != nil {
 		return err
 	}
-	return watch(client, &heard)
+	p.connected()
+	return watch(client, heard)
 }
 
-// watch waits for the connection to fail. The client's own timeout is not enough, since RTCP alone resets it.
-func watch(client *gortsplib.Client, heard *atomic.Bool) error {
-	ended := make(chan error, 1)
-	go func() { ended <- client.Wait() }()
-	ticker := time.NewTicker(silenceLimit)
-	defer ticker.Stop()
-	for {
-		select {
-		case err := <-ended:
-			return fmt.Errorf("the connection was lost: %w", err)
-		case <-ticker.C:
-			if !heard.Swap(false) {
-				return fmt.Errorf("the feed sent no video for %v", silenceLimit)
-			}
+// addSound never fails the feed, because the picture matters more.
+func (p puller) addSound(client *gortsplib.Client, session *description.Session, receiver *Receiver) {
+	unread := ""
+	for _, media := range session.Medias {
+		if media.Type != description.MediaTypeAudio || media.IsBackChannel {
+			continue
 		}
+		for _, offered := range media.Formats {
+			if sound, readable := soundPayload(offered); readable {
+				receiver.sound = newDepacketizer(sound)
+				if (track{media, offered, sound}).setUp(client, session, receiver) == nil {
+					return
+				}
+			}
+			unread = nameOf(offered)
+		}
+	}
+	if unread != "" {
+		p.deliver(Frame{Sound: true, Codec: Codec(unread), Arrived: time.Now()})
 	}
 }
 
-func chooseVideo(session *description.Session) (*description.Media, format.Format, *depacketizer, error) {
-	refusal := errors.New("the feed has no video")
+// track is one format of one of a feed's media.
+type track struct {
+	media   *description.Media
+	format  format.Format
+	payload payload
+}
+
+func (t track) setUp(client *gortsplib.Client, session *description.Session, receiver *Receiver) error {
+	if _, err := client.Setup(session.BaseURL, t.media, 0, 0); err != nil {
+		return err
+	}
+	take := receiver.Video
+	if t.payload.frame.Sound {
+		take = receiver.Sound
+	}
+	client.OnPacketRTP(t.media, t.format, func(packet *rtp.Packet) { take(packet, time.Now()) })
+	client.OnPacketRTCP(t.media, func(packet rtcp.Packet) {
+		if report, ok := packet.(*rtcp.SenderReport); ok {
+			receiver.Report(t.payload.frame.Sound, report.NTPTime, report.RTPTime)
+		}
+	})
+	return nil
+}
+
+func chooseVideo(session *description.Session) (track, error) {
+	refusal := errors.New("the feed has no video: waiting for it to bring a picture")
 	for _, media := range session.Medias {
 		for _, offered := range media.Formats {
-			joiner, err := newDepacketizer(offered)
+			video, err := videoPayload(offered)
 			if err == nil {
-				return media, offered, joiner, nil
+				return track{media, offered, video}, nil
 			}
 			if media.Type == description.MediaTypeVideo {
 				refusal = err
 			}
 		}
 	}
-	return nil, nil, nil, refusal
+	return track{}, refusal
+}
+
+// watch waits for the connection to fail. The client's own timeout is not enough, since sound or RTCP resets it.
+func watch(client *gortsplib.Client, heard <-chan struct{}) error {
+	ended := make(chan error, 1)
+	go func() { ended <- client.Wait() }()
+	for limit := firstFrameLimit; ; limit = silenceLimit {
+		select {
+		case err := <-ended:
+			return fmt.Errorf("%w: %w", errLost, err)
+		case <-heard:
+		case <-time.After(limit):
+			return fmt.Errorf("%w for %v", errSilent, limit)
+		}
+	}
 }

@@ -51,6 +51,9 @@ func (d *Decoder) Write(annexB []byte, at time.Duration) error {
 	return nil
 }
 
+// End says that nothing more will be written, so that Next ends with io.EOF after the last frame.
+func (d *Decoder) End() { _ = d.input.Close() }
+
 // Next blocks for the next frame, which is valid until the next call. Its time is the one written, to the microsecond.
 // A damaged access unit may give no frame.
 func (d *Decoder) Next() (*Frame, error) { return d.process.next() }

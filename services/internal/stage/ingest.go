@@ -23,9 +23,12 @@ const (
 	originInterval = 2 * time.Second
 )
 
-// Ingest publishes a source's video. testSignal says that the source is the test bulletin.
+// Ingest publishes a source's picture and sound. testSignal says that the source is the test bulletin.
 func Ingest(ctx context.Context, w Wiring, source ingest.Source, testSignal bool) error {
-	sink := &videoSink{status: w.reporter(NameIngest), stamper: w.Metrics.Stamper(w.Bus.Name(), NameIngest), publisher: w.Bus.Publisher(bus.Video)}
+	sink := &feedSink{
+		wiring: w, status: w.reporter(NameIngest), stamper: w.Metrics.Stamper(w.Bus.Name(), NameIngest),
+		publisher: w.Bus.Publisher(bus.Video), sound: w.Bus.Publisher(bus.Audio), treatments: map[string]string{},
+	}
 	sink.status.testSignal, sink.status.state, sink.status.detail = testSignal, pb.State_STATE_DOWN, "connecting to the source"
 	if err := w.Bus.ServeCatchUp(ctx, sink.recent.Frames); err != nil {
 		return err
@@ -39,7 +42,7 @@ func Ingest(ctx context.Context, w Wiring, source ingest.Source, testSignal bool
 		return nil
 	}
 	sink.clock = ingest.NewClock(origin)
-	running.Go(func() { sink.keepOrigin(ctx, w) })
+	running.Go(func() { sink.keepOrigin(ctx) })
 	ingest.Run(ctx, source, sink.clock, sink)
 	return nil
 }
@@ -61,16 +64,20 @@ func awaitOrigin(ctx context.Context, w Wiring, status *reporter) (time.Time, bo
 	}
 }
 
-type videoSink struct {
+type feedSink struct {
+	wiring    Wiring
 	status    *reporter
 	stamper   telemetry.Stamper
 	publisher *bus.Publisher
+	sound     *bus.Publisher
 	clock     *ingest.Clock
 	recent    gop.Cache
 	origin    atomic.Pointer[time.Time]
+	// What was last logged of each track, so that a reconnect does not repeat it.
+	treatments map[string]string
 }
 
-func (s *videoSink) Video(video *pb.Video, arrived time.Time) {
+func (s *feedSink) Video(video *pb.Video, arrived time.Time) {
 	video.Header.CaptureTime, video.Header.Traceparent = timestamppb.New(arrived), telemetry.NewTraceparent()
 	video.Header = s.stamper.Follow(video.Header, arrived, arrived)
 	// It is kept before it is sent, so that the answer to a receiver who has seen it includes it.
@@ -81,9 +88,23 @@ func (s *videoSink) Video(video *pb.Video, arrived time.Time) {
 	s.status.result(nil)
 }
 
-func (s *videoSink) Waiting(reason string) { s.status.set(pb.State_STATE_DOWN, reason) }
+func (s *feedSink) Audio(audio *pb.Audio) {
+	audio.Header.CaptureTime = timestamppb.Now()
+	s.sound.Publish(audio)
+}
 
-func (s *videoSink) keepOrigin(ctx context.Context, w Wiring) {
+func (s *feedSink) AudioDropped() { s.wiring.dropped(bus.Audio, "queue_full") }
+
+func (s *feedSink) Treating(track, treatment string) {
+	if s.treatments[track] != treatment {
+		s.treatments[track] = treatment
+		s.wiring.Log.Info("the "+track+" is "+treatment, "channel", s.wiring.Bus.Name(), "stage", NameIngest)
+	}
+}
+
+func (s *feedSink) Waiting(reason string) { s.status.set(pb.State_STATE_DOWN, reason) }
+
+func (s *feedSink) keepOrigin(ctx context.Context) {
 	for pause, running := originRetry, true; running; {
 		select {
 		case <-time.After(pause):
@@ -93,7 +114,7 @@ func (s *videoSink) keepOrigin(ctx context.Context, w Wiring) {
 		if origin := s.origin.Load(); origin != nil {
 			attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), originTimeout)
 			// Video must not depend on the store. The next attempt makes up for one that fails.
-			if w.Bus.SetOrigin(attempt, *origin) == nil {
+			if s.wiring.Bus.SetOrigin(attempt, *origin) == nil {
 				pause = originInterval
 			}
 			cancel()

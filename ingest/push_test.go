@@ -1,0 +1,98 @@
+package ingest
+
+import (
+	"slices"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/pion/rtp"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"signwire/internal/rtsp/rtsptest"
+)
+
+// pushed returns once the source has asked for its first keyframe, with a channel for the later requests.
+func pushed(t *testing.T) (*Push, *recorder, chan struct{}) {
+	asked := make(chan struct{}, 1000)
+	push := NewPush(func() { asked <- struct{}{} })
+	sink := play(t, push)
+	<-asked
+	return push, sink, asked
+}
+
+func TestPushedPacketsPlayInStep(t *testing.T) {
+	t.Parallel()
+	for mimeType, encoding := range map[string]string{"video/H264": plain + repeated, "video/VP8": "-c:v libvpx -deadline realtime"} {
+		t.Run(mimeType, func(t *testing.T) {
+			t.Parallel()
+			feed := rtsptest.Encode(t, clapper("-t 8 -c:a libopus "+encoding)...)
+			for i := 10; i+3 < len(feed.Packets); i += 9 {
+				feed.Packets[i], feed.Packets[i+3] = feed.Packets[i+3], feed.Packets[i]
+				feed.Packets[i].Due = feed.Packets[i+3].Due
+			}
+			push, sink, _ := pushed(t)
+			var sending sync.WaitGroup
+			t.Cleanup(sending.Wait)
+			sending.Go(func() {
+				began := time.Now()
+				for _, p := range feed.Packets {
+					kind := []string{mimeType, "audio/opus"}[p.Track]
+					if sleep(t.Context(), time.Until(began.Add(p.Due))) {
+						push.WriteSenderReport(kind, rtsptest.NTP(p.At), p.Timestamp)
+						push.WriteRTP(kind, &p.Packet)
+					}
+				}
+			})
+			got := sink.take(t, clapFrames, clapSound)
+			got.requireInStep(t)
+			require.Equal(t, mimeType == "video/H264", requirePlayable(t, got.videos, 160, 90) == profileHigh)
+		})
+	}
+}
+
+func TestPushKeepsAskingForAKeyframeAndTakesPadding(t *testing.T) {
+	t.Parallel()
+	feed := encode(t, "-t 1 "+plain+repeated)
+	push, sink, asked := pushed(t)
+	<-asked
+	var sequence uint16
+	for _, p := range feed.Packets {
+		p.SequenceNumber, sequence = sequence, sequence+1
+		push.WriteRTP("video/h264", &p.Packet)
+		if p.Marker {
+			push.WriteRTP("video/h264", &rtp.Packet{Header: rtp.Header{SequenceNumber: sequence}})
+			sequence++
+		}
+	}
+	requirePlayable(t, sink.frames(t, 25), 160, 120)
+}
+
+func TestPushRefusesOtherVideo(t *testing.T) {
+	t.Parallel()
+	push, sink, _ := pushed(t)
+	push.WriteRTP("video/AV1", &rtp.Packet{Payload: []byte{1}})
+	sink.reason(t, "send H.264 or VP8")
+}
+
+func TestReordererGivesEachPacketOnceAndInOrder(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		first := rapid.Uint16().Draw(t, "first")
+		sent := rapid.SliceOf(rapid.Uint16Range(1, 40)).Draw(t, "sent")
+		var r reorderer
+		var got []uint16
+		add := func(n uint16, at time.Duration) {
+			for _, p := range r.add(&rtp.Packet{Header: rtp.Header{SequenceNumber: first + n}}, time.Unix(0, 0).Add(at)) {
+				got = append(got, p.SequenceNumber-first)
+			}
+		}
+		add(0, 0)
+		for _, n := range sent {
+			add(n, 0)
+		}
+		add(50, 2*reorderWait)
+		want := slices.Compact(slices.Sorted(slices.Values(append(sent, 0))))
+		require.Equal(t, want, got, "gaps are given up after the wait, and 50 still waits")
+	})
+}

@@ -1,0 +1,167 @@
+package ingest
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h265"
+
+	"signwire/internal/rtsp"
+)
+
+const (
+	// B-frames step back by a few frames. A larger step, either way, is a jump of the source's clock.
+	largestReorder = time.Second
+	largestStep    = 10 * time.Second
+	// The least that is left between the frames on either side of a jump.
+	usualFrame = 40 * time.Millisecond
+)
+
+// router passes on the frames of one connection that a browser can play, and transcodes the others.
+type router struct {
+	out    *output
+	sound  soundRouter
+	stream h264Stream
+
+	// What is added to the source's times to close up its jumps, and with that the last time and the highest.
+	shift, last, highest time.Duration
+	videoAt, soundAt     time.Time
+
+	// The stream has shown B-frames or recovery points, whatever its SPS says.
+	obstacle string
+	// Frames are passing untouched, and none is missing since their keyframe.
+	passing    bool
+	transcoder *transcoder
+	// The header that gives the size of the transcoder's input.
+	shape []byte
+}
+
+func newRouter(out *output) *router { return &router{out: out, sound: soundRouter{out: out}} }
+
+func (r *router) route(ctx context.Context, frame rtsp.Frame) error {
+	if r.out.tap != nil {
+		r.out.tap(frame)
+	}
+	frame.Time += r.shift
+	if frame.Sound {
+		r.soundAt = frame.Arrived
+		r.sound.route(ctx, frame)
+		return nil
+	}
+	reordered := r.follow(&frame)
+	if frame.Codec == rtsp.H264 {
+		if reordered {
+			r.obstacle = bFrames
+		}
+		return r.routeH264(ctx, frame)
+	}
+	r.out.treating(videoTrack, videoTreatment(frame.Codec, otherCodec))
+	units := slices.Concat(frame.Parameters, frame.Units)
+	if frame.Codec == rtsp.H265 {
+		return r.transcode(ctx, frame, annexB(units), shapeOf(frame))
+	}
+	return r.transcode(ctx, frame, bytes.Join(units, nil), shapeOf(frame))
+}
+
+// follow closes up a jump, which ffmpeg could not cross, and reports whether the frame is shown before the last.
+func (r *router) follow(frame *rtsp.Frame) (reordered bool) {
+	step := frame.Time - r.last
+	switch {
+	case r.videoAt.IsZero():
+		r.highest = frame.Time
+	case step < -largestReorder || step > largestStep:
+		next := r.highest + max(frame.Arrived.Sub(r.videoAt), usualFrame)
+		r.shift, frame.Time = r.shift+next-frame.Time, next
+	default:
+		reordered = step < 0
+	}
+	r.last, r.highest, r.videoAt = frame.Time, max(r.highest, frame.Time), frame.Arrived
+	return reordered
+}
+
+func (r *router) routeH264(ctx context.Context, frame rtsp.Frame) error {
+	if len(frame.Parameters) > 0 {
+		r.stream.describe(frame.Parameters)
+	}
+	unit := r.stream.next(frame.Units)
+	r.passing = r.passing && !frame.Damaged
+	if len(unit.units) == 0 {
+		return nil
+	}
+	if unit.recoveryPoint {
+		r.obstacle = cmp.Or(r.obstacle, recoveryPoints)
+	}
+	obstacle := cmp.Or(r.stream.obstacle, r.obstacle)
+	r.out.treating(videoTrack, videoTreatment(frame.Codec, obstacle))
+	if obstacle != "" {
+		r.passing = false
+		if r.transcoder == nil && !unit.keyframe && !unit.recoveryPoint {
+			return nil
+		}
+		return r.transcode(ctx, frame, annexB(unit.units), r.stream.sps)
+	}
+	r.stopTranscoder()
+	if r.passing = r.passing || unit.keyframe && unit.whole; r.passing {
+		r.out.picture(picture{annexB: annexB(unit.units), keyframe: unit.keyframe, time: frame.Time, arrived: frame.Arrived})
+	}
+	return nil
+}
+
+// transcode starts a new ffmpeg when the picture's shape changes, since one would stretch it to the first shape.
+func (r *router) transcode(ctx context.Context, frame rtsp.Frame, data, shape []byte) (err error) {
+	reshaped := shape != nil && r.shape != nil && !bytes.Equal(shape, r.shape)
+	if reshaped || r.transcoder != nil && r.transcoder.codec != frame.Codec {
+		r.stopTranscoder()
+	}
+	if shape != nil {
+		r.shape = bytes.Clone(shape)
+	}
+	if r.transcoder == nil {
+		if r.transcoder, err = startTranscoder(ctx, frame, r.out.picture); err != nil {
+			return err
+		}
+	}
+	return r.transcoder.write(data, frame.Time, frame.Arrived)
+}
+
+// shapeOf returns the part of a keyframe's header that holds its size, for the codecs whose senders change it.
+func shapeOf(frame rtsp.Frame) []byte {
+	for _, unit := range frame.Units {
+		switch {
+		case len(unit) < 10:
+		case frame.Codec == rtsp.H265 && h265.NALUType(unit[0]>>1&0x3f) == h265.NALUType_SPS_NUT:
+			return unit
+		case frame.Codec == rtsp.MPEG2 && string(unit[:4]) == "\x00\x00\x01\xb3": // ITU-T H.262, 6.2.2.1
+			return unit[4:8]
+		case frame.Codec == rtsp.VP8 && unit[0]&1 == 0: // RFC 6386, 9.1
+			return unit[6:10]
+		}
+	}
+	return nil
+}
+
+// awaited names what keeps the picture from going out.
+func (r *router) awaited() string {
+	switch {
+	case time.Since(r.videoAt) < latePicture:
+		return "a keyframe"
+	case time.Since(r.soundAt) < latePicture:
+		return "video: only sound comes"
+	}
+	return "video"
+}
+
+func (r *router) stopTranscoder() {
+	if r.transcoder != nil {
+		r.transcoder.close()
+		r.transcoder, r.shape = nil, nil
+	}
+}
+
+func (r *router) close() {
+	r.stopTranscoder()
+	r.sound.stop()
+}

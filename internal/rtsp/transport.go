@@ -1,0 +1,153 @@
+package rtsp
+
+import (
+	"bytes"
+	"encoding/binary"
+	"slices"
+
+	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h264"
+)
+
+// From ITU-T H.222.0, 2.4.3. go-astits is not used here because it copies all of a picture so far for each packet,
+// which at a broadcast's rate costs more than decoding it.
+const (
+	transportPacketSize = 188
+	syncByte            = 0x47
+	pesHeaderSize       = 9
+	ptsSize             = 5
+	// The largest picture that the RTP decoders take too.
+	largestUnit = h264.MaxAccessUnitSize
+)
+
+// transportReader takes the picture and the first sound of an MPEG-TS's first programme. Each picture must start a
+// PES packet, as DVB and ATSC require. Its zero value is ready.
+type transportReader struct {
+	association, programme table
+	video, sound           elementary
+	clock                  counter
+}
+
+// elementary gathers the PES packets of one stream.
+type elementary struct {
+	stream
+	data []byte
+	// The continuity counter of the last packet, if there was one.
+	counted bool
+	count   byte
+	damaged bool
+	// The last PTS, for a packet that has none, as with a second field.
+	pts uint64
+}
+
+// add takes an RTP payload, which is whole transport packets (RFC 2250).
+func (r *transportReader) add(run Frame, deliver func(Frame)) {
+	if run.Damaged {
+		r.video.lose()
+		r.sound.lose()
+	}
+	for packet := range slices.Chunk(run.Units[0], transportPacketSize) {
+		// The last two are the flags for an error and for a payload.
+		if len(packet) < transportPacketSize || packet[0] != syncByte || packet[1]&0x80 != 0 || packet[3]&0x10 == 0 {
+			continue
+		}
+		pid, starts, payload := pidAt(packet[1:]), packet[1]&0x40 != 0, packet[4:]
+		restarts := false
+		if packet[3]&0x20 != 0 { // an adaptation field
+			restarts = payload[0] > 0 && payload[1]&0x80 != 0
+			payload = payload[min(1+int(payload[0]), len(payload)):]
+		}
+		switch pid {
+		case 0:
+			if body := r.association.add(payload, starts, associationTable); body != nil {
+				r.programme.pid = firstProgramme(body)
+			}
+		case r.programme.pid:
+			if body := r.programme.add(payload, starts, programmeTable); body != nil {
+				r.follow(streamsOf(body))
+			}
+		case r.video.pid, r.sound.pid:
+			e := &r.video
+			if pid != e.pid {
+				e = &r.sound
+			}
+			e.add(payload, starts, packet[3]&0x0f, restarts, func(pes []byte) {
+				if frame, ok := r.frame(e, pes); ok {
+					frame.Arrived = run.Arrived
+					deliver(frame)
+				}
+			})
+		}
+	}
+}
+
+func (r *transportReader) follow(video, sound stream) {
+	if video != r.video.stream {
+		r.video = elementary{stream: video, damaged: true}
+	}
+	if sound != r.sound.stream {
+		r.sound = elementary{stream: sound}
+	}
+}
+
+func (e *elementary) lose() { e.data, e.damaged = nil, true }
+
+func (e *elementary) add(payload []byte, starts bool, count byte, restarts bool, complete func(pes []byte)) {
+	if e.counted && !restarts {
+		if count == e.count { // A packet may be sent twice.
+			return
+		}
+		if count != (e.count+1)&0x0f {
+			e.lose()
+		}
+	}
+	e.counted, e.count = true, count
+	if starts {
+		if e.data != nil {
+			complete(e.data)
+		}
+		e.data = []byte{}
+	}
+	if e.data == nil {
+		return
+	}
+	if e.data = append(e.data, payload...); len(e.data) > largestUnit {
+		e.lose()
+	}
+	// Video may leave its length at zero, and then ends where the next starts.
+	if len(e.data) >= pesHeaderSize {
+		if length := int(binary.BigEndian.Uint16(e.data[4:])); length > 0 && len(e.data) >= 6+length {
+			complete(e.data[:6+length])
+			e.data = nil
+		}
+	}
+}
+
+func (r *transportReader) frame(e *elementary, pes []byte) (Frame, bool) {
+	if len(pes) < pesHeaderSize || string(pes[:3]) != "\x00\x00\x01" || len(pes) <= pesHeaderSize+int(pes[8]) {
+		return Frame{}, false
+	}
+	header, data := pes[pesHeaderSize:pesHeaderSize+int(pes[8])], pes[pesHeaderSize+int(pes[8]):]
+	switch {
+	case pes[7]&0x80 != 0 && len(header) >= ptsSize:
+		e.pts = uint64(header[0]>>1&7)<<30 | uint64(binary.BigEndian.Uint16(header[1:])>>1)<<15 | uint64(binary.BigEndian.Uint16(header[3:])>>1)
+	case e == &r.sound:
+		return Frame{}, false
+	}
+	r.clock.rate, r.clock.bits = 90000, 33
+	frame := Frame{Codec: e.codec, Units: [][]byte{data}, Time: r.clock.at(e.pts), Damaged: e.damaged, InTransport: true, Sound: e == &r.sound}
+	if e.codec == H264 || e.codec == H265 {
+		frame.Units = nalUnits(data)
+	}
+	e.damaged = false
+	return frame, true
+}
+
+// nalUnits splits Annex B. mediacommon stops at 50 units, and a broadcast may have a slice for each row.
+func nalUnits(annexB []byte) (units [][]byte) {
+	for _, unit := range bytes.Split(annexB, []byte{0, 0, 1})[1:] {
+		if unit = bytes.TrimRight(unit, "\x00"); len(unit) > 0 {
+			units = append(units, unit)
+		}
+	}
+	return units
+}

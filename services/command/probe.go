@@ -1,0 +1,101 @@
+package command
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"signwire/ingest"
+	pb "signwire/proto/signwire/v1"
+	"signwire/services/internal/config"
+)
+
+const (
+	shortestProbe = time.Second
+	longestProbe  = time.Minute
+)
+
+// probeCommand tries a source as a channel would use it.
+type probeCommand struct {
+	Source   string        `arg:"" env:"SIGNWIRE_SOURCE" help:"An RTSP address, or a video file."`
+	For      time.Duration `default:"8s" placeholder:"TIME" help:"How long to watch, from 1s to 1m (default: 8s)."`
+	SourceCA string        `name:"source-ca" env:"SIGNWIRE_SOURCE_CA" placeholder:"FILE" help:"PEM certificates to trust for an rtsps:// source, beside the system's."`
+	Region   config.Region `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Look for the signer only in this part of the picture, given in fractions of its size."`
+	deviceFlag
+}
+
+// Validate is called by kong, so that this counts as a mistake of usage.
+func (c *probeCommand) Validate() error {
+	if c.For < shortestProbe || c.For > longestProbe {
+		return errors.New("--for must be from 1s to 1m")
+	}
+	return nil
+}
+
+// Run fails if the source cannot be played. One that plays without a signer is no failure.
+func (c *probeCommand) Run(ctx context.Context, console *console) error {
+	authorities, err := ingest.Authorities(c.SourceCA)
+	if err != nil {
+		return err
+	}
+	source, err := ingest.Open(ctx, c.Source, authorities)
+	if err != nil {
+		return err
+	}
+	report, failure := ingest.Probe(ctx, source, c.For)
+	if failure != nil {
+		failure = fmt.Errorf("%v: %w", source, failure)
+	}
+	if len(report.Frames) < 2 {
+		return cmp.Or(failure, fmt.Errorf("%v: only one frame came", source))
+	}
+
+	say := func(topic, text string) { _, _ = fmt.Fprintf(console.stdout, "%-10s %s\n", topic, text) }
+	say("Source", source.String())
+	say("Picture", fmt.Sprintf("%s, %.4g frames a second", report.Picture, frameRate(report.Frames)))
+	say("Video", report.Video)
+	say("Keyframes", keyframeSpacing(report.Frames))
+	say("Sound", soundFinding(report))
+	if report.Losses > 0 {
+		say("Network", fmt.Sprintf("packets were lost %d times: let the server use TCP, or mend the network before it", report.Losses))
+	}
+	seen, err := c.lookForSigner(ctx, console, report.Frames)
+	if err != nil {
+		return cmp.Or(failure, fmt.Errorf("look for a signer: %w", err))
+	}
+	say("Signer", seen.String())
+	return failure
+}
+
+func timeOf(frame *pb.Video) time.Duration { return frame.GetHeader().GetMediaTime().AsDuration() }
+
+func frameRate(frames []*pb.Video) float64 {
+	return float64(len(frames)-1) / (timeOf(frames[len(frames)-1]) - timeOf(frames[0])).Seconds()
+}
+
+// keyframeSpacing is of the video that viewers get, and is how long they wait after a loss.
+func keyframeSpacing(frames []*pb.Video) string {
+	var longest time.Duration
+	last := timeOf(frames[0])
+	for _, frame := range frames {
+		if frame.GetKeyframe() {
+			longest, last = max(longest, timeOf(frame)-last), timeOf(frame)
+		}
+	}
+	if since := timeOf(frames[len(frames)-1]) - last; since > longest {
+		return fmt.Sprintf("over %.1f s apart", since.Seconds())
+	}
+	return fmt.Sprintf("up to %.1f s apart", longest.Seconds())
+}
+
+func soundFinding(report ingest.Report) string {
+	switch {
+	case report.Sound == "":
+		return "none"
+	case report.Heard == 0:
+		return report.Sound + "; none came through"
+	}
+	return report.Sound
+}

@@ -1,0 +1,90 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"signwire/internal/video"
+	pb "signwire/proto/signwire/v1"
+	"signwire/tracker"
+)
+
+// sighting sums up what the tracker saw during a probe.
+type sighting struct {
+	poses, withSigner, withHands, mostPeople int
+	// The last pose that had a signer.
+	last *pb.Pose
+}
+
+func (s *sighting) add(poses []*pb.Pose) {
+	for _, pose := range poses {
+		s.poses, s.mostPeople = s.poses+1, max(s.mostPeople, len(pose.GetOthers()))
+		if pose.GetSigner() == nil {
+			continue
+		}
+		s.withSigner, s.last = s.withSigner+1, pose
+		if len(pose.GetLeftHand()) > 0 && len(pose.GetRightHand()) > 0 {
+			s.withHands++
+		}
+	}
+}
+
+func (s sighting) String() string {
+	switch {
+	case s.last != nil:
+		box := s.last.GetSigner().GetBox()
+		return fmt.Sprintf("seen in %d%% of frames, at %.2f,%.2f,%.2f,%.2f, with both hands in %d%% of those",
+			100*s.withSigner/s.poses, box.GetLeft(), box.GetTop(), box.GetRight(), box.GetBottom(), 100*s.withHands/s.withSigner)
+	case s.mostPeople > 0:
+		return fmt.Sprintf("not seen: nobody signed, of %d in the picture; watch for longer with --for, or check --region", s.mostPeople)
+	}
+	return "not seen: nobody is in the picture"
+}
+
+// lookForSigner tracks every frame, however long that takes, so that a busy machine gives the same answer.
+func (c *probeCommand) lookForSigner(ctx context.Context, console *console, frames []*pb.Video) (seen sighting, err error) {
+	runtime, err := c.openRuntime(console)
+	if err != nil {
+		return seen, err
+	}
+	defer func() { err = errors.Join(err, runtime.Close()) }()
+	models, err := tracker.LoadModels(runtime)
+	if err != nil {
+		return seen, err
+	}
+	decoder, err := video.NewDecoder(ctx)
+	if err != nil {
+		return seen, err
+	}
+	var writing sync.WaitGroup
+	defer writing.Wait()
+	defer decoder.Close()
+	writing.Go(func() {
+		defer decoder.End()
+		for _, frame := range frames {
+			if decoder.Write(frame.GetData(), timeOf(frame)) != nil {
+				return // Next says why.
+			}
+		}
+	})
+
+	follower := tracker.New(models, tracker.Options{Region: c.Region.Box()})
+	for {
+		frame, err := decoder.Next()
+		if errors.Is(err, io.EOF) {
+			seen.add(follower.Flush())
+			return seen, nil
+		}
+		if err != nil {
+			return seen, err
+		}
+		result, err := follower.Track(frame)
+		if err != nil {
+			return seen, err
+		}
+		seen.add(result.Poses)
+	}
+}
