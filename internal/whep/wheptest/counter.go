@@ -20,7 +20,7 @@ import (
 type Counter struct {
 	Peer
 	// Frames counts the last packets of pictures. Gaps counts the packets that are missing from either track.
-	Frames, Sounds, Gaps, Bytes atomic.Int64
+	Frames, Gaps, Bytes, Messages atomic.Int64
 }
 
 // NewCounter watches a WHEP address, which must accept it.
@@ -41,8 +41,9 @@ func NewCounter(tb testing.TB, endpoint string) *Counter {
 	settings.SetICEUDPMux(mux)
 	c.open(tb, settings)
 	c.askForMedia(tb)
-	_, err = c.connection.CreateDataChannel("captions", nil)
+	captions, err := c.connection.CreateDataChannel("captions", nil)
 	require.NoError(tb, err)
+	captions.OnMessage(func(webrtc.DataChannelMessage) { c.Messages.Add(1) })
 	c.makeOffer(tb)
 	c.join(tb, endpoint)
 	return c
@@ -88,9 +89,7 @@ func (s *countingSocket) count(packet []byte) {
 	}
 	s.next[ssrc] = sequence + 1
 	s.counter.Bytes.Add(int64(len(packet)))
-	if packet[1]&0x7f == opusType {
-		s.counter.Sounds.Add(1)
-	} else if packet[1]&0x80 != 0 {
+	if marker, payloadType := packet[1]>>7, packet[1]&0x7f; marker == 1 && payloadType != opusType {
 		s.counter.Frames.Add(1)
 		if time.Since(s.reported) >= time.Second {
 			s.reported = time.Now()
