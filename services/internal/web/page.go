@@ -4,31 +4,73 @@ import (
 	"embed"
 	"html/template"
 	"net/http"
+	"path"
+	"slices"
 )
 
 //go:embed page
 var pageFiles embed.FS
 
-// addPage serves the player at /, on the channel named by ?channel= or else the first.
-func (s Site) addPage(routes *http.ServeMux) {
-	index := template.Must(template.ParseFS(pageFiles, "page/index.html"))
-	var names []string
-	for _, channel := range s.Channels {
-		names = append(names, channel.bus.Name())
-	}
+const (
+	// With Trusted Types and no policy, no script can turn a string into markup.
+	pagePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+		"base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
+	// Another site must not lay its own page over one that holds the operator's token.
+	unframedPolicy = pagePolicy + "; frame-ancestors 'none'"
+)
 
-	routes.Handle("GET /page/{file}", http.FileServerFS(pageFiles))
-	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
-		chosen := s.Channels[0]
-		if name := r.URL.Query().Get("channel"); name != "" {
-			if chosen = s.find(name); chosen == nil {
-				http.Error(w, "there is no such channel", http.StatusNotFound)
-				return
+// pageView is what a page's template is given.
+type pageView struct {
+	Channels []listed
+	// The one that ?channel= names, or else the first. A player waits for one that is not on air.
+	Chosen     listed
+	TestSignal bool
+}
+
+// addPage serves the pages, and the files that they and a station's own page load.
+func (s *Site) addPage(routes *http.ServeMux) {
+	templates := template.Must(template.ParseFS(pageFiles, "page/*.html"))
+	page := func(file, policy string) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			w.Header().Set("Content-Type", "text/html; charset=utf-8")
+			w.Header().Set("Content-Security-Policy", policy)
+			w.Header().Set("Referrer-Policy", "same-origin")
+			view, found := s.viewOf(r.URL.Query().Get("channel"))
+			if !found {
+				w.WriteHeader(http.StatusNotFound)
 			}
+			_ = templates.ExecuteTemplate(w, file, view) // It fails only when the client has gone.
 		}
-		w.Header().Set("Content-Type", "text/html; charset=utf-8")
-		w.Header().Set("Content-Security-Policy", "default-src 'self'")
-		// It fails only when the client has gone.
-		_ = index.Execute(w, map[string]any{"Channels": names, "Channel": chosen.bus.Name(), "TestSignal": chosen.currentStatus().TestSignal})
-	})
+	}
+	routes.Handle("GET /{$}", page("index.html", pagePolicy))
+	routes.Handle("GET /embed", page("embed.html", pagePolicy))
+	routes.Handle("GET /console", page("console.html", unframedPolicy))
+	routes.Handle("GET /try", page("try.html", unframedPolicy))
+	routes.HandleFunc("GET /page/{file}", servePageFile)
+}
+
+// viewOf reports false if a channel is named and is not listed.
+func (s *Site) viewOf(name string) (view pageView, found bool) {
+	view = pageView{Channels: s.listing(), Chosen: listed{Name: name, Title: name}}
+	i := slices.IndexFunc(view.Channels, func(c listed) bool { return name == "" || c.Name == name })
+	if i < 0 {
+		return view, name == ""
+	}
+	view.Chosen = view.Channels[i]
+	if channel := s.find(view.Chosen.Name); channel != nil {
+		view.TestSignal = channel.currentStatus().TestSignal
+	}
+	return view, true
+}
+
+func servePageFile(w http.ResponseWriter, r *http.Request) {
+	file := path.Base(r.PathValue("file"))
+	// A template served from here would lack its page's policy.
+	if !slices.Contains([]string{".js", ".css", ".svg"}, path.Ext(file)) {
+		http.NotFound(w, r)
+		return
+	}
+	// A browser imports a module from another origin only with this.
+	w.Header().Set("Access-Control-Allow-Origin", "*")
+	http.ServeFileFS(w, r, pageFiles, "page/"+file)
 }

@@ -10,7 +10,7 @@ const faintBelow = 0.5;
 const bodyBones = [[15, 13, 11, 12, 14, 16], [11, 23, 24, 12]];
 const handBones = [[0, 1, 2, 3, 4], [0, 5, 6, 7, 8], [9, 10, 11, 12], [13, 14, 15, 16], [0, 17, 18, 19, 20], [5, 9, 13, 17]];
 
-const colours = { signer: "#5fd4c4", other: "#c9d2dc", body: "#ffffff", left: "#ffb454", right: "#6cb8ff" };
+const colours = { signer: "#5fd4c4", other: "#c9d2dc", pin: "#ffd479", body: "#ffffff", left: "#ffb454", right: "#6cb8ff" };
 
 /** Draws the people found, the chosen signer, the skeleton and the letters over the picture. */
 export class Tracking {
@@ -18,33 +18,62 @@ export class Tracking {
   #pen;
   #poses = [];
   #letters = null;
+  #mirrored;
+  /** The box to which an operator has pinned the signer, if any. */
+  pin = null;
 
-  constructor(canvas) {
+  constructor(canvas, mirrored) {
     this.#canvas = canvas;
+    this.#mirrored = mirrored;
     this.#pen = canvas.getContext("2d");
   }
 
   take(message) {
     if (message.type === "letters") {
       this.#letters = message;
-    } else if (this.#poses.push(message) > posesKept) {
+    } else if (this.#poses.push(this.#mirrored ? mirror(message) : message) > posesKept) {
       this.#poses.shift();
     }
+  }
+
+  clear() {
+    this.#poses = [];
+    this.#letters = null;
+    this.#pen.clearRect(0, 0, this.#canvas.width, this.#canvas.height);
+  }
+
+  /** Lists the people last seen from left to right, which is how their boxes are numbered. */
+  people() {
+    return peopleIn(this.#poses.at(-1) ?? {});
+  }
+
+  signer() {
+    return this.#poses.at(-1)?.signer;
   }
 
   /** Draws what belongs on the frame with an RTP timestamp, for a picture of the given size. */
   draw(frame, width, height) {
     if (this.#canvas.hidden) return;
+    // Drawn at the size at which it is shown, so that its labels are sharp over a small picture.
+    const scale = Math.max(1, Math.min(this.#canvas.clientWidth / width, this.#canvas.clientHeight / height));
+    [width, height] = [Math.round(width * scale), Math.round(height * scale)];
     if (this.#canvas.width !== width || this.#canvas.height !== height) Object.assign(this.#canvas, { width, height });
     this.#pen.clearRect(0, 0, width, height);
+    const unit = Math.max(width, height) / 640;
+    Object.assign(this.#pen, { lineWidth: 1.5 * unit, lineCap: "round", textBaseline: "top" });
+    if (this.pin) {
+      this.#pen.setLineDash([6 * unit, 6 * unit]);
+      this.#person({ box: this.pin }, "Pinned", colours.pin, unit);
+      this.#pen.setLineDash([]);
+    }
     const pose = this.#poses.findLast((pose) => secondsBetween(pose.rtp, frame) >= 0);
     if (!pose || secondsBetween(pose.rtp, frame) > poseLife) return;
 
-    const unit = Math.max(width, height) / 640;
-    Object.assign(this.#pen, { lineWidth: 1.5 * unit, lineCap: "round", textBaseline: "top" });
-    for (const other of pose.others ?? []) this.#person(other, `Person ${other.id}`, colours.other, unit);
+    peopleIn(pose).forEach((person, index) => {
+      const [name, colour] = person === pose.signer ? ["Signer", colours.signer] : ["Person", colours.other];
+      this.#person(person, `${index + 1} ${name}`, colour, unit);
+    });
     if (!pose.signer) return;
-    this.#person(pose.signer, "Signer", colours.signer, unit);
     this.#bones(pose.body, bodyBones, colours.body);
     this.#bones(pose.left_hand, handBones, colours.left);
     this.#bones(pose.right_hand, handBones, colours.right);
@@ -60,8 +89,10 @@ export class Tracking {
 
   #person({ box: [left, top, right, bottom] }, name, colour, unit) {
     const { width, height } = this.#canvas;
-    this.#pen.strokeStyle = colour;
-    this.#pen.strokeRect(left * width, top * height, (right - left) * width, (bottom - top) * height);
+    // A dark edge keeps the box in sight on any picture.
+    for (const [strokeStyle, lineWidth] of [["#000", 3 * unit], [colour, 1.5 * unit]]) {
+      Object.assign(this.#pen, { strokeStyle, lineWidth }).strokeRect(left * width, top * height, (right - left) * width, (bottom - top) * height);
+    }
     this.#label(name, left * width, top * height, 11 * unit, colour);
   }
 
@@ -93,4 +124,17 @@ export class Tracking {
     }
     pen.globalAlpha = 1;
   }
+}
+
+function peopleIn({ signer, others = [] }) {
+  const middle = ({ box: [left, , right] }) => left + right;
+  return [...(signer ? [signer] : []), ...others].sort((a, b) => middle(a) - middle(b));
+}
+
+// The canvas itself is not flipped, because its labels would be too.
+function mirror(pose) {
+  const person = ({ id, box: [left, top, right, bottom] }) => ({ id, box: [1 - right, top, 1 - left, bottom] });
+  const flipped = { ...pose, signer: pose.signer && person(pose.signer), others: pose.others?.map(person) };
+  for (const part of ["body", "left_hand", "right_hand", "face"]) flipped[part] = pose[part]?.map(([x, ...rest]) => [1 - x, ...rest]);
+  return flipped;
 }

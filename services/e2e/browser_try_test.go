@@ -1,0 +1,43 @@
+package e2e
+
+import (
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	"github.com/stretchr/testify/require"
+
+	"signwire/internal/bulletin"
+	"signwire/internal/feedtest"
+	"signwire/internal/testkit"
+)
+
+func TestANameSpelledToTheWebcamIsCaptioned(t *testing.T) {
+	camera := testkit.FFmpeg(t, "camera.y4m", "-i", drawn(t, bulletin.Plain("SAM")).path)
+	run := start(t, without(t, signwire(t, "run", feedtest.Start(t).URL("news"), "--no-scene"), languageModel))
+	page := openTab(t, run.url+"try#token="+operatorToken,
+		chromedp.Flag("use-fake-device-for-media-stream", true), chromedp.Flag("use-file-for-fake-video-capture", camera))
+	page.await("the camera's button", `document.activeElement.id === "camera"`)
+	require.Equal(t, run.url+"try", evaluate[string](page, `location.href`))
+	page.audit("try")
+
+	page.press(kb.Enter)
+	page.awaitFrames()
+	page.noteCaptions()
+	page.awaitText("advice", "You are in view")
+	page.awaitCaption("the name", func(text string) bool { return holds(text, "SAM") })
+	_, listed := run.get(t, "channels")
+	require.NotContains(t, listed, "try-")
+	page.audit("trying")
+
+	const channels = `fetch("api/channels", { headers: { Authorization: "Bearer ` + operatorToken + `" } }).then((r) => r.json()).then((all) => all.length)`
+	require.Equal(t, 2, evaluate[int](page, channels))
+	page.press(kb.Enter)
+	page.awaitText("advice", "The camera is off")
+	eventually(t, "the channel's end", func() bool { return evaluate[int](page, channels) == 1 })
+
+	evaluate[bool](page, `navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException("", "NotAllowedError")); true`)
+	page.press(kb.Enter)
+	page.awaitText("fault", "may not use the camera")
+	run.stop(t)
+}

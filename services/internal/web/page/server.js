@@ -1,0 +1,62 @@
+// Taken from this file's own address, because a proxy may add a prefix and a station's page lies elsewhere.
+const root = new URL("..", import.meta.url);
+
+const answerLimit = 10_000;
+const firstRetry = 500;
+const slowestRetry = 5000;
+
+/** A request that failed. Its status is 0 if the server did not answer. */
+export class Refusal extends Error {
+  constructor(message, response) {
+    super(message);
+    this.status = response?.status ?? 0;
+    this.retryAfter = 1000 * Number(response?.headers.get("Retry-After") ?? 0);
+  }
+
+  get needsToken() {
+    return this.status === 401 || this.status === 403;
+  }
+}
+
+/** Returns the response to a request, or throws a Refusal with the server's reason. */
+export async function request(path, token, { headers, ...options } = {}) {
+  let response;
+  try {
+    response = await fetch(new URL(path, root), {
+      signal: AbortSignal.timeout(answerLimit),
+      headers: { ...headers, ...(token && { Authorization: `Bearer ${token}` }) },
+      ...options,
+    });
+  } catch {
+    throw new Refusal("the server cannot be reached");
+  }
+  if (!response.ok) throw new Refusal((await response.text().catch(() => "")).trim() || response.statusText, response);
+  return response;
+}
+
+export function channelPath(name, route) {
+  return `channels/${encodeURIComponent(name)}/${route}`;
+}
+
+/** Hands the user a route's answer as a file. A plain link could not carry the token. */
+export async function save(path, token, fileName) {
+  const href = URL.createObjectURL(await (await request(path, token)).blob());
+  Object.assign(document.createElement("a"), { href, download: fileName }).click();
+  setTimeout(() => URL.revokeObjectURL(href), answerLimit);
+}
+
+/** Waits longer after each failure. */
+export class Backoff {
+  #pause = firstRetry;
+
+  reset() {
+    this.#pause = firstRetry;
+  }
+
+  wait(failure) {
+    const pause = failure?.retryAfter || this.#pause;
+    this.#pause = Math.min(2 * this.#pause, slowestRetry);
+    // Viewers who were cut off together should not all come back together.
+    return new Promise((resolve) => setTimeout(resolve, pause * (1 + Math.random() / 2)));
+  }
+}

@@ -1,0 +1,65 @@
+import { openCamera, publisher } from "./camera.js";
+import { byId, say } from "./dom.js";
+import { signIn } from "./operator.js";
+import { Player } from "./player.js";
+import { Blocked } from "./session.js";
+
+const cameraFaults = {
+  NotAllowedError: "This page may not use the camera. Allow it in the browser’s settings for this site, and start again.",
+  NotFoundError: "No camera was found. Connect one, and start again.",
+  NotReadableError: "The camera would not start. Another program may be using it.",
+};
+
+const { token } = await signIn();
+let stop = null;
+
+function reasonFor(failure) {
+  if (!navigator.mediaDevices) return "Browsers give the camera only to pages on HTTPS or on localhost.";
+  if (failure instanceof Blocked) return "The page loads, but the video cannot get through. A firewall may be blocking the media port.";
+  return cameraFaults[failure.name] ?? `The camera could not be sent: ${failure.message}.`;
+}
+
+function watch(channel) {
+  const player = new Player(channel, token, { title: "your camera", transcriptHome: byId("transcript-home"), selfView: true });
+  player.element.addEventListener("pose", ({ detail }) =>
+    say(byId("advice"), detail.signer ? "You are in view. Spell, then lower your hands." : "Move back until your head, shoulders and hands are in view."));
+  byId("invitation").hidden = true;
+  byId("player-home").append(player.element);
+  player.start();
+  return player;
+}
+
+async function publish() {
+  const channel = `try-${crypto.getRandomValues(new Uint32Array(1))[0].toString(16).padStart(8, "0")}`;
+  let session, player, stopped = false;
+  stop = () => {
+    stopped = true;
+    session?.close();
+  };
+  say(byId("fault"));
+  say(byId("camera"), "Stop the camera");
+  say(byId("advice"), "Starting the camera…");
+  try {
+    session = publisher(await openCamera(), channel, token.value);
+    if (stopped) return;
+    await session.open();
+    if (stopped) return;
+    player = watch(channel);
+    await session.ended;
+    if (!stopped) say(byId("fault"), "The camera or the connection stopped. Start again to go on.");
+  } catch (failure) {
+    if (!stopped) say(byId("fault"), reasonFor(failure));
+  } finally {
+    session?.close();
+    player?.stop();
+    player?.element.remove();
+    stop = null;
+    byId("invitation").hidden = false;
+    say(byId("camera"), "Start the camera");
+    say(byId("advice"), "The camera is off.");
+  }
+}
+
+byId("camera").addEventListener("click", () => (stop ?? publish)());
+byId("trial").hidden = false;
+byId("camera").focus();
