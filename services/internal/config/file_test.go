@@ -61,7 +61,7 @@ channels:
       env: TEST_TOKEN
     bsl: false
     scene: false
-  - {name: 007, title: no, source: clip.mp4, glossary: *terms, delay: 15, region: "0,0,0.5,1"}
+  - {name: 007, title: no, source: clip.mp4, glossary: *terms, delay: 15, threshold: "0.5", approval: "false", region: "0,0,0.5,1"}
 `
 
 func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
@@ -100,6 +100,7 @@ func TestASlipIsNamedAtItsLineWithoutTheSecret(t *testing.T) {
 	const news = "channels:\n  - name: news\n    source: rtsp://me@encoder.example/news\n    "
 	for text, want := range map[string]string{
 		"":                                   ": the file is empty",
+		"```yaml\nchannels: []":              ":1: this is not YAML",
 		"- name: news":                       ":1: the file must be lines of",
 		"chanels: []":                        `:1: unknown key "chanels": the keys here are channels, guess_words`,
 		"channels:\n  news: {}":              ":1: channels: it must be a list",

@@ -90,7 +90,8 @@ func syntaxProblem(err error) problem {
 	case strings.Contains(cause, "UTF-") || strings.Contains(cause, "control characters"):
 		return problem{line, fmt.Errorf("%s: save the file as UTF-8 text", cause)}
 	default:
-		return problem{line, fmt.Errorf("this is not YAML, here or just below (%s): indent with spaces, and put quotes around a value that holds \": \" or starts with punctuation", cause)}
+		// The library names no line for the first.
+		return problem{max(line, 1), fmt.Errorf("this is not YAML, at or near this line (%s): use plain spaces, not tabs, and put quotes around a value that holds \": \" or starts with punctuation", cause)}
 	}
 }
 
@@ -153,8 +154,12 @@ func text(use func(string) error) func(*yaml.Node) error {
 func typed[T any](kind string, use func(T) error) func(*yaml.Node) error {
 	return func(node *yaml.Node) error {
 		var value T
+		// Templates put quotes around numbers.
+		if node.Kind == yaml.ScalarNode && node.Value != "" {
+			node = &yaml.Node{Kind: yaml.ScalarNode, Value: node.Value}
+		}
 		// The library would leave an empty item out of a list.
-		if node.Decode(&value) != nil || slices.ContainsFunc(node.Content, isEmpty) {
+		if node.Decode(&value) != nil || isEmpty(node) || slices.ContainsFunc(node.Content, isEmpty) {
 			return errors.New("it must be " + kind)
 		}
 		return use(value)

@@ -4,9 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	stdlog "log"
 	"log/slog"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 )
 
@@ -72,7 +74,7 @@ func (s *Site) Serve(ctx context.Context, listener net.Listener, log *slog.Logge
 	server := &http.Server{
 		Handler: s.Handler(), BaseContext: func(net.Listener) context.Context { return ctx }, ConnState: closeBeyond(mostConnections),
 		ReadTimeout: requestLimit, WriteTimeout: responseLimit, IdleTimeout: idleLimit, MaxHeaderBytes: largestHeader,
-		ErrorLog: slog.NewLogLogger(log.Handler(), slog.LevelWarn),
+		ErrorLog: stdlog.New(serverLog{log}, "", 0),
 	}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
@@ -87,4 +89,18 @@ func (s *Site) Serve(ctx context.Context, listener net.Listener, log *slog.Logge
 		return server.Close()
 	}
 	return nil
+}
+
+// serverLog keeps the lines that any stranger can cause out of the warnings.
+type serverLog struct{ log *slog.Logger }
+
+func (l serverLog) Write(line []byte) (int, error) {
+	if text := strings.TrimSpace(string(line)); strings.Contains(text, "panic") {
+		l.log.Error(text)
+	} else if strings.HasPrefix(text, "http: TLS handshake error") || strings.HasPrefix(text, "http2: ") {
+		l.log.Debug(text)
+	} else {
+		l.log.Warn(text)
+	}
+	return len(line), nil
 }
