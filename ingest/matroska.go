@@ -58,9 +58,16 @@ func matroskaHeader(first rtsp.Frame) []byte {
 	}, nil)
 }
 
-func matroskaCluster(data []byte, at time.Duration) []byte {
-	const blockHeader = "\x81\x00\x00\x80" // track 1, at the cluster's time, a keyframe
-	return element(mkvCluster, number(mkvTimestamp, uint64(at.Round(time.Millisecond).Milliseconds())), element(mkvBlock, []byte(blockHeader), data))
+// matroskaCluster laces frames that follow on from one time. ffmpeg finds the later ones' times by decoding.
+func matroskaCluster(frames [][]byte, at time.Duration) []byte {
+	const mostLaced = 256
+	frames = frames[:min(len(frames), mostLaced)]
+	header := []byte{0x81, 0, 0, 0x82, byte(len(frames) - 1)} // track 1, at the cluster's time, a keyframe with Xiph lacing
+	for _, frame := range frames[:len(frames)-1] {
+		header = append(append(header, bytes.Repeat([]byte{255}, len(frame)/255)...), byte(len(frame)%255))
+	}
+	return element(mkvCluster,
+		number(mkvTimestamp, uint64(at.Round(time.Millisecond).Milliseconds())), element(mkvBlock, header, bytes.Join(frames, nil)))
 }
 
 // element writes every size in eight bytes.

@@ -61,9 +61,9 @@ func (r *router) route(ctx context.Context, frame rtsp.Frame) error {
 	r.out.treating(videoTrack, videoTreatment(frame.Codec, otherCodec))
 	units := slices.Concat(frame.Parameters, frame.Units)
 	if frame.Codec == rtsp.H265 {
-		return r.transcode(ctx, frame, annexB(units), shapeOf(frame))
+		return r.transcode(ctx, frame, annexB(units), shapeOf(frame.Codec, units))
 	}
-	return r.transcode(ctx, frame, bytes.Join(units, nil), shapeOf(frame))
+	return r.transcode(ctx, frame, bytes.Join(units, nil), shapeOf(frame.Codec, units))
 }
 
 // follow closes up a jump, which ffmpeg could not cross, and reports whether the frame is shown before the last.
@@ -128,15 +128,15 @@ func (r *router) transcode(ctx context.Context, frame rtsp.Frame, data, shape []
 }
 
 // shapeOf returns the part of a keyframe's header that holds its size, for the codecs whose senders change it.
-func shapeOf(frame rtsp.Frame) []byte {
-	for _, unit := range frame.Units {
+func shapeOf(codec rtsp.Codec, units [][]byte) []byte {
+	for _, unit := range slices.Backward(units) {
 		switch {
 		case len(unit) < 10:
-		case frame.Codec == rtsp.H265 && h265.NALUType(unit[0]>>1&0x3f) == h265.NALUType_SPS_NUT:
+		case codec == rtsp.H265 && h265.NALUType(unit[0]>>1&0x3f) == h265.NALUType_SPS_NUT:
 			return unit
-		case frame.Codec == rtsp.MPEG2 && string(unit[:4]) == "\x00\x00\x01\xb3": // ITU-T H.262, 6.2.2.1
+		case codec == rtsp.MPEG2 && string(unit[:4]) == "\x00\x00\x01\xb3": // ITU-T H.262, 6.2.2.1
 			return unit[4:8]
-		case frame.Codec == rtsp.VP8 && unit[0]&1 == 0: // RFC 6386, 9.1
+		case codec == rtsp.VP8 && unit[0]&1 == 0: // RFC 6386, 9.1
 			return unit[6:10]
 		}
 	}

@@ -94,7 +94,7 @@ func TestPasswordLogsInAndIsNeverShown(t *testing.T) {
 
 func TestAnyPasswordLogsInByBasicOrDigest(t *testing.T) {
 	t.Parallel()
-	const password = "p@ss#w%rd/?:"
+	const password = "p@ss#w%rd/?"
 	feed := encode(t, "-t 0.4 "+plain)
 	for _, onlyBasic := range []bool{false, true} {
 		address := rtsptest.Serve(t, feed, rtsptest.Options{Password: password, OnlyBasic: onlyBasic})

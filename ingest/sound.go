@@ -121,7 +121,7 @@ func startSoundTranscoder(ctx context.Context, first rtsp.Frame, deliver func(so
 			}
 			select {
 			case frame := <-frames:
-				data = matroskaCluster(frame.Units[0], max(frame.Time-zero, 0))
+				data = matroskaCluster(frame.Units, max(frame.Time-zero, 0))
 			case <-ctx.Done():
 				return
 			}

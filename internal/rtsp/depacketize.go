@@ -1,7 +1,6 @@
 package rtsp
 
 import (
-	"bytes"
 	"time"
 
 	"github.com/pion/rtp"
@@ -24,8 +23,8 @@ func newDepacketizer(p payload) *depacketizer {
 	return &depacketizer{payload: p, clock: counter{rate: int64(p.clockRate), bits: 32}}
 }
 
-// add returns the frames that a packet completes.
-func (d *depacketizer) add(packet *rtp.Packet, arrived time.Time) []Frame {
+// add returns the frame that a packet completes, if any.
+func (d *depacketizer) add(packet *rtp.Packet, arrived time.Time) (Frame, bool) {
 	if d.decode == nil || packet.SequenceNumber != d.expected {
 		// A new decoder forgets the half of a frame that came before the loss.
 		d.damaged, d.pending = d.decode != nil, false
@@ -33,7 +32,7 @@ func (d *depacketizer) add(packet *rtp.Packet, arrived time.Time) []Frame {
 	}
 	d.expected = packet.SequenceNumber + 1
 	if len(packet.Payload) == 0 { // Browsers send padding to measure the network.
-		return nil
+		return Frame{}, false
 	}
 
 	at := d.clock.at(uint64(packet.Timestamp))
@@ -42,31 +41,18 @@ func (d *depacketizer) add(packet *rtp.Packet, arrived time.Time) []Frame {
 		if !d.pending {
 			d.pending, d.pendingTime = true, at
 		}
-		return nil
+		return Frame{}, false
 	}
 	frame := d.frame
 	frame.Units, frame.Time, frame.Arrived, frame.Damaged = units, at, arrived, d.damaged
 	d.damaged = false
 	if frame.Sound {
-		return d.splitSound(frame)
+		return frame, len(units) > 0
 	}
 	// Where a camera sets no marker bit, it is the next frame's packet that completes an H.264 frame.
 	if frame.Codec == H264 && !packet.Marker && d.pending {
 		frame.Time = d.pendingTime
 	}
 	d.pending, d.pendingTime, d.frame.Parameters = !packet.Marker, at, nil
-	return []Frame{frame}
-}
-
-func (d *depacketizer) splitSound(run Frame) (frames []Frame) {
-	if d.unitLength == 0 {
-		run.Units = [][]byte{bytes.Join(run.Units, nil)}
-		return []Frame{run}
-	}
-	for i, unit := range run.Units {
-		frame := run
-		frame.Units, frame.Time = [][]byte{unit}, run.Time+time.Duration(i)*d.unitLength
-		frames = append(frames, frame)
-	}
-	return frames
+	return frame, true
 }

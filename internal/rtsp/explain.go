@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"syscall"
 
 	"github.com/bluenviron/gortsplib/v4/pkg/base"
@@ -39,8 +40,8 @@ func explain(err error, address Address) error {
 		return errors.New("the connection was refused: check the port, and that the server is running")
 	case dial != nil && dial.Op == "dial":
 		return fmt.Errorf("the server cannot be reached (%w): check the address and the firewall", dial.Err)
-	case is[liberrors.ErrClientRequestTimedOut](err):
-		return errors.New("the server took the connection and did not answer: check that the port is its RTSP port")
+	case !errors.Is(err, errLost) && (is[liberrors.ErrClientRequestTimedOut](err) || errors.Is(err, os.ErrDeadlineExceeded)):
+		return errors.New("the server took the connection and did not answer: check the port, and whether it wants rtsp:// or rtsps://")
 	case !errors.Is(err, errLost) && (errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)):
 		return errors.New("the server hung up without an answer: check the port, and whether it wants rtsp:// or rtsps://")
 	}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/bluenviron/gortsplib/v4/pkg/format"
 	"github.com/bluenviron/mediacommon/v2/pkg/codecs/av1"
@@ -25,8 +24,6 @@ type payload struct {
 	frame     Frame
 	clockRate int
 	start     func() (decode, error)
-	// For sound whose units must stay apart, how long each lasts.
-	unitLength time.Duration
 }
 
 // videoPayload fails on a format that cannot be read.
@@ -102,17 +99,10 @@ func soundPayload(offered format.Format) (payload, bool) {
 
 func aacPayload(config *mpeg4audio.AudioSpecificConfig, start func() (decode, error)) payload {
 	data, err := config.Marshal()
-	if err != nil || config.SampleRate <= 0 {
+	if err != nil {
 		return payload{start: start}
 	}
-	samples := time.Duration(mpeg4audio.SamplesPerAccessUnit)
-	if config.FrameLengthFlag {
-		samples = 960
-	}
-	return payload{
-		frame: Frame{Codec: aac, Parameters: [][]byte{data}}, start: start,
-		unitLength: samples * time.Second / time.Duration(config.SampleRate),
-	}
+	return payload{frame: Frame{Codec: aac, Parameters: [][]byte{data}}, start: start}
 }
 
 // unpackLATM returns the access units of the first programme and layer.

@@ -34,8 +34,8 @@ const (
 // Frame is one compressed picture, or a run of sound. Frames come in decoding order.
 type Frame struct {
 	Codec Codec
-	// NAL units for H.264 and H.265, and one piece for the rest. Sound that cannot be read is announced by one
-	// frame that has none.
+	// NAL units for H.264 and H.265, and one piece for other pictures. For sound, its codec's frames in order;
+	// sound that cannot be read is announced by one frame that has none.
 	Units [][]byte
 	// What the SDP says of the stream: parameter sets with the first picture, and AAC's configuration with all of it.
 	Parameters [][]byte

@@ -36,7 +36,10 @@ const (
 func Pull(ctx context.Context, address Address, authorities *x509.CertPool, connected func(), deliver func(Frame)) error {
 	p := puller{address: address, authorities: authorities, connected: connected, deliver: deliver}
 	err := p.pull(ctx, gortsplib.TransportTCP)
-	if hasStatus(err, base.StatusUnsupportedTransport) || errors.Is(err, liberrors.ErrClientServerRequestedUDP{}) {
+	if p.srtp = address.url.Scheme == "rtsps"; p.srtp && refusedTransport(err) {
+		err = p.pull(ctx, gortsplib.TransportTCP)
+	}
+	if refusedTransport(err) {
 		if err = p.pull(ctx, gortsplib.TransportUDP); errors.Is(err, errSilent) {
 			err = fmt.Errorf("%w over UDP, and the server refuses TCP: allow TCP there, or let UDP through the firewall", err)
 		}
@@ -47,19 +50,33 @@ func Pull(ctx context.Context, address Address, authorities *x509.CertPool, conn
 	return explain(err, address)
 }
 
+func refusedTransport(err error) bool {
+	return hasStatus(err, base.StatusUnsupportedTransport) || errors.Is(err, liberrors.ErrClientServerRequestedUDP{})
+}
+
 type puller struct {
 	address     Address
 	authorities *x509.CertPool
 	connected   func()
 	deliver     func(Frame)
+	// Whether to take SRTP where it is offered. Inside TLS it adds nothing, and this gortsplib rejects the keys that
+	// newer servers send, so it is only for a server that insists.
+	srtp bool
 }
 
 func (p puller) client(ctx context.Context, transport gortsplib.Transport) *gortsplib.Client {
+	// gortsplib would wait for ever in a TLS handshake, so a connection has a deadline until its first answer.
+	var conn net.Conn
 	return &gortsplib.Client{
 		Scheme: p.address.url.Scheme, Host: p.address.url.Host, Transport: &transport, UserAgent: "signwire",
 		ReadTimeout: firstFrameLimit + silenceLimit, WriteTimeout: silenceLimit,
-		TLSConfig:   &tls.Config{RootCAs: p.authorities},
-		DialContext: (&net.Dialer{Timeout: dialTimeout}).DialContext,
+		TLSConfig: &tls.Config{RootCAs: p.authorities},
+		DialContext: func(ctx context.Context, network, address string) (_ net.Conn, err error) {
+			if conn, err = (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address); err == nil {
+				_ = conn.SetReadDeadline(time.Now().Add(dialTimeout))
+			}
+			return conn, err
+		},
 		ListenPacket: func(network, address string) (net.PacketConn, error) {
 			conn, err := new(net.ListenConfig).ListenPacket(ctx, network, address)
 			if udp, ok := conn.(*net.UDPConn); ok {
@@ -67,7 +84,10 @@ func (p puller) client(ctx context.Context, transport gortsplib.Transport) *gort
 			}
 			return conn, err
 		},
-		OnResponse: mendDescription,
+		OnResponse: func(response *base.Response) {
+			_ = conn.SetReadDeadline(time.Time{})
+			mendDescription(response)
+		},
 		// The defaults of these three print to the standard logger.
 		OnPacketsLost:     func(uint64) {},
 		OnDecodeError:     func(error) {},
@@ -86,6 +106,9 @@ func (p puller) pull(ctx context.Context, transport gortsplib.Transport) error {
 	session, _, err := client.Describe(p.address.url)
 	if err != nil {
 		return err
+	}
+	for _, media := range session.Medias {
+		media.Secure = media.Secure && p.srtp
 	}
 	video, err := chooseVideo(session)
 	if err != nil {

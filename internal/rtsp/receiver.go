@@ -38,11 +38,11 @@ func NewWebRTCReceiver(video Codec, deliver func(Frame)) (*Receiver, error) {
 func (r *Receiver) Video(packet *rtp.Packet, arrived time.Time) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	for _, frame := range r.video.add(packet, arrived) {
-		if frame.Codec == transportStream {
-			r.transport.add(frame, r.deliver)
-			continue
-		}
+	switch frame, complete := r.video.add(packet, arrived); {
+	case !complete:
+	case frame.Codec == transportStream:
+		r.transport.add(frame, r.deliver)
+	default:
 		r.aligner.video.observe(frame)
 		r.deliver(frame)
 	}
@@ -52,7 +52,7 @@ func (r *Receiver) Video(packet *rtp.Packet, arrived time.Time) {
 func (r *Receiver) Sound(packet *rtp.Packet, arrived time.Time) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	for _, frame := range r.sound.add(packet, arrived) {
+	if frame, complete := r.sound.add(packet, arrived); complete {
 		var placed bool
 		if frame.Time, placed = r.aligner.place(frame); placed {
 			r.deliver(frame)

@@ -135,11 +135,27 @@ func (r *transportReader) frame(e *elementary, pes []byte) (Frame, bool) {
 	}
 	r.clock.rate, r.clock.bits = 90000, 33
 	frame := Frame{Codec: e.codec, Units: [][]byte{data}, Time: r.clock.at(e.pts), Damaged: e.damaged, InTransport: true, Sound: e == &r.sound}
-	if e.codec == H264 || e.codec == H265 {
+	switch e.codec {
+	case H264, H265:
 		frame.Units = nalUnits(data)
+	case aacLATM:
+		frame.Units = latmUnits(data)
+	}
+	if len(frame.Units) == 0 {
+		return Frame{}, false
 	}
 	e.damaged = false
 	return frame, true
+}
+
+// latmUnits splits an AudioSyncStream (ISO 14496-3, 1.7.2), since ffmpeg's decoder takes one frame at a time.
+func latmUnits(data []byte) (units [][]byte) {
+	const headerSize = 3
+	for len(data) > headerSize {
+		size := min(headerSize+int(binary.BigEndian.Uint16(data[1:])&0x1fff), len(data))
+		units, data = append(units, data[:size]), data[size:]
+	}
+	return units
 }
 
 // nalUnits splits Annex B. mediacommon stops at 50 units, and a broadcast may have a slice for each row.
