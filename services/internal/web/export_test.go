@@ -70,14 +70,19 @@ func (s *recordSite) store(id, text string, start time.Duration, final bool) {
 	}, func(error) {}))
 }
 
-func (s *recordSite) get(path string) (*http.Response, string) {
+type responseHead struct {
+	StatusCode int
+	Header     http.Header
+}
+
+func (s *recordSite) get(path string) (responseHead, string) {
 	s.tb.Helper()
 	response, err := http.Get(s.url + path)
 	require.NoError(s.tb, err)
 	defer response.Body.Close()
 	body, err := io.ReadAll(response.Body)
 	require.NoError(s.tb, err)
-	return response, string(body)
+	return responseHead{response.StatusCode, response.Header}, string(body)
 }
 
 func (s *recordSite) body(path string) string {
@@ -124,6 +129,16 @@ func TestExportHoldsTheFinalCuesOfAPeriod(t *testing.T) {
 	empty, err := astisub.ReadFromTTML(strings.NewReader(site.body("captions.ttml?from=9999-01-01T00:00:00Z")))
 	require.NoError(t, err)
 	require.Empty(t, empty.Items)
+}
+
+func TestExportKeepsCuesThatShareAnIDButNotAClock(t *testing.T) {
+	t.Parallel()
+	site := newRecordSite(t, bustest.Start(t), config.Channel{})
+	for _, text := range []string{"Typed with no feed", "And after a restart"} {
+		site.zero = time.Now().Add(-time.Second)
+		site.store("t0", text, 0, true)
+	}
+	require.Regexp(t, "(?s)Typed with no feed.*And after a restart", site.body("captions.srt"))
 }
 
 // timedTexts gives what go-astisub read, without the word joiners that keep SRT's text from being markup.

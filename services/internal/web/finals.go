@@ -19,7 +19,7 @@ const (
 	mostUnsettled = 2000
 )
 
-// finalCues hands over the final cues that overlap a period, in order and each ID once. It holds only those that
+// finalCues hands over the final cues that overlap a period, in order and each once. It holds only those that
 // a later one could still replace or come before.
 func finalCues(ctx context.Context, record bus.Channel, from, to time.Time, handle func(subtitle.Aired) error) error {
 	var unsettled []subtitle.Aired
@@ -37,7 +37,9 @@ func finalCues(ctx context.Context, record bus.Channel, from, to time.Time, hand
 			return true
 		}
 		cue := subtitle.AiredOf(stored.Message, stored.Received)
-		if i := slices.IndexFunc(unsettled, func(old subtitle.Aired) bool { return old.ID == cue.ID }); i >= 0 {
+		// A channel that has never had a frame has no clock, so its IDs can come again after a restart.
+		replaced := func(old subtitle.Aired) bool { return old.ID == cue.ID && (cue.Text == "" || old.Zero.Equal(cue.Zero)) }
+		if i := slices.IndexFunc(unsettled, replaced); i >= 0 {
 			if unsettled[i].Text == cue.Text {
 				cue.At = unsettled[i].At
 			}
