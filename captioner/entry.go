@@ -108,9 +108,10 @@ func (g *Gate) describe(e *entry) Entry {
 	if !e.typed {
 		described.Machine = textOf(e.read)
 	}
-	if e.fate == Waiting {
+	switch e.fate {
+	case Waiting:
 		described.Deadline = e.start() - longestLead
-	} else if e.fate == Unapproved {
+	case Unapproved:
 		described.Deadline = g.expiry(e)
 	}
 	for _, word := range wording.GetWords() {

@@ -178,7 +178,7 @@ func TestACorrectionOnAirHasTwoDashes(t *testing.T) {
 	s := newStudio(Policy{})
 	s.until(3)
 	wrong := sentence("a", 1, 2, true, "In Perch.")
-	wrong.Words[1].Spelling = &pb.Spelling{Letters: "PERCH", Alternatives: []*pb.Alternative{{Letters: "PERCH"}, {Letters: "RUDE"}, {Letters: "PERTH"}}}
+	wrong.Words[1].Spelling = &pb.Spelling{Letters: "PERCH", Alternatives: []*pb.Alternative{{Letters: "PERCH"}, {Letters: "RUDE"}, {Letters: "PPERCH"}, {Letters: "PERTH"}}}
 	s.read(wrong)
 	s.until(4)
 	require.Equal(t, []string{"Perth"}, s.entries["a"].Words[1].Alternatives)

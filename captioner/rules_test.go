@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/durationpb"
 	"pgregory.net/rapid"
 
 	pb "signwire/proto/signwire/v1"
@@ -188,8 +189,8 @@ func TestOnlyACorrectionThatFollowsOnAirHasTwoDashes(t *testing.T) {
 			for _, cue := range s.step().Cues {
 				if cue.Text != "" {
 					requireShape(t, cue.Cue)
-					words := time.Duration(len(strings.Fields(cue.Text)))
-					require.GreaterOrEqual(t, cue.Clear.AsDuration()-max(cue.Show.AsDuration(), s.clock.Air), words*time.Minute/180)
+					reading := time.Duration(len(strings.Fields(cue.Text))) * time.Minute / 180
+					require.GreaterOrEqual(t, cue.Clear.AsDuration()-max(cue.Show.AsDuration(), s.clock.Air), reading)
 					shown += cue.Text
 				}
 			}
@@ -197,5 +198,30 @@ func TestOnlyACorrectionThatFollowsOnAirHasTwoDashes(t *testing.T) {
 		require.Equal(t, aired, strings.HasPrefix(shown, "--"))
 		bare := strings.NewReplacer(" ", "", "-", "", "\n", "").Replace
 		require.Equal(t, bare(text), bare(shown))
+	})
+}
+
+func TestViewersCanTellSilenceFromSigningThatWasNotRead(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		now, m := time.Unix(1_000_000, 0), NewMonitor()
+		m.Video(now)
+		var at time.Duration
+		play := func(length time.Duration, signing bool) Notice {
+			for end := at + length; at < end; {
+				at += tick
+				m.Pose(&pb.Pose{Header: &pb.Header{MediaTime: durationpb.New(at)}, Signer: &pb.Person{Id: 1}, Active: signing})
+			}
+			return m.Notice(now)
+		}
+		for range rapid.IntRange(1, 6).Draw(t, "stretches") {
+			require.Equal(t, Live, play(ticks(t, 20, 100, "rest"), false))
+			// The first pose after a rest only starts the count.
+			play(tick, true)
+			for range rapid.IntRange(1, 4).Draw(t, "captions") {
+				unread := ticks(t, 1, 60, "unread")
+				require.Equal(t, unread >= 3*time.Second, play(unread, true) == NotCaptioned)
+				m.Cue(&pb.Cue{Text: "Perth"})
+			}
+		}
 	})
 }

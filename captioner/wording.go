@@ -85,11 +85,12 @@ func picked(sentence *pb.Sentence, place int, text string) *pb.Sentence {
 // alternatives lists what else a word may be: its other meanings, then other readings of its letters or its sign.
 func (g *Gate) alternatives(word *pb.Word) (others []string) {
 	bare, all := strings.TrimRight(word.GetText(), punctuation), slices.Clone(word.GetAlternatives())
-	if letters := word.GetSpelling().GetLetters(); letters != "" {
-		all = append(all, casedAs(bare, letters))
-	}
-	for _, other := range word.GetSpelling().GetAlternatives() {
-		all = append(all, casedAs(bare, other.GetLetters()))
+	for _, other := range append([]*pb.Alternative{{Letters: word.GetSpelling().GetLetters()}}, word.GetSpelling().GetAlternatives()...) {
+		// Most readings only hold a letter for longer, and a real word among those is one of the meanings.
+		alike := func(text string) bool { return undoubled(text) == undoubled(other.GetLetters()) }
+		if !alike(bare) && !slices.ContainsFunc(all, alike) {
+			all = append(all, casedAs(bare, other.GetLetters()))
+		}
 	}
 	for _, other := range word.GetSign().GetCandidates() {
 		all = append(all, casedAs(bare, other.GetGloss()))
@@ -102,6 +103,8 @@ func (g *Gate) alternatives(word *pb.Word) (others []string) {
 	}
 	return others
 }
+
+func undoubled(text string) string { return string(slices.Compact([]rune(strings.ToUpper(text)))) }
 
 // casedAs writes a text in capitals, with one, or without, as a model is written.
 func casedAs(model, text string) string {

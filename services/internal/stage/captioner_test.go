@@ -141,9 +141,9 @@ func (s *station) header() *pb.Header {
 	return &pb.Header{MediaTime: durationpb.New(s.live), CaptureTime: timestamppb.New(s.zero.Add(s.live))}
 }
 
-func (s *station) frame(second time.Duration) {
+func (s *station) frame(second int) {
 	s.t.Helper()
-	s.live = second * time.Second
+	s.live = time.Duration(second) * time.Second
 	// The captioner may not be listening yet.
 	require.Eventually(s.t, func() bool {
 		s.video.Publish(&pb.Video{Header: s.header(), Keyframe: true, Data: []byte{0, 0, 0, 1, 0x65}})
@@ -152,9 +152,9 @@ func (s *station) frame(second time.Duration) {
 }
 
 // spell sends a word as the translator does, and waits until the console has it.
-func (s *station) spell(id, text string, second time.Duration, others ...string) {
+func (s *station) spell(id, text string, second int, others ...string) {
 	s.t.Helper()
-	start, end := durationpb.New(second*time.Second), durationpb.New((second+1)*time.Second)
+	start, end := &durationpb.Duration{Seconds: int64(second)}, &durationpb.Duration{Seconds: int64(second + 1)}
 	word := &pb.Word{Text: text, Confidence: 0.9, Alternatives: others, Spelling: &pb.Spelling{Start: start, End: end, Letters: strings.ToUpper(text), Final: true}}
 	s.wiring.Bus.Publisher(bus.Resolution).Publish(&pb.Resolution{Header: s.header(), Word: word})
 	sentence := &pb.Sentence{Header: s.header(), Id: id, Start: start, End: end, Words: []*pb.Word{word}, Final: true}
@@ -258,4 +258,13 @@ func TestAHoldAPinAndAGlossaryWordSurviveARestart(t *testing.T) {
 	s.events.await(`"type":"cue"`, "Perth")
 	require.NotContains(t, s.public(), "dubbo")
 	s.desk.await(`"type":"stages"`, `{"stage":"captioner","state":"working","detail":"","wait_ms":`)
+}
+
+func TestACaptionTypedBeforeAnyFrameIsOnTheChannelsClock(t *testing.T) {
+	t.Parallel()
+	w := wire(t)
+	require.NoError(t, w.Bus.SetOrigin(t.Context(), time.Now().Add(-2*time.Hour)))
+	s := newStation(t, w, captioner.Policy{})
+	s.command(`{"type":"type","text":"Back soon"}`)
+	require.Regexp(t, `(?s)webvtt.*\n02:0\d:.*back soon`, s.public())
 }

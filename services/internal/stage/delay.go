@@ -6,6 +6,9 @@ import (
 	"sync"
 	"time"
 
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
 	"signwire/captioner"
 	pb "signwire/proto/signwire/v1"
 )
@@ -48,6 +51,8 @@ type delayLine struct {
 	// The last frame in and the last out, and when that left.
 	live, aired *pb.Header
 	airedAt     time.Time
+	// When media time was zero, if that is known.
+	origin time.Time
 }
 
 func newDelayLine(delay func() time.Duration, out, lost func(delayed)) *delayLine {
@@ -128,13 +133,28 @@ func (l *delayLine) release(now time.Time) time.Duration {
 	return l.waiting[0].came.Sub(cameBy)
 }
 
-// clock says where the two pictures are, and gives the header of the newest frame, if there has been one.
+// startFrom gives the channel's origin, by which the clock runs until a frame comes.
+func (l *delayLine) startFrom(origin time.Time) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.origin = origin
+}
+
+// clock says where the two pictures are, and gives a header that ties media time to the time of day.
 func (l *delayLine) clock(now time.Time) (captioner.Clock, *pb.Header) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	// After a change of delay, captions must not get ahead of the picture.
 	l.release(now)
 	clock := captioner.Clock{Live: l.live.GetMediaTime().AsDuration(), Air: l.aired.GetMediaTime().AsDuration()}
+	if l.live == nil {
+		var elapsed time.Duration
+		if !l.origin.IsZero() {
+			elapsed = max(now.Sub(l.origin), 0)
+		}
+		clock.Air = elapsed - l.delay()
+		return clock, &pb.Header{MediaTime: durationpb.New(elapsed), CaptureTime: timestamppb.New(now)}
+	}
 	next := slices.IndexFunc(l.waiting, func(d delayed) bool { return d.video != nil })
 	switch stalled := now.Sub(l.airedAt); {
 	case l.aired == nil && next >= 0:

@@ -6,8 +6,6 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/durationpb"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"signwire/captioner"
 	"signwire/internal/bus"
@@ -55,6 +53,9 @@ func (g *gating) run(ctx context.Context, poses <-chan bus.Delivery[*pb.Pose], r
 	if err != nil {
 		return
 	}
+	// Without it, only a caption typed before the first frame is timed wrongly.
+	origin, _ := g.wiring.Bus.Origin(ctx)
+	g.line.startFrom(origin)
 	g.step(ctx, nil, func() {
 		g.settings = settings
 		g.gate.Hold(settings.GetHeld())
@@ -145,7 +146,7 @@ func (g *gating) advance(ctx context.Context, fresh *pb.Header) {
 	clock, frame := g.line.clock(time.Now())
 	output := g.gate.Advance(policy, clock)
 	for _, cue := range output.Cues {
-		cue.Header = g.headerOf(cue.Header, fresh, frame, clock)
+		cue.Header = g.headerOf(cue.Header, fresh, frame)
 		cue.Header.Channel = g.wiring.Bus.Name()
 		if !cue.ScreenOnly && g.record.Store(ctx, cue.Cue, g.status.result) != nil {
 			return
@@ -177,17 +178,13 @@ func (g *gating) advance(ctx context.Context, fresh *pb.Header) {
 }
 
 // headerOf gives a cue a header and a trace of its own. The time that it has waited in the gate is stamped apart.
-func (g *gating) headerOf(cause, fresh, frame *pb.Header, clock captioner.Clock) (header *pb.Header) {
+func (g *gating) headerOf(cause, fresh, frame *pb.Header) (header *pb.Header) {
 	now := time.Now()
-	switch {
-	case cause == nil:
+	switch cause {
+	case nil:
 		// The record finds the time of day from a frame's two times.
-		header = &pb.Header{MediaTime: durationpb.New(clock.Live), CaptureTime: timestamppb.New(now)}
-		if frame != nil {
-			header.CaptureTime = frame.GetCaptureTime()
-		}
-		header = g.desk.Follow(header, now, now)
-	case cause == fresh:
+		header = g.desk.Follow(&pb.Header{MediaTime: frame.GetMediaTime(), CaptureTime: frame.GetCaptureTime()}, now, now)
+	case fresh:
 		header = proto.CloneOf(cause)
 	default:
 		header = g.desk.Follow(cause, cause.Stamps[len(cause.Stamps)-1].GetFinished().AsTime(), now)

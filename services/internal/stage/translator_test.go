@@ -203,8 +203,8 @@ func TestTheOperatorsCorrectionAndTermsReachTheTranslator(t *testing.T) {
 		s.play(2*time.Second, true)
 		s.written(t, -time.Hour)
 	}
-	correct := func(second time.Duration, text string) {
-		correction := &pb.Correction{Made: timestamppb.New(time.Now().Add(time.Hour)), Start: durationpb.New(second * time.Second), Text: text}
+	correct := func(second int64, text string) {
+		correction := &pb.Correction{Made: timestamppb.New(time.Now().Add(time.Hour)), Start: &durationpb.Duration{Seconds: second}, Text: text}
 		require.NoError(t, w.Bus.SetSettings(ctx, &pb.Settings{Glossary: []string{"Maguire"}, Correction: correction}, func(error) {}))
 		s.correct(receive(t, corrections))
 	}

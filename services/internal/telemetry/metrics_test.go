@@ -19,8 +19,8 @@ func TestCueLatencyLeavesOutTheDelayAndARemovedChannelIsForgotten(t *testing.T) 
 		metrics.Handler().ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/metrics", nil))
 		return response.Body.String()
 	}
-	after := func(seconds time.Duration) *timestamppb.Timestamp {
-		return timestamppb.New(captured.Add(seconds * time.Second))
+	after := func(seconds int) *timestamppb.Timestamp {
+		return timestamppb.New(captured.Add(time.Duration(seconds) * time.Second))
 	}
 	metrics.CueSent(&pb.Cue{Header: &pb.Header{Channel: "news", CaptureTime: after(0), Stamps: []*pb.Stamp{
 		{Stage: "captioner"}, {Stage: StageDesk, Received: after(1), Started: after(9)},
