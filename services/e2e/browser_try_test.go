@@ -13,7 +13,8 @@ import (
 )
 
 func TestANameSpelledToTheWebcamIsCaptioned(t *testing.T) {
-	camera := testkit.FFmpeg(t, "camera.y4m", "-i", drawn(t, bulletin.Plain("SAM")).path)
+	// Played slowly, because the browser's encoder shares the CPU with the tracker, which must not skip a frame.
+	camera := testkit.FFmpeg(t, "camera.y4m", "-r", "10", "-i", drawn(t, bulletin.Plain("SAM")).path)
 	run := start(t, without(t, signwire(t, "run", feedtest.Start(t).URL("news"), "--no-scene"), languageModel))
 	page := openTab(t, run.url+"try#token="+operatorToken,
 		chromedp.Flag("use-fake-device-for-media-stream", true), chromedp.Flag("use-file-for-fake-video-capture", camera))
@@ -23,6 +24,7 @@ func TestANameSpelledToTheWebcamIsCaptioned(t *testing.T) {
 
 	page.press(kb.Enter)
 	page.awaitFrames()
+	require.Equal(t, 640, evaluate[int](page, `document.querySelector("video").videoWidth`))
 	page.noteCaptions()
 	page.awaitText("advice", "You are in view")
 	page.awaitCaption("the name", func(text string) bool { return holds(text, "SAM") })

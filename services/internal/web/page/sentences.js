@@ -21,6 +21,7 @@ export class Sentences {
   /** changed is called whenever the chosen sentence or word may differ. */
   constructor(changed) {
     this.#changed = changed;
+    new ResizeObserver(() => this.#scroll()).observe(this.#list);
     this.#list.addEventListener("click", ({ target }) => {
       const row = target.closest("[role=option]");
       if (row) this.choose(row.dataset.id, target.dataset.word && Number(target.dataset.word));
@@ -125,12 +126,17 @@ export class Sentences {
     chosen?.querySelector(`[data-word="${this.word}"]`)?.classList.add("chosen");
     if (chosen) list.setAttribute("aria-activedescendant", chosen.id);
     else list.removeAttribute("aria-activedescendant");
-
-    // Only the list scrolls, never the page, and the chosen sentence stays in view.
-    if (this.#following) list.scrollTop = list.scrollHeight;
-    if (chosen) list.scrollTop = Math.min(chosen.offsetTop, Math.max(list.scrollTop, chosen.offsetTop + chosen.offsetHeight - list.clientHeight));
+    this.#scroll();
     say(byId("following"), this.#following ? "Following new sentences" : "Esc follows new sentences");
     this.#changed();
+  }
+
+  /** Keeps the chosen sentence in view. Only the list scrolls, never the page. */
+  #scroll() {
+    const list = this.#list;
+    const chosen = this.#rows.get(this.#id)?.element;
+    if (this.#following) list.scrollTop = list.scrollHeight;
+    if (chosen) list.scrollTop = Math.min(chosen.offsetTop, Math.max(list.scrollTop, chosen.offsetTop + chosen.offsetHeight - list.clientHeight));
   }
 }
 

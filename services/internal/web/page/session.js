@@ -28,7 +28,7 @@ export class Session {
   async open() {
     const peer = this.peer;
     // The server learns this end's addresses from its checks, so the offer need not wait for candidates.
-    await Promise.race([peer.setLocalDescription(), this.ended]);
+    await Promise.race([peer.createOffer().then((offer) => peer.setLocalDescription(inStereo(offer))), this.ended]);
     if (this.#closed) return;
     const response = await request(this.#endpoint, this.#token, {
       method: "POST", headers: { "Content-Type": "application/sdp" }, body: peer.localDescription.sdp,
@@ -59,4 +59,9 @@ export class Session {
     this.peer.close();
     this.#end();
   }
+}
+
+// Chromium mixes Opus down to mono unless its own offer asks for stereo.
+function inStereo({ type, sdp }) {
+  return { type, sdp: /[ ;]stereo=/.test(sdp) ? sdp : sdp.replace("useinbandfec=1", "useinbandfec=1;stereo=1") };
 }

@@ -54,12 +54,12 @@ export class Tracking {
   /** Draws what belongs on the frame with an RTP timestamp, for a picture of the given size. */
   draw(frame, width, height) {
     if (this.#canvas.hidden) return;
-    // Drawn at the size at which it is shown, so that its labels are sharp over a small picture.
-    const scale = Math.max(1, Math.min(this.#canvas.clientWidth / width, this.#canvas.clientHeight / height));
+    // Drawn at the size at which it is shown, so that its labels are sharp and legible over any picture.
+    const scale = devicePixelRatio * Math.min(this.#canvas.clientWidth / width, this.#canvas.clientHeight / height);
     [width, height] = [Math.round(width * scale), Math.round(height * scale)];
     if (this.#canvas.width !== width || this.#canvas.height !== height) Object.assign(this.#canvas, { width, height });
     this.#pen.clearRect(0, 0, width, height);
-    const unit = Math.max(width, height) / 640;
+    const unit = Math.max(width / 640, height / 640, 0.9 * devicePixelRatio);
     Object.assign(this.#pen, { lineWidth: 1.5 * unit, lineCap: "round", textBaseline: "top" });
     if (this.pin) {
       this.#pen.setLineDash([6 * unit, 6 * unit]);
