@@ -109,7 +109,9 @@ func TestLiveCaptionsAreThoseOfTheFile(t *testing.T) {
 
 	// The first pass is the file's own frames at the file's own times, unless a busy machine sheds some.
 	// Then a later pass must agree, to within the frames that it shed.
-	run := start(t, signwire(t, append([]string{"run"}, arguments...)...))
+	file := saved(t, filepath.Dir(glossary), "signwire.yaml",
+		"channels:\n- {name: main, source: '"+video.path+"', glossary: glossary.txt, region: [0.4, 0, 1, 1], scene: false}")
+	run := start(t, signwire(t, "run", "--config", file))
 	events := run.events(t, "main")
 	eventually(t, "the file's captions", func() bool {
 		live := only(events(), finalCue)
@@ -162,6 +164,12 @@ func TestMistakesGetOneLineThatNamesTheCause(t *testing.T) {
 		"LEFT must be less than RIGHT": {"run", video, "--region", "1,0,0,1"},
 		"terms.csv":                    {"run", video, "--glossary", "terms.csv"},
 		"choose another address":       {"run", video, "--listen", "8080"},
+		"from 0s to 15s":               {"run", video, "--delay", "16s"},
+		"from 0.5 to 1":                {"run", video, "--threshold", "70"},
+		"approval needs a delay":       {"run", video, "--approval"},
+		"needs both --tls-cert":        {"run", video, "--tls-key", "key.pem"},
+		"signwire.yaml: no such file":  {"run", "--config", "signwire.yaml"},
+		"cannot name a channel":        {"serve", "tracker", "--channel", "a.b"},
 		"ingest needs --source":        {"serve", "ingest"},
 		"must be one of":               {"serve", "composer"},
 	} {
