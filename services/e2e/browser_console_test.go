@@ -67,6 +67,12 @@ func TestTheOperatorsConsole(t *testing.T) {
 		aired.await(t, "the typed caption", func(o object) bool { return finalCue(o) && o.Text == "Hard <b>frost</b> ahead." })
 		page.awaitText("sentences", "Hard <b>frost</b> ahead.")
 	})
+	page.step("gives back a caption that is refused", func(t *testing.T, page tab) {
+		page.press("tOh shit" + kb.Enter)
+		page.awaitText("answer", "Not done: the text holds a swear word")
+		require.Equal(t, "Oh shit", evaluate[string](page, `document.activeElement.value`))
+		page.press(kb.Escape)
+	})
 	page.step("holds and releases", func(t *testing.T, page tab) {
 		page.press("h")
 		page.awaitText("state", "Captions held")
@@ -87,8 +93,7 @@ func TestTheOperatorsConsole(t *testing.T) {
 		page.await("the list", `document.activeElement.id === "sentences"`)
 	})
 	page.step("approves, picks and drops", func(t *testing.T, page tab) {
-		require.Equal(t, http.StatusOK, evaluate[int](page, fmt.Sprintf(`fetch("api/channels/news", {
-			method: "PATCH", headers: { Authorization: "Bearer %s" }, body: '{"approval": true}' }).then((response) => response.status)`, operatorToken)))
+		s.ask(t, operatorToken, `PATCH api/channels/news {"approval": true}`, http.StatusOK)
 		page.awaitText("policy", "needs approval")
 		// They lie so far ahead that they wait for this test however slow it is.
 		s.sign(t, "first", "Snow|Rain falls in Derby|Darby|Dubbo", 10*time.Minute, 10*time.Minute+time.Second)

@@ -127,7 +127,9 @@ func (page tab) await(what, condition string) {
 
 func (page tab) awaitText(id, text string) {
 	page.t.Helper()
-	page.await(text+" in #"+id, fmt.Sprintf(`!!document.getElementById(%q)?.innerText.toUpperCase().includes(%q)`, id, strings.ToUpper(text)))
+	// A hidden element has its innerText too.
+	page.await(text+" in #"+id, fmt.Sprintf(
+		`(e => !!e?.checkVisibility() && e.innerText.toUpperCase().includes(%q))(document.getElementById(%q))`, strings.ToUpper(text), id))
 }
 
 func (page tab) awaitFrames() {

@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -32,11 +34,13 @@ func TestANameSpelledToTheWebcamIsCaptioned(t *testing.T) {
 	require.NotContains(t, listed, "try-")
 	page.audit("trying")
 
-	const channels = `fetch("api/channels", { headers: { Authorization: "Bearer ` + operatorToken + `" } }).then((r) => r.json()).then((all) => all.length)`
-	require.Equal(t, 2, evaluate[int](page, channels))
+	aired := func() bool {
+		return strings.Contains(run.ask(t, operatorToken, "GET api/channels", http.StatusOK), "try-")
+	}
+	require.True(t, aired())
 	page.press(kb.Enter)
 	page.awaitText("advice", "The camera is off")
-	eventually(t, "the channel's end", func() bool { return evaluate[int](page, channels) == 1 })
+	eventually(t, "the channel's end", func() bool { return !aired() })
 
 	evaluate[bool](page, `navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException("", "NotAllowedError")); true`)
 	page.press(kb.Enter)

@@ -82,7 +82,7 @@ function pin(box, where) {
 }
 
 function pinPerson(person, where) {
-  if (!person) return answer("Not done: nobody is there to pin.", true);
+  if (!person) return answer("Not done: nobody is signing there. Pin a box or a half.", true);
   pin(person.box.map((edge, i) => Math.max(0, Math.min(1, edge + (i < 2 ? -pinMargin : pinMargin)))), where);
 }
 

@@ -47,8 +47,10 @@ export class Tracking {
     return peopleIn(this.#poses.at(-1) ?? {});
   }
 
+  /** Someone who is alone in the picture counts as the signer, even at rest. */
   signer() {
-    return this.#poses.at(-1)?.signer;
+    const people = this.people();
+    return people.length === 1 ? people[0] : this.#poses.at(-1)?.signer;
   }
 
   /** Draws what belongs on the frame with an RTP timestamp, for a picture of the given size. */

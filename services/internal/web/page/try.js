@@ -21,8 +21,8 @@ function reasonFor(failure) {
 
 function watch(channel) {
   const player = new Player(channel, token, { title: "your camera", transcriptHome: byId("transcript-home"), selfView: true });
-  player.element.addEventListener("pose", ({ detail }) =>
-    say(byId("advice"), detail.signer ? "You are in view. Spell, then lower your hands." : "Move back until your head, shoulders and hands are in view."));
+  player.element.addEventListener("pose", ({ detail: { signer, others } }) =>
+    say(byId("advice"), signer || others ? "You are in view. Spell, then lower your hands." : "Move back until your head and shoulders are in view."));
   byId("invitation").hidden = true;
   byId("player-home").append(player.element);
   player.start();
