@@ -42,6 +42,10 @@ func (c *Clock) Time(source time.Duration, arrived time.Time) time.Duration {
 	if c.origin.IsZero() {
 		c.origin = arrived
 	}
+	// A frame that is shown after B-frames came before them.
+	if arrived.Before(c.arrived) {
+		arrived = c.arrived
+	}
 	source = source.Round(time.Microsecond)
 	wall, step := arrived.Sub(c.origin).Round(time.Microsecond), source-c.source
 	if c.following && step > 0 && step <= arrived.Sub(c.arrived)+largestLeap && c.media+step >= wall-largestLag {

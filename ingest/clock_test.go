@@ -19,6 +19,7 @@ func TestClock(t *testing.T) {
 		{"starts at zero", 500 * ms, 0, 0},
 		{"follows the source through jitter", 540 * ms, 70 * ms, 40 * ms},
 		{"and through a stall", 580 * ms, 3000 * ms, 80 * ms},
+		{"after which a frame that came early is shown", 620 * ms, 100 * ms, 120 * ms},
 		{"a jump back goes to the wall clock", 0, 3040 * ms, 3040 * ms},
 		{"as does a jump ahead", time.Hour, 3080 * ms, 3080 * ms},
 		{"a pause of both is a gap", time.Hour + 5000*ms, 8080 * ms, 8080 * ms},

@@ -84,7 +84,7 @@ func TestSizeAndFrameRateMayChangeMidStream(t *testing.T) {
 	t.Parallel()
 	for _, encodings := range [][2]string{
 		{plain, plain}, {plain, reordered}, {reordered, plain}, {reordered, reordered}, {hevc, hevc},
-		{"-c:v mpeg2video", "-c:v mpeg2video"}, {"-c:v libvpx -deadline realtime", "-c:v libvpx -deadline realtime"},
+		{"-c:v mpeg2video", "-c:v mpeg2video"}, {vp8, vp8},
 	} {
 		t.Run(fmt.Sprint(encodings), func(t *testing.T) {
 			t.Parallel()

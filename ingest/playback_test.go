@@ -29,7 +29,9 @@ const (
 
 	plain     = "-c:v libx264 -bf 0"
 	reordered = "-c:v libx264 -x264-params b-adapt=0"
-	hevc      = "-c:v libx265 -preset ultrafast -x265-params log-level=none"
+	// On a busy machine, the threads of these two cannot keep to real time.
+	hevc = "-c:v libx265 -preset ultrafast -x265-params log-level=none:pools=none:frame-threads=1"
+	vp8  = "-c:v libvpx -deadline realtime -threads 1"
 )
 
 func encode(t *testing.T, arguments string) rtsptest.Feed {

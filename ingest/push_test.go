@@ -24,13 +24,15 @@ func pushed(t *testing.T) (*Push, *recorder, chan struct{}) {
 
 func TestPushedPacketsPlayInStep(t *testing.T) {
 	t.Parallel()
-	for mimeType, encoding := range map[string]string{"video/H264": plain + repeated, "video/VP8": "-c:v libvpx -deadline realtime"} {
+	for mimeType, encoding := range map[string]string{"video/H264": plain + repeated, "video/VP8": vp8} {
 		t.Run(mimeType, func(t *testing.T) {
 			t.Parallel()
-			feed := rtsptest.Encode(t, clapper("-t 8 -c:a libopus "+encoding)...)
-			for i := 10; i+3 < len(feed.Packets); i += 9 {
-				feed.Packets[i], feed.Packets[i+3] = feed.Packets[i+3], feed.Packets[i]
-				feed.Packets[i].Due = feed.Packets[i+3].Due
+			feed := rtsptest.Encode(t, clapper("-t 3 -c:a libopus "+encoding)...)
+			// Now and then a packet is overtaken by the next of its track.
+			for i := 10; i+20 < len(feed.Packets); i += 10 {
+				a := &feed.Packets[i]
+				b := &feed.Packets[i+1+slices.IndexFunc(feed.Packets[i+1:], func(p rtsptest.Packet) bool { return p.Track == a.Track })]
+				a.Packet, a.At, b.Packet, b.At = b.Packet, b.At, a.Packet, a.At
 			}
 			push, sink, _ := pushed(t)
 			var sending sync.WaitGroup

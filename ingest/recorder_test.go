@@ -17,7 +17,7 @@ import (
 
 func TestMain(m *testing.M) {
 	// These tests mostly wait for a feed that plays in real time, so more can run at once than there are cores.
-	if err := flag.Set("test.parallel", "10"); err != nil {
+	if err := flag.Set("test.parallel", "8"); err != nil {
 		panic(err)
 	}
 	goleak.VerifyTestMain(m)

@@ -146,6 +146,8 @@ func shapeOf(codec rtsp.Codec, units [][]byte) []byte {
 // awaited names what keeps the picture from going out.
 func (r *router) awaited() string {
 	switch {
+	case time.Since(r.videoAt) < latePicture && r.transcoder != nil:
+		return "a keyframe, or for the transcoder to catch up"
 	case time.Since(r.videoAt) < latePicture:
 		return "a keyframe"
 	case time.Since(r.soundAt) < latePicture:

@@ -30,10 +30,10 @@ func TestFeedsOfEveryCodecPlay(t *testing.T) {
 		"H.264 interlaced":        {"-c:v libx264 -bf 0 -flags +ildct -vf setfield=tff", 160, false},
 		"H.264 with wide pixels":  {"-c:v libx264 -bf 0 -vf setsar=2", 320, false},
 		"H.264 4:2:2 beside AAC":  {"-c:v libx264 -bf 0 -pix_fmt yuv422p -filter_complex sine -c:a aac", 160, false},
-		"H.265":                   {"-c:v libx265 -preset ultrafast -x265-params log-level=none", 160, false},
+		"H.265":                   {hevc, 160, false},
 		"MPEG-2":                  {"-c:v mpeg2video -bf 2", 160, false},
 		"MPEG-4":                  {"-c:v mpeg4", 160, false},
-		"VP8":                     {"-c:v libvpx -deadline realtime", 160, false},
+		"VP8":                     {vp8, 160, false},
 		"Motion JPEG from camera": {"-c:v mjpeg -pix_fmt yuvj420p -huffman default -force_duplicated_matrix 1", 160, false},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -17,9 +17,11 @@ const (
 	soundQueue = 512
 	// A longer hole is not filled with silence: the transcoder starts again after it.
 	largestSoundStep = time.Second
-	// The least time between two starts of ffmpeg, and between a failure and the next try.
-	soundRestart = 500 * time.Millisecond
-	soundRetry   = 5 * time.Second
+	// ffmpeg is started at most this often in the long run, and a few times at once for a splice.
+	soundRestart  = 500 * time.Millisecond
+	soundRestarts = 4
+	// The pause after it has failed.
+	soundRetry = 5 * time.Second
 )
 
 // soundRouter passes on Opus and transcodes other sound. It never blocks and never fails, so the picture goes on.
@@ -60,7 +62,7 @@ func (r *soundRouter) transcode(ctx context.Context, frame rtsp.Frame) {
 			r.fail(frame.Codec, err)
 			return
 		}
-		r.nextStart = time.Now().Add(soundRestart)
+		r.nextStart = time.Now().Add(max(time.Until(r.nextStart), -soundRestarts*soundRestart) + soundRestart)
 		r.out.treating(soundTrack, soundTreatment(frame.Codec))
 	}
 	select {

@@ -24,16 +24,16 @@ const (
 func TestSoundInRTPIsOpusInStepWithThePicture(t *testing.T) {
 	t.Parallel()
 	for encoding, treatment := range map[string]string{
-		plain + " -c:a aac -ar 44100":                      "AAC, transcoded to Opus",
-		plain + " -c:a aac -rtpflags latm":                 "AAC, transcoded to Opus",
-		plain + " -c:a pcm_mulaw -ar 8000":                 "G.711 mu-law, transcoded to Opus",
-		plain + " -c:a libopus":                            "Opus, passed through untouched",
-		plain + " -c:a pcm_s16be -ac 2":                    "PCM_S16BE, transcoded to Opus",
-		reordered + " -c:a aac -ac 6":                      "AAC, transcoded to Opus",
-		hevc + " -c:a pcm_alaw -ar 8000":                   "G.711 A-law, transcoded to Opus",
-		"-c:v mpeg2video -bf 2 -c:a mp2 -ac 2 -b:a 128k":   "MP2, transcoded to Opus",
-		"-c:v libvpx -deadline realtime -c:a g722 -ar 16k": "G.722, transcoded to Opus",
-		plain + " -an":                                     "AC-3, transcoded to Opus",
+		plain + " -c:a aac -ar 44100":                    "AAC, transcoded to Opus",
+		plain + " -c:a aac -rtpflags latm":               "AAC, transcoded to Opus",
+		plain + " -c:a pcm_mulaw -ar 8000":               "G.711 mu-law, transcoded to Opus",
+		plain + " -c:a libopus":                          "Opus, passed through untouched",
+		plain + " -c:a pcm_s16be -ac 2":                  "PCM_S16BE, transcoded to Opus",
+		reordered + " -c:a aac -ac 6":                    "AAC, transcoded to Opus",
+		hevc + " -c:a pcm_alaw -ar 8000":                 "G.711 A-law, transcoded to Opus",
+		"-c:v mpeg2video -bf 2 -c:a mp2 -ac 2 -b:a 128k": "MP2, transcoded to Opus",
+		vp8 + " -c:a g722 -ar 16k":                       "G.722, transcoded to Opus",
+		plain + " -an":                                   "AC-3, transcoded to Opus",
 	} {
 		t.Run(encoding, func(t *testing.T) {
 			t.Parallel()

@@ -20,8 +20,8 @@ const (
 		"\xe8\x03\x00\x00\x01\x00\x00\x00" + "\x00\x00\x00\x00\x00\x00\x00\x00"
 	// headroom keeps times positive when frames that follow the first are shown before it.
 	headroom = 2 * time.Second
-	// More frames than any decoder holds back.
-	arrivalsKept = 64
+	// More frames than come while ffmpeg starts, or than any decoder holds back.
+	arrivalsKept = 512
 	// How long the next transcoder may wait for the frames that the last one still holds.
 	longestDrain = time.Second
 )

@@ -58,7 +58,7 @@ func explainStatus(code base.StatusCode, address Address) error {
 	case code == base.StatusNotFound:
 		return errors.New("the server has no feed at that path")
 	}
-	return fmt.Errorf("the server refused, with RTSP status %d", code)
+	return fmt.Errorf("the server refused, with RTSP status %d: check the path, and the server's log", code)
 }
 
 func is[E error](err error) bool {
