@@ -79,8 +79,15 @@ func measureCrowd(b *testing.B, server *service, endpoint string, viewers int) {
 	alone := (server.cpuSeconds() - began) / rest.Seconds()
 
 	crowd := make([]*wheptest.Counter, viewers)
-	for i := range crowd {
-		crowd[i] = wheptest.NewCounter(b, endpoint)
+	// They come in groups, each given some time to connect. An overloaded server may never let some of them.
+	for group := range slices.Chunk(crowd, 25) {
+		for i := range group {
+			group[i] = wheptest.NewCounter(b, endpoint)
+		}
+		until := time.Now().Add(rest)
+		eventually(b, "viewers", func() bool {
+			return time.Now().After(until) || !slices.ContainsFunc(group, func(c *wheptest.Counter) bool { return !c.Connected() })
+		})
 	}
 	<-time.After(rest)
 	counts := func() (frames []int64, bytes, gaps int64) {

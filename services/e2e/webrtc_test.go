@@ -26,7 +26,7 @@ func relayStages(tb testing.TB, natsURL, source string) *service {
 	tb.Helper()
 	captioner := start(tb, signwire(tb, "serve", "captioner", "--nats", natsURL))
 	start(tb, signwire(tb, "serve", "ingest", "--nats", natsURL, "--source", source))
-	awaitLive(tb, wheptest.New(tb, "udp"), captioner.url+"channels/main/whep").Close()
+	hangUp(tb, awaitLive(tb, wheptest.New(tb, "udp"), captioner.url+"channels/main/whep").Session, "")
 	return captioner
 }
 
@@ -184,7 +184,7 @@ type sessionReply struct {
 	Header     http.Header
 }
 
-func sessionRequest(t *testing.T, method, session, token string) sessionReply {
+func sessionRequest(t testing.TB, method, session, token string) sessionReply {
 	t.Helper()
 	request, err := http.NewRequestWithContext(t.Context(), method, session, strings.NewReader("a=end-of-candidates\r\n"))
 	require.NoError(t, err)
@@ -199,7 +199,7 @@ func sessionRequest(t *testing.T, method, session, token string) sessionReply {
 	return sessionReply{response.StatusCode, response.Header}
 }
 
-func hangUp(t *testing.T, session, token string) int {
+func hangUp(t testing.TB, session, token string) int {
 	t.Helper()
 	return sessionRequest(t, http.MethodDelete, session, token).StatusCode
 }
