@@ -144,7 +144,7 @@ func text(use func(string) error) func(*yaml.Node) error {
 		}
 		// YAML takes a leading ! for a tag, and leaves it and the word after it out of the value.
 		if node.Style&yaml.TaggedStyle != 0 && node.ShortTag() != "!!str" {
-			return errors.New("tags are not supported: put quotes around a value that starts with !")
+			return errors.New("tags are not supported: a value that starts with ! needs quotes")
 		}
 		return use(node.Value)
 	}
