@@ -101,6 +101,7 @@ func TestResolve(t *testing.T) {
 		{name: "misspelt, from the scene", spelling: clearly("KAMBOSIS"), scene: "george kambosos", want: "Kambosos"},
 		{name: "misspelt, from the glossary", spelling: clearly("WYDERMEYR"), glossary: "Roberta Wydermyer", want: "Wydermyer"},
 		{name: "misspelt word", spelling: clearly("DEMORATIC"), want: "democratic"},
+		{name: "inner capitals, from the scene", spelling: clearly("MCRAE"), scene: "Tommy McRae", want: "McRae"},
 
 		{name: "acronym, from the glossary", spelling: clearly("GWS"), glossary: "Greater Western Sydney", want: "Greater Western Sydney"},
 		{name: "acronym, from the scene", spelling: clearly("GWS"), scene: "Greater Western Sydney win", want: "Greater Western Sydney"},

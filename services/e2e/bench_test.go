@@ -99,10 +99,11 @@ func (s screen) arrival(seconds float64) time.Time {
 	return s.frames[i].Arrived
 }
 
-// during reports whether an object starts within some signing, give or take the blur of its edges.
+// during reports whether an object starts within some signing, give or take the blur of its edges and the second
+// by which a cue may start early to close a gap.
 func (s screen) during(o object, start, end time.Time) bool {
 	at := s.arrival(o.Start)
-	return at.After(start.Add(-time.Second/2)) && at.Before(end)
+	return at.After(start.Add(-3*time.Second/2)) && at.Before(end)
 }
 
 // shown is when the player draws a cue: once both it and its first frame are there.

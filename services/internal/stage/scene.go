@@ -14,8 +14,9 @@ import (
 )
 
 const (
-	// While on-screen text is shed it is still read this often, so that a busy machine does not keep an old story.
-	shedTextInterval = 5 * time.Second
+	// While on-screen text is shed, every second backdrop is still read, so that a name strap is known within 3 s.
+	// One fast word is enough to shed it, and that word is often the name.
+	shedTextInterval = 1500 * time.Millisecond
 	// A description rests this many times as long as it works, and so takes a quarter of a core.
 	restRatio = 3
 	// It also rests while it is shed, and after this long in all its shot is no longer worth describing.

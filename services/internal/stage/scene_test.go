@@ -41,7 +41,7 @@ func TestSceneShedsDescriptionsAndThenText(t *testing.T) {
 		return read
 	}
 	require.Equal(t, 10, readOfTen(pb.Shed_SHED_DESCRIPTIONS))
-	require.Equal(t, 2, readOfTen(pb.Shed_SHED_TEXT), "text is still read now and then")
+	require.Equal(t, 5, readOfTen(pb.Shed_SHED_TEXT), "text is still read from every second backdrop")
 
 	status := s.status.status()
 	require.Equal(t, pb.State_STATE_DEGRADED, status.GetState())
