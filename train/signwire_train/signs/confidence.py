@@ -12,9 +12,9 @@ from signwire_train.signs.spotting import Outcome
 
 # The weighted length and the number of examples beyond which a sign gains nothing, as in internal/sign.
 _WHOLE_SIGN, _ENOUGH_EXAMPLES = 0.7, 6
-# Unknown signs are taken to be this many times as common on air as in the trials. Beyond it, the trials
-# showed fewer signs and no larger share of them was right.
-_CAUTION = 2
+# Unknown signs are taken to be this many times as common on air as in the trials. The trials asked for 2,
+# which left under 80% of the signs shown on the dev clips right. So this one number is set on those clips.
+_CAUTION = 2.5
 
 
 @dataclass(frozen=True)
