@@ -1,7 +1,9 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -9,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/internal/feedtest"
+	"signwire/internal/testkit"
 )
 
 // watchFootage plays footage in a loop, from an RTSP server through signwire to the player.
@@ -97,18 +100,23 @@ func TestPicturesForTheManual(t *testing.T) {
 	if *screenshots == "" {
 		t.Skip("skipped: pictures are taken only with -screenshots FOLDER")
 	}
-	run := start(t, signwire(t, "run", "--delay", "8s"))
+	// Drawing a large window takes the tracker's CPU, so the feed is slow and light, and the window stays small until each picture.
+	full := filepath.Join(t.TempDir(), "720p25.mp4")
+	_, err := twoStories().Render(t.Context(), full)
+	require.NoError(t, err)
+	light := testkit.FFmpeg(t, "bulletin.mp4", append([]string{"-i", full, "-vf", "setpts=1.5*PTS,fps=10,scale=960:540"}, playable()...)...)
+	file := saved(t, t.TempDir(), "channels.yaml", fmt.Sprintf("channels: [{name: test, title: Test bulletin, source: %q, delay: 12s}]", light))
+	run := start(t, without(t, signwire(t, "run", "--config", file), visionModel))
 	page := openTab(t, run.url)
-	page.await("a transcript", `document.querySelectorAll("#transcript p").length > 2`)
-	page.resize(desktop)
-	page.await("the picture without a caption", `!document.getElementById("captions").innerText`)
-	page.await("a sentence", `/ .*\.$/s.test(document.getElementById("captions").innerText)`)
-	page.screenshot("player")
-
+	take := func(name, when string) {
+		page.await("the moment for "+name, when)
+		page.resize(desktop)
+		page.awaitFrames()
+		page.screenshot(name)
+		page.resize(phone)
+	}
+	take("player", `/ .+ .+\.$/s.test(captions.innerText)`)
 	page.visit(run.url + "console#token=" + operatorToken)
-	page.await("a word being spelled while a sentence waits",
-		`document.querySelector("[data-fate=waiting]") !== null && document.getElementById("letters").innerText.length > 2 &&
-		document.querySelectorAll("#readings li").length > 2`)
-	page.screenshot("console")
+	take("console", `readings.children.length > 2 && letters.innerText.length > 1 && !!document.querySelector("[data-fate=reading]")`)
 	run.stop(t)
 }
