@@ -61,7 +61,7 @@ bench: build ## Measure speed and memory, beside MediaPipe Holistic
 	@$(setup) tools peer
 	$(call python,peer) -m signwire_train.figures.bench $(measured) $(ARGS)
 	go test -p 1 -run '^$$' -bench . -benchmem $$(go list ./... | grep -v /services/e2e)
-	go test -run '^$$' -bench LiveChannel -benchtime 1x ./services/e2e
+	go test -run '^$$' -bench 'LiveChannel|Viewer' -timeout 30m -benchtime 1x ./services/e2e
 
 figures: build ## Measure accuracy on the signing in DATA; ARGS chooses among the figures from video
 	@$(setup) figures

@@ -22,7 +22,7 @@ import (
 func wire(t *testing.T) Wiring {
 	t.Helper()
 	metrics, log := telemetry.NewMetrics(), slog.New(slog.DiscardHandler)
-	connection, err := bus.Embed(metrics, log)
+	connection, err := bus.Embed(bus.Store{}, metrics, log)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, connection.Close()) })
 	channel, err := connection.Channel("news")

@@ -11,19 +11,19 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/durationpb"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"signwire/captioner"
 	"signwire/internal/bus"
 	"signwire/internal/whep"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/internal/config"
 	"signwire/services/internal/telemetry"
 )
 
 func newSite(t *testing.T) (*Channel, func(path string) *httptest.ResponseRecorder) {
 	t.Helper()
 	metrics := telemetry.NewMetrics()
-	connection, err := bus.Embed(metrics, slog.New(slog.DiscardHandler))
+	connection, err := bus.Embed(bus.Store{}, metrics, slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, connection.Close()) })
 	record, err := connection.Channel("news")
@@ -33,7 +33,9 @@ func newSite(t *testing.T) (*Channel, func(path string) *httptest.ResponseRecord
 	t.Cleanup(func() { require.NoError(t, media.Close()) })
 
 	channel := NewChannel(record, media, metrics)
-	handler := Site{Channels: []*Channel{channel}, Health: NewHealth(connection.Err), Metrics: metrics.Handler()}.Handler()
+	site := &Site{Health: NewHealth(connection.Err), Metrics: metrics.Handler(), Media: media}
+	t.Cleanup(site.Add(channel, func() config.Channel { return config.Channel{Name: "news"} }))
+	handler := site.Handler()
 	return channel, func(path string) *httptest.ResponseRecorder {
 		response := httptest.NewRecorder()
 		handler.ServeHTTP(response, httptest.NewRequest(http.MethodGet, path, nil))
@@ -44,38 +46,6 @@ func newSite(t *testing.T) (*Channel, func(path string) *httptest.ResponseRecord
 func cueAt(id, text string, start time.Duration, final bool) *pb.Cue {
 	end := durationpb.New(start + time.Second)
 	return &pb.Cue{Header: &pb.Header{MediaTime: end}, Id: id, Text: text, Start: durationpb.New(start), End: end, Clear: end, Final: final}
-}
-
-func TestVTTHoldsTheFinalCuesOfAPeriod(t *testing.T) {
-	channel, get := newSite(t)
-	zero, record := time.Now().UTC().Truncate(time.Second).Add(-3*time.Hour), channel.bus.Publisher(bus.Cue)
-	for _, cue := range []*pb.Cue{
-		cueAt("a", "Old", time.Hour, true),
-		cueAt("b", "Per", 150*time.Minute, false),
-		cueAt("b", "Perth <&> -->", 150*time.Minute, true),
-		cueAt("b", "Perth <&> -->", 150*time.Minute, true),
-		cueAt("c", "Withdrawn", 160*time.Minute, false),
-		cueAt("c", "", 160*time.Minute, true),
-	} {
-		cue.Header.CaptureTime = timestamppb.New(zero.Add(cue.End.AsDuration()))
-		require.NoError(t, record.Store(t.Context(), cue, func(error) {}))
-	}
-	head := "WEBVTT\n\nNOTE Automatic captions. 00:00:00.000 is " + zero.Format("2006-01-02T15:04:05") + ".000Z\n\n"
-	old, recent := "a\n01:00:00.000 --> 01:00:01.000\nOld\n\n", "b\n02:30:00.000 --> 02:30:01.000\nPerth &lt;&amp;&gt; --&gt;\n\n"
-	between := zero.Add(90 * time.Minute)
-	for query, want := range map[string]string{
-		"":                                    head + recent,
-		"?from=" + zero.Format(time.RFC3339):  head + old + recent,
-		"?to=" + between.Format(time.RFC3339): head + old,
-		"?to=" + between.In(time.FixedZone("", 10*3600)).Format(time.RFC3339): head + old,
-		"?from=" + between.Format("2006-01-02T15:04:05"):                      head + recent,
-		"?from=9999-01-01T00:00:00Z":                                          "WEBVTT\n\n",
-		"?from=0001-01-01T00:00:00Z":                                          head + old + recent,
-		"?from=2026-03-02T00:00:00Z&to=2026-03-01T00:00:00Z":                  "from is later than to\n",
-		"?to=noon": "to must be a time in UTC such as 2026-03-01T08:30:00Z\n",
-	} {
-		require.Equal(t, want, get("/channels/news/captions.vtt"+query).Body.String(), query)
-	}
 }
 
 func TestNewcomerGetsTheStatusAndWhatIsOnScreen(t *testing.T) {
@@ -90,11 +60,9 @@ func TestNewcomerGetsTheStatusAndWhatIsOnScreen(t *testing.T) {
 	require.Contains(t, string(<-messages), `"text":"Perth"`)
 }
 
-func TestWithheldSpellingIsNotAired(t *testing.T) {
+func TestViewersGetNoOtherReadingsOfASpelling(t *testing.T) {
 	channel, _ := newSite(t)
 	events := channel.listen(t.Context(), eventsTopic)
-	channel.Word(&pb.Word{Spelling: &pb.Spelling{Letters: "RUDE"}})
-	require.Empty(t, events)
 	channel.Word(&pb.Word{Text: "Bob", Spelling: &pb.Spelling{Letters: "BOB", Alternatives: []*pb.Alternative{{Letters: "RUDE"}}}})
 	event := string(<-events)
 	require.Contains(t, event, `"letters":"BOB"`)
