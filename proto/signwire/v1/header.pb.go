@@ -36,7 +36,11 @@ type Header struct {
 	// W3C trace context of that frame.
 	Traceparent string `protobuf:"bytes,5,opt,name=traceparent,proto3" json:"traceparent,omitempty"`
 	// The stages that the frame has passed, oldest first. Spans are built from them.
-	Stamps        []*Stamp `protobuf:"bytes,6,rep,name=stamps,proto3" json:"stamps,omitempty"`
+	Stamps []*Stamp `protobuf:"bytes,6,rep,name=stamps,proto3" json:"stamps,omitempty"`
+	// Of a cue: the clocks in its stamps that differ from that of the captioner that made it.
+	Skews []*Skew `protobuf:"bytes,8,rep,name=skews,proto3" json:"skews,omitempty"`
+	// Of a sentence or a cue: what else its words were read from.
+	Links         []*Link `protobuf:"bytes,9,rep,name=links,proto3" json:"links,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -113,14 +117,35 @@ func (x *Header) GetStamps() []*Stamp {
 	return nil
 }
 
+func (x *Header) GetSkews() []*Skew {
+	if x != nil {
+		return x.Skews
+	}
+	return nil
+}
+
+func (x *Header) GetLinks() []*Link {
+	if x != nil {
+		return x.Links
+	}
+	return nil
+}
+
 // Stamp records one stage's work on a message. Waiting runs from received to started.
 type Stamp struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Stage         string                 `protobuf:"bytes,1,opt,name=stage,proto3" json:"stage,omitempty"`
-	Host          string                 `protobuf:"bytes,2,opt,name=host,proto3" json:"host,omitempty"`
-	Received      *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=received,proto3" json:"received,omitempty"`
-	Started       *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=started,proto3" json:"started,omitempty"`
-	Finished      *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=finished,proto3" json:"finished,omitempty"`
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Stage    string                 `protobuf:"bytes,1,opt,name=stage,proto3" json:"stage,omitempty"`
+	Host     string                 `protobuf:"bytes,2,opt,name=host,proto3" json:"host,omitempty"`
+	Received *timestamppb.Timestamp `protobuf:"bytes,3,opt,name=received,proto3" json:"received,omitempty"`
+	Started  *timestamppb.Timestamp `protobuf:"bytes,4,opt,name=started,proto3" json:"started,omitempty"`
+	Finished *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=finished,proto3" json:"finished,omitempty"`
+	// The process whose clock gave these times.
+	Replica string `protobuf:"bytes,6,opt,name=replica,proto3" json:"replica,omitempty"`
+	// When computing ended, if the result was then held back.
+	Worked *timestamppb.Timestamp `protobuf:"bytes,7,opt,name=worked,proto3" json:"worked,omitempty"`
+	// The last time that the whole process stood still, if that was shortly before it finished.
+	Paused        *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=paused,proto3" json:"paused,omitempty"`
+	Resumed       *timestamppb.Timestamp `protobuf:"bytes,9,opt,name=resumed,proto3" json:"resumed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -190,11 +215,175 @@ func (x *Stamp) GetFinished() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Stamp) GetReplica() string {
+	if x != nil {
+		return x.Replica
+	}
+	return ""
+}
+
+func (x *Stamp) GetWorked() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Worked
+	}
+	return nil
+}
+
+func (x *Stamp) GetPaused() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Paused
+	}
+	return nil
+}
+
+func (x *Stamp) GetResumed() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Resumed
+	}
+	return nil
+}
+
+// Skew is how far a replica's clock is ahead of another.
+type Skew struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Replica string                 `protobuf:"bytes,1,opt,name=replica,proto3" json:"replica,omitempty"`
+	// Absent if the replica has not answered, so that its clock is not known.
+	Ahead *durationpb.Duration `protobuf:"bytes,2,opt,name=ahead,proto3" json:"ahead,omitempty"`
+	// The most by which that can be out, either way.
+	Doubt         *durationpb.Duration `protobuf:"bytes,3,opt,name=doubt,proto3" json:"doubt,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Skew) Reset() {
+	*x = Skew{}
+	mi := &file_signwire_v1_header_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Skew) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Skew) ProtoMessage() {}
+
+func (x *Skew) ProtoReflect() protoreflect.Message {
+	mi := &file_signwire_v1_header_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Skew.ProtoReflect.Descriptor instead.
+func (*Skew) Descriptor() ([]byte, []int) {
+	return file_signwire_v1_header_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Skew) GetReplica() string {
+	if x != nil {
+		return x.Replica
+	}
+	return ""
+}
+
+func (x *Skew) GetAhead() *durationpb.Duration {
+	if x != nil {
+		return x.Ahead
+	}
+	return nil
+}
+
+func (x *Skew) GetDoubt() *durationpb.Duration {
+	if x != nil {
+		return x.Doubt
+	}
+	return nil
+}
+
+// Link leads to the trace of a spelling or of the scene's words.
+type Link struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// "spelling" or "scene".
+	Kind string `protobuf:"bytes,1,opt,name=kind,proto3" json:"kind,omitempty"`
+	// The letters, or the scene's words with spaces between them.
+	Read string `protobuf:"bytes,2,opt,name=read,proto3" json:"read,omitempty"`
+	// Of a spelling: the word that it became.
+	Word string `protobuf:"bytes,3,opt,name=word,proto3" json:"word,omitempty"`
+	// Empty while the word is still being spelled, or if the captioner did not hear of it.
+	Traceparent   string `protobuf:"bytes,4,opt,name=traceparent,proto3" json:"traceparent,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Link) Reset() {
+	*x = Link{}
+	mi := &file_signwire_v1_header_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Link) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Link) ProtoMessage() {}
+
+func (x *Link) ProtoReflect() protoreflect.Message {
+	mi := &file_signwire_v1_header_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Link.ProtoReflect.Descriptor instead.
+func (*Link) Descriptor() ([]byte, []int) {
+	return file_signwire_v1_header_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Link) GetKind() string {
+	if x != nil {
+		return x.Kind
+	}
+	return ""
+}
+
+func (x *Link) GetRead() string {
+	if x != nil {
+		return x.Read
+	}
+	return ""
+}
+
+func (x *Link) GetWord() string {
+	if x != nil {
+		return x.Word
+	}
+	return ""
+}
+
+func (x *Link) GetTraceparent() string {
+	if x != nil {
+		return x.Traceparent
+	}
+	return ""
+}
+
 var File_signwire_v1_header_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_header_proto_rawDesc = "" +
 	"\n" +
-	"\x18signwire/v1/header.proto\x12\vsignwire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x85\x02\n" +
+	"\x18signwire/v1/header.proto\x12\vsignwire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd7\x02\n" +
 	"\x06Header\x12\x18\n" +
 	"\achannel\x18\x01 \x01(\tR\achannel\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\x04R\bsequence\x128\n" +
@@ -202,13 +391,28 @@ const file_signwire_v1_header_proto_rawDesc = "" +
 	"media_time\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\tmediaTime\x12=\n" +
 	"\fcapture_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\vcaptureTime\x12 \n" +
 	"\vtraceparent\x18\x05 \x01(\tR\vtraceparent\x12*\n" +
-	"\x06stamps\x18\x06 \x03(\v2\x12.signwire.v1.StampR\x06stamps\"\xd7\x01\n" +
+	"\x06stamps\x18\x06 \x03(\v2\x12.signwire.v1.StampR\x06stamps\x12'\n" +
+	"\x05skews\x18\b \x03(\v2\x11.signwire.v1.SkewR\x05skews\x12'\n" +
+	"\x05links\x18\t \x03(\v2\x11.signwire.v1.LinkR\x05links\"\x8f\x03\n" +
 	"\x05Stamp\x12\x14\n" +
 	"\x05stage\x18\x01 \x01(\tR\x05stage\x12\x12\n" +
 	"\x04host\x18\x02 \x01(\tR\x04host\x126\n" +
 	"\breceived\x18\x03 \x01(\v2\x1a.google.protobuf.TimestampR\breceived\x124\n" +
 	"\astarted\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\astarted\x126\n" +
-	"\bfinished\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\bfinishedB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
+	"\bfinished\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\bfinished\x12\x18\n" +
+	"\areplica\x18\x06 \x01(\tR\areplica\x122\n" +
+	"\x06worked\x18\a \x01(\v2\x1a.google.protobuf.TimestampR\x06worked\x122\n" +
+	"\x06paused\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\x06paused\x124\n" +
+	"\aresumed\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\aresumed\"\x82\x01\n" +
+	"\x04Skew\x12\x18\n" +
+	"\areplica\x18\x01 \x01(\tR\areplica\x12/\n" +
+	"\x05ahead\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x05ahead\x12/\n" +
+	"\x05doubt\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x05doubt\"d\n" +
+	"\x04Link\x12\x12\n" +
+	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x12\n" +
+	"\x04read\x18\x02 \x01(\tR\x04read\x12\x12\n" +
+	"\x04word\x18\x03 \x01(\tR\x04word\x12 \n" +
+	"\vtraceparent\x18\x04 \x01(\tR\vtraceparentB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
 
 var (
 	file_signwire_v1_header_proto_rawDescOnce sync.Once
@@ -222,25 +426,34 @@ func file_signwire_v1_header_proto_rawDescGZIP() []byte {
 	return file_signwire_v1_header_proto_rawDescData
 }
 
-var file_signwire_v1_header_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
+var file_signwire_v1_header_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_signwire_v1_header_proto_goTypes = []any{
 	(*Header)(nil),                // 0: signwire.v1.Header
 	(*Stamp)(nil),                 // 1: signwire.v1.Stamp
-	(*durationpb.Duration)(nil),   // 2: google.protobuf.Duration
-	(*timestamppb.Timestamp)(nil), // 3: google.protobuf.Timestamp
+	(*Skew)(nil),                  // 2: signwire.v1.Skew
+	(*Link)(nil),                  // 3: signwire.v1.Link
+	(*durationpb.Duration)(nil),   // 4: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil), // 5: google.protobuf.Timestamp
 }
 var file_signwire_v1_header_proto_depIdxs = []int32{
-	2, // 0: signwire.v1.Header.media_time:type_name -> google.protobuf.Duration
-	3, // 1: signwire.v1.Header.capture_time:type_name -> google.protobuf.Timestamp
-	1, // 2: signwire.v1.Header.stamps:type_name -> signwire.v1.Stamp
-	3, // 3: signwire.v1.Stamp.received:type_name -> google.protobuf.Timestamp
-	3, // 4: signwire.v1.Stamp.started:type_name -> google.protobuf.Timestamp
-	3, // 5: signwire.v1.Stamp.finished:type_name -> google.protobuf.Timestamp
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	4,  // 0: signwire.v1.Header.media_time:type_name -> google.protobuf.Duration
+	5,  // 1: signwire.v1.Header.capture_time:type_name -> google.protobuf.Timestamp
+	1,  // 2: signwire.v1.Header.stamps:type_name -> signwire.v1.Stamp
+	2,  // 3: signwire.v1.Header.skews:type_name -> signwire.v1.Skew
+	3,  // 4: signwire.v1.Header.links:type_name -> signwire.v1.Link
+	5,  // 5: signwire.v1.Stamp.received:type_name -> google.protobuf.Timestamp
+	5,  // 6: signwire.v1.Stamp.started:type_name -> google.protobuf.Timestamp
+	5,  // 7: signwire.v1.Stamp.finished:type_name -> google.protobuf.Timestamp
+	5,  // 8: signwire.v1.Stamp.worked:type_name -> google.protobuf.Timestamp
+	5,  // 9: signwire.v1.Stamp.paused:type_name -> google.protobuf.Timestamp
+	5,  // 10: signwire.v1.Stamp.resumed:type_name -> google.protobuf.Timestamp
+	4,  // 11: signwire.v1.Skew.ahead:type_name -> google.protobuf.Duration
+	4,  // 12: signwire.v1.Skew.doubt:type_name -> google.protobuf.Duration
+	13, // [13:13] is the sub-list for method output_type
+	13, // [13:13] is the sub-list for method input_type
+	13, // [13:13] is the sub-list for extension type_name
+	13, // [13:13] is the sub-list for extension extendee
+	0,  // [0:13] is the sub-list for field type_name
 }
 
 func init() { file_signwire_v1_header_proto_init() }
@@ -254,7 +467,7 @@ func file_signwire_v1_header_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_signwire_v1_header_proto_rawDesc), len(file_signwire_v1_header_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   2,
+			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -211,8 +211,10 @@ type Status struct {
 	// What the stage cannot do now, because a model is missing or has failed.
 	Lost []Ability `protobuf:"varint,6,rep,packed,name=lost,proto3,enum=signwire.v1.Ability" json:"lost,omitempty"`
 	// From the tracker: what the other stages on its host should give up.
-	Shed          Shed   `protobuf:"varint,7,opt,name=shed,proto3,enum=signwire.v1.Shed" json:"shed,omitempty"`
-	Host          string `protobuf:"bytes,8,opt,name=host,proto3" json:"host,omitempty"`
+	Shed Shed   `protobuf:"varint,7,opt,name=shed,proto3,enum=signwire.v1.Shed" json:"shed,omitempty"`
+	Host string `protobuf:"bytes,8,opt,name=host,proto3" json:"host,omitempty"`
+	// The process that runs the stage for this channel.
+	Replica       string `protobuf:"bytes,9,opt,name=replica,proto3" json:"replica,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -303,11 +305,18 @@ func (x *Status) GetHost() string {
 	return ""
 }
 
+func (x *Status) GetReplica() string {
+	if x != nil {
+		return x.Replica
+	}
+	return ""
+}
+
 var File_signwire_v1_status_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_status_proto_rawDesc = "" +
 	"\n" +
-	"\x18signwire/v1/status.proto\x12\vsignwire.v1\x1a\x18signwire/v1/header.proto\"\x93\x02\n" +
+	"\x18signwire/v1/status.proto\x12\vsignwire.v1\x1a\x18signwire/v1/header.proto\"\xad\x02\n" +
 	"\x06Status\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12\x14\n" +
 	"\x05stage\x18\x02 \x01(\tR\x05stage\x12(\n" +
@@ -317,7 +326,8 @@ const file_signwire_v1_status_proto_rawDesc = "" +
 	"testSignal\x12(\n" +
 	"\x04lost\x18\x06 \x03(\x0e2\x14.signwire.v1.AbilityR\x04lost\x12%\n" +
 	"\x04shed\x18\a \x01(\x0e2\x11.signwire.v1.ShedR\x04shed\x12\x12\n" +
-	"\x04host\x18\b \x01(\tR\x04host*k\n" +
+	"\x04host\x18\b \x01(\tR\x04host\x12\x18\n" +
+	"\areplica\x18\t \x01(\tR\areplica*k\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rSTATE_WORKING\x10\x01\x12\x12\n" +
