@@ -113,7 +113,9 @@ type Sentence struct {
 	Confidence float32              `protobuf:"fixed32,6,opt,name=confidence,proto3" json:"confidence,omitempty"`
 	Final      bool                 `protobuf:"varint,7,opt,name=final,proto3" json:"final,omitempty"`
 	// The words are those that were read, and make no sentence: part of it may be missing, or they were not composed.
-	Fragment      bool `protobuf:"varint,8,opt,name=fragment,proto3" json:"fragment,omitempty"`
+	Fragment bool `protobuf:"varint,8,opt,name=fragment,proto3" json:"fragment,omitempty"`
+	// The sentence before, if the language model was given one as context.
+	Previous      string `protobuf:"bytes,9,opt,name=previous,proto3" json:"previous,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -204,6 +206,13 @@ func (x *Sentence) GetFragment() bool {
 	return false
 }
 
+func (x *Sentence) GetPrevious() string {
+	if x != nil {
+		return x.Previous
+	}
+	return ""
+}
+
 var File_signwire_v1_sentence_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_sentence_proto_rawDesc = "" +
@@ -216,7 +225,7 @@ const file_signwire_v1_sentence_proto_rawDesc = "" +
 	"confidence\x121\n" +
 	"\bspelling\x18\x03 \x01(\v2\x15.signwire.v1.SpellingR\bspelling\x12%\n" +
 	"\x04sign\x18\x04 \x01(\v2\x11.signwire.v1.SignR\x04sign\x12\"\n" +
-	"\falternatives\x18\x05 \x03(\tR\falternatives\"\xa0\x02\n" +
+	"\falternatives\x18\x05 \x03(\tR\falternatives\"\xbc\x02\n" +
 	"\bSentence\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12/\n" +
@@ -227,7 +236,8 @@ const file_signwire_v1_sentence_proto_rawDesc = "" +
 	"confidence\x18\x06 \x01(\x02R\n" +
 	"confidence\x12\x14\n" +
 	"\x05final\x18\a \x01(\bR\x05final\x12\x1a\n" +
-	"\bfragment\x18\b \x01(\bR\bfragmentB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
+	"\bfragment\x18\b \x01(\bR\bfragment\x12\x1a\n" +
+	"\bprevious\x18\t \x01(\tR\bpreviousB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
 
 var (
 	file_signwire_v1_sentence_proto_rawDescOnce sync.Once

@@ -226,7 +226,9 @@ type Reading struct {
 	// Every spelling that starts before this time has been sent as final.
 	ReadUntil *durationpb.Duration `protobuf:"bytes,2,opt,name=read_until,json=readUntil,proto3" json:"read_until,omitempty"`
 	// New and changed spellings, in order.
-	Spellings     []*Spelling `protobuf:"bytes,3,rep,name=spellings,proto3" json:"spellings,omitempty"`
+	Spellings []*Spelling `protobuf:"bytes,3,rep,name=spellings,proto3" json:"spellings,omitempty"`
+	// Only in the first reading of a new owner, whose spellings are all that it has read again since this time.
+	RereadFrom    *durationpb.Duration `protobuf:"bytes,4,opt,name=reread_from,json=rereadFrom,proto3" json:"reread_from,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -282,6 +284,13 @@ func (x *Reading) GetSpellings() []*Spelling {
 	return nil
 }
 
+func (x *Reading) GetRereadFrom() *durationpb.Duration {
+	if x != nil {
+		return x.RereadFrom
+	}
+	return nil
+}
+
 var File_signwire_v1_spelling_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_spelling_proto_rawDesc = "" +
@@ -302,12 +311,14 @@ const file_signwire_v1_spelling_proto_rawDesc = "" +
 	"confidence\x12\x14\n" +
 	"\x05final\x18\x05 \x01(\bR\x05final\x12<\n" +
 	"\falternatives\x18\x06 \x03(\v2\x18.signwire.v1.AlternativeR\falternatives\x121\n" +
-	"\alattice\x18\a \x03(\v2\x17.signwire.v1.LetterSlotR\alattice\"\xa5\x01\n" +
+	"\alattice\x18\a \x03(\v2\x17.signwire.v1.LetterSlotR\alattice\"\xe1\x01\n" +
 	"\aReading\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x128\n" +
 	"\n" +
 	"read_until\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\treadUntil\x123\n" +
-	"\tspellings\x18\x03 \x03(\v2\x15.signwire.v1.SpellingR\tspellingsB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
+	"\tspellings\x18\x03 \x03(\v2\x15.signwire.v1.SpellingR\tspellings\x12:\n" +
+	"\vreread_from\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\n" +
+	"rereadFromB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
 
 var (
 	file_signwire_v1_spelling_proto_rawDescOnce sync.Once
@@ -339,11 +350,12 @@ var file_signwire_v1_spelling_proto_depIdxs = []int32{
 	5, // 5: signwire.v1.Reading.header:type_name -> signwire.v1.Header
 	4, // 6: signwire.v1.Reading.read_until:type_name -> google.protobuf.Duration
 	2, // 7: signwire.v1.Reading.spellings:type_name -> signwire.v1.Spelling
-	8, // [8:8] is the sub-list for method output_type
-	8, // [8:8] is the sub-list for method input_type
-	8, // [8:8] is the sub-list for extension type_name
-	8, // [8:8] is the sub-list for extension extendee
-	0, // [0:8] is the sub-list for field type_name
+	4, // 8: signwire.v1.Reading.reread_from:type_name -> google.protobuf.Duration
+	9, // [9:9] is the sub-list for method output_type
+	9, // [9:9] is the sub-list for method input_type
+	9, // [9:9] is the sub-list for extension type_name
+	9, // [9:9] is the sub-list for extension extendee
+	0, // [0:9] is the sub-list for field type_name
 }
 
 func init() { file_signwire_v1_spelling_proto_init() }

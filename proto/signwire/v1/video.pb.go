@@ -9,6 +9,7 @@ package signwirev1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -26,8 +27,10 @@ type Video struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Header *Header                `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
 	// Annex B. A keyframe carries its SPS and PPS.
-	Data          []byte `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"`
-	Keyframe      bool   `protobuf:"varint,3,opt,name=keyframe,proto3" json:"keyframe,omitempty"`
+	Data     []byte `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"`
+	Keyframe bool   `protobuf:"varint,3,opt,name=keyframe,proto3" json:"keyframe,omitempty"`
+	// How long a standby had the frame before it took over and sent it. Absent for a frame that is sent as it comes.
+	Held          *durationpb.Duration `protobuf:"bytes,4,opt,name=held,proto3" json:"held,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -83,6 +86,13 @@ func (x *Video) GetKeyframe() bool {
 	return false
 }
 
+func (x *Video) GetHeld() *durationpb.Duration {
+	if x != nil {
+		return x.Held
+	}
+	return nil
+}
+
 // CatchUp is ingest's answer to a receiver that joins or has lost frames.
 type CatchUp struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -133,11 +143,12 @@ var File_signwire_v1_video_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_video_proto_rawDesc = "" +
 	"\n" +
-	"\x17signwire/v1/video.proto\x12\vsignwire.v1\x1a\x18signwire/v1/header.proto\"d\n" +
+	"\x17signwire/v1/video.proto\x12\vsignwire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x18signwire/v1/header.proto\"\x93\x01\n" +
 	"\x05Video\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12\x12\n" +
 	"\x04data\x18\x02 \x01(\fR\x04data\x12\x1a\n" +
-	"\bkeyframe\x18\x03 \x01(\bR\bkeyframe\"5\n" +
+	"\bkeyframe\x18\x03 \x01(\bR\bkeyframe\x12-\n" +
+	"\x04held\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x04held\"5\n" +
 	"\aCatchUp\x12*\n" +
 	"\x06videos\x18\x01 \x03(\v2\x12.signwire.v1.VideoR\x06videosB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
 
@@ -155,18 +166,20 @@ func file_signwire_v1_video_proto_rawDescGZIP() []byte {
 
 var file_signwire_v1_video_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_signwire_v1_video_proto_goTypes = []any{
-	(*Video)(nil),   // 0: signwire.v1.Video
-	(*CatchUp)(nil), // 1: signwire.v1.CatchUp
-	(*Header)(nil),  // 2: signwire.v1.Header
+	(*Video)(nil),               // 0: signwire.v1.Video
+	(*CatchUp)(nil),             // 1: signwire.v1.CatchUp
+	(*Header)(nil),              // 2: signwire.v1.Header
+	(*durationpb.Duration)(nil), // 3: google.protobuf.Duration
 }
 var file_signwire_v1_video_proto_depIdxs = []int32{
 	2, // 0: signwire.v1.Video.header:type_name -> signwire.v1.Header
-	0, // 1: signwire.v1.CatchUp.videos:type_name -> signwire.v1.Video
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	3, // 1: signwire.v1.Video.held:type_name -> google.protobuf.Duration
+	0, // 2: signwire.v1.CatchUp.videos:type_name -> signwire.v1.Video
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_signwire_v1_video_proto_init() }

@@ -74,7 +74,7 @@ func StartCluster(tb testing.TB, storeBytes int64) *Cluster {
 // Start runs a server that has ended, and does not wait for it.
 func (n *Node) Start(tb testing.TB) {
 	tb.Helper()
-	n.Process = Launch(tb, exec.Command(program(tb, "nats-server", "github.com/nats-io/nats-server/v2"), "--config", n.config))
+	n.Process = Launch(tb, exec.Command(NATSServer(tb), "--config", n.config))
 }
 
 // AwaitHealthy waits until every server has caught up with a leader.

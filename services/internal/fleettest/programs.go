@@ -42,6 +42,12 @@ func Program(tb testing.TB) string {
 	return program(tb, "signwire", "signwire/services/signwire")
 }
 
+// NATSServer returns the path of nats-server, of the release that signwire embeds, which is built at the first call.
+func NATSServer(tb testing.TB) string {
+	tb.Helper()
+	return program(tb, "nats-server", "github.com/nats-io/nats-server/v2")
+}
+
 func program(tb testing.TB, name, importPath string) string {
 	tb.Helper()
 	if dir := os.Getenv(programsVariable); dir != "" && exists(filepath.Join(dir, name)) {
