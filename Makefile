@@ -2,6 +2,7 @@
 
 PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 DATA ?= ../shared/data
+FUZZTIME ?= 10s
 MODEL := fingerspelling signs translation
 
 # Recipes read these from the environment, so that spaces, quotes and a password's $ stay as typed.
@@ -12,15 +13,18 @@ export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 setup := go run ./internal/setup
 python = PYTHONPATH="$$PWD/train" .tools/$(1)/bin/python
+# Spares the tests that start processes from linking the program again.
+built := SIGNWIRE_TEST_PROGRAMS="$$PWD/bin"
+schema_image := buf build proto --exclude-source-info
 python_sources := train internal/setup
 measured := --data "$$(realpath -m "$$DATA")" --signwire "$$PWD/bin/signwire"
 
 # A model that the hub does not give is a warning, but for the targets that would be wrong without it.
 assets := assets
-test dist bench figures: assets := all-assets
+test validate chaos soak dist bench figures: assets := all-assets
 
 .NOTPARALLEL:
-.PHONY: help run build test lint install dist bench figures train lock clean
+.PHONY: help run build test validate chaos soak fuzz lint schema install dist bench figures train lock clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 10
@@ -38,8 +42,26 @@ build: ## Leave a working bin/signwire
 # One package at a time: those that run live video each need both cores of a small machine.
 test: build ## Run every test; flags for `go test` go in ARGS
 	@$(setup) browser tools figures
-	go test -p 1 -timeout 15m $(ARGS) ./...
+	$(built) go test -p 1 -timeout 15m $(ARGS) ./...
 	$(call python,figures) -m pytest -q train
+
+validate: build ## Check k8s/ against a real Kubernetes control plane, and run compose.yaml's services
+	@$(setup) tools cluster
+	$(built) go test -count 1 -v ./services/deploy -run 'ControlPlane|Compose' -args -validate
+
+chaos: build ## Kill, freeze and restart real processes, and time the recovery; ARGS=-fault=NAME chooses
+	@$(setup) browser
+	$(built) go test -count 1 -v -timeout 20m ./services/chaos -args -chaos $(ARGS)
+
+soak: build ## Check that memory, goroutines, files and captions stay flat over a live hour and 30 hours at speed; flags go in ARGS
+	go test -count 1 -v -timeout 0 ./services/soak -live 1h -media 30h $(ARGS)
+
+fuzz: build ## Fuzz each parser for FUZZTIME
+	@set -e; for dir in $$(go list ./... | sed 's/^signwire/./'); do \
+		for name in $$(cat $$dir/*.go | sed -n 's/^func \(Fuzz[A-Za-z0-9]*\)(.*/\1/p'); do \
+			echo "$$name"; go test -run '^$$' -fuzz "^$$name\$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 2s $$dir; \
+		done; \
+	done
 
 lint: ## Run the linters
 	@$(setup) tools
@@ -47,9 +69,16 @@ lint: ## Run the linters
 	golangci-lint run
 	buf lint proto
 	buf format --diff --exit-code proto
+	buf breaking proto --against proto/schema.binpb
+	@$(schema_image) -o - | cmp -s - proto/schema.binpb || { echo 'proto/ has grown: run make schema, so that what is new is guarded too' >&2; exit 1; }
 	$(call python,tools) -m ruff check --config train/pyproject.toml $(python_sources)
 	$(call python,tools) -m ruff format --diff --config train/pyproject.toml $(python_sources)
 	$(call python,tools) -m mypy --config-file train/pyproject.toml $(python_sources)
+
+schema: ## Record additions to proto/, which make lint then keeps compatible
+	@$(setup) tools
+	buf breaking proto --against proto/schema.binpb
+	$(schema_image) -o proto/schema.binpb
 
 install: build ## Install into PREFIX/bin and PREFIX/lib/signwire
 	@$(setup) install
@@ -60,8 +89,9 @@ dist: build ## Pack an archive into dist/
 bench: build ## Measure speed and memory, beside MediaPipe Holistic
 	@$(setup) tools peer
 	$(call python,peer) -m signwire_train.figures.bench $(measured) $(ARGS)
-	go test -p 1 -run '^$$' -bench . -benchmem $$(go list ./... | grep -v /services/e2e)
+	go test -p 1 -run '^$$' -bench . -benchmem $$(go list ./... | grep -v -e /services/e2e -e /services/soak)
 	go test -run '^$$' -bench 'LiveChannel|Viewer' -timeout 30m -benchtime 1x ./services/e2e
+	go test -run '^$$' -bench . -timeout 30m -benchtime 1x ./services/soak
 
 figures: build ## Measure accuracy on the signing in DATA; ARGS chooses among the figures from video
 	@$(setup) figures

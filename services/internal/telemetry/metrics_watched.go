@@ -38,8 +38,9 @@ func (m *Metrics) Unowned(channel, stage string, unowned bool) {
 	}
 }
 
-// Capacity says how many of a stage's leases this replica takes at most. Zero means no limit, and is not reported.
+// Capacity says that this replica serves a stage, and how many of its leases it takes at most. Zero means no limit.
 func (m *Metrics) Capacity(stage string, channels int) {
+	m.watched.add(context.Background(), series{desc: m.watched.serves, first: stage}, constant(1))
 	if channels > 0 {
 		m.watched.add(context.Background(), series{desc: m.watched.capacity, first: stage}, constant(channels))
 	}
@@ -52,7 +53,7 @@ func (m *Metrics) Connection(fault func() error) {
 
 // watched are the gauges that are read at each scrape, and that go when what they measure does.
 type watched struct {
-	depth, room, held, capacity, usage, connected *prometheus.Desc
+	depth, room, held, serves, capacity, usage, connected *prometheus.Desc
 
 	mutex   sync.Mutex
 	sources map[*source]struct{}
@@ -79,6 +80,7 @@ func newWatched() *watched {
 		depth:     describe("signwire_queue_depth", "What waits in a queue.", "channel", "queue"),
 		room:      describe("signwire_queue_capacity", "The depth past which a queue drops.", "channel", "queue"),
 		held:      describe("signwire_lease_held", "1 for each lease that this replica holds.", "channel", "stage"),
+		serves:    describe("signwire_replica_info", "1 for each stage that this replica serves.", "stage"),
 		capacity:  describe("signwire_lease_capacity", "The most leases that this replica takes.", "stage"),
 		usage:     describe("signwire_lease_usage_ratio", "The leases that this replica holds, over its capacity.", "stage"),
 		connected: describe("signwire_nats_connected", "1 while the process is connected to NATS."),
@@ -117,7 +119,7 @@ func (w *watched) live() (sources []*source, leases map[series]float64) {
 
 // Describe is called by the registry.
 func (w *watched) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{w.depth, w.room, w.held, w.capacity, w.usage, w.connected} {
+	for _, desc := range []*prometheus.Desc{w.depth, w.room, w.held, w.serves, w.capacity, w.usage, w.connected} {
 		out <- desc
 	}
 }

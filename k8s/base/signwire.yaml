@@ -1,0 +1,5 @@
+# The station's channels: see docs/config.md. Ingest gets the variables of the secret `sources`, and the captioner
+# those of `tokens`.
+channels:
+  - name: main
+    source: {env: MAIN_SOURCE}
