@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"runtime/debug"
 
 	"github.com/alecthomas/kong"
 
 	"signwire/internal/secret"
+	"signwire/services/internal/telemetry"
 )
 
 const (
@@ -27,6 +27,7 @@ type root struct {
 	Version    kong.VersionFlag  `help:"Print the version and exit."`
 	Run        runCommand        `cmd:"" help:"Caption a live feed and serve it to browsers, with all services in one process."`
 	Serve      serveCommand      `cmd:"" help:"Run one service against a NATS cluster."`
+	Status     statusCommand     `cmd:"" help:"Print every channel's owners, frame rates, drops and latencies."`
 	Check      checkCommand      `cmd:"" help:"Check a config file, and the secrets and files that it names."`
 	Probe      probeCommand      `cmd:"" help:"Say what a feed holds, what will be done to it, and whether a signer is seen."`
 	Caption    captionCommand    `cmd:"" help:"Caption video files, to standard output."`
@@ -54,7 +55,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		kong.Description("Live English captions for Auslan broadcasts."),
 		kong.Writers(stdout, stderr),
 		kong.Exit(func(int) { answered = true }),
-		kong.Vars{"version": version()},
+		kong.Vars{"version": telemetry.Version()},
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
 	if len(args) == 0 {
@@ -77,11 +78,4 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return exitFailure
 	}
 	return 0
-}
-
-func version() string {
-	if build, ok := debug.ReadBuildInfo(); ok {
-		return build.Main.Version
-	}
-	return "unknown"
 }

@@ -284,7 +284,7 @@ func (x *Spread) GetCounts() map[uint32]uint64 {
 // Shown says how a cue got from one captioner replica to its viewers' screens. A later one replaces it.
 type Shown struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
-	Channel string                 `protobuf:"bytes,1,opt,name=channel,proto3" json:"channel,omitempty"`
+	Header  *Header                `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
 	TraceId string                 `protobuf:"bytes,2,opt,name=trace_id,json=traceId,proto3" json:"trace_id,omitempty"`
 	// From the cue's arrival at the replica to its sending.
 	Outlet *Stamp `protobuf:"bytes,3,opt,name=outlet,proto3" json:"outlet,omitempty"`
@@ -330,11 +330,11 @@ func (*Shown) Descriptor() ([]byte, []int) {
 	return file_signwire_v1_census_proto_rawDescGZIP(), []int{4}
 }
 
-func (x *Shown) GetChannel() string {
+func (x *Shown) GetHeader() *Header {
 	if x != nil {
-		return x.Channel
+		return x.Header
 	}
-	return ""
+	return nil
 }
 
 func (x *Shown) GetTraceId() string {
@@ -424,9 +424,9 @@ const file_signwire_v1_census_proto_rawDesc = "" +
 	"\x06counts\x18\x01 \x03(\v2\x1f.signwire.v1.Spread.CountsEntryR\x06counts\x1a9\n" +
 	"\vCountsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\rR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\xc2\x02\n" +
-	"\x05Shown\x12\x18\n" +
-	"\achannel\x18\x01 \x01(\tR\achannel\x12\x19\n" +
+	"\x05value\x18\x02 \x01(\x04R\x05value:\x028\x01\"\xd5\x02\n" +
+	"\x05Shown\x12+\n" +
+	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12\x19\n" +
 	"\btrace_id\x18\x02 \x01(\tR\atraceId\x12*\n" +
 	"\x06outlet\x18\x03 \x01(\v2\x12.signwire.v1.StampR\x06outlet\x12%\n" +
 	"\x04skew\x18\x04 \x01(\v2\x11.signwire.v1.SkewR\x04skew\x12\x18\n" +
@@ -460,9 +460,10 @@ var file_signwire_v1_census_proto_goTypes = []any{
 	nil,                           // 8: signwire.v1.Figures.TimingsEntry
 	nil,                           // 9: signwire.v1.Spread.CountsEntry
 	(*timestamppb.Timestamp)(nil), // 10: google.protobuf.Timestamp
-	(*Stamp)(nil),                 // 11: signwire.v1.Stamp
-	(*Skew)(nil),                  // 12: signwire.v1.Skew
-	(*durationpb.Duration)(nil),   // 13: google.protobuf.Duration
+	(*Header)(nil),                // 11: signwire.v1.Header
+	(*Stamp)(nil),                 // 12: signwire.v1.Stamp
+	(*Skew)(nil),                  // 13: signwire.v1.Skew
+	(*durationpb.Duration)(nil),   // 14: google.protobuf.Duration
 }
 var file_signwire_v1_census_proto_depIdxs = []int32{
 	10, // 0: signwire.v1.Presence.time:type_name -> google.protobuf.Timestamp
@@ -471,18 +472,19 @@ var file_signwire_v1_census_proto_depIdxs = []int32{
 	7,  // 3: signwire.v1.Figures.drops:type_name -> signwire.v1.Figures.DropsEntry
 	8,  // 4: signwire.v1.Figures.timings:type_name -> signwire.v1.Figures.TimingsEntry
 	9,  // 5: signwire.v1.Spread.counts:type_name -> signwire.v1.Spread.CountsEntry
-	11, // 6: signwire.v1.Shown.outlet:type_name -> signwire.v1.Stamp
-	12, // 7: signwire.v1.Shown.skew:type_name -> signwire.v1.Skew
-	13, // 8: signwire.v1.Shown.network:type_name -> google.protobuf.Duration
-	13, // 9: signwire.v1.Shown.early:type_name -> google.protobuf.Duration
-	13, // 10: signwire.v1.Shown.player:type_name -> google.protobuf.Duration
-	2,  // 11: signwire.v1.Presence.ChannelsEntry.value:type_name -> signwire.v1.Figures
-	3,  // 12: signwire.v1.Figures.TimingsEntry.value:type_name -> signwire.v1.Spread
-	13, // [13:13] is the sub-list for method output_type
-	13, // [13:13] is the sub-list for method input_type
-	13, // [13:13] is the sub-list for extension type_name
-	13, // [13:13] is the sub-list for extension extendee
-	0,  // [0:13] is the sub-list for field type_name
+	11, // 6: signwire.v1.Shown.header:type_name -> signwire.v1.Header
+	12, // 7: signwire.v1.Shown.outlet:type_name -> signwire.v1.Stamp
+	13, // 8: signwire.v1.Shown.skew:type_name -> signwire.v1.Skew
+	14, // 9: signwire.v1.Shown.network:type_name -> google.protobuf.Duration
+	14, // 10: signwire.v1.Shown.early:type_name -> google.protobuf.Duration
+	14, // 11: signwire.v1.Shown.player:type_name -> google.protobuf.Duration
+	2,  // 12: signwire.v1.Presence.ChannelsEntry.value:type_name -> signwire.v1.Figures
+	3,  // 13: signwire.v1.Figures.TimingsEntry.value:type_name -> signwire.v1.Spread
+	14, // [14:14] is the sub-list for method output_type
+	14, // [14:14] is the sub-list for method input_type
+	14, // [14:14] is the sub-list for extension type_name
+	14, // [14:14] is the sub-list for extension extendee
+	0,  // [0:14] is the sub-list for field type_name
 }
 
 func init() { file_signwire_v1_census_proto_init() }

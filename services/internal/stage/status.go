@@ -73,13 +73,14 @@ func (w Wiring) reporter(stage string) *reporter {
 func (r *reporter) run(ctx context.Context) {
 	publisher, ticker := r.wiring.Bus.Publisher(bus.Status), time.NewTicker(statusInterval)
 	defer ticker.Stop()
+	defer r.wiring.Metrics.Stopped(r.wiring.Bus.Name(), r.stage)
 	for {
 		r.mutex.Lock()
 		status := r.status()
 		r.mutex.Unlock()
 		publisher.Publish(status)
 		r.wiring.Health.Report(r.wiring.Bus.Name(), status)
-		r.wiring.Metrics.Up(r.wiring.Bus.Name(), r.stage, status.State == pb.State_STATE_WORKING || status.State == pb.State_STATE_DEGRADED)
+		r.wiring.Metrics.Status(r.wiring.Bus.Name(), status)
 		select {
 		case <-ticker.C:
 		case <-r.changed:
@@ -92,8 +93,8 @@ func (r *reporter) run(ctx context.Context) {
 // status counts a stage that works without one of its abilities as degraded. The caller holds the mutex.
 func (r *reporter) status() *pb.Status {
 	status := &pb.Status{
-		Header: &pb.Header{}, Stage: r.stage, Host: r.wiring.Metrics.Host(), State: r.state, Detail: r.detail,
-		Lost: slices.Sorted(maps.Keys(r.lost)), Shed: r.shed, TestSignal: r.testSignal,
+		Header: &pb.Header{}, Stage: r.stage, Host: r.wiring.Metrics.Host(), Replica: r.wiring.Metrics.Replica(),
+		State: r.state, Detail: r.detail, Lost: slices.Sorted(maps.Keys(r.lost)), Shed: r.shed, TestSignal: r.testSignal,
 	}
 	if r.state == pb.State_STATE_WORKING && len(r.lost) > 0 {
 		var causes []string

@@ -2,7 +2,6 @@ package telemetry
 
 import (
 	"net/http"
-	"os"
 	"strings"
 	"sync"
 	"time"
@@ -17,7 +16,7 @@ import (
 
 // Metrics are one process's. Every label comes from the configuration or from a fixed set.
 type Metrics struct {
-	host     string
+	*Vitals
 	registry *prometheus.Registry
 	vectors  []interface{ DeletePartialMatch(prometheus.Labels) int }
 
@@ -37,8 +36,7 @@ type Metrics struct {
 
 // NewMetrics includes those of the Go runtime and the process.
 func NewMetrics() *Metrics {
-	host, _ := os.Hostname() // Traces do without it.
-	m := &Metrics{host: host, registry: prometheus.NewRegistry(), watched: newWatched()}
+	m := &Metrics{Vitals: NewVitals(), registry: prometheus.NewRegistry(), watched: newWatched()}
 	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), m.watched)
 
 	// The budgets of 0.1, 1 and 2 s are edges, as are the confidences at which a word is shown and is sure.
@@ -92,9 +90,6 @@ func (m *Metrics) histogram(name, help string, buckets []float64, labels ...stri
 	return vector
 }
 
-// Host is the name of this machine.
-func (m *Metrics) Host() string { return m.host }
-
 // Handler serves the metrics. A client that asks for OpenMetrics, as Prometheus does, also gets the exemplars.
 func (m *Metrics) Handler() http.Handler {
 	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{EnableOpenMetrics: true})
@@ -102,17 +97,22 @@ func (m *Metrics) Handler() http.Handler {
 
 // Forget removes the series of a channel that is gone.
 func (m *Metrics) Forget(channel string) {
+	m.forget(channel)
 	for _, metric := range m.vectors {
 		metric.DeletePartialMatch(prometheus.Labels{"channel": channel})
 	}
 }
 
 // Published counts a message.
-func (m *Metrics) Published(channel, kind string) { m.published.WithLabelValues(channel, kind).Inc() }
+func (m *Metrics) Published(channel, kind string) {
+	m.published.WithLabelValues(channel, kind).Inc()
+	m.countMessage(channel, kind)
+}
 
 // Dropped counts a loss.
 func (m *Metrics) Dropped(channel, kind, reason string) {
 	m.dropped.WithLabelValues(channel, kind, reason).Inc()
+	m.countDrop(channel, kind, reason)
 }
 
 // Sentence counts a final sentence.
@@ -138,9 +138,11 @@ func labelOf(name string) string {
 // Viewers records viewers who come or go.
 func (m *Metrics) Viewers(channel string, change int) {
 	m.viewers.WithLabelValues(channel).Add(float64(change))
+	m.countViewers(channel, change)
 }
 
 // VideoSent records a frame's latency.
 func (m *Metrics) VideoSent(channel string, latency time.Duration) {
 	m.video.WithLabelValues(channel).Observe(latency.Seconds())
+	m.Timed(channel, TimingVideo, latency)
 }

@@ -7,85 +7,109 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"runtime/debug"
 	"strings"
 	"time"
 
 	"go.opentelemetry.io/otel"
-	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/exporters/otlp/otlptrace/otlptracehttp"
 	"go.opentelemetry.io/otel/propagation"
 	"go.opentelemetry.io/otel/sdk/resource"
 	sdk "go.opentelemetry.io/otel/sdk/trace"
+	semconv "go.opentelemetry.io/otel/semconv/v1.45.0"
 	"go.opentelemetry.io/otel/trace"
+	"golang.org/x/time/rate"
 
 	"signwire/internal/secret"
 	pb "signwire/proto/signwire/v1"
 )
 
-// flushLimit is all that a dead collector can add to a shutdown.
-const flushLimit = 2 * time.Second
+const (
+	// flushLimit is all that a dead collector can add to a shutdown.
+	flushLimit = 2 * time.Second
 
-// Tracer exports one trace for each cue. Its zero value exports nothing.
+	slowVariable = "SIGNWIRE_SLOW_CUE"
+	// The budget for a spelled word. A sentence has 2 s, of which the pause that closes it takes about one.
+	usualSlow = time.Second
+)
+
+// Tracer exports one trace for each cue that is sampled or slow. Its zero value exports nothing.
 type Tracer struct {
+	slow     time.Duration
 	provider *sdk.TracerProvider
+	// spans records all that it is given. sampler records nothing, and is asked only for what OTEL_TRACES_SAMPLER decides.
+	spans, sampler trace.Tracer
 }
 
 // NewTracer follows the standard OTEL_* variables. Unless they name an endpoint or the otlp exporter, it sends nothing.
-func NewTracer(ctx context.Context, log *slog.Logger) (Tracer, error) {
-	exporterName := os.Getenv("OTEL_TRACES_EXPORTER")
-	asked := cmp.Or(exporterName, os.Getenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"), os.Getenv("OTEL_EXPORTER_OTLP_ENDPOINT")) != ""
-	if !asked || exporterName == "none" || strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true") {
-		return Tracer{}, nil
+func NewTracer(ctx context.Context, replica string, log *slog.Logger) (t Tracer, err error) {
+	if text := os.Getenv(slowVariable); text != "" {
+		if t.slow, err = time.ParseDuration(text); err != nil || t.slow <= 0 {
+			return Tracer{}, fmt.Errorf("%s is %.40q: give a duration such as 800ms", slowVariable, text)
+		}
 	}
-	if exporterName != "" && exporterName != "otlp" {
-		return Tracer{}, fmt.Errorf("OTEL_TRACES_EXPORTER is %q: use otlp or none", exporterName)
+	if wanted, err := exportWanted(); !wanted {
+		return t, err
 	}
-	protocol := cmp.Or(os.Getenv("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL"), os.Getenv("OTEL_EXPORTER_OTLP_PROTOCOL"))
-	if protocol != "" && !strings.HasPrefix(protocol, "http/") {
-		return Tracer{}, fmt.Errorf("traces cannot be sent by %q: set OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf and use the collector's HTTP port", protocol)
-	}
-
-	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { log.Warn("traces were not sent", "error", secret.Redact(err.Error())) }))
+	complaints := &rate.Sometimes{Interval: time.Minute}
+	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) {
+		complaints.Do(func() { log.Warn("tracing has a fault", "error", secret.Redact(err.Error())) })
+	}))
 	exporter, err := otlptracehttp.New(ctx)
 	if err != nil {
 		return Tracer{}, fmt.Errorf("set up the trace exporter: %w", err)
 	}
-	identity, err := resource.New(ctx,
-		resource.WithAttributes(attribute.String("service.name", "signwire")), resource.WithTelemetrySDK(), resource.WithFromEnv())
+	host, _ := os.Hostname() // Traces do without it.
+	identity, err := resource.New(ctx, resource.WithSchemaURL(semconv.SchemaURL),
+		resource.WithAttributes(
+			semconv.ServiceName("signwire"), semconv.ServiceVersion(Version()), semconv.ServiceInstanceID(replica), semconv.HostName(host)),
+		resource.WithTelemetrySDK(), resource.WithFromEnv())
 	if err != nil {
 		return Tracer{}, fmt.Errorf("read OTEL_RESOURCE_ATTRIBUTES: %w", err)
 	}
-	return Tracer{provider: sdk.NewTracerProvider(sdk.WithBatcher(exporter), sdk.WithResource(identity), sdk.WithIDGenerator(carriedIDs{}))}, nil
+	t.provider = sdk.NewTracerProvider(
+		sdk.WithBatcher(exporter), sdk.WithResource(identity), sdk.WithIDGenerator(carriedIDs{}), sdk.WithSampler(sdk.AlwaysSample()))
+	t.spans = t.provider.Tracer("signwire", trace.WithSchemaURL(semconv.SchemaURL))
+	t.sampler = sdk.NewTracerProvider(sdk.WithIDGenerator(carriedIDs{})).Tracer("signwire")
+	return t, nil
 }
 
-// Cue queues the trace of a cue that has been sent: a span for each stage, with its waiting as a child. It never blocks.
-func (t Tracer) Cue(cue *pb.Cue, sent time.Time) {
-	if t.provider == nil {
-		return
+func exportWanted() (bool, error) {
+	exporter := os.Getenv("OTEL_TRACES_EXPORTER")
+	asked := cmp.Or(exporter, os.Getenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"), os.Getenv("OTEL_EXPORTER_OTLP_ENDPOINT")) != ""
+	never := strings.HasSuffix(strings.ToLower(strings.TrimSpace(os.Getenv("OTEL_TRACES_SAMPLER"))), "always_off")
+	if !asked || never || exporter == "none" || strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true") {
+		return false, nil
 	}
-	header, tracer := cue.GetHeader(), t.provider.Tracer("signwire")
-	ctx, root := tracer.Start(carried(header), "cue", trace.WithNewRoot(),
-		trace.WithTimestamp(header.GetCaptureTime().AsTime()),
-		trace.WithAttributes(
-			attribute.String("signwire.channel", header.GetChannel()),
-			attribute.Float64("signwire.media_time", header.GetMediaTime().AsDuration().Seconds()),
-			attribute.String("signwire.cue.id", cue.GetId()),
-			attribute.String("signwire.cue.text", cue.GetText()),
-			attribute.Bool("signwire.cue.final", cue.GetFinal()),
-			attribute.Float64("signwire.cue.confidence", float64(cue.GetConfidence())),
-		))
-	for i, stamp := range header.GetStamps() {
-		received, finished := trace.WithTimestamp(stamp.GetReceived().AsTime()), stamp.GetFinished().AsTime()
-		// The last stamp was stored with the cue, so it ends before the storing and the sending.
-		if i == len(header.GetStamps())-1 {
-			finished = sent
-		}
-		stageCtx, stage := tracer.Start(ctx, stamp.GetStage(), received, trace.WithAttributes(attribute.String("host.name", stamp.GetHost())))
-		_, wait := tracer.Start(stageCtx, stamp.GetStage()+" wait", received)
-		wait.End(trace.WithTimestamp(stamp.GetStarted().AsTime()))
-		stage.End(trace.WithTimestamp(finished))
+	if exporter != "" && exporter != "otlp" {
+		return false, fmt.Errorf("OTEL_TRACES_EXPORTER is %q: use otlp or none", exporter)
 	}
-	root.End(trace.WithTimestamp(sent))
+	protocol := cmp.Or(os.Getenv("OTEL_EXPORTER_OTLP_TRACES_PROTOCOL"), os.Getenv("OTEL_EXPORTER_OTLP_PROTOCOL"))
+	if protocol != "" && !strings.HasPrefix(protocol, "http/") {
+		return false, fmt.Errorf("traces cannot be sent by %q: set OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf and use the collector's HTTP port", protocol)
+	}
+	return true, nil
+}
+
+// Slow reports whether a cue with a latency is late.
+func (t Tracer) Slow(latency time.Duration) bool { return latency >= cmp.Or(t.slow, usualSlow) }
+
+// Keeps reports whether a cue's trace is to be exported: if it is slow, and otherwise if the sampler takes its id.
+func (t Tracer) Keeps(cue *pb.Cue, latency time.Duration) bool {
+	if t.provider == nil || t.Slow(latency) {
+		return t.provider != nil
+	}
+	_, span := t.sampler.Start(carried(cue.GetHeader()), "cue", trace.WithNewRoot())
+	defer span.End()
+	return span.SpanContext().IsSampled()
+}
+
+// Version is that of this build.
+func Version() string {
+	if build, ok := debug.ReadBuildInfo(); ok {
+		return build.Main.Version
+	}
+	return "unknown"
 }
 
 // Close sends the traces that are queued. A collector that cannot take them is no reason to fail.

@@ -26,7 +26,7 @@ func TestTracesAreSentOnlyWhenAskedFor(t *testing.T) {
 		"OTEL_EXPORTER_OTLP_TRACES_ENDPOINT=" + collector.URL: "sent",
 		endpoint + "OTEL_SDK_DISABLED=true":                   "off",
 		endpoint + "OTEL_TRACES_EXPORTER=none":                "off",
-		endpoint + "OTEL_TRACES_SAMPLER=always_off":           "unsent",
+		endpoint + "OTEL_TRACES_SAMPLER=always_off":           "off",
 		endpoint + "OTEL_EXPORTER_OTLP_PROTOCOL=grpc":         "refused",
 		endpoint + "OTEL_TRACES_EXPORTER=zipkin":              "refused",
 	} {
@@ -38,7 +38,7 @@ func TestTracesAreSentOnlyWhenAskedFor(t *testing.T) {
 				name, value, _ := strings.Cut(variable, "=")
 				t.Setenv(name, value)
 			}
-			tracer, err := NewTracer(t.Context(), slog.New(slog.DiscardHandler))
+			tracer, err := NewTracer(t.Context(), "here", slog.New(slog.DiscardHandler))
 			require.Equal(t, want == "refused", err != nil)
 			require.Equal(t, want == "off" || want == "refused", tracer.provider == nil)
 			tracer.Cue(&pb.Cue{Header: &pb.Header{Traceparent: NewTraceparent()}}, time.Now())

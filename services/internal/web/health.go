@@ -27,6 +27,7 @@ type report struct {
 	Detail string   `json:"detail,omitempty"`
 	Lost   []string `json:"lost,omitempty"`
 	heard  time.Time
+	owner  string
 }
 
 // NewHealth takes a function that says why the process cannot do its work, or returns nil.
@@ -39,7 +40,12 @@ func (h *Health) Report(channel string, status *pb.Status) {
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	state := strings.ToLower(strings.TrimPrefix(status.GetState().String(), "STATE_"))
-	h.reports[[2]string{channel, status.GetStage()}] = report{State: state, Detail: status.GetDetail(), Lost: abilityNames(status.GetLost()), heard: time.Now()}
+	next := report{State: state, Detail: status.GetDetail(), Lost: abilityNames(status.GetLost()), heard: time.Now()}
+	// Any replica may say that a stage is down for want of an owner.
+	if status.GetHeader().GetLease() != 0 || status.GetState() != pb.State_STATE_DOWN {
+		next.owner = status.GetReplica()
+	}
+	h.reports[[2]string{channel, status.GetStage()}] = next
 }
 
 // Forget drops what is known of a channel's stages: of those named, or else of all.
@@ -84,7 +90,7 @@ func (h *Health) channels() map[string]map[string]report {
 			channels[channel] = map[string]report{}
 		}
 		if time.Since(last.heard) > longestSilence {
-			last = report{State: "down", Detail: "not heard from since " + last.heard.UTC().Format(time.RFC3339)}
+			last = report{State: "down", Detail: "not heard from since " + last.heard.UTC().Format(time.RFC3339), owner: last.owner}
 		}
 		channels[channel][stage] = last
 	}

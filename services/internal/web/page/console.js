@@ -7,6 +7,7 @@ import { showLetters, showScene, showSign, showSpelling, showStages } from "./re
 import { Sentences } from "./sentences.js";
 import { save } from "./server.js";
 import { lasting } from "./storage.js";
+import { Timing } from "./timing.js";
 
 // A pin leaves this much of the picture around a person's box, for them to move in.
 const pinMargin = 0.05;
@@ -15,6 +16,7 @@ const { channel, title } = document.body.dataset;
 const { token } = await signIn();
 const desk = new Desk(channel, token);
 const sentences = new Sentences(showChoice);
+const timing = new Timing(desk.path, token);
 const picture = new Picture(`${desk.path}/whep`, `Undelayed picture of ${title}`, {
   connected: () => picture.video.play().catch(() => {}),
   frame() {},
@@ -157,6 +159,7 @@ function listen() {
     "pin-right": () => pin([0.5, 0, 1, 1], "the right half"),
     unpin: () => give({ type: "pin" }, "Unpinned the signer."),
     sound: () => (byId("sound").ariaPressed = !(picture.video.muted = !picture.video.muted)),
+    "show-timing": () => timing.open(),
     "show-keys": () => byId("keys").showModal(),
     "save-log": () => save(`${desk.path}/log`, token.value, `${channel}-log.jsonl`).catch(({ message }) => answer(`Not done: ${message}.`, true)),
   };
@@ -169,7 +172,7 @@ function listen() {
 
   const keys = {
     h: buttons.hold, r: buttons.release, a: buttons.approve, d: buttons.drop, e: buttons.edit, u: buttons.unpin, m: buttons.sound,
-    "?": buttons["show-keys"],
+    w: buttons["show-timing"], "?": buttons["show-keys"],
     t: () => byId("type-text").focus(),
     g: () => byId("glossary-text").focus(),
     p() {
@@ -194,7 +197,7 @@ function listen() {
   }
 
   addEventListener("keydown", (event) => {
-    if (byId("keys").open || !event.key) return;
+    if (document.querySelector("dialog[open]") || !event.key) return;
     const action = event.key === "Escape" ? backToSentences : !isTyping(event) && actionOf(event);
     if (!action) return;
     event.preventDefault();
@@ -207,6 +210,8 @@ async function operate() {
   byId("desk").hidden = false;
   listen();
   backToSentences();
+  const linked = new URLSearchParams(location.search).get("cue");
+  if (linked) timing.open(linked);
   picture.showTracking(true);
   picture.start(token.value);
   const shows = {
