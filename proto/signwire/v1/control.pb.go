@@ -94,6 +94,62 @@ func (Command) EnumDescriptor() ([]byte, []int) {
 	return file_signwire_v1_control_proto_rawDescGZIP(), []int{0}
 }
 
+// Refusal is the kind of reason for which a command was not carried out.
+type Refusal int32
+
+const (
+	Refusal_REFUSAL_UNSPECIFIED      Refusal = 0
+	Refusal_REFUSAL_INVALID          Refusal = 1
+	Refusal_REFUSAL_NO_SUCH_SENTENCE Refusal = 2
+	Refusal_REFUSAL_NOT_NOW          Refusal = 3
+	Refusal_REFUSAL_SWEARS           Refusal = 4
+)
+
+// Enum value maps for Refusal.
+var (
+	Refusal_name = map[int32]string{
+		0: "REFUSAL_UNSPECIFIED",
+		1: "REFUSAL_INVALID",
+		2: "REFUSAL_NO_SUCH_SENTENCE",
+		3: "REFUSAL_NOT_NOW",
+		4: "REFUSAL_SWEARS",
+	}
+	Refusal_value = map[string]int32{
+		"REFUSAL_UNSPECIFIED":      0,
+		"REFUSAL_INVALID":          1,
+		"REFUSAL_NO_SUCH_SENTENCE": 2,
+		"REFUSAL_NOT_NOW":          3,
+		"REFUSAL_SWEARS":           4,
+	}
+)
+
+func (x Refusal) Enum() *Refusal {
+	p := new(Refusal)
+	*p = x
+	return p
+}
+
+func (x Refusal) String() string {
+	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
+}
+
+func (Refusal) Descriptor() protoreflect.EnumDescriptor {
+	return file_signwire_v1_control_proto_enumTypes[1].Descriptor()
+}
+
+func (Refusal) Type() protoreflect.EnumType {
+	return &file_signwire_v1_control_proto_enumTypes[1]
+}
+
+func (x Refusal) Number() protoreflect.EnumNumber {
+	return protoreflect.EnumNumber(x)
+}
+
+// Deprecated: Use Refusal.Descriptor instead.
+func (Refusal) EnumDescriptor() ([]byte, []int) {
+	return file_signwire_v1_control_proto_rawDescGZIP(), []int{1}
+}
+
 // Control is one command on its way to the captioner. Its capture time is when it was given.
 type Control struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -210,7 +266,8 @@ type Action struct {
 	Machine string `protobuf:"bytes,3,opt,name=machine,proto3" json:"machine,omitempty"`
 	Text    string `protobuf:"bytes,4,opt,name=text,proto3" json:"text,omitempty"`
 	// Why the command was not carried out.
-	Refused       string `protobuf:"bytes,5,opt,name=refused,proto3" json:"refused,omitempty"`
+	Refused       string  `protobuf:"bytes,5,opt,name=refused,proto3" json:"refused,omitempty"`
+	Refusal       Refusal `protobuf:"varint,6,opt,name=refusal,proto3,enum=signwire.v1.Refusal" json:"refusal,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -278,6 +335,13 @@ func (x *Action) GetRefused() string {
 		return x.Refused
 	}
 	return ""
+}
+
+func (x *Action) GetRefusal() Refusal {
+	if x != nil {
+		return x.Refusal
+	}
+	return Refusal_REFUSAL_UNSPECIFIED
 }
 
 // Settings is what the operator has set on a channel. It outlasts a restart.
@@ -427,13 +491,14 @@ const file_signwire_v1_control_proto_rawDesc = "" +
 	"\x04text\x18\x05 \x01(\tR\x04text\x12\x12\n" +
 	"\x04word\x18\x06 \x01(\rR\x04word\x12\"\n" +
 	"\x03box\x18\a \x01(\v2\x10.signwire.v1.BoxR\x03box\x12\x16\n" +
-	"\x06remove\x18\b \x01(\bR\x06remove\"\xad\x01\n" +
+	"\x06remove\x18\b \x01(\bR\x06remove\"\xdd\x01\n" +
 	"\x06Action\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12.\n" +
 	"\acontrol\x18\x02 \x01(\v2\x14.signwire.v1.ControlR\acontrol\x12\x18\n" +
 	"\amachine\x18\x03 \x01(\tR\amachine\x12\x12\n" +
 	"\x04text\x18\x04 \x01(\tR\x04text\x12\x18\n" +
-	"\arefused\x18\x05 \x01(\tR\arefused\"\x97\x01\n" +
+	"\arefused\x18\x05 \x01(\tR\arefused\x12.\n" +
+	"\arefusal\x18\x06 \x01(\x0e2\x14.signwire.v1.RefusalR\arefusal\"\x97\x01\n" +
 	"\bSettings\x12\x12\n" +
 	"\x04held\x18\x01 \x01(\bR\x04held\x12\"\n" +
 	"\x03pin\x18\x02 \x01(\v2\x10.signwire.v1.BoxR\x03pin\x12\x1a\n" +
@@ -456,7 +521,13 @@ const file_signwire_v1_control_proto_rawDesc = "" +
 	"\fCOMMAND_PICK\x10\x06\x12\x10\n" +
 	"\fCOMMAND_TYPE\x10\a\x12\x0f\n" +
 	"\vCOMMAND_PIN\x10\b\x12\x14\n" +
-	"\x10COMMAND_GLOSSARY\x10\tB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
+	"\x10COMMAND_GLOSSARY\x10\t*~\n" +
+	"\aRefusal\x12\x17\n" +
+	"\x13REFUSAL_UNSPECIFIED\x10\x00\x12\x13\n" +
+	"\x0fREFUSAL_INVALID\x10\x01\x12\x1c\n" +
+	"\x18REFUSAL_NO_SUCH_SENTENCE\x10\x02\x12\x13\n" +
+	"\x0fREFUSAL_NOT_NOW\x10\x03\x12\x12\n" +
+	"\x0eREFUSAL_SWEARS\x10\x04B'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
 
 var (
 	file_signwire_v1_control_proto_rawDescOnce sync.Once
@@ -470,34 +541,36 @@ func file_signwire_v1_control_proto_rawDescGZIP() []byte {
 	return file_signwire_v1_control_proto_rawDescData
 }
 
-var file_signwire_v1_control_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_signwire_v1_control_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
 var file_signwire_v1_control_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
 var file_signwire_v1_control_proto_goTypes = []any{
 	(Command)(0),                  // 0: signwire.v1.Command
-	(*Control)(nil),               // 1: signwire.v1.Control
-	(*Action)(nil),                // 2: signwire.v1.Action
-	(*Settings)(nil),              // 3: signwire.v1.Settings
-	(*Correction)(nil),            // 4: signwire.v1.Correction
-	(*Header)(nil),                // 5: signwire.v1.Header
-	(*Box)(nil),                   // 6: signwire.v1.Box
-	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 8: google.protobuf.Duration
+	(Refusal)(0),                  // 1: signwire.v1.Refusal
+	(*Control)(nil),               // 2: signwire.v1.Control
+	(*Action)(nil),                // 3: signwire.v1.Action
+	(*Settings)(nil),              // 4: signwire.v1.Settings
+	(*Correction)(nil),            // 5: signwire.v1.Correction
+	(*Header)(nil),                // 6: signwire.v1.Header
+	(*Box)(nil),                   // 7: signwire.v1.Box
+	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 9: google.protobuf.Duration
 }
 var file_signwire_v1_control_proto_depIdxs = []int32{
-	5, // 0: signwire.v1.Control.header:type_name -> signwire.v1.Header
-	0, // 1: signwire.v1.Control.command:type_name -> signwire.v1.Command
-	6, // 2: signwire.v1.Control.box:type_name -> signwire.v1.Box
-	5, // 3: signwire.v1.Action.header:type_name -> signwire.v1.Header
-	1, // 4: signwire.v1.Action.control:type_name -> signwire.v1.Control
-	6, // 5: signwire.v1.Settings.pin:type_name -> signwire.v1.Box
-	4, // 6: signwire.v1.Settings.correction:type_name -> signwire.v1.Correction
-	7, // 7: signwire.v1.Correction.made:type_name -> google.protobuf.Timestamp
-	8, // 8: signwire.v1.Correction.start:type_name -> google.protobuf.Duration
-	9, // [9:9] is the sub-list for method output_type
-	9, // [9:9] is the sub-list for method input_type
-	9, // [9:9] is the sub-list for extension type_name
-	9, // [9:9] is the sub-list for extension extendee
-	0, // [0:9] is the sub-list for field type_name
+	6,  // 0: signwire.v1.Control.header:type_name -> signwire.v1.Header
+	0,  // 1: signwire.v1.Control.command:type_name -> signwire.v1.Command
+	7,  // 2: signwire.v1.Control.box:type_name -> signwire.v1.Box
+	6,  // 3: signwire.v1.Action.header:type_name -> signwire.v1.Header
+	2,  // 4: signwire.v1.Action.control:type_name -> signwire.v1.Control
+	1,  // 5: signwire.v1.Action.refusal:type_name -> signwire.v1.Refusal
+	7,  // 6: signwire.v1.Settings.pin:type_name -> signwire.v1.Box
+	5,  // 7: signwire.v1.Settings.correction:type_name -> signwire.v1.Correction
+	8,  // 8: signwire.v1.Correction.made:type_name -> google.protobuf.Timestamp
+	9,  // 9: signwire.v1.Correction.start:type_name -> google.protobuf.Duration
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_signwire_v1_control_proto_init() }
@@ -512,7 +585,7 @@ func file_signwire_v1_control_proto_init() {
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_signwire_v1_control_proto_rawDesc), len(file_signwire_v1_control_proto_rawDesc)),
-			NumEnums:      1,
+			NumEnums:      2,
 			NumMessages:   4,
 			NumExtensions: 0,
 			NumServices:   0,

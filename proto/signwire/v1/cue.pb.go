@@ -153,7 +153,9 @@ type Cue struct {
 	// An operator typed or changed its words.
 	Edited bool `protobuf:"varint,12,opt,name=edited,proto3" json:"edited,omitempty"`
 	// It follows a sentence that went to air wrong. The first such cue opens with two dashes.
-	Correction    bool `protobuf:"varint,13,opt,name=correction,proto3" json:"correction,omitempty"`
+	Correction bool `protobuf:"varint,13,opt,name=correction,proto3" json:"correction,omitempty"`
+	// Grows with each cue of a channel, whichever captioner makes it.
+	Serial        uint64 `protobuf:"varint,14,opt,name=serial,proto3" json:"serial,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -279,6 +281,13 @@ func (x *Cue) GetCorrection() bool {
 	return false
 }
 
+func (x *Cue) GetSerial() uint64 {
+	if x != nil {
+		return x.Serial
+	}
+	return 0
+}
+
 var File_signwire_v1_cue_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_cue_proto_rawDesc = "" +
@@ -291,7 +300,7 @@ const file_signwire_v1_cue_proto_rawDesc = "" +
 	"confidence\x12\x1a\n" +
 	"\bdoubtful\x18\x03 \x01(\bR\bdoubtful\"5\n" +
 	"\aCueLine\x12*\n" +
-	"\x05words\x18\x01 \x03(\v2\x14.signwire.v1.CueWordR\x05words\"\xca\x03\n" +
+	"\x05words\x18\x01 \x03(\v2\x14.signwire.v1.CueWordR\x05words\"\xe2\x03\n" +
 	"\x03Cue\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12/\n" +
@@ -310,7 +319,8 @@ const file_signwire_v1_cue_proto_rawDesc = "" +
 	"\x06edited\x18\f \x01(\bR\x06edited\x12\x1e\n" +
 	"\n" +
 	"correction\x18\r \x01(\bR\n" +
-	"correctionB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
+	"correction\x12\x16\n" +
+	"\x06serial\x18\x0e \x01(\x04R\x06serialB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
 
 var (
 	file_signwire_v1_cue_proto_rawDescOnce sync.Once
