@@ -1,10 +1,11 @@
 package bus
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"log/slog"
 	"regexp"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -12,7 +13,6 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 	"google.golang.org/protobuf/proto"
 
-	"signwire/internal/secret"
 	pb "signwire/proto/signwire/v1"
 )
 
@@ -36,11 +36,10 @@ const (
 	Log        Kind = "log"
 )
 
+// The kinds of request by which a new owner gets what it has missed.
 const (
-	reconnectPause = 500 * time.Millisecond
-	// With two pings unanswered, a dead connection is noticed in seconds and not in minutes.
-	pingInterval = 2 * time.Second
-	writeTimeout = 2 * time.Second
+	RecentPoses    Kind = "recentposes"
+	RecentReadings Kind = "recentreadings"
 )
 
 // Message is a protobuf message that opens with a header.
@@ -59,69 +58,31 @@ type pointer[T any] interface {
 type Counter interface {
 	Published(channel, kind string)
 	Dropped(channel, kind, reason string)
+	// Queue is given a way to read a queue's depth until ctx is done.
+	Queue(ctx context.Context, channel, queue string, capacity int, depth func() int)
 }
 
-// Bus is one connection to NATS. It is safe for concurrent use.
+// Bus is a process's link to NATS. It is safe for concurrent use.
 type Bus struct {
 	conn    *nats.Conn
 	streams jetstream.JetStream
+	// The older API, which alone can ask a stream's leader for a message without first looking the stream up.
+	reader nats.JetStreamContext
+	// A second connection, for leases, which video cannot clog.
+	control *Bus
 	counter Counter
 	log     *slog.Logger
-	// How long the record is to be kept, or zero, and whether the stream has been seen to agree.
-	keep    time.Duration
-	keepSet atomic.Bool
+	fence   fence
+	// How long the record is to be kept and in how many copies, or zero.
+	keep   time.Duration
+	copies int
+	// The names of the streams that have been seen to agree with those two.
+	settled sync.Map
+	// Why the last attempt to connect failed.
+	refusal atomic.Pointer[error]
 	// Of the embedded server, if there is one.
 	folder     string
 	stopServer func() error
-}
-
-// Connect joins the NATS servers at a comma-separated list of addresses. It does not wait for them: while
-// they are away, live messages are dropped and the record waits. keep is as in [Store].
-func Connect(addresses string, keep time.Duration, counter Counter, log *slog.Logger) (*Bus, error) {
-	if err := checkKeep(keep); err != nil {
-		return nil, err
-	}
-	return connect(addresses, keep, counter, log)
-}
-
-func connect(addresses string, keep time.Duration, counter Counter, log *slog.Logger, options ...nats.Option) (*Bus, error) {
-	conn, err := nats.Connect(addresses, append([]nats.Option{
-		nats.Name("signwire"), nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(),
-		nats.ReconnectWait(reconnectPause), nats.PingInterval(pingInterval), nats.FlusherTimeout(writeTimeout),
-		// Buffering through an outage would deliver stale video after it.
-		nats.ReconnectBufSize(-1),
-		nats.NoCallbacksAfterClientClose(),
-		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { log.Warn("lost NATS, and will keep trying", "error", err) }),
-		nats.ReconnectHandler(func(*nats.Conn) { log.Info("reached NATS") }),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("NATS reported an error", "error", err) }),
-	}, options...)...)
-	if err != nil {
-		// The client's own error can quote a piece of the password.
-		return nil, fmt.Errorf("cannot use the NATS address %s: write nats://USER:PASSWORD@HOST:PORT", secret.Redact(addresses))
-	}
-	streams, err := jetstream.New(conn)
-	if err != nil {
-		conn.Close()
-		return nil, err
-	}
-	return &Bus{conn: conn, streams: streams, counter: counter, log: log, keep: keep, stopServer: func() error { return nil }}, nil
-}
-
-// Err says why NATS cannot be reached now, or is nil.
-func (b *Bus) Err() error {
-	if b.conn.IsConnected() {
-		return nil
-	}
-	if cause := b.conn.LastError(); cause != nil {
-		return fmt.Errorf("not connected to NATS: %w", cause)
-	}
-	return errors.New("not connected to NATS")
-}
-
-// Close sends what is buffered and disconnects.
-func (b *Bus) Close() error {
-	b.conn.Close()
-	return b.stopServer()
 }
 
 var channelName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
@@ -130,6 +91,8 @@ var channelName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
 type Channel struct {
 	bus  *Bus
 	name string
+	// Nil for a sender that needs none.
+	lease *tenure
 }
 
 // Channel checks that a name can stand in a subject and in an address.

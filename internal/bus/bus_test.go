@@ -25,6 +25,8 @@ type tally struct {
 
 func (*tally) Published(_, _ string) {}
 
+func (*tally) Queue(context.Context, string, string, int, func() int) {}
+
 func (t *tally) Dropped(_, _, reason string) {
 	t.mutex.Lock()
 	defer t.mutex.Unlock()

@@ -45,7 +45,7 @@ func Embed(store Store, counter Counter, log *slog.Logger) (*Bus, error) {
 	if !embedded.ReadyForConnections(serverStartLimit) {
 		return nil, errors.Join(fmt.Errorf("the embedded NATS server did not start in %s", folder.path), stop())
 	}
-	bus, err := connect("", store.Keep, counter, log, nats.InProcessServer(embedded))
+	bus, err := connect(Options{Keep: store.Keep}, counter, log, nats.InProcessServer(embedded))
 	if err != nil {
 		return nil, errors.Join(err, stop())
 	}

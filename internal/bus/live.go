@@ -15,16 +15,18 @@ type Publisher struct {
 	channel  Channel
 	kind     Kind
 	sequence uint64
+	// The place in the record of the last message that Store stored under a lease.
+	stored uint64
 }
 
 // Publisher starts a sequence of messages.
 func (c Channel) Publisher(kind Kind) *Publisher { return &Publisher{channel: c, kind: kind} }
 
-// Number sets the channel and the next sequence number in a message's header.
+// Number sets the channel, the lease and the next sequence number in a message's header.
 func (p *Publisher) Number(message Message) {
 	p.sequence++
 	header := message.GetHeader()
-	header.Channel, header.Sequence = p.channel.name, p.sequence
+	header.Channel, header.Lease, header.Sequence = p.channel.name, p.channel.Lease(), p.sequence
 }
 
 // Publish numbers a live message and sends it. One that cannot be sent is dropped and counted.
@@ -35,7 +37,7 @@ func (p *Publisher) Publish(message Message) {
 
 // Send is Publish for a message that has been numbered.
 func (p *Publisher) Send(message Message) {
-	if err := p.channel.bus.send(p.channel.subject(p.kind), message); err != nil {
+	if err := p.channel.send(p.channel.subject(p.kind), message); err != nil {
 		p.channel.dropped(p.kind, "unsent")
 		return
 	}
@@ -45,6 +47,9 @@ func (p *Publisher) Send(message Message) {
 // Skip leaves a gap in the sequence, which passes a loss on to the receivers.
 func (p *Publisher) Skip() { p.sequence++ }
 
+// Continue makes the next message the one after a sequence number, for a successor that has missed nothing.
+func (p *Publisher) Continue(sequence uint64) { p.sequence = sequence }
+
 // Delivery is a message and the moment at which it reached this process.
 type Delivery[M any] struct {
 	Message  M
@@ -52,17 +57,21 @@ type Delivery[M any] struct {
 }
 
 // Subscribe queues a channel's live messages of one kind until ctx is done. When the queue is full its oldest
-// message is dropped and counted, as is one that cannot be decoded. The queue is never closed.
+// message is dropped and counted, as is one that cannot be decoded or whose sender has lost its lease. The queue is
+// never closed.
 func Subscribe[T any, M pointer[T]](ctx context.Context, c Channel, kind Kind, capacity int) (<-chan Delivery[M], error) {
 	queue := make(chan Delivery[M], capacity)
 	var parts joiner
 	subscription, err := c.bus.conn.Subscribe(c.subject(kind), func(received *nats.Msg) {
+		if !c.admits(kind, received) {
+			return
+		}
 		data, whole, err := parts.add(received)
 		if err == nil && !whole {
 			return
 		}
 		message := M(new(T))
-		if err != nil || proto.Unmarshal(data, message) != nil {
+		if err != nil || !decode(data, message) {
 			c.dropped(kind, "malformed")
 			return
 		}
@@ -78,8 +87,18 @@ func Subscribe[T any, M pointer[T]](ctx context.Context, c Channel, kind Kind, c
 	if err != nil {
 		return nil, err
 	}
+	c.bus.counter.Queue(ctx, c.name, string(kind), capacity, func() int { return len(queue) })
 	context.AfterFunc(ctx, func() { _ = subscription.Unsubscribe() })
 	return queue, nil
+}
+
+// decode reports whether data is a message with the header that its type calls for.
+func decode(data []byte, into proto.Message) bool {
+	if proto.Unmarshal(data, into) != nil {
+		return false
+	}
+	headed, needsHeader := into.(Message)
+	return !needsHeader || headed.GetHeader() != nil
 }
 
 // Step is how a message relates to the one before it.

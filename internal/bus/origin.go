@@ -2,49 +2,35 @@ package bus
 
 import (
 	"context"
-	"errors"
 	"time"
 
-	"github.com/nats-io/nats.go/jetstream"
+	"github.com/nats-io/nats.go"
 )
 
-// originBucket holds, for each channel, the moment at which its media time was zero, in RFC 3339.
+// origins holds, for each channel, the moment at which its media time was zero, in RFC 3339.
 // A change of that format needs a new version in the name.
-const originBucket = "signwire-origins-v1"
+func origins() bucket { return bucket{name: "signwire-origins-v1"} }
 
-// Origin returns the moment at which the channel's media time was zero, or the zero time if it has never run.
+// Origin returns the moment at which the channel's media time was zero. That is the zero time if the channel has never
+// run, or if what is stored is not a time.
 func (c Channel) Origin(ctx context.Context) (time.Time, error) {
-	bucket, err := c.bus.origins(ctx)
-	if err != nil {
-		return time.Time{}, err
+	// Any server may answer, because the origin moves little and the picture must not wait for an election.
+	last, _ := c.bus.lastStored(ctx, origins().stream(), origins().subject(c.name), nats.DirectGet())
+	if !last.exists() {
+		var err error
+		if last, err = c.bus.get(ctx, origins(), c.name); !last.exists() {
+			return time.Time{}, err
+		}
 	}
-	entry, err := bucket.Get(ctx, c.name)
-	if errors.Is(err, jetstream.ErrKeyNotFound) {
+	origin, err := time.Parse(time.RFC3339Nano, string(last.data))
+	if err != nil {
+		c.dropped("origin", "malformed")
 		return time.Time{}, nil
 	}
-	if err != nil {
-		return time.Time{}, err
-	}
-	return time.Parse(time.RFC3339Nano, string(entry.Value()))
+	return origin, nil
 }
 
 // SetOrigin stores the moment at which the channel's media time was zero.
 func (c Channel) SetOrigin(ctx context.Context, origin time.Time) error {
-	bucket, err := c.bus.origins(ctx)
-	if err != nil {
-		return err
-	}
-	_, err = bucket.PutString(ctx, c.name, origin.UTC().Format(time.RFC3339Nano))
-	return err
-}
-
-func (b *Bus) origins(ctx context.Context) (jetstream.KeyValue, error) {
-	if err := b.Err(); err != nil {
-		return nil, err
-	}
-	bucket, err := b.streams.KeyValue(ctx, originBucket)
-	if errors.Is(err, jetstream.ErrBucketNotFound) {
-		return b.streams.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: originBucket})
-	}
-	return bucket, err
+	return c.set(ctx, origins(), c.name, []byte(origin.UTC().Format(time.RFC3339Nano)))
 }

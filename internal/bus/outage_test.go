@@ -21,7 +21,7 @@ func TestOutageLongerThanTheDefaultRetries(t *testing.T) {
 	server := bustest.Start(t)
 	var attempts atomic.Int64
 	hurry := func(int) time.Duration { return 5 * time.Millisecond }
-	bus, err := connect(server.URL, 0, &tally{drops: map[string]int{}}, quiet,
+	bus, err := connect(Options{Addresses: server.URL}, &tally{drops: map[string]int{}}, quiet,
 		nats.CustomReconnectDelay(func(n int) time.Duration { attempts.Add(1); return hurry(n) }))
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, bus.Close()) })

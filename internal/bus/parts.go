@@ -12,31 +12,38 @@ const (
 	// partHeader marks a piece of a message that exceeds the server's payload limit, as "OFFSET/TOTAL" in bytes.
 	partHeader = "Signwire-Part"
 	// The headers count against the limit.
-	headerRoom = 128
+	headerRoom = 256
 	// LargestMessage is the most that can be sent in parts. It is half of what a NATS server queues for a client.
 	LargestMessage = 32 << 20
 )
 
 var errBadPart = errors.New("a part of a message is missing or malformed")
 
-// send publishes a message, in parts if it must.
+// send publishes a message under no lease.
 func (b *Bus) send(subject string, message proto.Message) error {
+	return Channel{bus: b}.send(subject, message)
+}
+
+// send publishes a message, in parts if it must.
+func (c Channel) send(subject string, message proto.Message) error {
 	data, err := proto.Marshal(message)
 	if err != nil {
 		return err
 	}
-	size := int(b.conn.MaxPayload()) - headerRoom
+	conn := c.bus.conn
+	size := int(conn.MaxPayload()) - headerRoom
 	switch {
 	case size <= 0:
 		return nats.ErrDisconnected
 	case len(data) <= size:
-		return b.conn.Publish(subject, data)
+		return conn.PublishMsg(c.message(subject, data))
 	case len(data) > LargestMessage:
 		return nats.ErrMaxPayload
 	}
 	for offset := 0; offset < len(data); offset += size {
-		header := nats.Header{partHeader: {fmt.Sprintf("%d/%d", offset, len(data))}}
-		if err := b.conn.PublishMsg(&nats.Msg{Subject: subject, Header: header, Data: data[offset:min(offset+size, len(data))]}); err != nil {
+		part := c.message(subject, data[offset:min(offset+size, len(data))])
+		part.Header.Set(partHeader, fmt.Sprintf("%d/%d", offset, len(data)))
+		if err := conn.PublishMsg(part); err != nil {
 			return err
 		}
 	}

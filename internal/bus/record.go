@@ -35,30 +35,16 @@ func checkKeep(keep time.Duration) error {
 	return nil
 }
 
-// record finds or creates the stream. It changes an existing one only to set the time kept, once, so that an
-// operator's own limits stay and processes that disagree do not fight.
+// record finds or creates the stream.
 func (b *Bus) record(ctx context.Context) (jetstream.Stream, error) {
-	if err := b.Err(); err != nil {
-		return nil, err
-	}
-	stream, err := b.streams.Stream(ctx, recordStream)
-	switch {
-	case errors.Is(err, jetstream.ErrStreamNotFound):
-		config := jetstream.StreamConfig{Name: recordStream}
+	return b.ensure(ctx, recordStream, func(copies int) error {
+		config := jetstream.StreamConfig{Name: recordStream, Replicas: copies}
 		for _, kind := range []Kind{Sentence, Cue, Control, Log} {
 			config.Subjects = append(config.Subjects, "signwire.*."+string(kind))
 		}
-		stream, err = b.streams.CreateStream(ctx, keeping(config, cmp.Or(b.keep, usualKeep)))
-	case err == nil && b.keep != 0 && !b.keepSet.Load() && stream.CachedInfo().Config.MaxAge != b.keep:
-		stream, err = b.streams.UpdateStream(ctx, keeping(stream.CachedInfo().Config, b.keep))
-	}
-	if errors.Is(err, nats.ErrNoResponders) {
-		return nil, errors.New("NATS has no JetStream: start it with --jetstream")
-	}
-	if err == nil && stream.CachedInfo().Config.MaxAge == b.keep {
-		b.keepSet.Store(true)
-	}
-	return stream, err
+		_, err := b.streams.CreateStream(ctx, keeping(config, cmp.Or(b.keep, usualKeep)))
+		return err
+	})
 }
 
 func keeping(config jetstream.StreamConfig, keep time.Duration) jetstream.StreamConfig {
@@ -67,105 +53,85 @@ func keeping(config jetstream.StreamConfig, keep time.Duration) jetstream.Stream
 	return config
 }
 
-// Store numbers a message of the record and blocks until the record has it, once, or ctx is done.
-// It calls failed with the cause of each attempt that fails.
+// Store numbers a message of the record and blocks until the record has it, once, or ctx is done. It calls failed
+// with the cause of each attempt that fails. It gives up with [ErrSuperseded], or on a message that is too large.
 func (p *Publisher) Store(ctx context.Context, message Message, failed func(error)) error {
 	p.Number(message)
 	data, err := proto.Marshal(message)
 	if err != nil {
 		return err
 	}
-	bus, id := p.channel.bus, rand.Text()
-	attempt := func() error {
-		ctx, cancel := context.WithTimeout(ctx, recordTimeout)
-		defer cancel()
-		publish := func() error {
-			_, err := bus.streams.Publish(ctx, p.channel.subject(p.kind), data, jetstream.WithMsgID(id), jetstream.WithRetryAttempts(0))
-			return err
-		}
-		if publish() == nil {
-			return nil
-		}
-		if _, err := bus.record(ctx); err != nil {
-			return err
-		}
-		return publish()
-	}
-	if err := retry(ctx, attempt, failed); err != nil {
+	if err := p.store(ctx, data, failed); err != nil {
 		return err
 	}
-	bus.counter.Published(p.channel.name, string(p.kind))
+	p.channel.bus.counter.Published(p.channel.name, string(p.kind))
 	return nil
 }
 
-// Consume hands a channel's recorded messages of one kind to handle, in order, until ctx is done. The server keeps the
-// named reader's place, so a restart misses nothing. It calls health with nil after each look at the record that
-// works, and with the cause after each that fails.
-func Consume[T any, M pointer[T]](ctx context.Context, c Channel, kind Kind, reader string, handle func(Delivery[M]), health func(error)) {
-	config := jetstream.ConsumerConfig{
-		Durable: reader + "-" + string(kind) + "-" + c.name, FilterSubject: c.subject(kind),
-		// One at a time, so that one that is delivered again keeps its place in the order.
-		MaxAckPending: 1, AckWait: recordTimeout,
+// Claim blocks, as Store does, until no earlier owner can add to these kinds. A Replay after it has all that they
+// stored. The claim is an empty message, which readers pass over.
+func (c Channel) Claim(ctx context.Context, failed func(error), kinds ...Kind) error {
+	if c.lease == nil {
+		return nil
 	}
-	_ = retry(ctx, func() error {
-		consumer, _, err := c.bus.consumer(ctx, config)
-		for err == nil && ctx.Err() == nil {
-			health(nil)
-			var received jetstream.Msg
-			if received, err = next(ctx, consumer); received == nil {
-				continue
+	for _, kind := range kinds {
+		if err := c.Publisher(kind).store(ctx, nil, failed); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *Publisher) store(ctx context.Context, data []byte, failed func(error)) error {
+	c, id := p.channel, rand.Text()
+	return retry(ctx, func() error {
+		ctx, cancel := context.WithTimeout(ctx, recordTimeout)
+		defer cancel()
+		message := c.message(c.subject(p.kind), data)
+		message.Header.Set(jetstream.MsgIDHeader, id)
+		if c.lease == nil {
+			_, err := c.bus.put(ctx, theRecord{}, message)
+			return err
+		}
+		for {
+			stored, err := c.bus.put(ctx, theRecord{}, following(p.stored, message))
+			if err == nil {
+				p.stored = stored
 			}
-			if message := M(new(T)); proto.Unmarshal(received.Data(), message) == nil {
-				handle(Delivery[M]{Message: message, Received: time.Now()})
-			} else {
-				c.dropped(kind, "malformed")
+			if !errors.Is(err, ErrChanged) {
+				return err
 			}
-			if ctx.Err() == nil {
-				err = received.Ack()
+			last, err := c.lastUnlessSuperseded(ctx, recordStream, message.Subject)
+			if err != nil {
+				return err
+			}
+			// The message is the last already if only the answer to an earlier attempt was lost.
+			if p.stored = last.sequence; last.id == id {
+				return nil
 			}
 		}
-		return err
-	}, health)
+	}, failed)
 }
 
-// next waits a while for a message, and returns nil if none came.
-func next(ctx context.Context, consumer jetstream.Consumer) (jetstream.Msg, error) {
-	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
-	defer cancel()
-	received, err := consumer.Next(jetstream.FetchContext(ctx))
-	if errors.Is(err, nats.ErrTimeout) {
-		return nil, nil
-	}
-	return received, err
-}
-
-func (b *Bus) consumer(ctx context.Context, config jetstream.ConsumerConfig) (jetstream.Consumer, jetstream.Stream, error) {
-	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
-	defer cancel()
-	stream, err := b.record(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
-	if keep := stream.CachedInfo().Config.MaxAge; config.Durable != "" && keep != 0 {
-		// A reader that was forgotten sooner would be handed again what it has had.
-		config.InactiveThreshold = max(keep, usualKeep)
-	}
-	consumer, err := stream.CreateOrUpdateConsumer(ctx, config)
-	return consumer, stream, err
-}
-
-// retry repeats an attempt until it works or ctx is done.
+// retry repeats an attempt until it works, can never work, or ctx is done.
 func retry(ctx context.Context, attempt func() error, failed func(error)) error {
 	for {
 		err := attempt()
-		if err == nil || ctx.Err() != nil {
+		if err == nil || ctx.Err() != nil || errors.Is(err, ErrSuperseded) || errors.Is(err, nats.ErrMaxPayload) {
 			return err
 		}
 		failed(fmt.Errorf("the record is out of reach: %w", err))
-		select {
-		case <-time.After(recordRetry):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := pause(ctx, recordRetry); err != nil {
+			return err
 		}
+	}
+}
+
+func pause(ctx context.Context, length time.Duration) error {
+	select {
+	case <-time.After(length):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }

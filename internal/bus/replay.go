@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
-	"google.golang.org/protobuf/proto"
 )
 
 const (
@@ -41,8 +40,15 @@ func Replay[T any, M pointer[T]](ctx context.Context, c Channel, kind Kind, sinc
 	}
 	r := replay{bus: c.bus, subject: c.subject(kind), since: since, handle: func(data []byte, stored time.Time) bool {
 		message := M(new(T))
-		return proto.Unmarshal(data, message) != nil || handle(Delivery[M]{Message: message, Received: stored})
+		return !decode(data, message) || handle(Delivery[M]{Message: message, Received: stored})
 	}}
+	end, err := c.bus.lastStored(ctx, recordStream, r.subject)
+	if err != nil {
+		return err
+	}
+	if !end.stored.Before(since) {
+		r.end = end.sequence
+	}
 	for stalls := 0; stalls < replayAttempts; stalls++ {
 		before := r.last
 		if finished, err := r.read(ctx); finished || err != nil {
@@ -62,6 +68,8 @@ type replay struct {
 	handle  func(data []byte, stored time.Time) bool
 	// The stream's sequence number of the last message handled.
 	last uint64
+	// That of the last message that the leader had at the start. The consumer may be on a server that lags.
+	end uint64
 }
 
 // read carries on with a new consumer until the end, or until that consumer has lost a message: the client ends
@@ -75,6 +83,10 @@ func (r *replay) read(ctx context.Context) (finished bool, err error) {
 		config.DeliverPolicy, config.OptStartTime, config.OptStartSeq = jetstream.DeliverByStartSequencePolicy, nil, r.last+1
 	}
 	consumer, stream, err := r.bus.consumer(ctx, config)
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		// It may have been placed on a server that has just died.
+		return false, nil
+	}
 	if err != nil {
 		return false, err
 	}
@@ -103,5 +115,24 @@ func (r *replay) read(ctx context.Context) (finished bool, err error) {
 			return false, err
 		}
 	}
-	return true, nil
+	if r.last >= r.end {
+		return true, nil
+	}
+	// Either that server lags, or the messages have expired meanwhile.
+	end, err := r.bus.lastStored(ctx, recordStream, r.subject)
+	if err != nil || end.sequence == 0 {
+		return err == nil, err
+	}
+	return false, pause(ctx, recordRetry)
+}
+
+func (b *Bus) consumer(ctx context.Context, config jetstream.ConsumerConfig) (jetstream.Consumer, jetstream.Stream, error) {
+	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
+	defer cancel()
+	stream, err := b.record(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	consumer, err := stream.CreateConsumer(ctx, config)
+	return consumer, stream, err
 }

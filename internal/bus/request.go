@@ -10,11 +10,13 @@ import (
 	pb "signwire/proto/signwire/v1"
 )
 
-// ServeCatchUp answers requests for the frames since the last keyframe, one at a time, until ctx is done.
-func (c Channel) ServeCatchUp(ctx context.Context, frames func() []*pb.Video) error {
-	subscription, err := c.bus.conn.Subscribe(c.subject(CatchUp), func(request *nats.Msg) {
-		if c.bus.send(request.Reply, &pb.CatchUp{Videos: frames()}) != nil {
-			c.dropped(CatchUp, "unsent")
+// Answer answers requests of one kind, one at a time, until ctx is done.
+func (c Channel) Answer(ctx context.Context, kind Kind, answer func() proto.Message) error {
+	subscription, err := c.bus.conn.Subscribe(c.subject(kind), func(request *nats.Msg) {
+		if request.Reply == "" {
+			c.dropped(kind, "malformed")
+		} else if ctx.Err() == nil && c.send(request.Reply, answer()) != nil {
+			c.dropped(kind, "unsent")
 		}
 	})
 	if err != nil {
@@ -24,30 +26,51 @@ func (c Channel) ServeCatchUp(ctx context.Context, frames func() []*pb.Video) er
 	return nil
 }
 
-// CatchUp asks ingest for the frames since the last keyframe. It fails at once if no ingest is running.
-func (c Channel) CatchUp(ctx context.Context) (none Delivery[[]*pb.Video], err error) {
+// Ask blocks until it has an answer or ctx is done. It fails at once if nobody is there to answer, and passes over the
+// answer of a replica that has lost its lease.
+func (c Channel) Ask(ctx context.Context, kind Kind, answer proto.Message) error {
 	inbox, err := c.bus.conn.SubscribeSync(c.bus.conn.NewInbox())
 	if err != nil {
-		return none, err
+		return err
 	}
 	defer func() { _ = inbox.Unsubscribe() }()
-	if err := c.bus.conn.PublishRequest(c.subject(CatchUp), inbox.Subject, nil); err != nil {
-		return none, err
+	if err := c.bus.conn.PublishRequest(c.subject(kind), inbox.Subject, nil); err != nil {
+		return err
 	}
-	var parts joiner
+	// The parts of two senders' answers can be interleaved.
+	senders := map[string]*joiner{}
 	for {
 		received, err := inbox.NextMsgWithContext(ctx)
 		if err != nil {
-			return none, err
+			return err
 		}
-		data, whole, err := parts.add(received)
+		if !c.admits(kind, received) {
+			continue
+		}
+		sender := received.Header.Get(leaseHeader)
+		if senders[sender] == nil {
+			senders[sender] = &joiner{}
+		}
+		data, whole, err := senders[sender].add(received)
 		if err != nil {
-			return none, err
+			return err
 		}
 		if whole {
-			var answer pb.CatchUp
-			err := proto.Unmarshal(data, &answer)
-			return Delivery[[]*pb.Video]{Message: answer.GetVideos(), Received: time.Now()}, err
+			return proto.Unmarshal(data, answer)
 		}
 	}
+}
+
+// ServeCatchUp answers requests for the frames since the last keyframe until ctx is done.
+func (c Channel) ServeCatchUp(ctx context.Context, frames func() []*pb.Video) error {
+	return c.Answer(ctx, CatchUp, func() proto.Message { return &pb.CatchUp{Videos: frames()} })
+}
+
+// CatchUp asks ingest for the frames since the last keyframe.
+func (c Channel) CatchUp(ctx context.Context) (Delivery[[]*pb.Video], error) {
+	var answer pb.CatchUp
+	if err := c.Ask(ctx, CatchUp, &answer); err != nil {
+		return Delivery[[]*pb.Video]{}, err
+	}
+	return Delivery[[]*pb.Video]{Message: answer.GetVideos(), Received: time.Now()}, nil
 }

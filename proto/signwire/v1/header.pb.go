@@ -37,6 +37,8 @@ type Header struct {
 	Traceparent string `protobuf:"bytes,5,opt,name=traceparent,proto3" json:"traceparent,omitempty"`
 	// The stages that the frame has passed, oldest first. Spans are built from them.
 	Stamps []*Stamp `protobuf:"bytes,6,rep,name=stamps,proto3" json:"stamps,omitempty"`
+	// The number of the sender's lease, which is higher for each new owner, or 0 from a sender that needs none.
+	Lease uint64 `protobuf:"varint,7,opt,name=lease,proto3" json:"lease,omitempty"`
 	// Of a cue: the clocks in its stamps that differ from that of the captioner that made it.
 	Skews []*Skew `protobuf:"bytes,8,rep,name=skews,proto3" json:"skews,omitempty"`
 	// Of a sentence or a cue: what else its words were read from.
@@ -115,6 +117,13 @@ func (x *Header) GetStamps() []*Stamp {
 		return x.Stamps
 	}
 	return nil
+}
+
+func (x *Header) GetLease() uint64 {
+	if x != nil {
+		return x.Lease
+	}
+	return 0
 }
 
 func (x *Header) GetSkews() []*Skew {
@@ -383,7 +392,7 @@ var File_signwire_v1_header_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_header_proto_rawDesc = "" +
 	"\n" +
-	"\x18signwire/v1/header.proto\x12\vsignwire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xd7\x02\n" +
+	"\x18signwire/v1/header.proto\x12\vsignwire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xed\x02\n" +
 	"\x06Header\x12\x18\n" +
 	"\achannel\x18\x01 \x01(\tR\achannel\x12\x1a\n" +
 	"\bsequence\x18\x02 \x01(\x04R\bsequence\x128\n" +
@@ -391,7 +400,8 @@ const file_signwire_v1_header_proto_rawDesc = "" +
 	"media_time\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\tmediaTime\x12=\n" +
 	"\fcapture_time\x18\x04 \x01(\v2\x1a.google.protobuf.TimestampR\vcaptureTime\x12 \n" +
 	"\vtraceparent\x18\x05 \x01(\tR\vtraceparent\x12*\n" +
-	"\x06stamps\x18\x06 \x03(\v2\x12.signwire.v1.StampR\x06stamps\x12'\n" +
+	"\x06stamps\x18\x06 \x03(\v2\x12.signwire.v1.StampR\x06stamps\x12\x14\n" +
+	"\x05lease\x18\a \x01(\x04R\x05lease\x12'\n" +
 	"\x05skews\x18\b \x03(\v2\x11.signwire.v1.SkewR\x05skews\x12'\n" +
 	"\x05links\x18\t \x03(\v2\x11.signwire.v1.LinkR\x05links\"\x8f\x03\n" +
 	"\x05Stamp\x12\x14\n" +

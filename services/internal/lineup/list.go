@@ -131,11 +131,11 @@ func (l *List) exchange(ctx context.Context, edit func(stored) error) error {
 			return unreachable(err)
 		}
 		list := stored{}
-		if revision != 0 && (json.Unmarshal(data, &list) != nil || list == nil) {
+		if data != nil && (json.Unmarshal(data, &list) != nil || list == nil) {
 			return unreachable(errors.New("what NATS holds is not a channel list"))
 		}
 		before := list.encode()
-		if revision == 0 {
+		if data == nil {
 			// What is known goes back into a store that has lost it, or a protected channel would open.
 			maps.Copy(list, l.known)
 		}
@@ -148,7 +148,7 @@ func (l *List) exchange(ctx context.Context, edit func(stored) error) error {
 		if after := list.encode(); after != before {
 			err = l.bus.SetList(ctx, []byte(after), revision)
 		}
-		if errors.Is(err, bus.ErrListChanged) {
+		if errors.Is(err, bus.ErrChanged) {
 			continue
 		}
 		if err == nil || edit == nil {

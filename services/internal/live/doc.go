@@ -2,5 +2,6 @@
 // `signwire run` is all of the stages, and `signwire serve` is one on an outside NATS.
 //
 // live.go opens what the process shares, and stages.go says how each stage starts on a channel. supervisor.go
-// starts, restarts and stops them as the channel list changes. listen.go has the port, TLS and the operator's token.
+// starts, restarts and stops them as the channel list changes. leased.go runs each only while this replica has its
+// lease, and drains. listen.go has the port, TLS and the operator's token.
 package live

@@ -21,8 +21,11 @@ const (
 	certificateInterval = time.Second
 )
 
-// Check refuses a way of listening that is unusable or unsafe, and opens nothing.
+// Check refuses a way of listening or of reaching NATS that is unusable or unsafe, and opens no port.
 func (c Config) Check() error {
+	if err := c.busOptions().Check(); err != nil {
+		return err
+	}
 	if _, err := c.address(); err != nil {
 		return err
 	}

@@ -9,12 +9,15 @@ import (
 	"net"
 	"net/netip"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"signwire/internal/bus"
 	"signwire/internal/inference"
+	"signwire/services/internal/census"
 	"signwire/services/internal/config"
+	"signwire/services/internal/lease"
 	"signwire/services/internal/lineup"
 	"signwire/services/internal/stage"
 	"signwire/services/internal/telemetry"
@@ -28,13 +31,25 @@ type Config struct {
 	Stages []string
 	lineup.Declared
 	// The addresses of the NATS servers. Empty embeds one.
-	NATS  string
-	Store bus.Store
+	NATS      string
+	NATSFiles bus.Files
+	// How many servers hold each stream and bucket, as in [bus.Options].
+	Replicas int
+	Store    bus.Store
+
+	// The process's name among the replicas. Empty is the host's, with a random part.
+	Replica string
+	// The most channels that each stage works on here. Zero is no limit.
+	Capacity int
+	// Once Draining is closed, the process has the time Drain to hand over its channels and viewers, and then stops.
+	Draining <-chan struct{}
+	Drain    time.Duration
 
 	// HOST:PORT for HTTP.
 	Listen          string
 	TLSCert, TLSKey string
 	Hosts           []string
+	Proxies         []netip.Prefix
 	// On loopback, one is made if this is empty.
 	OperatorToken string
 	MediaPort     uint16
@@ -50,6 +65,10 @@ type Config struct {
 	Started func(Started)
 }
 
+func (c Config) busOptions() bus.Options {
+	return bus.Options{Addresses: c.NATS, Files: c.NATSFiles, Keep: c.Store.Keep, Copies: c.Replicas}
+}
+
 // Started is what the user needs to know of a running process.
 type Started struct {
 	// The page's address, ending in a slash.
@@ -58,10 +77,17 @@ type Started struct {
 	Token, TokenFile string
 }
 
-// Run runs the stages on every channel until ctx is done, and returns once all of them have stopped.
+// Run runs the stages on every channel that it gets the lease of, until ctx is done or it has drained. It returns once
+// all of them have stopped.
 func Run(ctx context.Context, config Config, log *slog.Logger) (err error) {
-	p := &process{config: config, log: log, metrics: telemetry.NewMetrics()}
+	config.Replica = cmp.Or(config.Replica, usualReplica())
+	p := &process{config: config, log: log, metrics: telemetry.NewMetrics(), keepers: map[string]*lease.Keeper{}}
+	p.metrics.SetReplica(config.Replica)
 	defer func() { err = errors.Join(err, p.close()) }()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	running := make(chan struct{})
+	go p.drainAndStop(ctx, running, stop)
 	started, err := p.open()
 	if err != nil {
 		return err
@@ -72,7 +98,7 @@ func Run(ctx context.Context, config Config, log *slog.Logger) (err error) {
 		if err != nil {
 			return err
 		}
-		roles = append(roles, role)
+		roles, p.keepers[name] = append(roles, role), p.keeper(name)
 	}
 	if !p.site.OperationsOnly {
 		roles = append(roles, p.pushedIngest())
@@ -81,14 +107,22 @@ func Run(ctx context.Context, config Config, log *slog.Logger) (err error) {
 	group, ctx := errgroup.WithContext(ctx)
 	stages := newSupervisor(ctx, roles, p.forget)
 	list := lineup.New(p.bus, config.Declared, stages.apply, log)
-	p.site.List, p.site.Health = list, web.NewHealth(func() error { return cmp.Or(p.bus.Err(), list.Err()) })
+	p.site.List, p.site.Health = list, web.NewHealth(func() error { return cmp.Or(p.site.Err(), p.bus.Err(), list.Err()) })
+	// A lease is given up only once its stage has stopped.
+	keeping, release := context.WithCancel(context.WithoutCancel(ctx))
+	for _, keeper := range p.keepers {
+		group.Go(func() error { return keeper.Run(keeping) })
+	}
 	list.Read(ctx)
 	group.Go(func() error {
+		defer release()
 		list.Run(ctx)
 		stages.wait()
 		return nil
 	})
 	group.Go(func() error { return p.site.Serve(ctx, p.listener, log) })
+	group.Go(func() error { return p.site.Census.Run(ctx, !p.site.OperationsOnly) })
+	close(running)
 	config.Started(started)
 	return group.Wait()
 }
@@ -100,6 +134,7 @@ type process struct {
 	metrics  *telemetry.Metrics
 	listener net.Listener
 	bus      *bus.Bus
+	keepers  map[string]*lease.Keeper
 	site     web.Site
 	runtime  *inference.Runtime
 	words    *translation.Shared
@@ -114,12 +149,14 @@ func (p *process) open() (started Started, err error) {
 	if p.config.NATS == "" {
 		p.bus, err = bus.Embed(p.config.Store, p.metrics, p.log)
 	} else {
-		p.bus, err = bus.Connect(p.config.NATS, p.config.Store.Keep, p.metrics, p.log)
+		p.bus, err = bus.Join(p.config.busOptions(), p.metrics, p.log)
 	}
 	if err != nil {
 		return started, err
 	}
 	p.closers = append(p.closers, p.bus.Close)
+	p.metrics.Connection(p.bus.Err)
+	p.site.Peers, p.site.Census = p.bus, census.New(p.bus, p.metrics, p.config.Stages, time.Now)
 	if err := p.bus.Err(); err != nil {
 		p.log.Warn("waiting for NATS", "error", err)
 	}

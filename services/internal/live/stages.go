@@ -4,30 +4,17 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
-	"net/netip"
-	"sync/atomic"
-	"time"
 
-	"signwire/captioner"
 	"signwire/fsdetect"
 	"signwire/ingest"
 	"signwire/internal/inference"
-	"signwire/internal/whep"
 	"signwire/models"
 	"signwire/services/internal/config"
 	"signwire/services/internal/lineup"
 	"signwire/services/internal/stage"
-	"signwire/services/internal/telemetry"
 	"signwire/services/internal/translation"
-	"signwire/services/internal/web"
 	"signwire/tracker"
 	"signwire/translator/scene"
-)
-
-const (
-	mostViewers  = 1000
-	restartPause = 2 * time.Second
 )
 
 // prepare loads what a stage shares between channels, so that what it cannot do without stops the process before anything starts.
@@ -54,32 +41,6 @@ func (p *process) prepare(ctx context.Context, name string) (role, error) {
 	return role{}, fmt.Errorf("there is no stage called %q", name)
 }
 
-// plain is the role of a stage that has only to be run.
-func (p *process) plain(name string, basis func(lineup.Channel) any, run func(context.Context, stage.Wiring, lineup.Channel) error) role {
-	return role{name: name, basis: basis, begin: func(c lineup.Channel) work {
-		return work{run: func(ctx context.Context) {
-			defer p.site.Health.Forget(c.Name, name)
-			p.persist(ctx, c.Name, name, func(ctx context.Context) error { return run(ctx, p.wiring(c.Name), c) })
-		}}
-	}}
-}
-
-// persist starts a stage again whenever it fails, until ctx is done.
-func (p *process) persist(ctx context.Context, channel, name string, run func(context.Context) error) {
-	for ctx.Err() == nil {
-		attempt, cancel := context.WithCancel(ctx)
-		err := run(attempt)
-		if cancel(); ctx.Err() != nil {
-			return
-		}
-		p.log.Warn("the stage has stopped, and will start again", "channel", channel, "stage", name, "error", err)
-		select {
-		case <-time.After(restartPause):
-		case <-ctx.Done():
-		}
-	}
-}
-
 func (p *process) ingest() role {
 	basis := func(c lineup.Channel) any {
 		if c.Temporary {
@@ -103,11 +64,14 @@ func (p *process) ingest() role {
 	})
 }
 
-// pushedIngest runs beside the captioner, which is where a WHIP session's packets arrive.
+// pushedIngest runs beside the captioner that a WHIP session's packets arrive at, and so needs no lease.
 func (p *process) pushedIngest() role {
-	return p.plain("whip", func(c lineup.Channel) any { return c.Pushed }, func(ctx context.Context, w stage.Wiring, c lineup.Channel) error {
-		return stage.Ingest(ctx, w, c.Pushed, false)
-	})
+	const name = "whip"
+	return role{name: name, basis: func(c lineup.Channel) any { return c.Pushed }, begin: func(c lineup.Channel) work {
+		return work{run: func(ctx context.Context) {
+			p.persist(ctx, p.wiring(c.Name), name, func(ctx context.Context, w stage.Wiring) error { return stage.Ingest(ctx, w, c.Pushed, false) })
+		}}
+	}}
 }
 
 func (p *process) tracker() (role, error) {
@@ -175,51 +139,6 @@ func (p *process) translator() (role, error) {
 		}
 		return stage.Translator(ctx, w, parts)
 	}), nil
-}
-
-func (p *process) captioner(ctx context.Context) (role, error) {
-	words, err := p.openWords()
-	if err != nil {
-		return role{}, err
-	}
-	lexicon, err := words.Lexicon()
-	if err != nil {
-		return role{}, err
-	}
-	tracer, err := telemetry.NewTracer(ctx, p.log)
-	if err != nil {
-		return role{}, err
-	}
-	p.closers = append(p.closers, func() error {
-		tracer.Close()
-		return nil
-	})
-	// Media is offered on the same addresses as the page, so that loopback stays loopback.
-	host := p.listener.Addr().(*net.TCPAddr).AddrPort().Addr().Unmap()
-	p.site.Media, err = whep.Listen(whep.Config{Listen: netip.AddrPortFrom(host, p.config.MediaPort), PublicIP: p.config.PublicIP, MostViewers: mostViewers})
-	if err != nil {
-		return role{}, err
-	}
-	p.closers = append(p.closers, p.site.Media.Close)
-
-	// A new viewer token puts out those who hold the old one, and a scene stage that is switched off must not be missed.
-	basis := func(c lineup.Channel) any { return [...]any{c.ViewerToken, c.Temporary, c.Pushed, c.NoScene} }
-	return role{name: stage.NameCaptioner, basis: basis, begin: func(c lineup.Channel) work {
-		w := p.wiring(c.Name)
-		air := web.NewChannel(w.Bus, p.site.Media, p.metrics)
-		var settings atomic.Pointer[config.Channel]
-		update := func(now config.Channel) {
-			settings.Store(&now)
-			air.Govern(captioner.Policy{Delay: now.Delay, Approval: now.Approval, Threshold: now.Threshold})
-		}
-		update(c.Channel)
-		remove := p.site.Add(air, func() config.Channel { return *settings.Load() })
-		return work{update: update, withdraw: remove, run: func(ctx context.Context) {
-			defer p.site.Health.Forget(c.Name, stage.NameScene)
-			defer air.Close()
-			p.persist(ctx, c.Name, stage.NameCaptioner, func(ctx context.Context) error { return stage.Captioner(ctx, w, air, tracer, lexicon) })
-		}}
-	}}, nil
 }
 
 func (p *process) openWords() (*translation.Shared, error) {
