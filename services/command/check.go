@@ -39,7 +39,10 @@ func (c *checkCommand) Run(ctx context.Context, out *console) error {
 		return errReported
 	}
 	process := live.Config{Listen: cmp.Or(file.Listen, defaultListen), TLSCert: file.TLSCert, TLSKey: file.TLSKey, OperatorToken: cmp.Or(token, file.OperatorToken)}
-	if err := process.Check(); err != nil {
+	if err = (fleetFlags{}).apply(file.Fleet, &process); err == nil {
+		err = process.Check()
+	}
+	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
 

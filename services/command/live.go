@@ -46,6 +46,7 @@ type liveFlags struct {
 	Delay     time.Duration `placeholder:"DURATION" help:"Hold the picture back by up to 15s, so that a sentence shows while it is signed."`
 	Threshold float32       `default:"0.5" placeholder:"CONFIDENCE" help:"Show no word under this confidence, from 0.5 to 1 (default: ${default})."`
 	Approval  bool          `help:"Show only the sentences that the operator approves within the delay."`
+	fleetFlags
 	readingFlags
 }
 
@@ -82,6 +83,9 @@ func (f liveFlags) config(out *console, stages ...string) (c live.Config, err er
 		Hosts: slices.Concat(f.Host, file.Hosts), OperatorToken: cmp.Or(token, file.OperatorToken),
 		MediaPort: cmp.Or(f.MediaPort, file.MediaPort), PublicIP: cmp.Or(f.PublicIP, file.PublicIP), Device: inference.Device(f.Device),
 		Translation: func(channel config.Channel) (translation.Settings, error) { return f.translationOf(channel, out) },
+	}
+	if err := f.apply(file.Fleet, &c); err != nil {
+		return c, err
 	}
 	if slices.Contains(stages, stage.NameIngest) {
 		if c.Authorities, err = ingest.Authorities(cmp.Or(f.SourceCA, file.SourceCA)); err != nil {

@@ -49,5 +49,5 @@ func (c *runCommand) Run(ctx context.Context, out *console) error {
 	if testSignal {
 		config.Channels[0].TestSignal = true
 	}
-	return unlessStopped(ctx, live.Run(ctx, config, out.log))
+	return runUntilDrained(ctx, config, out)
 }

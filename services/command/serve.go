@@ -53,5 +53,5 @@ func (c *serveCommand) Run(ctx context.Context, out *console) error {
 	if c.Channel != "" && !slices.ContainsFunc(process.Channels, func(declared config.Channel) bool { return declared.Name == c.Channel }) {
 		out.log.Warn("the file has no such channel, so there is nothing to do until the API adds it", "channel", c.Channel)
 	}
-	return unlessStopped(ctx, live.Run(ctx, process, out.log))
+	return runUntilDrained(ctx, process, out)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/netip"
 	"net/url"
@@ -34,6 +35,7 @@ type File struct {
 	Translator      string
 	GuessWords      bool
 	Channels        []Channel
+	Fleet
 }
 
 // Options say how to read a file.
@@ -77,7 +79,7 @@ func parseFile(path string, data []byte, options Options) (file File, err error)
 	r := &fileReader{document{path: path}, options}
 	if top := r.parse(data); top != nil {
 		found := r.mapping(top, "the file", r.fileKeys(&file))
-		for key, other := range map[string]string{"tls_cert": "tls_key", "tls_key": "tls_cert"} {
+		for key, other := range map[string]string{"tls_cert": "tls_key", "tls_key": "tls_cert", "nats_cert": "nats_key", "nats_key": "nats_cert"} {
 			if found[key] != nil && found[other] == nil {
 				r.fail(found[key], fmt.Errorf("%s needs %s too", key, other))
 			}
@@ -87,7 +89,7 @@ func parseFile(path string, data []byte, options Options) (file File, err error)
 }
 
 func (r *fileReader) fileKeys(f *File) keys {
-	return keys{
+	all := keys{
 		"listen": text(checked(&f.Listen, checkListen)),
 		"media_port": text(func(value string) error {
 			port, err := strconv.ParseUint(value, 10, 16)
@@ -114,6 +116,8 @@ func (r *fileReader) fileKeys(f *File) keys {
 		"guess_words": typed("true or false", into(&f.GuessWords)),
 		"channels":    func(list *yaml.Node) error { return r.channels(list, &f.Channels) },
 	}
+	maps.Copy(all, r.fleetKeys(&f.Fleet))
+	return all
 }
 
 func (r *fileReader) channels(list *yaml.Node, channels *[]Channel) error {

@@ -46,6 +46,15 @@ keep: 168h
 source_ca: /etc/ca.pem
 translator: /opt/pack
 guess_words: true
+replica: {env: TEST_TOKEN}
+capacity: 4
+nats_replicas: "3"
+nats_creds: user.creds
+nats_ca: /etc/nats/ca.pem
+nats_cert: /etc/nats/cert.pem
+nats_key: /etc/nats/key.pem
+drain: 0s
+trusted_proxies: [10.1.2.3/8, "::1"]
 channels:
   - name: news
     title: "Tonight: <b>Café</b> news"
@@ -71,6 +80,11 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		Listen: "0.0.0.0:8443", MediaPort: 8189, PublicIP: netip.MustParseAddr("203.0.113.7"), Hosts: []string{"captions.example.org"},
 		OperatorToken: token, TLSCert: "/etc/cert.pem", TLSKey: "/etc/key.pem", NATS: "nats://nats.example:4222", Store: dir + "/record",
 		Keep: 168 * time.Hour, SourceCA: "/etc/ca.pem", Translator: "/opt/pack", GuessWords: true,
+		Fleet: Fleet{
+			Replica: token, Capacity: 4, NATSReplicas: 3, Drain: new(time.Duration(0)),
+			NATSCreds: dir + "/user.creds", NATSCA: "/etc/nats/ca.pem", NATSCert: "/etc/nats/cert.pem", NATSKey: "/etc/nats/key.pem",
+			Proxies: []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8"), netip.MustParsePrefix("::1/128")},
+		},
 		Channels: []Channel{{
 			Name: "news", Title: "Tonight: <b>Café</b> news", Source: "rtsp://" + url.UserPassword("viewer", password).String() + "@encoder.example/news?a=1",
 			Glossary: dir + "/terms.csv", Dictionary: "/srv/signs", Region: Region{0.6, 0, 1, 1}, Threshold: 0.7, Delay: 2500 * time.Millisecond,
@@ -102,7 +116,7 @@ func TestASlipIsNamedAtItsLineWithoutTheSecret(t *testing.T) {
 		"":                                   ": the file is empty",
 		"```yaml\nchannels: []":              ":1: this is not YAML",
 		"- name: news":                       ":1: the file must be lines of",
-		"chanels: []":                        `:1: unknown key "chanels": the keys here are channels, guess_words`,
+		"chanels: []":                        `:1: unknown key "chanels": the keys here are capacity, channels, drain`,
 		"channels:\n  news: {}":              ":1: channels: it must be a list",
 		"channels: []\n---\nlisten: :1":      ":2: a second document",
 		"listen: 8080":                       ":1: listen: it must be HOST:PORT",
@@ -112,6 +126,14 @@ func TestASlipIsNamedAtItsLineWithoutTheSecret(t *testing.T) {
 		"hosts: [https://captions.example]":  ":1: hosts: a host is a name alone",
 		"keep: 7d":                           ":1: keep: it must be a time",
 		"tls_key: key.pem":                   ":1: tls_key needs tls_cert too",
+		"nats_cert: cert.pem":                ":1: nats_cert needs nats_key too",
+		"replica: pod 1":                     ":1: replica: a replica's name is",
+		"capacity: 2.5":                      ":1: capacity: it must be a whole number",
+		"capacity: -1":                       ":1: capacity: a capacity must be from 1",
+		"nats_replicas: 0":                   ":1: nats_replicas: NATS keeps from 1 to 5",
+		"drain: 20":                          ":1: drain: it must be a time",
+		"drain: -1s":                         ":1: drain: a drain must take from 0s",
+		"trusted_proxies: [proxy.example]":   ":1: trusted_proxies: a trusted proxy is an IP address",
 		"operator_token: hunter2":            ":1: operator_token: a token must be 16 to 256",
 		"channels:\n\t- name: news":          ":2: this is not YAML",
 		"channels:\n  - title: Caf\xe9 news": "save the file as UTF-8",
@@ -211,7 +233,7 @@ func TestTheReferencesListEveryKey(t *testing.T) {
 }
 
 func FuzzFile(f *testing.F) {
-	f.Add([]byte(whole))
+	f.Add([]byte(strings.Replace(whole, "replica: {env: TEST_TOKEN}", "replica: a", 1)))
 	f.Add([]byte("channels: &a [*a, {<<: *a, name: *a, source: {env: *a}}]"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		file, err := parseFile("f", data, noSecrets)

@@ -69,7 +69,8 @@ func (p *process) listen() error {
 		p.listener = tls.NewListener(p.listener, &tls.Config{GetCertificate: pair.get, MinVersion: tls.VersionTLS12, NextProtos: []string{"h2", "http/1.1"}})
 	}
 	loopback := address.IP.IsLoopback()
-	p.site.Access.Loopback, p.site.Access.Exposed = loopback, !loopback || len(p.config.Hosts) > 0
+	p.site.Access.Loopback, p.site.Access.Exposed = loopback, !loopback || len(p.config.Hosts)+len(p.config.Proxies) > 0
+	p.site.Access.Proxies = p.config.Proxies
 	if !loopback && pair == nil && !p.site.OperationsOnly {
 		p.log.Warn("without TLS, here or in a proxy, tokens cross the network in the clear: give --tls-cert and --tls-key")
 	}
