@@ -2,7 +2,7 @@
 // It is the only package of the product that uses pion/webrtc.
 //
 // A [Server] (server.go) owns the one UDP and TCP port (port.go), and every session (session.go). What the two
-// protocols share is in http.go and offer.go.
+// protocols share is in http.go and offer.go. drain.go sends peers elsewhere before the server stops.
 //
 // A [Stream] (stream.go) is one channel. It cuts each frame into packets once, for all its viewers. Each viewer
 // (viewer.go) has a bounded queue and a goroutine of its own, so a slow one holds up nobody else. Its packets are

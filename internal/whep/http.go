@@ -63,6 +63,9 @@ func refuse(w http.ResponseWriter, err error) {
 	case errors.Is(err, errNotLive):
 		status = http.StatusConflict
 		w.Header().Set("Retry-After", "1")
+	case errors.Is(err, errDraining):
+		status = http.StatusServiceUnavailable
+		w.Header().Set("Retry-After", "1")
 	case errors.Is(err, errFull):
 		status = http.StatusServiceUnavailable
 		w.Header().Set("Retry-After", "10")

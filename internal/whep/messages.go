@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	mostDataChannels = 4
+	mostDataChannels = 5
 	// Unsent text above which a viewer counts as stuck. Its session ends, since a cue that it missed could be a withdrawal.
 	mostBuffered = 4 << 20
 	// The DTLS under pion/webrtc/v3 draws each AES-GCM nonce at random from 64 bits (GO-2026-4479), and a repeat
@@ -16,6 +16,12 @@ const (
 	// Picture and sound are SRTP, which is not affected.
 	mostMessages = 1 << 20
 )
+
+// Hearer is an Audience that takes what viewers send.
+type Hearer interface {
+	// Hear returns what is to be given each message of one data channel, or nil. That must not block.
+	Hear(label string) func(message []byte)
+}
 
 func (v *viewer) takeDataChannel(channel *webrtc.DataChannel) {
 	if v.dataChannels.Add(1) > mostDataChannels {
@@ -27,6 +33,11 @@ func (v *viewer) takeDataChannel(channel *webrtc.DataChannel) {
 		v.dataChannels.Add(-1)
 		stop()
 	})
+	if hearer, hears := v.stream.audience.(Hearer); hears {
+		if hear := hearer.Hear(channel.Label()); hear != nil {
+			channel.OnMessage(func(message webrtc.DataChannelMessage) { hear(message.Data) })
+		}
+	}
 	channel.OnOpen(func() {
 		defer stop()
 		v.relay(ctx, channel)
@@ -35,7 +46,12 @@ func (v *viewer) takeDataChannel(channel *webrtc.DataChannel) {
 
 // relay sends a data channel its messages until either it or the session ends.
 func (v *viewer) relay(ctx context.Context, channel *webrtc.DataChannel) {
-	messages := v.stream.audience.Messages(ctx, channel.Label())
+	var messages <-chan []byte
+	if channel.Label() == sessionLabel {
+		messages = v.notices(ctx)
+	} else {
+		messages = v.stream.audience.Messages(ctx, channel.Label())
+	}
 	for {
 		select {
 		case message, open := <-messages:

@@ -2,13 +2,12 @@ package whep
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net"
 	"net/netip"
-	"slices"
 	"sync"
 	"time"
 
@@ -53,6 +52,7 @@ type Config struct {
 
 // Server holds what all sessions share.
 type Server struct {
+	holder   string
 	settings webrtc.SettingEngine
 	port     *udpPort
 	udp      ice.UDPMux
@@ -66,6 +66,7 @@ type Server struct {
 	mutex    sync.Mutex
 	sessions map[string]*session
 	places   map[role]int
+	draining bool
 }
 
 // Listen opens the media port.
@@ -78,8 +79,9 @@ func Listen(config Config) (*Server, error) {
 	// pion logs every viewer who leaves as an error.
 	quiet := &logging.DefaultLoggerFactory{Writer: io.Discard, DefaultLogLevel: logging.LogLevelDisabled}
 	s := &Server{
-		port: udp,
-		udp:  webrtc.NewICEUDPMux(quiet.NewLogger("ice"), udp.conn),
+		holder: rand.Text()[:holderLength],
+		port:   udp,
+		udp:    webrtc.NewICEUDPMux(quiet.NewLogger("ice"), udp.conn),
 		tcp: ice.NewTCPMuxDefault(ice.TCPMuxParams{
 			Listener: netutil.LimitListener(tcp, connectionsEach*(config.MostViewers+mostOperators+mostPublishers)),
 			Logger:   quiet.NewLogger("ice"), ReadBufferSize: 64, WriteBufferSize: tcpBuffer,
@@ -113,6 +115,9 @@ func Listen(config Config) (*Server, error) {
 	return s, nil
 }
 
+// Holder is how the ids of this server's sessions start. It is random, so it names one run of one process.
+func (s *Server) Holder() string { return s.holder }
+
 // Close ends every session, waits for them, and closes the port.
 func (s *Server) Close() error {
 	s.end()
@@ -122,10 +127,7 @@ func (s *Server) Close() error {
 
 // awaitEnded waits for the sessions of a stream, or with nil for all.
 func (s *Server) awaitEnded(stream *Stream) {
-	s.mutex.Lock()
-	sessions := slices.Collect(maps.Values(s.sessions))
-	s.mutex.Unlock()
-	for _, session := range sessions {
+	for _, session := range s.all() {
 		if stream == nil || session.owner == stream {
 			<-session.done
 		}
@@ -133,15 +135,18 @@ func (s *Server) awaitEnded(stream *Stream) {
 }
 
 // admit gives a session a place, unless there is none or it has ended already. The session must then call release.
-func (s *Server) admit(session *session) bool {
+func (s *Server) admit(session *session) error {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
+	if s.draining {
+		return errDraining
+	}
 	if session.life.Err() != nil || s.places[session.role] <= 0 {
-		return false
+		return fmt.Errorf("%w %s", errFull, session.role)
 	}
 	s.sessions[session.id] = session
 	s.places[session.role]--
-	return true
+	return nil
 }
 
 func (s *Server) release(session *session) {

@@ -5,16 +5,33 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/pion/webrtc/v3"
 )
 
-const connectLimit = 20 * time.Second
+const (
+	connectLimit = 20 * time.Second
+	holderLength = 10
+)
 
-var errFull = errors.New("there are too many")
+var (
+	errFull = errors.New("there are too many")
+	// The holder and then the secret, both in the alphabet of rand.Text.
+	sessionID = regexp.MustCompile(`^[A-Z2-7]{36,64}$`)
+)
+
+// HolderOf returns the [Server.Holder] that a session's id names, or false if it is not such an id.
+func HolderOf(id string) (string, bool) {
+	if !sessionID.MatchString(id) {
+		return "", false
+	}
+	return id[:holderLength], true
+}
 
 // session is the connection of one viewer or publisher.
 type session struct {
@@ -30,17 +47,22 @@ type session struct {
 	// end makes the session close. It does not wait.
 	end             context.CancelFunc
 	connected, done chan struct{}
+
+	// Whether the peer can be asked to move, and what is closed when it should.
+	movable   atomic.Bool
+	dismissed chan struct{}
 }
 
 // newSession takes a place. The caller must call close.
 func (s *Server) newSession(parent context.Context, role role, owner any, offer offer) (*session, error) {
 	session := &session{
-		id: rand.Text(), server: s, role: role, owner: owner, offer: offer, connected: make(chan struct{}), done: make(chan struct{}),
+		id: s.holder + rand.Text(), server: s, role: role, owner: owner, offer: offer,
+		connected: make(chan struct{}), done: make(chan struct{}), dismissed: make(chan struct{}),
 	}
 	session.life, session.end = context.WithCancel(parent)
-	if !s.admit(session) {
+	if err := s.admit(session); err != nil {
 		session.end()
-		return nil, fmt.Errorf("%w %s", errFull, role)
+		return nil, err
 	}
 	return session, nil
 }

@@ -28,6 +28,7 @@ type Message struct {
 // Viewer keeps all that it receives until the test ends. It asks for no lost packet by itself.
 type Viewer struct {
 	Peer
+	channels map[string]*webrtc.DataChannel
 
 	mutex        sync.Mutex
 	frames       []Frame
@@ -39,7 +40,7 @@ type Viewer struct {
 // New prepares a viewer on "udp" or "tcp", with a data channel for each label.
 func New(tb testing.TB, network string, labels ...string) *Viewer {
 	tb.Helper()
-	v := &Viewer{}
+	v := &Viewer{channels: map[string]*webrtc.DataChannel{}}
 	v.open(tb, loopbackSettings(tb, network))
 	v.connection.OnTrack(func(track *webrtc.TrackRemote, receiver *webrtc.RTPReceiver) {
 		go keepFeedback(receiver.ReadRTCP, v.keepReports)
@@ -49,6 +50,7 @@ func New(tb testing.TB, network string, labels ...string) *Viewer {
 	for _, label := range labels {
 		channel, err := v.connection.CreateDataChannel(label, nil)
 		require.NoError(tb, err)
+		v.channels[label] = channel
 		channel.OnMessage(func(message webrtc.DataChannelMessage) {
 			v.mutex.Lock()
 			defer v.mutex.Unlock()
@@ -65,6 +67,9 @@ func (v *Viewer) Watch(tb testing.TB, endpoint string) *Viewer {
 	v.join(tb, endpoint)
 	return v
 }
+
+// Send sends text on the data channel with a label. It fails until that is open.
+func (v *Viewer) Send(label, text string) error { return v.channels[label].SendText(text) }
 
 func (v *Viewer) receive(track *webrtc.TrackRemote) {
 	var joiner codecs.H264Packet

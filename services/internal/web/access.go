@@ -23,6 +23,8 @@ type Access struct {
 	Exposed bool
 	// The names by which a proxy in front is reached.
 	Hosts []string
+	// The proxies whose X-Forwarded-For is believed.
+	Proxies []netip.Prefix
 }
 
 type channelHandler = func(*Channel, http.ResponseWriter, *http.Request)

@@ -218,6 +218,7 @@ func TestAFloodIsRefusedButNotTheOperator(t *testing.T) {
 	}
 	flood(addressRate.burst, "GET /api/channels", "Authorization: Bearer wrong")
 	require.Equal(t, http.StatusOK, g.ask("GET /api/channels", asOperator).Code)
+	require.Equal(t, http.StatusOK, g.ask("GET /readyz").Code, "a load balancer asks from the same address as its clients")
 	flood(changeRate.burst, "PUT /api/channels/news {", asOperator)
 	flood(operatorRate.burst/10, "GET /api/channels/missing", asOperator)
 }
@@ -226,14 +227,14 @@ func TestEachClientHasItsOwnAllowance(t *testing.T) {
 	var rates addressRates
 	now := time.Now()
 	for range addressRate.burst {
-		require.True(t, rates.allow("[2001:db8::1]:1", now))
+		require.True(t, rates.allow(addressOf("[2001:db8::1]:1"), now))
 	}
-	require.False(t, rates.allow("[2001:db8::2]:2", now), "one subscriber's addresses count as one")
+	require.False(t, rates.allow(addressOf("[2001:db8::2]:2"), now), "one subscriber's addresses count as one")
 	for i := range mostAddresses + 10 {
-		require.True(t, rates.allow(fmt.Sprintf("[2001:db8:1:%x::1]:1", i), now))
+		require.True(t, rates.allow(addressOf(fmt.Sprintf("[2001:db8:1:%x::1]:1", i)), now))
 	}
 	require.Len(t, rates.buckets, mostAddresses+1)
-	require.True(t, rates.allow("[2001:db8::1]:1", now.Add(time.Minute)))
+	require.True(t, rates.allow(addressOf("[2001:db8::1]:1"), now.Add(time.Minute)))
 	require.Len(t, rates.buckets, 1)
 }
 

@@ -68,7 +68,7 @@ type addressRates struct {
 	swept   time.Time
 }
 
-func (a *addressRates) allow(remote string, now time.Time) bool {
+func (a *addressRates) allow(sender netip.Addr, now time.Time) bool {
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	if a.buckets == nil {
@@ -79,7 +79,7 @@ func (a *addressRates) allow(remote string, now time.Time) bool {
 		maps.DeleteFunc(a.buckets, func(_ netip.Prefix, b *rate.Limiter) bool { return b.TokensAt(now) >= float64(b.Burst()) })
 		a.swept = now
 	}
-	client := clientOf(remote)
+	client := clientOf(sender)
 	if a.buckets[client] == nil && len(a.buckets) >= mostAddresses {
 		client = netip.Prefix{}
 	}
@@ -90,10 +90,8 @@ func (a *addressRates) allow(remote string, now time.Time) bool {
 }
 
 // clientOf is an IPv4 address, or the /64 that one IPv6 subscriber holds.
-func clientOf(remote string) netip.Prefix {
-	parsed, _ := netip.ParseAddrPort(remote) // Those that cannot be read share the zero prefix.
-	address := parsed.Addr().Unmap()
-	client, _ := address.Prefix(min(address.BitLen(), 64))
+func clientOf(address netip.Addr) netip.Prefix {
+	client, _ := address.Prefix(min(address.BitLen(), 64)) // Those that could not be read share the zero prefix.
 	return client
 }
 

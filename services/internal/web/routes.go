@@ -10,6 +10,8 @@ import (
 	"net/http"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 const shutdownLimit = 2 * time.Second
@@ -30,27 +32,36 @@ func (s *Site) routes() *http.ServeMux {
 	routes.HandleFunc("GET /channels", func(w http.ResponseWriter, _ *http.Request) { writeJSON(w, http.StatusOK, s.listing()) })
 	s.addAPI(routes)
 	s.addDesk(routes)
+	s.addTiming(routes)
 	s.addPage(routes)
 	s.addWHEP(routes)
 	s.addWHIP(routes)
 	s.addRecord(routes)
-	routes.Handle("GET /channels/{name}/events", atMost(mostEventStreams, s.viewer((*Channel).serveEvents)))
+	routes.Handle("GET /channels/{name}/events", atMost(mostEventStreams, s.untilDrained(s.viewer((*Channel).serveEvents))))
 	return routes
 }
 
 func (s *Site) guard(routes http.Handler) http.Handler {
-	var addresses addressRates
+	var addresses, probes addressRates
 	operator := newBucket(operatorRate)
-	// The operator has an allowance apart, so that a flood from behind the same proxy cannot lock the console out.
+	// The operator and the probes have allowances apart, so that a flood from behind the same proxy can neither lock
+	// the console out nor have the process taken for dead.
 	allowed := func(r *http.Request) bool {
-		if s.Access.isOperator(r) {
+		switch {
+		case s.Access.isOperator(r):
 			return operator.Allow()
+		case r.URL.Path == "/healthz", r.URL.Path == "/readyz":
+			return probes.allow(s.Access.sender(r), time.Now())
 		}
-		return addresses.allow(r.RemoteAddr, time.Now())
+		return addresses.allow(s.Access.sender(r), time.Now())
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Cache-Control", "no-cache")
+		// A load balancer that deals out connections would keep sending this one's requests here.
+		if s.Err() != nil {
+			w.Header().Set("Connection", "close")
+		}
 		if forAnySite(r.URL.Path) {
 			allowAnySite(w.Header())
 		}
@@ -76,19 +87,23 @@ func (s *Site) Serve(ctx context.Context, listener net.Listener, log *slog.Logge
 		ReadTimeout: requestLimit, WriteTimeout: responseLimit, IdleTimeout: idleLimit, MaxHeaderBytes: largestHeader,
 		ErrorLog: stdlog.New(serverLog{log}, "", 0),
 	}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return errors.Join(err, server.Close())
-	case <-ctx.Done():
+	group, serving := errgroup.WithContext(ctx)
+	if s.Peers != nil && s.Media != nil {
+		group.Go(func() error { return s.Peers.ServeSessions(serving, s.Media.Holder(), s.answerPeer) })
 	}
+	group.Go(func() error {
+		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+			return err
+		}
+		return nil
+	})
+	<-serving.Done()
 	patience, cancel := context.WithTimeout(context.Background(), shutdownLimit)
 	defer cancel()
 	if server.Shutdown(patience) != nil {
-		return server.Close()
+		return errors.Join(server.Close(), group.Wait())
 	}
-	return nil
+	return group.Wait()
 }
 
 // serverLog keeps the lines that any stranger can cause out of the warnings.

@@ -8,7 +8,9 @@ import (
 	"slices"
 	"sync"
 
+	"signwire/internal/bus"
 	"signwire/internal/whep"
+	"signwire/services/internal/census"
 	"signwire/services/internal/config"
 )
 
@@ -21,7 +23,11 @@ type Site struct {
 	OperationsOnly bool
 	List           List
 	Media          *whep.Server
+	Census         *census.Census
+	// How to reach the replicas that hold other WebRTC sessions. Nil if there are none.
+	Peers *bus.Bus
 
+	drain drainState
 	mutex sync.Mutex
 	aired map[string]*aired
 }

@@ -5,6 +5,7 @@ import (
 
 	"signwire/ingest"
 	"signwire/internal/whep"
+	pb "signwire/proto/signwire/v1"
 )
 
 // addWHIP makes a camera a channel for as long as its session lasts.
@@ -22,6 +23,6 @@ func (s *Site) addWHIP(routes *http.ServeMux) {
 		})
 	}))
 	routes.Handle("/channels/{name}/whip/{session}", s.operatorOnly(func(w http.ResponseWriter, r *http.Request) {
-		s.Media.ServePublisherSession(w, r, r.PathValue("name"), r.PathValue("session"))
+		s.serveSession(pb.SessionKind_SESSION_KIND_PUBLISHER, w, r)
 	}))
 }

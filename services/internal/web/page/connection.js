@@ -1,17 +1,21 @@
-import { Backoff, Refusal } from "./server.js";
-import { Blocked, Session } from "./session.js";
+import { answerLimit, Backoff, Refusal } from "./server.js";
+import { Blocked } from "./session.js";
+import { Viewing } from "./viewing.js";
 
-const outagesByStatus = { 400: "unsupported", 401: "locked", 403: "locked", 404: "missing", 409: "feed-down", 429: "full", 503: "full" };
+const outagesByStatus = { 400: "unsupported", 401: "locked", 403: "locked", 404: "missing", 409: "feed-down", 429: "full" };
+// A load balancer can pass an offer to a replica that has frozen. So an answer is awaited for only a few times as
+// long as the last one took, though for at least these milliseconds, and then for twice as long with each try.
+const leastPatience = 1000;
 
 /** Watches a WHEP endpoint, and reconnects for ever. */
 export class Connection {
   #endpoint;
   #listener;
   #running = null;
-  #session = null;
-  #tracking = null;
+  #viewing = null;
   #wantsTracking = false;
   #holdBack = null;
+  #patience = answerLimit;
 
   /** The listener has the methods stream(MediaStream), message(object) and outage(key). */
   constructor(endpoint, listener) {
@@ -24,67 +28,103 @@ export class Connection {
     this.stop();
     const { signal } = (this.#running = new AbortController());
     for (const backoff = new Backoff(); !signal.aborted; ) {
-      let session, failure;
+      let failure;
       try {
-        session = this.#session = new Session(this.#endpoint, token);
-        await this.#watch(session);
+        await this.#watch(token);
         backoff.reset();
       } catch (thrown) {
         failure = thrown;
       }
-      session?.close();
       if (signal.aborted) return;
-      this.#session = this.#tracking = null;
+      this.#leave();
       this.#listener.outage(outageOf(failure));
       if (failure?.needsToken) return;
-      await backoff.wait(failure);
+      if (!failure?.overdue) await backoff.wait(failure);
     }
   }
 
   stop() {
     this.#running?.abort();
-    this.#session?.close();
-    this.#session = this.#tracking = null;
+    this.#leave();
   }
 
   /** Asks for poses and letters, or stops them. A picture held back some milliseconds lets each pose arrive before its frame. */
   setTracking(wanted, holdBack = null) {
     this.#wantsTracking = wanted;
     this.#holdBack = holdBack;
-    this.#tracking?.close();
-    this.#tracking = wanted && this.#session ? this.#open("tracking") : null;
-    for (const receiver of this.#session?.peer.getReceivers() ?? []) receiver.jitterBufferTarget = wanted ? holdBack : null;
+    this.#viewing?.setTracking(wanted, holdBack);
+  }
+
+  /** Sends the server a message, if it can be sent now. */
+  report(message) {
+    this.#viewing?.report(message);
   }
 
   /** Returns the RTP timestamp of the last frame received. */
   latestTimestamp() {
-    return this.#session?.peer.getReceivers()[0]?.getSynchronizationSources()[0]?.rtpTimestamp;
+    return this.#viewing?.latestTimestamp();
   }
 
-  /** Resolves when a session that had connected ends. */
-  async #watch(session) {
+  /** Resolves when a session that had connected ends without a successor. */
+  async #watch(token) {
     const stream = new MediaStream();
-    for (const kind of ["video", "audio"]) session.peer.addTransceiver(kind, { direction: "recvonly" });
-    session.peer.ontrack = ({ track }) => {
+    let viewing = new Viewing(this.#endpoint, token, (track) => {
       stream.addTrack(track);
       if (track.kind === "video") this.#listener.stream(stream);
-    };
-    this.#open("captions").onclose = () => session.close();
-    this.setTracking(this.#wantsTracking, this.#holdBack);
-    await session.open();
-    await session.ended;
+    });
+    this.#adopt(viewing);
+    await this.#open(viewing);
+    while ((viewing = await this.#successorOf(viewing, token))) {
+      // The video element keeps its stream, and so its last frame, its sound and its pause.
+      const earlier = stream.getTracks();
+      for (const track of viewing.tracks) stream.addTrack(track);
+      for (const track of earlier) stream.removeTrack(track);
+      this.#adopt(viewing);
+    }
   }
 
-  #open(label) {
-    const channel = this.#session.peer.createDataChannel(label);
-    channel.onmessage = (event) => this.#listener.message(JSON.parse(event.data));
-    return channel;
+  /** Once a session is dismissed, opens another beside it. It resolves to that when it plays, or to nothing if the first ends. */
+  async #successorOf(old, token) {
+    await Promise.race([old.dismissed, old.ended]);
+    for (const backoff = new Backoff(); !old.closed; ) {
+      const next = new Viewing(this.#endpoint, token);
+      next.setTracking(this.#wantsTracking, this.#holdBack);
+      const playing = this.#open(next).then(() => next.caughtUp());
+      const failure = await Promise.race([playing, old.ended]).catch((thrown) => thrown);
+      if (!failure && !next.closed && !old.closed) return next;
+      next.close();
+      await Promise.race([backoff.wait(failure), old.ended]);
+    }
+  }
+
+  async #open(viewing) {
+    try {
+      await viewing.open(this.#patience);
+      if (viewing.answerTime) this.#patience = Math.min(Math.max(leastPatience, Math.ceil(3 * viewing.answerTime)), answerLimit);
+    } catch (failure) {
+      if (failure.overdue) this.#patience = Math.min(2 * this.#patience, answerLimit);
+      throw failure;
+    }
+  }
+
+  #adopt(viewing) {
+    this.#leave();
+    this.#viewing = viewing;
+    viewing.setTracking(this.#wantsTracking, this.#holdBack);
+    viewing.listen((message) => this.#listener.message(message));
+  }
+
+  #leave() {
+    this.#viewing?.close();
+    this.#viewing = null;
   }
 }
 
 function outageOf(failure) {
   if (!failure) return "lost";
   if (failure instanceof Blocked) return "blocked";
+  // A replica that is stopping answers 503 too, and so does a load balancer that has none.
+  if (failure.status === 503 && failure.message.includes("too many")) return "full";
   if (failure instanceof Refusal) return outagesByStatus[failure.status] ?? "unreachable";
   return globalThis.RTCPeerConnection ? "unreachable" : "unsupported";
 }

@@ -27,7 +27,7 @@ export class Player {
     this.#token = token;
     this.#form = new TokenForm(token, { label: "This channel needs a token", action: "Watch", given: () => this.start() });
     const lines = element("div", { id: "captions" });
-    this.#captions = new Captions(lines);
+    this.#captions = new Captions(lines, (report) => this.#picture.report(report));
     this.#picture = new Picture(channelPath(channel, "whep"), `Live picture of ${title}`, {
       connected: () => {
         if (this.#form.element.matches(":focus-within")) this.element.focus();

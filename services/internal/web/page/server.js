@@ -1,14 +1,15 @@
 // Taken from this file's own address, because a proxy may add a prefix and a station's page lies elsewhere.
 const root = new URL("..", import.meta.url);
 
-const answerLimit = 10_000;
+export const answerLimit = 10_000;
 const firstRetry = 500;
 const slowestRetry = 5000;
 
-/** A request that failed. Its status is 0 if the server did not answer. */
+/** A request that failed. Its status is 0 if the server did not answer, and it is overdue if it was given up on. */
 export class Refusal extends Error {
-  constructor(message, response) {
+  constructor(message, response, overdue = false) {
     super(message);
+    this.overdue = overdue;
     this.status = response?.status ?? 0;
     this.retryAfter = 1000 * Number(response?.headers.get("Retry-After") ?? 0);
   }
@@ -27,8 +28,8 @@ export async function request(path, token, { headers, ...options } = {}) {
       headers: { ...headers, ...(token && { Authorization: `Bearer ${token}` }) },
       ...options,
     });
-  } catch {
-    throw new Refusal("the server cannot be reached");
+  } catch (failure) {
+    throw new Refusal("the server cannot be reached", null, failure.name === "TimeoutError");
   }
   if (!response.ok) throw new Refusal((await response.text().catch(() => "")).trim() || response.statusText, response);
   return response;
@@ -54,9 +55,13 @@ export class Backoff {
   }
 
   wait(failure) {
-    const pause = failure?.retryAfter || this.#pause;
-    this.#pause = Math.min(2 * this.#pause, slowestRetry);
     // Viewers who were cut off together should not all come back together.
-    return new Promise((resolve) => setTimeout(resolve, pause * (1 + Math.random() / 2)));
+    const pause = failure?.retryAfter ? failure.retryAfter * (1 + Math.random() / 2) : this.#pause * (0.5 + Math.random());
+    this.#pause = Math.min(2 * this.#pause, slowestRetry);
+    return sleep(pause);
   }
+}
+
+export function sleep(milliseconds) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
 }

@@ -1,4 +1,4 @@
-import { request } from "./server.js";
+import { answerLimit, request } from "./server.js";
 
 const connectLimit = 10_000;
 
@@ -13,6 +13,8 @@ export class Session {
   #address = null;
   #end;
   #closed = false;
+  /** How many milliseconds the server took to accept the offer. */
+  answerTime = 0;
   /** Resolves when the session has ended, for whatever reason. */
   ended = new Promise((resolve) => (this.#end = resolve));
 
@@ -24,15 +26,21 @@ export class Session {
     this.ended.then(() => removeEventListener("pagehide", close));
   }
 
-  /** Resolves once media can flow, or the session is closed. It throws a Refusal, or Blocked. */
-  async open() {
+  get closed() {
+    return this.#closed;
+  }
+
+  /** Resolves once media can flow, or the session is closed. It throws a Refusal, or Blocked. The server has patience milliseconds to answer. */
+  async open(patience = answerLimit) {
     const peer = this.peer;
     // The server learns this end's addresses from its checks, so the offer need not wait for candidates.
     await Promise.race([peer.createOffer().then((offer) => peer.setLocalDescription(inStereo(offer))), this.ended]);
     if (this.#closed) return;
+    const asked = performance.now();
     const response = await request(this.#endpoint, this.#token, {
-      method: "POST", headers: { "Content-Type": "application/sdp" }, body: peer.localDescription.sdp,
+      method: "POST", headers: { "Content-Type": "application/sdp" }, body: peer.localDescription.sdp, signal: AbortSignal.timeout(patience),
     });
+    this.answerTime = performance.now() - asked;
     // Built on the endpoint, because a proxy may have put a prefix before the server's paths.
     this.#address = `${this.#endpoint}/${response.headers.get("Location").split("/").pop()}`;
     const sdp = await response.text();
