@@ -67,7 +67,7 @@ func (g *Gate) releasePages() {
 }
 
 func (g *Gate) send(a airing) {
-	g.output.Cues = append(g.output.Cues, Cue{Cue: a.cue})
+	g.output.Cues, g.output.Decided = append(g.output.Cues, Cue{Cue: a.cue}), g.output.Decided || a.cue.Final
 	g.showing = slices.DeleteFunc(g.showing, func(old airing) bool { return old.cue.Id == a.cue.Id })
 	if a.cue.Text != "" {
 		a.from.seen, g.showing = true, append(g.showing[max(0, len(g.showing)+1-entriesKept):], a)

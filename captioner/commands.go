@@ -31,6 +31,7 @@ var (
 // a hold never airs.
 func (g *Gate) Hold(held bool) {
 	if g.held && !held {
+		g.considerAll()
 		g.heldUntil = g.clock.Air
 	}
 	if held && !g.held {

@@ -98,6 +98,14 @@ func (g *Gate) expiry(e *entry) time.Duration {
 	return max(e.read.GetEnd().AsDuration()+longestLag, e.arrived-g.policy.Delay+approvalTime)
 }
 
+// Entries describes the newest sentences, oldest first.
+func (g *Gate) Entries(most int) (entries []Entry) {
+	for _, e := range g.entries[max(0, len(g.entries)-most):] {
+		entries = append(entries, g.describe(e))
+	}
+	return entries
+}
+
 func (g *Gate) describe(e *entry) Entry {
 	wording := e.wording()
 	shown := sifted(wording, g.policy.Threshold)

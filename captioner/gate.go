@@ -46,6 +46,9 @@ type Output struct {
 
 	// For the operator alone.
 	Changed []Entry
+
+	// Something was settled for good, and a gate that is restored from before now might settle it otherwise.
+	Decided bool
 }
 
 // Cue is a cue on its way out. It has the header of the sentence that it came from, or none if a command led to it.
@@ -81,7 +84,7 @@ type Gate struct {
 // NewGate takes the test for swear words, which it applies to all text that the translator has not passed.
 func NewGate(swears func(text string) bool) *Gate { return &Gate{swears: swears} }
 
-// Sentence takes a partial or a final sentence. A final wins over any partial, whichever comes first.
+// Sentence takes a partial or a final sentence that has passed [CheckSentence]. A final wins over any partial, whichever comes first.
 func (g *Gate) Sentence(sentence *pb.Sentence) {
 	e := g.find(sentence.GetId())
 	if e != nil && e.read.GetFinal() {
@@ -110,29 +113,38 @@ func (g *Gate) Sentence(sentence *pb.Sentence) {
 	}
 }
 
-// Advance moves on to a moment, and returns what has become due. Call it after each input, and often while there
-// is a delay.
-func (g *Gate) Advance(policy Policy, clock Clock) Output {
+// Move goes to a moment and airs nothing, so that a command can still stop what has become due.
+func (g *Gate) Move(policy Policy, clock Clock) {
 	if clock.Live < g.clock.Live {
 		g.restart()
 	}
 	g.policy, g.clock = policy, clock
 	g.showing = slices.DeleteFunc(g.showing, func(a airing) bool { return a.cue.GetClear().AsDuration() <= clock.Air })
+}
 
+// Advance moves on to a moment, and returns what has become due. Call it after each input, and often while there
+// is a delay.
+func (g *Gate) Advance(policy Policy, clock Clock) Output {
+	g.Move(policy, clock)
 	g.releasePages()
-	slices.SortStableFunc(g.entries, func(a, b *entry) int { return cmp.Compare(a.start(), b.start()) })
-	for _, e := range g.entries {
-		g.consider(e)
-	}
+	g.considerAll()
 	g.releaseReadings()
 	for _, e := range g.entries {
 		if e.changed {
 			e.changed, g.output.Changed = false, append(g.output.Changed, g.describe(e))
+			g.output.Decided = g.output.Decided || !e.undecided()
 		}
 	}
 	output := g.output
 	g.output = Output{}
 	return output
+}
+
+func (g *Gate) considerAll() {
+	slices.SortStableFunc(g.entries, func(a, b *entry) int { return cmp.Compare(a.start(), b.start()) })
+	for _, e := range g.entries {
+		g.consider(e)
+	}
 }
 
 // consider airs a sentence, stops it, or leaves it waiting.
@@ -205,6 +217,7 @@ func (g *Gate) add(id string) *entry {
 
 // restart forgets all that was timed by a clock that has been lost. A hold stays.
 func (g *Gate) restart() {
+	g.output.Decided = true
 	for _, e := range g.entries {
 		if e.undecided() {
 			g.stop(e, Withdrawn)

@@ -1,6 +1,7 @@
 package captioner
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -49,7 +50,7 @@ type report struct {
 }
 
 func (r report) down(now time.Time) bool {
-	return now.Sub(r.at) > longestSilence || r.status.GetState() == pb.State_STATE_DOWN
+	return now.Sub(r.at) > cmp.Or(r.Silence, longestSilence) || r.status.GetState() == pb.State_STATE_DOWN
 }
 
 // Stage is one that captions depend on.
@@ -59,6 +60,8 @@ type Stage struct {
 	Gives []pb.Ability
 	// It is not missed until it has been heard from.
 	Optional bool
+	// How long it can go unheard, if it reports more often than the others.
+	Silence time.Duration
 }
 
 // NewMonitor watches some stages.

@@ -29,6 +29,9 @@ func (g *Gate) Pose(pose *pb.Pose) { g.readings.poses = queue(g.readings.poses, 
 // Scene takes the scene's words.
 func (g *Gate) Scene(scene *pb.Scene) { g.readings.scenes = queue(g.readings.scenes, scene) }
 
+// SceneOnAir reports whether viewers may have a scene's words.
+func (g *Gate) SceneOnAir() bool { return g.readings.sceneOnAir }
+
 // Word takes a sign or a finished spelling.
 func (g *Gate) Word(word *pb.Word) {
 	if word = g.Printable(word); word != nil {

@@ -5,4 +5,5 @@
 // looping file and push.go the webcam. router.go and h264.go decide whether video can pass untouched; the rest goes
 // through ffmpeg (transcode.go, flv.go), as does sound that is not Opus (sound.go, matroska.go, ogg.go). output.go
 // keeps the sound beside its picture, and [Clock] (clock.go) puts both on the channel's media time.
+// A [Standby] (standby.go) reads a feed beside its owner, ready to go on with the next frame.
 package ingest

@@ -33,13 +33,18 @@ type router struct {
 	// The stream has shown B-frames or recovery points, whatever its SPS says.
 	obstacle string
 	// Frames are passing untouched, and none is missing since their keyframe.
-	passing    bool
+	passing bool
+	// The first frame need not be a keyframe.
+	midstream  bool
 	transcoder *transcoder
 	// The header that gives the size of the transcoder's input.
 	shape []byte
 }
 
-func newRouter(out *output) *router { return &router{out: out, sound: soundRouter{out: out}} }
+func newRouter(out *output) *router {
+	standby, found := out.sink.(standbySink)
+	return &router{out: out, sound: soundRouter{out: out}, midstream: found && standby.joinsMidstream()}
+}
 
 func (r *router) route(ctx context.Context, frame rtsp.Frame) error {
 	if r.out.tap != nil {
@@ -97,14 +102,15 @@ func (r *router) routeH264(ctx context.Context, frame rtsp.Frame) error {
 	obstacle := cmp.Or(r.stream.obstacle, r.obstacle)
 	r.out.treating(videoTrack, videoTreatment(frame.Codec, obstacle))
 	if obstacle != "" {
-		r.passing = false
+		r.passing, r.midstream = false, false
 		if r.transcoder == nil && !unit.keyframe && !unit.recoveryPoint {
 			return nil
 		}
 		return r.transcode(ctx, frame, annexB(unit.units), r.stream.sps)
 	}
 	r.stopTranscoder()
-	if r.passing = r.passing || unit.keyframe && unit.whole; r.passing {
+	if r.passing = r.passing || (unit.keyframe || r.midstream) && unit.whole; r.passing {
+		r.midstream = false
 		r.out.picture(picture{annexB: annexB(unit.units), keyframe: unit.keyframe, time: frame.Time, arrived: frame.Arrived})
 	}
 	return nil

@@ -47,6 +47,10 @@ func inspect(ctx context.Context, input []string, stdin io.Reader) (contents, er
 	if err != nil {
 		return contents{}, fmt.Errorf("ffprobe: %w: %s", err, log.lastLine())
 	}
+	return parseReport(output)
+}
+
+func parseReport(output []byte) (contents, error) {
 	var report struct {
 		Format struct {
 			Name string `json:"format_name"`

@@ -27,6 +27,8 @@ type Draft struct {
 	mostlyUnread bool
 	// Sentences from before this time are not its context.
 	contextFrom time.Duration
+	// Where the translator stands with this draft given out.
+	progress progress
 }
 
 // Read returns the signs and spelled words in the order in which they were made.
@@ -43,7 +45,7 @@ func (t *Translator) partials() (changed []Draft) {
 		sentence := t.sentence(s, t.standing(t.read.open(from, to)), false)
 		if text := textOf(sentence); text != s.shown {
 			s.shown, s.announced = text, true
-			changed = append(changed, Draft{read: sentence})
+			changed = append(changed, Draft{read: sentence, progress: t.progress()})
 		}
 		from = to
 	}

@@ -43,6 +43,8 @@ type timeline struct {
 	features []sign.Feature
 	// Every spelling, and every sign, that starts before these times is here and final.
 	spelledUntil, spottedUntil time.Duration
+	// What starts before this time was a predecessor's to say.
+	saidUntil time.Duration
 }
 
 // place puts a word where its earlier version was, or in order among the rest.
@@ -51,6 +53,9 @@ func (l *timeline) place(word *pb.Word) {
 		Word:  word,
 		start: cmp.Or(word.GetSpelling().GetStart(), word.GetSign().GetStart()).AsDuration(),
 		end:   cmp.Or(word.GetSpelling().GetEnd(), word.GetSign().GetEnd()).AsDuration(),
+	}
+	if next.start < l.saidUntil {
+		return
 	}
 	l.items = slices.DeleteFunc(l.items, func(i *item) bool { return i.start == next.start && i.isSign() == next.isSign() })
 	at := slices.IndexFunc(l.items, func(i *item) bool { return i.start > next.start || i.start == next.start && i.isSign() })

@@ -191,10 +191,11 @@ func (t *Translator) complete(result Result, overdue time.Duration) Result {
 			break
 		}
 		result.Words = append(result.Words, t.read.report(closed.end)...)
-		if draft := t.final(closed); len(draft.read.GetWords()) > 0 || closed.announced {
+		draft := t.final(closed)
+		t.pauses.ended = slices.Delete(t.pauses.ended, 0, 1)
+		if draft.progress = t.progress(); len(draft.read.GetWords()) > 0 || closed.announced {
 			result.Drafts = append(result.Drafts, draft)
 		}
-		t.pauses.ended = slices.Delete(t.pauses.ended, 0, 1)
 	}
 	result.Words = append(result.Words, t.read.report(0)...)
 	result.Drafts = append(result.Drafts, t.partials()...)

@@ -26,6 +26,7 @@ type Writer struct {
 	previousStart time.Duration
 	// A typed caption can be younger than the sentence that is being signed.
 	corrected bool
+	progress  progress
 }
 
 // Correct makes an operator's text for the sentence that began at a time the previous sentence. With no text,
@@ -43,7 +44,7 @@ func (w *Writer) Composes(draft Draft) bool {
 
 // Write always returns a sentence: when composing fails or ctx ends, the words that were read, as a fragment.
 func (w *Writer) Write(ctx context.Context, draft Draft) (sentence *pb.Sentence, err error) {
-	sentence = draft.read
+	sentence, w.progress = draft.read, draft.progress
 	start := sentence.GetStart().AsDuration()
 	if w.Composes(draft) {
 		cues := draft.cues
@@ -54,6 +55,7 @@ func (w *Writer) Write(ctx context.Context, draft Draft) (sentence *pb.Sentence,
 		if english, err = w.Composer.Compose(ctx, cues); err == nil && w.fit(english, draft) {
 			sentence = sentenceOf(english, draft)
 		}
+		sentence.Previous = cues.Previous
 	}
 	if sentence.GetFinal() && len(sentence.GetWords()) > 0 {
 		w.previous, w.previousStart, w.corrected = surePart(sentence), start, false

@@ -3,7 +3,6 @@ package bus
 import (
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -78,49 +77,5 @@ func (c Channel) durable(ctx context.Context, kind Kind, reader string) (jetstre
 		// A reader that was forgotten sooner would be handed again what it has had.
 		config.InactiveThreshold = max(keep, usualKeep)
 	}
-	consumer, err := stream.Consumer(ctx, config.Durable)
-	if err == nil {
-		had := consumer.CachedInfo().Config
-		if had.AckWait == config.AckWait && had.InactiveThreshold == config.InactiveThreshold {
-			return consumer, nil
-		}
-		config.DeliverPolicy, config.OptStartTime = had.DeliverPolicy, had.OptStartTime
-		return stream.UpdateConsumer(ctx, config)
-	}
-	if !errors.Is(err, jetstream.ErrConsumerNotFound) {
-		return nil, err
-	}
-	removal, err := c.bus.get(ctx, origins(), c.removalKey())
-	if err != nil {
-		return nil, err
-	}
-	if removal.exists() {
-		config.DeliverPolicy, config.OptStartTime = jetstream.DeliverByStartTimePolicy, &removal.stored
-	}
-	return stream.CreateConsumer(ctx, config)
-}
-
-// removalKey is written when the channel's readers are forgotten. New ones start from then.
-func (c Channel) removalKey() string { return c.name + ".removed" }
-
-// Forget drops the readers' places and the stages' state of a channel that has been removed and has stopped.
-// Its record stays, and a later channel of its name does not read that again.
-func (c Channel) Forget(ctx context.Context) error {
-	if err := errors.Join(c.set(ctx, origins(), c.removalKey(), nil), c.bus.purge(ctx, states(), c.name+".>")); err != nil {
-		return err
-	}
-	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
-	defer cancel()
-	stream, err := c.bus.record(ctx)
-	if err != nil {
-		return err
-	}
-	consumers := stream.ListConsumers(ctx)
-	for consumer := range consumers.Info() {
-		// The station may have readers of its own.
-		if kind, ours := strings.CutPrefix(consumer.Config.FilterSubject, c.subject("")); ours && strings.HasSuffix(consumer.Name, "-"+kind+"-"+c.name) {
-			err = errors.Join(err, stream.DeleteConsumer(ctx, consumer.Name))
-		}
-	}
-	return errors.Join(err, consumers.Err())
+	return stream.CreateOrUpdateConsumer(ctx, config)
 }

@@ -57,8 +57,8 @@ type Delivery[M any] struct {
 }
 
 // Subscribe queues a channel's live messages of one kind until ctx is done. When the queue is full its oldest
-// message is dropped and counted, as is one that cannot be decoded or whose sender has lost its lease. The queue is
-// never closed.
+// message is dropped and counted, as is one that is too large, cannot be decoded, or whose sender has lost its lease.
+// The queue is never closed.
 func Subscribe[T any, M pointer[T]](ctx context.Context, c Channel, kind Kind, capacity int) (<-chan Delivery[M], error) {
 	queue := make(chan Delivery[M], capacity)
 	var parts joiner
@@ -68,6 +68,10 @@ func Subscribe[T any, M pointer[T]](ctx context.Context, c Channel, kind Kind, c
 		}
 		data, whole, err := parts.add(received)
 		if err == nil && !whole {
+			return
+		}
+		if len(data) > kind.largest() {
+			c.dropped(kind, "too_large")
 			return
 		}
 		message := M(new(T))

@@ -17,6 +17,14 @@ const (
 	LargestMessage = 32 << 20
 )
 
+// largest is the most that a receiver queues of one message. Only pictures need more than a server's usual limit.
+func (k Kind) largest() int {
+	if k == Video || k == Backdrop {
+		return LargestMessage
+	}
+	return 1 << 20
+}
+
 var errBadPart = errors.New("a part of a message is missing or malformed")
 
 // send publishes a message under no lease.

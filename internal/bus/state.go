@@ -39,3 +39,8 @@ func (c Channel) SaveState(ctx context.Context, name string, state proto.Message
 	}
 	return c.set(ctx, states(), c.name+"."+name, data)
 }
+
+// ForgetState is for a channel that has been removed, once its stages have stopped.
+func (c Channel) ForgetState(ctx context.Context) error {
+	return c.bus.purge(ctx, states(), c.name+".>")
+}

@@ -16,7 +16,7 @@ type Adapter struct {
 // width of the queries, keys and values. LoRA's scale is already in them.
 func (m *Model) ReadAdapter(data []byte, rank int) (*Adapter, error) {
 	values := make([]float32, len(data)/4)
-	if perRank := m.shape.Layers * (m.shape.Width + m.projectedWidth()); rank < 1 || len(data) != 4*rank*perRank {
+	if perRank := m.shape.Layers * (m.shape.Width + m.projectedWidth()); rank < 1 || rank > len(data) || len(data) != 4*rank*perRank {
 		return nil, fmt.Errorf("its %d bytes are not a LoRA of rank %d for this language model", len(data), rank)
 	}
 	if _, err := binary.Decode(data, binary.LittleEndian, values); err != nil {

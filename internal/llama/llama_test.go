@@ -133,7 +133,7 @@ func TestLoadNamesWhatIsWrong(t *testing.T) {
 	runtime, dir := testkit.Runtime(t), t.TempDir()
 	_, err := Load(runtime, dir)
 	assert.ErrorContains(t, err, "make build restores it")
-	for description, cause := range map[string]string{`{"format": 2}`: "has format 2", `{"format": 1}`: "decoder.onnx"} {
+	for description, cause := range map[string]string{`{"format": 2}`: "has format 2", `{"format": 1}`: "width must be", tiny: "decoder.onnx"} {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, "decoder.json"), []byte(description), 0o600))
 		_, err = Load(runtime, dir)
 		assert.ErrorContains(t, err, cause)

@@ -10,7 +10,11 @@ import (
 	"signwire/internal/inference"
 )
 
-const format = 1
+const (
+	format = 1
+	// Far beyond any model that could keep up with a signer.
+	largestWidth, largestCount = 1 << 15, 1 << 9
+)
 
 // description is decoder.json.
 type description struct {
@@ -43,19 +47,12 @@ func Load(runtime *inference.Runtime, dir string) (*Model, error) {
 	if err != nil {
 		return nil, fmt.Errorf("language model: %w (make build restores it)", err)
 	}
-	var described description
-	if err := json.Unmarshal(text, &described); err != nil {
-		return nil, fmt.Errorf("language model: %s: %w", path, err)
-	}
-	if described.Format != format {
-		return nil, fmt.Errorf("language model: %s has format %d, and this release reads %d", path, described.Format, format)
-	}
-	model := &Model{shape: described.shape, fingerprint: described.Fingerprint}
-	if model.tokenizer, err = newTokenizer(described.vocabulary); err != nil {
+	model, err := parseDescription(text)
+	if err != nil {
 		return nil, fmt.Errorf("language model: %s: %w", path, err)
 	}
 	inputs, outputs := []string{"tokens", "vectors", "positions", "mask", "scored"}, []string{"next"}
-	for layer := range described.Layers {
+	for layer := range model.shape.Layers {
 		n := strconv.Itoa(layer)
 		inputs = append(inputs, "down_"+n, "up_"+n, "keys_"+n, "values_"+n)
 		outputs = append(outputs, "new_keys_"+n, "new_values_"+n)
@@ -64,6 +61,24 @@ func Load(runtime *inference.Runtime, dir string) (*Model, error) {
 		return nil, err
 	}
 	return model, nil
+}
+
+// parseDescription gives a model that lacks only its graph.
+func parseDescription(text []byte) (model *Model, err error) {
+	var described description
+	if err := json.Unmarshal(text, &described); err != nil {
+		return nil, err
+	}
+	if described.Format != format {
+		return nil, fmt.Errorf("it has format %d, and this release reads %d", described.Format, format)
+	}
+	if s := described.shape; min(s.Layers, s.Width, s.Heads, s.KeyHeads, s.HeadWidth) < 1 ||
+		max(s.Layers, s.Heads, s.KeyHeads, s.HeadWidth) > largestCount || s.Width > largestWidth {
+		return nil, fmt.Errorf("width must be 1 to %d, and layers, heads, key_heads and head_width 1 to %d", largestWidth, largestCount)
+	}
+	model = &Model{shape: described.shape, fingerprint: described.Fingerprint}
+	model.tokenizer, err = newTokenizer(described.vocabulary)
+	return model, err
 }
 
 // Width is the length of an embedding.

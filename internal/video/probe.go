@@ -79,12 +79,13 @@ func parseProbe(output []byte) (lengths, error) {
 	frames, _ := strconv.ParseFloat(stream.Frames, 64)
 	if rate, ok := new(big.Rat).SetString(stream.Rate); ok && rate.Sign() > 0 && report.Format.Name == "avi" {
 		perSecond, _ := rate.Float64()
-		found.video = time.Duration(frames / perSecond * float64(time.Second))
+		found.video = seconds(strconv.FormatFloat(frames/perSecond, 'f', 6, 64))
 	}
 	return found, nil
 }
 
+// seconds gives zero for what no file can last.
 func seconds(text string) time.Duration {
 	duration, _ := time.ParseDuration(text + "s")
-	return duration
+	return max(duration, 0)
 }

@@ -135,7 +135,10 @@ func (p *process) readStreamHeader() error {
 	if _, err := fmt.Sscanf(header, "YUV4MPEG2 W%d H%d", &width, &height); err != nil {
 		return fmt.Errorf("ffmpeg wrote the header %q: %w", header, err)
 	}
-	if width*height > maxPixels {
+	if width < 1 || height < 1 {
+		return fmt.Errorf("ffmpeg wrote the header %q, which has no size", header)
+	}
+	if width > maxPixels/height {
 		return fmt.Errorf("the picture is %dx%d, larger than 8K", width, height)
 	}
 	picture := image.NewYCbCr(image.Rect(0, 0, width, height), image.YCbCrSubsampleRatio420)

@@ -2,110 +2,85 @@ package e2e
 
 import (
 	"encoding/hex"
-	"io"
-	"net/http"
-	"net/http/httptest"
-	"sync"
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
-	collect "go.opentelemetry.io/proto/otlp/collector/trace/v1"
 	otlp "go.opentelemetry.io/proto/otlp/trace/v1"
-	"google.golang.org/protobuf/proto"
+
+	"signwire/services/internal/telemetry/otlptest"
 )
 
-// collector is an OTLP/HTTP receiver.
 type collector struct {
+	*otlptest.Collector
 	// The variables that send a process's traces here.
 	env []string
-
-	mutex sync.Mutex
-	// Spans by their trace and their own id, since an exporter that is kept waiting sends them again.
-	traces   map[string]map[string]*otlp.Span
-	resource string
 }
 
 func startCollector(t *testing.T) *collector {
-	c := &collector{traces: map[string]map[string]*otlp.Span{}}
-	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-		var request collect.ExportTraceServiceRequest
-		body, err := io.ReadAll(r.Body)
-		if err != nil {
-			return // The sender was stopped in mid-request.
-		}
-		if r.URL.Path != "/v1/traces" || proto.Unmarshal(body, &request) != nil {
-			t.Errorf("the collector got a bad request at %s", r.URL.Path)
-		}
-		c.mutex.Lock()
-		defer c.mutex.Unlock()
-		for _, resource := range request.GetResourceSpans() {
-			c.resource = resource.GetResource().String()
-			for _, scope := range resource.GetScopeSpans() {
-				for _, span := range scope.GetSpans() {
-					id := hex.EncodeToString(span.GetTraceId())
-					if c.traces[id] == nil {
-						c.traces[id] = map[string]*otlp.Span{}
-					}
-					c.traces[id][string(span.GetSpanId())] = span
-				}
-			}
-		}
-	}))
-	t.Cleanup(server.Close)
-	c.env = []string{"OTEL_EXPORTER_OTLP_ENDPOINT=" + server.URL, "OTEL_SERVICE_NAME=newsroom", "OTEL_BSP_SCHEDULE_DELAY=500"}
+	c := &collector{Collector: otlptest.Start(t)}
+	c.env = []string{"OTEL_EXPORTER_OTLP_ENDPOINT=" + c.URL, "OTEL_SERVICE_NAME=newsroom", "OTEL_BSP_SCHEDULE_DELAY=500"}
 	return c
 }
 
-// requireTraces checks that each cue has a trace of its own, which runs through its stages in order.
+// requireTraces checks that each cue has a trace of its own, which runs through its stages in order and leaves no time out.
 // Call it while the captioner runs: one that is stopping gives a slow collector only a moment.
 func (c *collector) requireTraces(t *testing.T, cues []object) {
 	t.Helper()
 	require.NotEmpty(t, cues)
 	for _, cue := range cues {
-		spans := c.await(t, cue.TraceID)
-		root := spans["cue"]
-		require.Empty(t, root.ParentSpanId)
-		require.Contains(t, root.String(), cue.ID)
+		trace := c.Await(t, cue.TraceID, "cue")
+		root := trace.Span("cue")
+		require.Empty(t, root.GetParentSpanId())
+		require.Equal(t, cue.ID, otlptest.Attributes(root.GetAttributes())["signwire.cue.id"])
 
-		at, count := root.StartTimeUnixNano, 1
-		for _, name := range []string{"ingest", "tracker", "fsdetect", "translator", "composer", "captioner"} {
-			stage, wait := spans[name], spans[name+" wait"]
-			if stage == nil && (name == "fsdetect" || name == "composer") {
-				continue // A cue can do without these two. See requireWholeTrace.
+		var stages []string
+		parts := slices.DeleteFunc(trace.Children(root), func(s *otlp.Span) bool { return s.GetName() == "screen" })
+		requireTiled(t, root, parts)
+		for _, part := range parts {
+			if steps := trace.Children(part); len(steps) > 0 {
+				stages = append(stages, part.GetName())
+				requireTiled(t, part, steps)
 			}
-			require.Equal(t, root.SpanId, stage.GetParentSpanId(), name)
-			require.Equal(t, stage.SpanId, wait.GetParentSpanId(), name)
-			require.IsNonDecreasing(t, []uint64{at, stage.StartTimeUnixNano, wait.EndTimeUnixNano, stage.EndTimeUnixNano}, name)
-			at, count = stage.EndTimeUnixNano, count+2
 		}
-		require.Equal(t, root.EndTimeUnixNano, at)
-		require.Len(t, spans, count)
+		require.Regexp(t, "^ingest decoder tracker (fsdetect )?translator (composer|writer) captioner (desk )?record outlet$", strings.Join(stages, " "))
 	}
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	require.Contains(t, c.resource, "newsroom")
+	require.Equal(t, "newsroom", c.Resource()["service.name"])
 }
 
-// requireWholeTrace checks that a composed sentence with a spelled word passed every stage.
+func requireTiled(t *testing.T, whole *otlp.Span, parts otlptest.Trace) {
+	t.Helper()
+	at := whole.GetStartTimeUnixNano()
+	for _, part := range parts {
+		require.Equal(t, at, part.GetStartTimeUnixNano(), part.GetName())
+		at = part.GetEndTimeUnixNano()
+	}
+	require.Equal(t, whole.GetEndTimeUnixNano(), at, whole.GetName())
+}
+
+// requireWholeTrace checks that a composed sentence with a spelled word passed every queue and model, and links to the spelling.
 func (c *collector) requireWholeTrace(t *testing.T, cue object) {
 	t.Helper()
-	spans := c.await(t, cue.TraceID)
-	require.Contains(t, spans, "fsdetect")
-	require.Contains(t, spans, "composer")
+	trace := c.Await(t, cue.TraceID, "cue")
+	for _, stage := range []string{"decoder", "tracker", "fsdetect", "translator", "composer", "captioner"} {
+		require.NotNil(t, trace.Span(stage+" wait"), stage)
+		require.Positive(t, otlptest.Length(trace.Span(stage+" work")), stage)
+	}
+	for _, subject := range []string{"video", "pose", "spelling", "sentence", "airing"} {
+		require.NotNil(t, trace.Span("receive signwire.{channel}."+subject), subject)
+	}
+	links := trace.Span("cue").GetLinks()
+	require.NotEmpty(t, links)
+	require.True(t, holds(cue.Text, otlptest.Attributes(links[0].GetAttributes())["signwire.spelling.word"].(string)))
+	require.NotNil(t, c.Await(t, hex.EncodeToString(links[0].GetTraceId()), "spelling").Span("fsdetect work"))
 }
 
-// await returns a trace's spans by name. They can come in two batches, and the root comes last.
-func (c *collector) await(t *testing.T, id string) (spans map[string]*otlp.Span) {
+// requireSceneLink checks that a cue links to the trace in which a word was read on screen.
+func (c *collector) requireSceneLink(t *testing.T, cue object, word string) {
 	t.Helper()
-	eventually(t, "the trace "+id, func() bool {
-		c.mutex.Lock()
-		defer c.mutex.Unlock()
-		spans = map[string]*otlp.Span{}
-		for _, span := range c.traces[id] {
-			require.NotContains(t, spans, span.Name)
-			spans[span.Name] = span
-		}
-		return spans["cue"] != nil
-	})
-	return spans
+	links := c.Await(t, cue.TraceID, "cue").Span("cue").GetLinks()
+	scene := links[len(links)-1]
+	require.Contains(t, otlptest.Attributes(scene.GetAttributes())["signwire.scene.words"], strings.ToLower(word))
+	c.Await(t, hex.EncodeToString(scene.GetTraceId()), "scene work")
 }

@@ -47,6 +47,8 @@ func TestServeRunsEachStageAsAProcess(t *testing.T) {
 	require.Empty(t, only(captions(), func(o object) bool { return o.TestSignal }))
 	stages["captioner"].await(t, "channels/news/captions.vtt", first.Text)
 	traces.requireWholeTrace(t, first)
+	traces.requireSceneLink(t, first, strapName)
+	requireStalledStageNamed(t, stages, events)
 	requireNoPassword(t, stages["ingest"])
 
 	stages["fsdetect"].stop(t)

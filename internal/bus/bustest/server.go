@@ -18,12 +18,19 @@ type Server struct {
 	port    int
 	store   string
 	running *server.Server
+	adjust  func(*server.Options)
 }
 
 // Start runs a server on a free port.
 func Start(tb testing.TB) *Server {
 	tb.Helper()
-	s := &Server{tb: tb, port: server.RANDOM_PORT}
+	return StartWith(tb, func(*server.Options) {})
+}
+
+// StartWith is Start with other options.
+func StartWith(tb testing.TB, adjust func(*server.Options)) *Server {
+	tb.Helper()
+	s := &Server{tb: tb, port: server.RANDOM_PORT, adjust: adjust}
 	s.Restart()
 	return s
 }
@@ -44,9 +51,9 @@ func (s *Server) Restart() {
 // Resume brings a stopped server back on its port, with what it had stored.
 func (s *Server) Resume() {
 	s.tb.Helper()
-	running, err := server.NewServer(&server.Options{
-		Host: "127.0.0.1", Port: s.port, NoSigs: true, NoLog: true, JetStream: true, StoreDir: s.store,
-	})
+	options := &server.Options{Host: "127.0.0.1", Port: s.port, NoSigs: true, NoLog: true, JetStream: true, StoreDir: s.store}
+	s.adjust(options)
+	running, err := server.NewServer(options)
 	require.NoError(s.tb, err)
 	s.running = running
 	s.tb.Cleanup(s.Stop)
@@ -54,3 +61,6 @@ func (s *Server) Resume() {
 	require.True(s.tb, running.ReadyForConnections(time.Minute))
 	s.URL, s.port = running.ClientURL(), running.Addr().(*net.TCPAddr).Port
 }
+
+// StopJetStream leaves only core NATS, until the server is stopped and resumed.
+func (s *Server) StopJetStream() { require.NoError(s.tb, s.running.DisableJetStream()) }

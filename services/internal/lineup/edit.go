@@ -5,9 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"signwire/services/internal/config"
 )
+
+// Every replica has stopped a channel this long after it was removed.
+const clearUpAfter = 5 * time.Second
 
 // Why an edit is refused. Any other error means that it cannot be made just now.
 var (
@@ -131,5 +135,15 @@ func (l *List) forget(ctx context.Context, name string) {
 	}
 	if err != nil {
 		l.log.Warn("a removed channel's hold, pin and words are still stored", "channel", name, "error", err)
+	}
+}
+
+// clearUp drops what the stages of removed channels left for their successors. The caller holds the mutex.
+func (l *List) clearUp(ctx context.Context, now time.Time) {
+	for name, at := range l.removed {
+		channel, err := l.bus.Channel(name)
+		if err != nil || l.exists(l.known, name) || now.Sub(at) > clearUpAfter && channel.ForgetState(ctx) == nil {
+			delete(l.removed, name)
+		}
 	}
 }

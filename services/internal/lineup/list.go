@@ -67,7 +67,9 @@ type List struct {
 	sessions map[string]*session
 	seen     map[string]sighting
 	lastRead time.Time
-	warned   map[string]string
+	// When this process took each channel off the list, until it has cleared up after it.
+	removed map[string]time.Time
+	warned  map[string]string
 }
 
 // view is what can be read without waiting for NATS.
@@ -82,7 +84,7 @@ type view struct {
 func New(connection *bus.Bus, declared Declared, apply func([]Channel), log *slog.Logger) *List {
 	l := &List{
 		bus: connection, declared: declared, apply: apply, log: log, id: rand.Text(),
-		sessions: map[string]*session{}, warned: map[string]string{},
+		sessions: map[string]*session{}, warned: map[string]string{}, removed: map[string]time.Time{},
 	}
 	l.view.Store(&view{err: errors.New("the channel list has not been read yet")})
 	return l
@@ -116,6 +118,9 @@ func (l *List) Read(ctx context.Context) {
 	if err != nil && l.Err() != nil {
 		l.view.Store(&view{err: err})
 	}
+	if err == nil {
+		l.clearUp(ctx, time.Now())
+	}
 	// The bus has already said so if NATS itself is away.
 	if ctx.Err() == nil && l.bus.Err() == nil {
 		l.warn("", "no channel can be added, changed or removed", err)
@@ -130,15 +135,11 @@ func (l *List) exchange(ctx context.Context, edit func(stored) error) error {
 		if err != nil {
 			return unreachable(err)
 		}
-		list := stored{}
-		if data != nil && (json.Unmarshal(data, &list) != nil || list == nil) {
-			return unreachable(errors.New("what NATS holds is not a channel list"))
+		list, before, err := l.decode(data)
+		if err != nil {
+			return unreachable(err)
 		}
-		before := list.encode()
-		if data == nil {
-			// What is known goes back into a store that has lost it, or a protected channel would open.
-			maps.Copy(list, l.known)
-		}
+		had := l.names(list)
 		l.dropLapsed(list, time.Now())
 		if edit == nil {
 			l.renew(list)
@@ -151,11 +152,33 @@ func (l *List) exchange(ctx context.Context, edit func(stored) error) error {
 		if errors.Is(err, bus.ErrChanged) {
 			continue
 		}
+		for _, name := range had {
+			if err == nil && !l.exists(list, name) {
+				l.removed[name] = time.Now()
+			}
+		}
 		if err == nil || edit == nil {
 			l.adopt(list)
 		}
 		return unreachable(err)
 	}
+}
+
+// decode returns the list, and how the store's would be encoded. What is known goes back into a store that has lost
+// the list or holds something else. A process that knows nothing cannot start afresh from that, since a protected
+// channel would open.
+func (l *List) decode(data []byte) (list stored, encoded string, err error) {
+	switch {
+	case data == nil:
+		encoded = stored{}.encode()
+	case json.Unmarshal(data, &list) == nil && list != nil:
+		return list, list.encode(), nil
+	case l.known == nil:
+		return nil, "", errors.New("what NATS holds is not a channel list: delete the key list of the bucket signwire-channels-v1")
+	}
+	list = stored{}
+	maps.Copy(list, l.known)
+	return list, encoded, nil
 }
 
 func (s stored) encode() string {

@@ -13,6 +13,7 @@ import (
 	"signwire/ingest"
 	"signwire/internal/bus"
 	"signwire/internal/bus/bustest"
+	pb "signwire/proto/signwire/v1"
 	"signwire/services/internal/config"
 	"signwire/services/internal/telemetry"
 )
@@ -213,4 +214,36 @@ func TestATemporaryChannelDoesNotOutliveAKilledRun(t *testing.T) {
 	next := New(connection, Declared{}, func([]Channel) {}, quiet)
 	require.Empty(t, read(t, next))
 	require.NoError(t, next.Err())
+}
+
+func TestWhatIsNotAListIsWrittenOverByAProcessThatKnowsTheList(t *testing.T) {
+	server := bustest.Start(t)
+	running, late := join(t, server, news), join(t, server, news)
+	require.NoError(t, running.Patch(t.Context(), "news", change(t, `{"viewer_token": "`+token+`"}`)))
+	_, revision, err := running.bus.List(t.Context())
+	require.NoError(t, err)
+	require.NoError(t, running.bus.SetList(t.Context(), []byte("[1"), revision))
+	require.Empty(t, read(t, late))
+	require.ErrorContains(t, late.Err(), "not a channel list")
+	require.Equal(t, token, read(t, running)["news"].ViewerToken)
+	require.Equal(t, token, read(t, late)["news"].ViewerToken)
+}
+
+func TestARemovedChannelsStateGoesOnceItHasStopped(t *testing.T) {
+	l := join(t, bustest.Start(t), news)
+	channel, err := l.bus.Channel("news")
+	require.NoError(t, err)
+	keptAfter := func(wait time.Duration) bool {
+		l.clearUp(t.Context(), time.Now().Add(wait))
+		found, err := channel.LoadState(t.Context(), "gate", &pb.Cue{})
+		require.NoError(t, err)
+		return found
+	}
+	require.NoError(t, channel.SaveState(t.Context(), "gate", &pb.Cue{Id: "a"}))
+	require.NoError(t, l.Delete(t.Context(), "news"))
+	require.NoError(t, put(t, l, "news", "{}"))
+	require.True(t, keptAfter(time.Hour), "it is back on the list")
+	require.NoError(t, l.Delete(t.Context(), "news"))
+	require.True(t, keptAfter(-time.Hour))
+	require.False(t, keptAfter(time.Hour))
 }

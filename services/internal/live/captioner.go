@@ -57,7 +57,12 @@ func (p *process) captioner(ctx context.Context) (role, error) {
 		return work{update: update, withdraw: remove, run: func(ctx context.Context) {
 			defer p.site.Health.Forget(c.Name, stage.NameScene)
 			defer air.Close()
-			p.leased(ctx, c.Name, stage.NameCaptioner, func(ctx context.Context, w stage.Wiring) error { return stage.Captioner(ctx, w, air, tracer, lexicon) })
+			leased := func(ctx context.Context, run func(context.Context, stage.Wiring) error) {
+				p.leased(ctx, c.Name, stage.NameCaptioner, run)
+			}
+			p.persist(ctx, w, stage.NameCaptioner, func(ctx context.Context, w stage.Wiring) error {
+				return stage.Captioner(ctx, w, air, tracer, lexicon, leased)
+			})
 		}}
 	}}, nil
 }

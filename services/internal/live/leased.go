@@ -67,27 +67,12 @@ func (p *process) job(channel, name string, run stageFunc) lease.Job {
 			defer p.site.Health.Forget(channel, name)
 			w := w
 			w.Bus = leased
-			if name == stage.NameTranslator {
-				defer claimSentences(ctx, leased)()
-			}
 			p.persist(ctx, w, name, run)
 		},
 		Unowned: func(ctx context.Context, cause error) {
 			defer p.site.Health.Forget(channel, name)
 			stage.Await(ctx, w, name, func() error { return cause })
 		},
-	}
-}
-
-// claimSentences shuts the last translator out of the record without waiting for this one's first sentence.
-func claimSentences(ctx context.Context, leased bus.Channel) (stop func()) {
-	ctx, cancel := context.WithCancel(ctx)
-	var claiming sync.WaitGroup
-	// The translator reports the same faults when it stores.
-	claiming.Go(func() { _ = leased.Claim(ctx, func(error) {}, bus.Sentence) })
-	return func() {
-		cancel()
-		claiming.Wait()
 	}
 }
 

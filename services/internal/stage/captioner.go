@@ -21,18 +21,21 @@ const (
 	gateInterval = 40 * time.Millisecond
 )
 
-// Captioner airs a channel's picture and sound after its delay, and what the gate lets through of all that is read.
-// The lexicon knows the swear words.
-func Captioner(ctx context.Context, w Wiring, air *web.Channel, tracer telemetry.Tracer, lexicon *translator.Lexicon) error {
+// Leased blocks until ctx is done, and calls run for as long as this replica holds the captioner's lease.
+type Leased func(ctx context.Context, run func(context.Context, Wiring) error)
+
+// Captioner is one replica of a channel. It airs the picture and sound after the delay, and whatever the holder of the
+// lease lets through its gate. While it holds the lease itself, it also runs that gate. The lexicon knows the swear words.
+func Captioner(ctx context.Context, w Wiring, air *web.Channel, tracer telemetry.Tracer, lexicon *translator.Lexicon, leased Leased) error {
 	var running sync.WaitGroup
 	defer running.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	airings, noAirings := bus.Subscribe[pb.Airing](ctx, w.Bus, bus.Airing, airingQueue)
 	poses, noPoses := bus.Subscribe[pb.Pose](ctx, w.Bus, bus.Pose, poseQueue)
-	resolutions, noResolutions := bus.Subscribe[pb.Resolution](ctx, w.Bus, bus.Resolution, smallQueue)
 	statuses, noStatuses := bus.Subscribe[pb.Status](ctx, w.Bus, bus.Status, smallQueue)
 	sounds, noSounds := bus.Subscribe[pb.Audio](ctx, w.Bus, bus.Audio, audioQueue)
-	if err := errors.Join(noPoses, noResolutions, noStatuses, noSounds); err != nil {
+	if err := errors.Join(noAirings, noPoses, noStatuses, noSounds); err != nil {
 		return err
 	}
 
@@ -54,12 +57,17 @@ func Captioner(ctx context.Context, w Wiring, air *web.Channel, tracer telemetry
 			w.dropped(bus.Audio, "delay")
 		}
 	})
-	g := newGating(w, air, tracer, lexicon, line, notices)
+	w.Metrics.Queue(ctx, w.Bus.Name(), "delay_bytes", delayLineBytes, line.size)
+	r := &replica{wiring: w, air: air, line: line, notices: notices, started: time.Now()}
 
-	running.Go(func() { g.status.run(ctx) })
+	running.Go(func() { air.Trail.Run(ctx, tracer, w.Log) })
 	running.Go(func() { line.run(ctx) })
 	running.Go(func() { notices.run(ctx, statuses, line) })
-	running.Go(func() { g.run(ctx, poses, resolutions) })
+	running.Go(func() { r.relay(ctx, airings) })
+	running.Go(func() { r.showPoses(ctx, poses) })
+	running.Go(func() {
+		leased(ctx, func(ctx context.Context, w Wiring) error { return newGating(w, r, lexicon).run(ctx) })
+	})
 	// Picture and sound have goroutines of their own, so that they never wait for captions or the record.
 	running.Go(func() {
 		for {

@@ -1,7 +1,7 @@
 package stage
 
 import (
-	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"signwire/captioner"
+	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/internal/web"
 )
@@ -22,39 +23,50 @@ const (
 	longestAddedTerm = 200
 )
 
-// control carries out an operator's command, logs it, and answers once viewers have what follows from it.
-func (g *gating) control(ctx context.Context, control *pb.Control) {
-	g.mutex.Lock()
-	defer g.mutex.Unlock()
-	if control.GetRequest() == g.lastRequest {
+// largestControl is more than the route lets in.
+const largestControl = 5 << 10
+
+// control carries out an operator's command. The next step logs and answers it.
+func (g *gating) control(control *pb.Control) {
+	if control.GetRequest() == "" || proto.Size(control) > largestControl {
+		g.wiring.dropped(bus.Control, "malformed")
 		return
 	}
-	g.lastRequest = control.GetRequest()
-	g.advance(ctx, nil)
+	if slices.ContainsFunc(g.recent.actions, answers(control)) {
+		return
+	}
 	settings := proto.CloneOf(g.settings)
 	entry, refusal := g.carryOut(control, settings)
-	g.advance(ctx, nil)
 	if !proto.Equal(settings, g.settings) {
-		g.settings = settings
-		g.notices.settle(settings)
-		if g.wiring.Bus.SetSettings(ctx, settings, g.status.result) != nil {
-			return
-		}
+		g.settings, g.next.airing.Settings = settings, settings
 	}
 
 	action := &pb.Action{Header: &pb.Header{CaptureTime: timestamppb.Now()}, Control: control, Machine: entry.Machine, Text: control.GetText()}
 	if refusal != nil {
-		action.Refused = refusal.Error()
+		action.Refused, action.Refusal = refusal.Error(), refusalOf(refusal)
 	} else if entry.ID != "" {
 		control.Sentence = entry.ID
 		if entry.Fate != captioner.Dropped {
 			action.Text = entry.Text
 		}
 	}
-	if g.log.Store(ctx, action, g.status.result) == nil {
-		g.wiring.Metrics.Command(g.wiring.Bus.Name(), control.GetCommand(), refusal == nil)
-		g.air.Desk.Answer(control.GetRequest(), refusal)
+	g.recent.actions, g.next.airing.Answers = append(g.recent.actions, action), append(g.next.airing.Answers, action)
+}
+
+func answers(control *pb.Control) func(*pb.Action) bool {
+	return func(action *pb.Action) bool { return action.GetControl().GetRequest() == control.GetRequest() }
+}
+
+func refusalOf(err error) pb.Refusal {
+	switch {
+	case errors.Is(err, captioner.ErrUnknown):
+		return pb.Refusal_REFUSAL_NO_SUCH_SENTENCE
+	case errors.Is(err, captioner.ErrNotNow):
+		return pb.Refusal_REFUSAL_NOT_NOW
+	case errors.Is(err, captioner.ErrSwears):
+		return pb.Refusal_REFUSAL_SWEARS
 	}
+	return pb.Refusal_REFUSAL_INVALID
 }
 
 // carryOut changes the gate and the settings, and returns the sentence concerned, if any.
@@ -69,6 +81,9 @@ func (g *gating) carryOut(control *pb.Control, settings *pb.Settings) (entry cap
 		g.gate.Hold(settings.Held)
 		return entry, nil
 	case pb.Command_COMMAND_PIN:
+		if box := control.GetBox(); box != nil && !web.InPicture(box) {
+			return entry, fmt.Errorf("%w: the box is not a part of the picture", captioner.ErrInvalid)
+		}
 		settings.Pin = control.GetBox()
 		return entry, nil
 	case pb.Command_COMMAND_GLOSSARY:

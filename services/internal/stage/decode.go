@@ -12,6 +12,7 @@ import (
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/internal/pace"
+	"signwire/services/internal/telemetry"
 )
 
 const (
@@ -28,12 +29,16 @@ type decoded struct {
 	frame  video.Frame
 	header *pb.Header
 	arrival
+	keyframe bool
+	// When it came out of the decoder.
+	ready time.Time
 }
 
 // decoder turns a channel's frames into pictures, and replaces its ffmpeg when that fails or the SPS changes.
 type decoder struct {
-	wiring Wiring
-	status *reporter
+	wiring  Wiring
+	status  *reporter
+	stamper telemetry.Stamper
 	// When pictures is full its oldest goes. Give each back through recycle.
 	pictures chan decoded
 	spare    sync.Pool
@@ -52,7 +57,12 @@ type decoder struct {
 type written struct {
 	header *pb.Header
 	arrival
-	wanted bool
+	started          time.Time
+	wanted, keyframe bool
+}
+
+func newDecoder(w Wiring, status *reporter) *decoder {
+	return &decoder{wiring: w, status: status, stamper: w.Metrics.Stamper(w.Bus.Name(), telemetry.StageDecoder), pictures: make(chan decoded, decodedQueue)}
 }
 
 // write blocks while ffmpeg is busy.
@@ -72,7 +82,7 @@ func (d *decoder) write(ctx context.Context, frame *pb.Video, came arrival) {
 	d.last = at
 	err := errors.New("the decoder gives no pictures")
 	if len(d.written) < cap(d.written) {
-		d.written <- written{header: frame.GetHeader(), arrival: came, wanted: wanted}
+		d.written <- written{header: frame.GetHeader(), arrival: came, started: time.Now(), wanted: wanted, keyframe: frame.GetKeyframe()}
 		err = d.process.Write(frame.GetData(), at)
 	}
 	if err != nil && ctx.Err() == nil {
@@ -136,7 +146,8 @@ func (d *decoder) take(frame *video.Frame) {
 		}
 	}
 	picture := video.Frame{Time: source.header.GetMediaTime().AsDuration(), Image: d.copyOf(frame.Image)}
-	d.pictures <- decoded{frame: picture, header: source.header, arrival: source.arrival}
+	header := d.stamper.Follow(source.header, source.received, source.started)
+	d.pictures <- decoded{frame: picture, header: header, arrival: source.arrival, keyframe: source.keyframe, ready: time.Now()}
 }
 
 func (d *decoder) copyOf(original *image.YCbCr) *image.YCbCr {

@@ -75,8 +75,13 @@ func (l *delayLine) add(next delayed, now time.Time) {
 		l.lost(next)
 		return
 	}
-	l.waiting, l.bytes = append(l.waiting, next), l.bytes+next.size()
-	if l.release(now); len(l.waiting) == 1 {
+	// A frame that was missed and has been caught up on does not wait behind the sound and statuses that came meanwhile.
+	place := len(l.waiting)
+	for next.video != nil && place > 0 && l.waiting[place-1].video == nil && l.waiting[place-1].came.After(next.came) {
+		place--
+	}
+	l.waiting, l.bytes = slices.Insert(l.waiting, place, next), l.bytes+next.size()
+	if l.release(now); len(l.waiting) == 1 || place == 0 && len(l.waiting) > 0 {
 		select {
 		case l.wake <- struct{}{}:
 		default:
@@ -131,6 +136,12 @@ func (l *delayLine) release(now time.Time) time.Duration {
 		return delayCheck
 	}
 	return l.waiting[0].came.Sub(cameBy)
+}
+
+func (l *delayLine) size() int {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.bytes
 }
 
 // startFrom gives the channel's origin, by which the clock runs until a frame comes.

@@ -2,208 +2,216 @@ package stage
 
 import (
 	"context"
+	"errors"
 	"sync"
 	"time"
-
-	"google.golang.org/protobuf/proto"
 
 	"signwire/captioner"
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/internal/telemetry"
-	"signwire/services/internal/web"
 	"signwire/translator"
 )
 
-// gating takes all that is read to the gate, and is the only way from the gate to viewers and the record.
+const (
+	// What has waited in the record is all taken before anything airs, since a command at its end may stop a sentence at
+	// its start. Only a backlog longer than these goes in several steps. The gate keeps twice as many sentences.
+	backlogFinals, backlogCommands, backlogInputs = 64, 16, 2048
+	// A gate that has stood still this long first gives the commands that came meanwhile a moment to reach it.
+	gateStall, commandGrace = time.Second, 200 * time.Millisecond
+)
+
+// gating is the holder of the lease. It takes all that is read to the gate, and is the only way from the gate to the
+// record and the replicas. One goroutine runs it, so nothing that a command stops can air after that command.
 type gating struct {
+	// Under the lease.
 	wiring        Wiring
-	air           *web.Channel
-	tracer        telemetry.Tracer
+	replica       *replica
 	status        *reporter
 	stamper, desk telemetry.Stamper
-	line          *delayLine
-	notices       *noticing
 
-	// Held until a step's cues are stored and aired, so that nothing that a command stops can air after it.
-	mutex       sync.Mutex
-	gate        *captioner.Gate
-	preview     *captioner.Gate
-	record, log *bus.Publisher
-	settings    *pb.Settings
+	swears        func(text string) bool
+	gate, preview *captioner.Gate
+	// As the commands have left them, and as the bucket has them.
+	settings, stored *pb.Settings
 	// The terms in the settings, which the swear filter lets through.
-	added                  translator.Glossary
-	lastTrace, lastRequest string
+	added translator.Glossary
+
+	place bus.Place
+	// The clock and the newest frame of the last owner, until this replica has a later frame.
+	inherited      captioner.Clock
+	inheritedFrame *pb.Header
+	// Where the live picture was at the last step.
+	live time.Duration
+
+	// The record can be read, and nothing in it is waiting.
+	caughtUp bool
+	next     pendingStep
+	recent   recapped
+	serial   uint64
+
+	record, log, airings *bus.Publisher
+	savedAt, sentAt      time.Time
+	lastTrace            string
 }
 
-func newGating(w Wiring, air *web.Channel, tracer telemetry.Tracer, lexicon *translator.Lexicon, line *delayLine, notices *noticing) *gating {
+// pendingStep is what has come since the last step.
+type pendingStep struct {
+	airing         *pb.Airing
+	inputs, finals int
+	// The header of the last sentence.
+	fresh *pb.Header
+	// A checkpoint or a recap is wanted, whatever the gate decides.
+	save, recap bool
+}
+
+func newStep() pendingStep {
+	return pendingStep{airing: &pb.Airing{OnAir: &pb.Readings{}, Preview: &pb.Readings{}}}
+}
+
+func newGating(w Wiring, r *replica, lexicon *translator.Lexicon) *gating {
 	g := &gating{
-		wiring: w, air: air, tracer: tracer, status: w.reporter(NameCaptioner), line: line, notices: notices,
+		wiring: w, replica: r, status: w.reporter(NameCaptioner), next: newStep(),
 		stamper: w.Metrics.Stamper(w.Bus.Name(), NameCaptioner), desk: w.Metrics.Stamper(w.Bus.Name(), telemetry.StageDesk),
-		record: w.Bus.Publisher(bus.Cue), log: w.Bus.Publisher(bus.Log),
+		record: w.Bus.Publisher(bus.Cue), log: w.Bus.Publisher(bus.Log), airings: w.Bus.Publisher(bus.Airing),
 	}
-	swears := func(text string) bool { return lexicon.Swears(text) && !g.added.Has(text) }
-	g.gate, g.preview = captioner.NewGate(swears), captioner.NewGate(swears)
+	g.swears = func(text string) bool { return lexicon.Swears(text) && !g.added.Has(text) }
+	g.preview = captioner.NewGate(g.swears)
 	return g
 }
 
-// run airs nothing until it knows whether the captions are held.
-func (g *gating) run(ctx context.Context, poses <-chan bus.Delivery[*pb.Pose], resolutions <-chan bus.Delivery[*pb.Resolution]) {
-	settings, err := g.wiring.Bus.Settings(ctx, g.status.result)
-	if err != nil {
-		return
-	}
-	// Without it, only a caption typed before the first frame is timed wrongly.
-	origin, _ := g.wiring.Bus.Origin(ctx)
-	g.line.startFrom(origin)
-	g.step(ctx, nil, func() {
-		g.settings = settings
-		g.gate.Hold(settings.GetHeld())
-		_ = g.added.SetAdded(settings.GetGlossary()) // The translator reports a faulty term.
-		g.notices.settle(settings)
-	})
-
+// run takes the channel over, and makes its cues until ctx is done or the lease is to be handed over.
+func (g *gating) run(ctx context.Context) error {
 	var running sync.WaitGroup
 	defer running.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	resolutions, noResolutions := bus.Subscribe[pb.Resolution](ctx, g.wiring.Bus, bus.Resolution, smallQueue)
+	requests, noRequests := bus.Subscribe[pb.RecapRequest](ctx, g.wiring.Bus, bus.Recap, smallQueue)
+	if err := errors.Join(noResolutions, noRequests); err != nil {
+		return err
+	}
+	running.Go(func() { g.status.run(ctx) })
+	if err := g.takeOver(ctx); err != nil {
+		return unlessStopped(ctx, err)
+	}
+	inputs, from := make(chan bus.Input), g.place
 	running.Go(func() {
-		bus.Consume(ctx, g.wiring.Bus, bus.Sentence, NameCaptioner, func(d bus.Delivery[*pb.Sentence]) { g.sentence(ctx, d) }, g.status.result)
+		g.wiring.Bus.Follow(ctx, from, func(input bus.Input) {
+			select {
+			case inputs <- input:
+			case <-ctx.Done():
+			}
+		})
 	})
-	running.Go(func() {
-		bus.Consume(ctx, g.wiring.Bus, bus.Control, NameCaptioner, func(d bus.Delivery[*pb.Control]) { g.control(ctx, d.Message) }, func(error) {})
-	})
+
 	ticker := time.NewTicker(gateInterval)
 	defer ticker.Stop()
-	for {
+	for woke, notBefore := time.Now(), (time.Time{}); ; {
 		select {
-		case delivery := <-poses:
-			g.pose(ctx, delivery.Message)
+		case input := <-inputs:
+			g.take(input)
 		case delivery := <-resolutions:
-			g.resolution(ctx, delivery.Message)
+			g.resolution(delivery.Message)
+		case <-requests:
+			g.next.recap = true
+			continue
 		case <-ticker.C:
-			g.step(ctx, nil, func() {})
+		case <-g.wiring.Bus.Leaving():
+			g.handOver(ctx)
+			return nil
 		case <-ctx.Done():
-			return
+			return nil
+		}
+		now := time.Now()
+		if now.Sub(woke) > gateStall {
+			notBefore = now.Add(commandGrace)
+		}
+		woke = now
+		full := g.next.finals >= backlogFinals || len(g.next.airing.Answers) >= backlogCommands || g.next.inputs >= backlogInputs
+		if full || g.caughtUp && !now.Before(notBefore) {
+			if err := g.step(ctx); err != nil {
+				return unlessStopped(ctx, err)
+			}
 		}
 	}
 }
 
-func (g *gating) pose(ctx context.Context, pose *pb.Pose) {
-	g.notices.passed(pose.GetHeader())
-	g.air.Preview.Pose(pose)
-	g.step(ctx, nil, func() { g.gate.Pose(pose) })
+func unlessStopped(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return nil
+	}
+	return err
 }
 
-func (g *gating) resolution(ctx context.Context, resolution *pb.Resolution) {
-	g.notices.passed(resolution.GetHeader())
-	g.step(ctx, nil, func() {
-		if scene := resolution.GetScene(); scene != nil {
-			g.air.Desk.Scene(scene)
-			g.gate.Scene(scene)
-		} else if word := g.gate.Printable(resolution.GetWord()); word != nil {
-			g.air.Desk.Word(word)
-			g.gate.Word(word)
-		}
-	})
+func (g *gating) take(input bus.Input) {
+	if g.caughtUp = input.Err == nil && !input.More; input.Err != nil {
+		g.status.result(input.Err)
+		return
+	}
+	g.place, g.next.inputs = input.Place, g.next.inputs+1
+	clock, _ := g.clock()
+	g.gate.Move(g.replica.air.Policy(), clock)
+	switch {
+	case input.Reached:
+		// NATS may have lost what was stored.
+		g.stored, g.next.save = &pb.Settings{}, true
+	case input.Sentence != nil:
+		g.sentence(input.Sentence, input.Received, clock.Live)
+	case input.Control != nil:
+		g.control(input.Control)
+	}
 }
 
-func (g *gating) sentence(ctx context.Context, delivery bus.Delivery[*pb.Sentence]) {
-	sentence := delivery.Message
-	sentence.Header = g.stamper.Follow(sentence.GetHeader(), delivery.Received, time.Now())
-	g.notices.passed(sentence.Header)
-	g.step(ctx, sentence.Header, func() {
-		g.gate.Sentence(sentence)
-		g.previewSentence(sentence)
-	})
-}
+func (g *gating) sentence(sentence *pb.Sentence, received time.Time, live time.Duration) {
+	if err := captioner.CheckSentence(sentence); err != nil {
+		g.wiring.dropped(bus.Sentence, "malformed")
+		g.wiring.Log.Debug("a sentence was left out", "channel", g.wiring.Bus.Name(), "cause", err)
+		return
+	}
+	sentence.Header = g.stamper.Follow(sentence.GetHeader(), received, time.Now())
+	g.replica.air.Trail.Sentence(sentence)
+	g.gate.Sentence(sentence)
+	if g.next.fresh = sentence.Header; sentence.GetFinal() {
+		g.next.finals++
+	}
 
-// previewSentence captions the operator's picture as a channel with no delay, hold or approval would.
-func (g *gating) previewSentence(sentence *pb.Sentence) {
-	clock, _ := g.line.clock(time.Now())
-	policy, clock := captioner.Policy{Threshold: g.air.Policy().Threshold}, captioner.Clock{Live: clock.Live, Air: clock.Live}
-	// The first call notices a clock that has started again, before the sentence can be taken for an old one.
-	before := g.preview.Advance(policy, clock)
+	// The operator's picture is captioned as a channel with no delay, hold or approval would be.
+	policy, clock := captioner.Policy{Threshold: g.replica.air.Policy().Threshold}, captioner.Clock{Live: live, Air: live}
+	g.preview.Move(policy, clock)
 	g.preview.Sentence(sentence)
-	output := g.preview.Advance(policy, clock)
-	for _, cue := range append(before.Cues, output.Cues...) {
-		g.air.Preview.Cue(cue.Cue)
-	}
-	for _, word := range output.Letters {
-		g.air.Preview.Letters(word)
-	}
-}
-
-// step gives the gate something, and airs all that is then due. fresh is the header of a sentence that has just come.
-func (g *gating) step(ctx context.Context, fresh *pb.Header, give func()) {
-	g.mutex.Lock()
-	defer g.mutex.Unlock()
-	give()
-	g.advance(ctx, fresh)
-}
-
-// advance blocks while the record is away. The caller holds the mutex.
-func (g *gating) advance(ctx context.Context, fresh *pb.Header) {
-	policy := g.air.Policy()
-	clock, frame := g.line.clock(time.Now())
-	output := g.gate.Advance(policy, clock)
+	output, preview := g.preview.Advance(policy, clock), g.next.airing.Preview
 	for _, cue := range output.Cues {
-		cue.Header = g.headerOf(cue.Header, fresh, frame)
-		cue.Header.Channel = g.wiring.Bus.Name()
-		if !cue.ScreenOnly && g.record.Store(ctx, cue.Cue, g.status.result) != nil {
-			return
-		}
-		g.send(cue.Cue)
+		preview.Cues = append(preview.Cues, captioner.Bare(cue.Cue))
 	}
-	for _, word := range output.Letters {
-		g.air.Letters(word)
-	}
-	for _, word := range output.Words {
-		g.air.Word(word)
-	}
-	for _, scene := range output.Scenes {
-		g.air.Scene(scene)
-	}
-	for _, pose := range output.Poses {
-		g.air.Pose(pose)
-		g.notices.note(func(time.Time) { g.notices.onAir.Pose(pose) })
-	}
-	for range output.Skipped {
-		g.wiring.dropped(bus.Cue, "reading_speed")
-	}
-	if output.Skipped > 0 || output.Uncaptioned {
-		g.notices.note(g.notices.onAir.Skipped)
-	}
-	for _, entry := range output.Changed {
-		g.air.Desk.Sentence(entry)
+	preview.Letters = append(preview.Letters, output.Letters...)
+}
+
+func (g *gating) resolution(resolution *pb.Resolution) {
+	g.replica.air.Trail.Resolution(resolution)
+	airing := g.next.airing
+	airing.Stamps = resolution.GetHeader().GetStamps()
+	if scene := resolution.GetScene(); scene != nil {
+		airing.Preview.Scenes = []*pb.Scene{scene}
+		g.gate.Scene(scene)
+	} else if word := g.gate.Printable(resolution.GetWord()); word != nil {
+		airing.Preview.Words = keepLast(append(airing.Preview.Words, word), smallQueue)
+		g.gate.Word(word)
 	}
 }
 
-// headerOf gives a cue a header and a trace of its own. The time that it has waited in the gate is stamped apart.
-func (g *gating) headerOf(cause, fresh, frame *pb.Header) (header *pb.Header) {
-	now := time.Now()
-	switch cause {
-	case nil:
-		// The record finds the time of day from a frame's two times.
-		header = g.desk.Follow(&pb.Header{MediaTime: frame.GetMediaTime(), CaptureTime: frame.GetCaptureTime()}, now, now)
-	case fresh:
-		header = proto.CloneOf(cause)
-	default:
-		header = g.desk.Follow(cause, cause.Stamps[len(cause.Stamps)-1].GetFinished().AsTime(), now)
+// clock is this replica's, but not before the last owner's: a frame that is merely older must not pass for a clock
+// that has started again, which would withdraw all that waits.
+func (g *gating) clock() (captioner.Clock, *pb.Header) {
+	clock, frame := g.replica.line.clock(time.Now())
+	if g.inheritedFrame == nil {
+		return clock, frame
 	}
-	// One frame can lead to several cues.
-	if frameTrace := header.Traceparent; frameTrace == g.lastTrace || cause != fresh || frameTrace == "" {
-		header.Traceparent = telemetry.NewTraceparent()
-	} else {
-		g.lastTrace = frameTrace
+	if clock.Live > 0 && frame.GetCaptureTime().AsTime().After(g.inheritedFrame.GetCaptureTime().AsTime()) {
+		g.inheritedFrame = nil
+		return clock, frame
 	}
-	return header
+	return captioner.Clock{Live: max(clock.Live, g.inherited.Live), Air: max(clock.Air, g.inherited.Air)}, frame
 }
 
-func (g *gating) send(cue *pb.Cue) {
-	g.notices.note(func(time.Time) { g.notices.onAir.Cue(cue) })
-	g.air.Cue(cue)
-	sent := time.Now()
-	g.wiring.Metrics.CueSent(cue, sent)
-	g.tracer.Cue(cue, sent)
-	g.wiring.Log.Debug("sent a cue", "channel", g.wiring.Bus.Name(), "id", cue.GetId(), "text", cue.GetText(),
-		"final", cue.GetFinal(), "trace_id", telemetry.TraceID(cue.GetHeader()))
-}
+func keepLast[T any](all []T, most int) []T { return all[max(0, len(all)-most):] }

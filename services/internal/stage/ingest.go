@@ -25,36 +25,24 @@ const (
 
 // Ingest publishes a source's picture and sound. testSignal says that the source is the test bulletin.
 func Ingest(ctx context.Context, w Wiring, source ingest.Source, testSignal bool) error {
-	sink := &feedSink{
-		wiring: w, status: w.reporter(NameIngest), stamper: w.Metrics.Stamper(w.Bus.Name(), NameIngest),
-		publisher: w.Bus.Publisher(bus.Video), sound: w.Bus.Publisher(bus.Audio), treatments: map[string]string{},
-	}
-	sink.status.testSignal, sink.status.state, sink.status.detail = testSignal, pb.State_STATE_DOWN, "connecting to the source"
-	if err := w.Bus.ServeCatchUp(ctx, sink.recent.Frames); err != nil {
-		return err
-	}
-	var running sync.WaitGroup
-	defer running.Wait()
-	running.Go(func() { sink.status.run(ctx) })
-
-	origin, found := awaitOrigin(ctx, w, sink.status)
-	if !found {
-		return nil
-	}
-	sink.clock = ingest.NewClock(origin)
-	running.Go(func() { sink.keepOrigin(ctx) })
-	ingest.Run(ctx, source, sink.clock, sink)
-	return nil
+	sink := newFeedSink(w, testSignal, &gop.Cache{})
+	sink.status.state, sink.status.detail = pb.State_STATE_DOWN, "connecting to the source"
+	return sink.run(ctx, func() {
+		if clock := ingest.NewClock(awaitOrigin(ctx, w, sink.status)); ctx.Err() == nil {
+			sink.originNow = clock.Origin
+			ingest.Run(ctx, source, clock, sink)
+		}
+	})
 }
 
-// awaitOrigin blocks until the channel's clock can be read, since starting without it could take media time back.
-func awaitOrigin(ctx context.Context, w Wiring, status *reporter) (time.Time, bool) {
+// awaitOrigin blocks until the channel's clock can be read or ctx is done, since starting without it could take media time back.
+func awaitOrigin(ctx context.Context, w Wiring, status *reporter) time.Time {
 	for {
 		attempt, cancel := context.WithTimeout(ctx, originTimeout)
 		origin, err := w.Bus.Origin(attempt)
 		cancel()
 		if err == nil || ctx.Err() != nil {
-			return origin, err == nil
+			return origin
 		}
 		status.result(fmt.Errorf("the channel's clock cannot be read from JetStream: %w", err))
 		select {
@@ -70,11 +58,34 @@ type feedSink struct {
 	stamper   telemetry.Stamper
 	publisher *bus.Publisher
 	sound     *bus.Publisher
-	clock     *ingest.Clock
-	recent    gop.Cache
+	recent    *gop.Cache
+	// Only Video may call it.
+	originNow func() time.Time
 	origin    atomic.Pointer[time.Time]
 	// What was last logged of each track, so that a reconnect does not repeat it.
 	treatments map[string]string
+}
+
+func newFeedSink(w Wiring, testSignal bool, recent *gop.Cache) *feedSink {
+	sink := &feedSink{
+		wiring: w, status: w.reporter(NameIngest), stamper: w.Metrics.Stamper(w.Bus.Name(), NameIngest),
+		publisher: w.Bus.Publisher(bus.Video), sound: w.Bus.Publisher(bus.Audio), recent: recent, treatments: map[string]string{},
+	}
+	sink.status.testSignal = testSignal
+	return sink
+}
+
+// run does an owner's other work beside play, which must block until ctx is done.
+func (s *feedSink) run(ctx context.Context, play func()) error {
+	if err := s.wiring.Bus.ServeCatchUp(ctx, s.recent.Frames); err != nil {
+		return err
+	}
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() { s.status.run(ctx) })
+	running.Go(func() { s.keepOrigin(ctx) })
+	play()
+	return nil
 }
 
 func (s *feedSink) Video(video *pb.Video, arrived time.Time) {
@@ -84,7 +95,7 @@ func (s *feedSink) Video(video *pb.Video, arrived time.Time) {
 	s.publisher.Number(video)
 	s.recent.Add(video)
 	s.publisher.Send(video)
-	s.origin.Store(new(s.clock.Origin()))
+	s.origin.Store(new(s.originNow()))
 	s.status.result(nil)
 }
 

@@ -2,6 +2,7 @@ package stage
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -15,6 +16,8 @@ const (
 	noticeInterval = 250 * time.Millisecond
 	// A stage reports once a second. One not heard for this long is gone.
 	longestSilence = 5 * time.Second
+	// With no airing for this long, no replica holds the lease, or the one that does cannot use the record.
+	longestGateSilence = 2 * time.Second
 )
 
 // noticing tells viewers how things stood when their picture was live, and operators how they stand now.
@@ -25,6 +28,7 @@ type noticing struct {
 
 	mutex       sync.Mutex
 	onAir, live *captioner.Monitor
+	notice      captioner.Notice
 	testSignal  bool
 	settings    *pb.Settings
 	statuses    map[string]bus.Delivery[*pb.Status]
@@ -33,7 +37,7 @@ type noticing struct {
 
 func newNoticing(w Wiring, air *web.Channel) *noticing {
 	stages := []captioner.Stage{
-		{Name: NameTracker}, {Name: NameTranslator}, {Name: NameCaptioner},
+		{Name: NameTracker}, {Name: NameTranslator}, {Name: NameCaptioner, Silence: longestGateSilence},
 		{Name: NameFsdetect, Gives: []pb.Ability{pb.Ability_ABILITY_FINGERSPELLING}},
 		{Name: NameScene, Gives: []pb.Ability{pb.Ability_ABILITY_TEXT, pb.Ability_ABILITY_DESCRIPTIONS}, Optional: true},
 	}
@@ -51,10 +55,7 @@ func (n *noticing) run(ctx context.Context, statuses <-chan bus.Delivery[*pb.Sta
 		select {
 		case delivery := <-statuses:
 			n.statusNow(delivery)
-			if delivery.Message.GetStage() == NameCaptioner {
-				// Without the record no cue airs, however long ago it was signed.
-				n.statusOnAir(delivery.Message)
-			} else {
+			if delivery.Message.GetStage() != NameCaptioner {
 				line.add(delayed{came: delivery.Received, status: delivery.Message}, time.Now())
 			}
 		case now := <-quick.C:
@@ -75,14 +76,19 @@ func (n *noticing) note(change func(now time.Time)) {
 	defer n.mutex.Unlock()
 	now := time.Now()
 	change(now)
-	n.air.Notice(n.onAir.Notice(now), n.onAir.Lost(now), n.testSignal)
+	notice := n.onAir.Notice(now)
+	if notice != n.notice {
+		n.notice = notice
+		n.wiring.Metrics.Notice(n.wiring.Bus.Name(), string(notice))
+	}
+	n.air.Notice(notice, n.onAir.Lost(now), n.testSignal)
 	n.air.Preview.Notice(n.live.Notice(now), n.live.Lost(now), n.statuses[NameIngest].Message.GetTestSignal())
 }
 
 func (n *noticing) video() { n.note(n.onAir.Video) }
 
 func (n *noticing) liveVideo(video *pb.Video) {
-	n.passed(video.GetHeader())
+	n.passed(video.GetHeader().GetStamps())
 	n.note(n.live.Video)
 }
 
@@ -90,8 +96,12 @@ func (n *noticing) statusNow(delivery bus.Delivery[*pb.Status]) {
 	status := delivery.Message
 	n.wiring.Health.Report(n.wiring.Bus.Name(), status)
 	n.note(func(now time.Time) {
-		n.live.Status(status, now)
-		n.statuses[status.GetStage()] = delivery
+		if status.GetStage() != NameCaptioner {
+			n.live.Status(status, now)
+		}
+		if slices.Contains(reportedStages(), status.GetStage()) {
+			n.statuses[status.GetStage()] = delivery
+		}
 	})
 }
 
@@ -104,25 +114,54 @@ func (n *noticing) statusOnAir(status *pb.Status) {
 	})
 }
 
-func (n *noticing) settle(settings *pb.Settings) {
+// aired notes an airing. Airings stand for the captioner's status, with no delay: while they do not come, no cue
+// airs, however long ago it was signed.
+func (n *noticing) aired(airing *pb.Airing, inStep bool) {
+	n.passed(airing.GetStamps())
 	n.note(func(now time.Time) {
-		n.settings = settings
-		n.onAir.Hold(settings.GetHeld())
-		n.tellState(now)
+		if inStep {
+			working := &pb.Status{Stage: NameCaptioner, State: pb.State_STATE_WORKING}
+			n.onAir.Status(working, now)
+			n.live.Status(working, now)
+		}
+		for _, cue := range airing.GetOnAir().GetCues() {
+			n.onAir.Cue(cue)
+		}
+		if airing.GetUncaptioned() {
+			n.onAir.Skipped(now)
+		}
+		if settings := airing.GetSettings(); settings != nil {
+			n.settings = settings
+			n.onAir.Hold(settings.GetHeld())
+			n.tellState(now)
+		}
 	})
 }
 
-// passed keeps the stamps of the stages that a message has been through.
-func (n *noticing) passed(header *pb.Header) {
+// lastSettings returns what the holder of the lease last said they were, or nil.
+func (n *noticing) lastSettings() *pb.Settings {
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
-	for _, stamp := range header.GetStamps() {
-		n.stamps[stamp.GetStage()] = stamp
+	return n.settings
+}
+
+// passed keeps the stamps of the stages that a message has been through.
+func (n *noticing) passed(stamps []*pb.Stamp) {
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	for _, stamp := range stamps {
+		if slices.Contains(reportedStages(), stamp.GetStage()) {
+			n.stamps[stamp.GetStage()] = stamp
+		}
 	}
 }
 
+func reportedStages() []string {
+	return []string{NameIngest, NameTracker, NameFsdetect, NameScene, NameTranslator, nameComposer, NameCaptioner}
+}
+
 func (n *noticing) tellState(now time.Time) {
-	// Until the settings are read, nobody knows whether the captions are held.
+	// Until the settings have come, nobody knows whether the captions are held.
 	if n.settings != nil {
 		n.air.Desk.State(n.air.Policy(), n.settings, n.onAir.Notice(now))
 	}
@@ -130,7 +169,7 @@ func (n *noticing) tellState(now time.Time) {
 
 func (n *noticing) tellStages(now time.Time) {
 	var reports []web.StageReport
-	for _, name := range []string{NameIngest, NameTracker, NameFsdetect, NameScene, NameTranslator, nameComposer, NameCaptioner} {
+	for _, name := range reportedStages() {
 		last, heard := n.statuses[name]
 		if name == nameComposer {
 			last, heard = n.statuses[NameTranslator], n.stamps[name] != nil

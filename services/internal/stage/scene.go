@@ -44,6 +44,9 @@ func Scene(ctx context.Context, w Wiring, models *scene.Models) error {
 	for {
 		select {
 		case backdrop := <-backdrops:
+			if !w.accepts(bus.Backdrop, backdrop.Message) {
+				continue
+			}
 			shot := s.read(backdrop)
 			if shot != nil && describing {
 				w.dropped(kindDescription, "queue_full")
@@ -99,7 +102,11 @@ func (s *watching) read(backdrop bus.Delivery[*pb.Backdrop]) *scene.Shot {
 		return nil
 	}
 	s.last = backdrop.Message.GetHeader()
-	seen, err := s.core.Read(backdrop.Message)
+	var seen scene.Seen
+	err := s.wiring.contain(func() (err error) {
+		seen, err = s.core.Read(backdrop.Message)
+		return err
+	})
 	s.status.ability(pb.Ability_ABILITY_TEXT, cmp.Or(s.noText, err))
 	s.publish(seen.Scene, backdrop.Received, started)
 	return seen.Shot

@@ -28,26 +28,38 @@ const (
 // frames, and below the floor it publishes no poses, because letters would be misread.
 func Tracker(ctx context.Context, w Wiring, models *tracker.Models, options tracker.Options) error {
 	t := newTracking(w, models, options)
-	source := &decoder{wiring: w, status: t.status, pictures: make(chan decoded, decodedQueue)}
+	if !t.resume(ctx) {
+		return nil
+	}
+	source := newDecoder(w, t.status)
 	defer source.close()
 
 	var running sync.WaitGroup
 	defer running.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	if err := w.Bus.Answer(ctx, bus.RecentPoses, func() proto.Message { return &pb.RecentPoses{Poses: t.poses.all()} }); err != nil {
+		return err
+	}
+	w.Metrics.Queue(ctx, w.Bus.Name(), "decoded", decodedQueue, func() int { return len(source.pictures) })
 	running.Go(func() { t.status.run(ctx) })
-	running.Go(func() { t.run(ctx, source) })
+	running.Go(func() {
+		defer cancel()
+		t.run(ctx, source)
+	})
 	running.Go(func() { w.Bus.WatchSettings(ctx, func(settings *pb.Settings) { t.pin.Store(settings.GetPin()) }) })
-	return followVideo(ctx, w, func(video *pb.Video, came arrival) { source.write(ctx, video, came) })
+	return followVideo(ctx, w, func(video *pb.Video, came arrival) { source.write(ctx, video, t.handOver.admit(video, came)) })
 }
 
 type tracking struct {
-	wiring           Wiring
-	status           *reporter
-	stamper          telemetry.Stamper
-	poses, backdrops *bus.Publisher
-	models           *tracker.Models
-	options          tracker.Options
+	wiring    Wiring
+	status    *reporter
+	stamper   telemetry.Stamper
+	poses     *recent[*pb.Pose]
+	backdrops *bus.Publisher
+	handOver  handOver
+	models    *tracker.Models
+	options   tracker.Options
 	// The operator's, which takes the place of the channel's region.
 	pin atomic.Pointer[pb.Box]
 
@@ -61,36 +73,48 @@ type tracking struct {
 }
 
 type tracked struct {
-	header            *pb.Header
-	received, started time.Time
+	header                    *pb.Header
+	received, started, worked time.Time
 }
 
 func newTracking(w Wiring, models *tracker.Models, options tracker.Options) *tracking {
 	t := &tracking{
 		wiring: w, status: w.reporter(NameTracker), stamper: w.Metrics.Stamper(w.Bus.Name(), NameTracker),
-		poses: w.Bus.Publisher(bus.Pose), backdrops: w.Bus.Publisher(bus.Backdrop),
+		poses: &recent[*pb.Pose]{Publisher: w.Bus.Publisher(bus.Pose)}, backdrops: w.Bus.Publisher(bus.Backdrop),
 		models: models, options: options,
 	}
 	t.restart()
 	return t
 }
 
+// run returns when ctx is done, or when it has handed over.
 func (t *tracking) run(ctx context.Context, source *decoder) {
-	for {
+	leaving := t.wiring.Bus.Leaving()
+	var overdue <-chan time.Time
+	for leaveAt := 2 * latestMediaTime; t.last < leaveAt; {
 		select {
 		case picture := <-source.pictures:
 			t.take(picture)
 			source.recycle(picture)
+			if overdue != nil && picture.keyframe {
+				leaveAt = min(leaveAt, t.last+warmUp)
+			}
 		case <-time.After(flushAfter):
 			t.publish(t.core.Flush())
+		case <-leaving:
+			leaving, overdue = nil, time.After(keyframePatience)
+		case <-overdue:
+			leaveAt = 0
 		case <-ctx.Done():
 			return
 		}
 	}
+	t.leave(ctx)
 }
 
 func (t *tracking) take(picture decoded) {
 	if picture.frame.Time < t.last {
+		t.handOver.sentUntil.Store(-1)
 		t.restart()
 	} else if !proto.Equal(t.pin.Load(), t.pinned) {
 		t.publish(t.core.Flush())
@@ -117,15 +141,19 @@ func (t *tracking) take(picture decoded) {
 
 func (t *tracking) track(picture decoded) error {
 	started := time.Now()
-	result, err := t.core.Track(&picture.frame)
+	var result tracker.Result
+	err := t.wiring.contain(func() (err error) {
+		result, err = t.core.Track(&picture.frame)
+		return err
+	})
 	t.pacer.Took(time.Since(started))
 	if err != nil {
 		return err
 	}
-	t.owed = append(t.owed, tracked{header: picture.header, received: picture.received, started: started})
+	t.owed = append(t.owed, tracked{header: picture.header, received: picture.ready, started: started, worked: time.Now()})
 	t.publish(result.Poses)
-	if result.Backdrop != nil {
-		result.Backdrop.Header = t.stamper.Follow(picture.header, picture.received, started)
+	if result.Backdrop != nil && t.handOver.fresh(picture.frame.Time) {
+		result.Backdrop.Header = t.stamper.Follow(picture.header, picture.ready, started)
 		t.backdrops.Publish(result.Backdrop)
 	}
 	return nil
@@ -137,12 +165,19 @@ func (t *tracking) publish(poses []*pb.Pose) {
 		for len(t.owed) > 0 && t.owed[0].header.GetMediaTime().AsDuration() <= mediaTime(pose) {
 			frame, t.owed = t.owed[0], t.owed[1:]
 		}
+		if !t.handOver.fresh(mediaTime(pose)) {
+			continue
+		}
 		if t.pacer.Overloaded() {
 			t.poses.Skip()
 			t.wiring.dropped(bus.Pose, "suspended")
 			continue
 		}
-		pose.Header = t.stamper.Follow(frame.header, frame.received, frame.started)
+		if sequence, unbroken := t.handOver.join(pose); unbroken {
+			t.poses.Continue(sequence)
+		}
+		pose.Header = t.stamper.FollowHeld(frame.header, frame.received, frame.started, frame.worked)
+		t.wiring.Metrics.Pose(t.wiring.Bus.Name(), pose)
 		t.poses.Publish(pose)
 	}
 }

@@ -93,7 +93,7 @@ func TestTrackerSuspendsPosesBelowTheFloorAndSaysSo(t *testing.T) {
 
 func TestDecoderFollowsAChangeOfSizeAndOutlivesItsProcess(t *testing.T) {
 	w := wire(t)
-	source := &decoder{wiring: w, status: w.reporter(NameTracker), pictures: make(chan decoded, decodedQueue)}
+	source := newDecoder(w, w.reporter(NameTracker))
 	defer source.close()
 	keyframe := func(size string) []byte {
 		data, err := os.ReadFile(testkit.FFmpeg(t, "frame.h264", "-f", "lavfi", "-i", "testsrc2=s="+size, "-frames:v", "1", "-bf", "0"))

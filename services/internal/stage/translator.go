@@ -2,11 +2,9 @@ package stage
 
 import (
 	"context"
-	"slices"
+	"errors"
 	"sync"
 	"time"
-
-	"google.golang.org/protobuf/proto"
 
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
@@ -23,50 +21,64 @@ const (
 	spotterProbation = 5 * time.Second
 	// The work on each pose, which is nearly all the spotter's, is timed under this name.
 	nameSpotter = "spotter"
-	// A translator that starts later than this after a correction is in another story.
-	correctionLife = 30 * time.Second
 )
 
-// Translator turns a channel's poses, readings and scenes into sentences.
+// Translator turns a channel's poses, readings and scenes into sentences. When it hands over it writes the sentences
+// that have closed, and leaves the open one to its successor.
 func Translator(ctx context.Context, w Wiring, parts *translation.Parts) error {
-	poses, err := bus.Subscribe[pb.Pose](ctx, w.Bus, bus.Pose, poseQueue)
-	if err != nil {
-		return err
-	}
-	readings, err := bus.Subscribe[pb.Reading](ctx, w.Bus, bus.Spelling, poseQueue)
-	if err != nil {
-		return err
-	}
-	scenes, err := bus.Subscribe[pb.Scene](ctx, w.Bus, bus.Scene, smallQueue)
-	if err != nil {
-		return err
-	}
 	var running sync.WaitGroup
 	defer running.Wait()
-	load, err := followShedding(ctx, w, &running)
-	if err != nil {
-		return err
-	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
 	status := w.reporter(NameTranslator)
 	status.ability(pb.Ability_ABILITY_SIGNS, parts.NoSigns)
-	t := newTranslating(w, status, parts.NewTranslator, newWriting(w, status, load, parts.NewWriter()))
-	running.Go(func() { status.run(ctx) })
 	running.Go(func() { status.ability(pb.Ability_ABILITY_SENTENCES, parts.Prepare()) })
-	running.Go(func() { t.writer.run(ctx) })
+
+	state, settings, found := awaitContext(ctx, w)
+	if !found {
+		return nil
+	}
+	poses, noPoses := bus.Subscribe[pb.Pose](ctx, w.Bus, bus.Pose, poseQueue)
+	readings, noReadings := bus.Subscribe[pb.Reading](ctx, w.Bus, bus.Spelling, poseQueue)
+	scenes, noScenes := bus.Subscribe[pb.Scene](ctx, w.Bus, bus.Scene, smallQueue)
+	load, noLoad := followShedding(ctx, w, &running)
+	if err := errors.Join(noPoses, noReadings, noScenes, noLoad); err != nil {
+		return err
+	}
+	t := newTranslating(w, status, parts.NewTranslator, newWriting(w, status, load, parts.NewWriter()))
+	t.writer.corrected = state.GetCorrectionMade()
+	desk, corrections := &operator{wiring: w, glossary: parts.Glossary, corrected: state.GetCorrectionMade()}, make(chan *pb.Correction, smallQueue)
+	if correction := desk.take(settings); correction != nil {
+		t.correct(correction)
+	}
+	written := make(chan struct{})
+	running.Go(func() { status.run(ctx) })
 	running.Go(func() { watchGlossary(ctx, w, parts.Glossary) })
-	corrections := make(chan *pb.Correction, smallQueue)
-	running.Go(func() { followOperator(ctx, w, parts.Glossary, corrections) })
+	running.Go(func() { desk.follow(ctx, corrections) })
+	running.Go(func() {
+		defer close(written)
+		t.writer.run(ctx)
+	})
 
 	ticker := time.NewTicker(tickInterval)
 	defer ticker.Stop()
+	// The others wait in their queues for the first pose, which says whether the state still holds.
+	var liveReadings <-chan bus.Delivery[*pb.Reading]
+	var liveScenes <-chan bus.Delivery[*pb.Scene]
 	for {
 		select {
 		case delivery := <-poses:
-			t.pose(delivery)
-		case delivery := <-readings:
-			t.reading(delivery)
-		case delivery := <-scenes:
-			t.scene(delivery)
+			t.attempt(bus.Pose, delivery.Message, func() {
+				if liveReadings == nil {
+					liveReadings, liveScenes = readings, scenes
+					t.resume(ctx, state, delivery.Message)
+				}
+				t.pose(delivery)
+			})
+		case delivery := <-liveReadings:
+			t.attempt(bus.Spelling, delivery.Message, func() { t.reading(delivery) })
+		case delivery := <-liveScenes:
+			t.attempt(bus.Scene, delivery.Message, func() { t.scene(delivery) })
 		case correction := <-corrections:
 			t.correct(correction)
 		case <-ticker.C:
@@ -77,13 +89,34 @@ func Translator(ctx context.Context, w Wiring, parts *translation.Parts) error {
 			if len(poses)+len(readings) == 0 {
 				t.expire()
 			}
+		case <-w.Bus.Leaving():
+			close(t.writer.outbox)
+			<-written
+			return nil
 		case <-ctx.Done():
 			return nil
 		}
 	}
 }
 
+// awaitContext blocks until it has the operator's settings and any predecessor's state, and has shut that predecessor out.
+func awaitContext(ctx context.Context, w Wiring) (state *pb.TranslatorState, settings *pb.Settings, found bool) {
+	found = Await(ctx, w, NameTranslator, func() (err error) {
+		state = &pb.TranslatorState{}
+		saved, err := w.Bus.LoadState(ctx, translatorState, state)
+		if !saved {
+			state = nil
+		}
+		if err == nil {
+			settings, err = w.Bus.ReadSettings(ctx)
+		}
+		return err
+	})
+	return state, settings, found && w.Bus.Claim(ctx, func(error) {}, bus.Sentence) == nil
+}
+
 type translating struct {
+	wiring           Wiring
 	status           *reporter
 	stamper, spotter telemetry.Stamper
 	resolutions      *bus.Publisher
@@ -94,6 +127,15 @@ type translating struct {
 	poseCursor, readingCursor       bus.Cursor
 	lastPose, lastReading, followed cause
 	spotterFailed                   time.Time
+	// How far fsdetect has read, and the word that it is still reading.
+	readUntil  time.Duration
+	unfinished *pb.Spelling
+
+	// The predecessor's state, if this goes on from it, and the last reading that was read again.
+	resumed *pb.TranslatorState
+	reread  *pb.Header
+	// Gathers the drafts while messages are read again.
+	replayed *[]translator.Draft
 }
 
 // cause is a message that others follow from.
@@ -104,23 +146,41 @@ type cause struct {
 
 func newTranslating(w Wiring, status *reporter, start func() *translator.Translator, writer *writing) *translating {
 	return &translating{
-		status: status, stamper: w.Metrics.Stamper(w.Bus.Name(), NameTranslator), resolutions: w.Bus.Publisher(bus.Resolution),
+		wiring: w, status: status, stamper: w.Metrics.Stamper(w.Bus.Name(), NameTranslator), resolutions: w.Bus.Publisher(bus.Resolution),
 		spotter: w.Metrics.Stamper(w.Bus.Name(), nameSpotter), writer: writer, start: start, core: start(),
+	}
+}
+
+// attempt takes a message that is well formed, and starts afresh if the core fails on it.
+func (t *translating) attempt(kind bus.Kind, message bus.Message, take func()) {
+	if !t.wiring.accepts(kind, message) {
+		return
+	}
+	if t.wiring.contain(func() error { take(); return nil }) != nil {
+		t.restart()
 	}
 }
 
 func (t *translating) pose(delivery bus.Delivery[*pb.Pose]) {
 	started := time.Now()
-	t.follow(t.poseCursor.Advance(delivery.Message.GetHeader()), started)
+	step := t.poseStep(delivery.Message.GetHeader())
+	t.follow(step, started)
 	t.lastPose = cause{delivery.Message.GetHeader(), delivery.Received}
 	result := t.core.Pose(delivery.Message)
+	if step == bus.Gap {
+		// A long gap ends one sentence, and may have taken the start of the next.
+		t.core.Gap()
+	}
 	t.spotter.Observe(delivery.Received, started, time.Now())
 	t.send(result, started)
 }
 
 func (t *translating) reading(delivery bus.Delivery[*pb.Reading]) {
 	started := time.Now()
-	t.follow(t.readingCursor.Advance(delivery.Message.GetHeader()), started)
+	if t.wasReplayed(delivery.Message.GetHeader()) {
+		return
+	}
+	t.follow(t.readingStep(delivery.Message), started)
 	t.lastReading = cause{delivery.Message.GetHeader(), delivery.Received}
 	t.send(t.core.Reading(delivery.Message), started)
 }
@@ -128,6 +188,7 @@ func (t *translating) reading(delivery bus.Delivery[*pb.Reading]) {
 func (t *translating) scene(delivery bus.Delivery[*pb.Scene]) {
 	started := time.Now()
 	scene := t.core.Scene(delivery.Message)
+	t.writer.scene.Store(delivery.Message)
 	t.resolutions.Publish(&pb.Resolution{Header: t.stamper.Follow(delivery.Message.GetHeader(), delivery.Received, started), Scene: scene})
 }
 
@@ -141,11 +202,16 @@ func (t *translating) follow(step bus.Step, started time.Time) {
 	case bus.Rewind:
 		t.core.Gap()
 		t.send(t.core.Flush(), started)
-		t.core, t.lastPose, t.lastReading, t.followed = t.start(), cause{}, cause{}, cause{}
+		t.restart()
 	case bus.Gap:
 		t.core.Gap()
 	case bus.Next:
 	}
+}
+
+func (t *translating) restart() {
+	t.core, t.lastPose, t.lastReading, t.followed, t.resumed = t.start(), cause{}, cause{}, cause{}, nil
+	t.writer.scene.Store(nil)
 }
 
 func (t *translating) expire() {
@@ -164,7 +230,13 @@ func (t *translating) send(result translator.Result, started time.Time) {
 		t.spotterFailed = time.Time{}
 		t.status.ability(pb.Ability_ABILITY_SIGNS, nil)
 	}
+	if t.replayed != nil {
+		// The words are left out, since the predecessor has reported most of them.
+		*t.replayed = append(*t.replayed, result.Drafts...)
+		return
+	}
 	for _, word := range result.Words {
+		t.wiring.Metrics.Word(t.wiring.Bus.Name(), word)
 		t.resolutions.Publish(&pb.Resolution{Header: t.header(started), Word: word})
 	}
 	for _, draft := range result.Drafts {
@@ -184,41 +256,4 @@ func (t *translating) header(started time.Time) *pb.Header {
 		t.followed = next
 	}
 	return t.stamper.Follow(t.followed.header, t.followed.received, started)
-}
-
-// followOperator adds the operator's terms to the glossary, and passes on each fresh correction.
-func followOperator(ctx context.Context, w Wiring, glossary *translator.Glossary, corrections chan<- *pb.Correction) {
-	var last *pb.Settings
-	w.Bus.WatchSettings(ctx, func(settings *pb.Settings) {
-		if !slices.Equal(settings.GetGlossary(), last.GetGlossary()) {
-			if err := glossary.SetAdded(settings.GetGlossary()); err != nil {
-				w.Log.Warn("the operator's glossary terms are not used", "channel", w.Bus.Name(), "error", err)
-			}
-		}
-		correction := settings.GetCorrection()
-		if !proto.Equal(correction, last.GetCorrection()) && time.Since(correction.GetMade().AsTime()) < correctionLife {
-			select {
-			case corrections <- correction:
-			case <-ctx.Done():
-			}
-		}
-		last = settings
-	})
-}
-
-func watchGlossary(ctx context.Context, w Wiring, glossary *translator.Glossary) {
-	ticker := time.NewTicker(tickInterval)
-	defer ticker.Stop()
-	for {
-		select {
-		case <-ticker.C:
-			if changed, err := glossary.Reload(); err != nil {
-				w.Log.Warn("the glossary keeps its last good terms", "channel", w.Bus.Name(), "error", err)
-			} else if changed {
-				w.Log.Info("read the glossary again", "channel", w.Bus.Name())
-			}
-		case <-ctx.Done():
-			return
-		}
-	}
 }

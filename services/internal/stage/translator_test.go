@@ -198,7 +198,7 @@ func TestTheOperatorsCorrectionAndTermsReachTheTranslator(t *testing.T) {
 	defer running.Wait()
 	defer cancel()
 	w, glossary, corrections := s.writer.wiring, &translator.Glossary{}, make(chan *pb.Correction)
-	running.Go(func() { followOperator(ctx, w, glossary, corrections) })
+	running.Go(func() { (&operator{wiring: w, glossary: glossary}).follow(ctx, corrections) })
 	next := func() {
 		s.play(2*time.Second, true)
 		s.written(t, -time.Hour)

@@ -1,7 +1,9 @@
 package stage
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"signwire/internal/bus"
@@ -14,12 +16,16 @@ const (
 	catchUpTimeout = 2 * time.Second
 	// A receiver that keeps losing frames is not helped by asking for more.
 	catchUpInterval = time.Second
+	// Two hosts' readings of when one frame came differ by less than this.
+	captureDoubt = time.Second
+	// Frames that seem old for this long show that the last one delivered was wrong.
+	longestOvertaken = 2 * time.Second
 )
 
 // arrival is when a frame reached this process, which is the only time that may go into its stamp.
 type arrival struct {
 	received time.Time
-	// How far behind the live picture it was then. Only the frames of a catch-up are.
+	// How far behind the live picture it was then. Only the frames of a catch-up, and those that a standby held, are.
 	behind time.Duration
 }
 
@@ -36,12 +42,13 @@ func followVideo(ctx context.Context, w Wiring, deliver func(*pb.Video, arrival)
 		ctx, cancel := context.WithTimeout(ctx, catchUpTimeout)
 		defer cancel()
 		answer, _ := w.Bus.CatchUp(ctx) // Without an answer, the next keyframe will do.
+		answer.Message = slices.DeleteFunc(answer.Message, func(video *pb.Video) bool { return !w.accepts(bus.Video, video) })
 		return answer
 	}}
 	for {
 		select {
 		case delivery := <-queue:
-			if !follower.take(delivery.Message, delivery.Received) {
+			if w.accepts(bus.Video, delivery.Message) && !follower.take(delivery.Message, delivery.Received) {
 				w.dropped(bus.Video, "awaiting_keyframe")
 			}
 		case <-ctx.Done():
@@ -57,16 +64,22 @@ type videoFollower struct {
 	// The frame delivered last, and when the last catch-up was asked for.
 	last    *pb.Header
 	askedAt time.Time
+	// Since when every live frame has been no newer than last.
+	overtakenAt time.Time
 }
 
 // take reports whether the frame was delivered, or is one that a catch-up has overtaken.
 func (f *videoFollower) take(video *pb.Video, received time.Time) bool {
 	if f.passed(video) {
-		return true
+		if f.overtakenAt = cmp.Or(f.overtakenAt, received); received.Sub(f.overtakenAt) < longestOvertaken {
+			return true
+		}
+		f.last = nil
 	}
+	f.overtakenAt = time.Time{}
 	if video.GetKeyframe() || f.last != nil && video.GetHeader().GetSequence() == f.last.GetSequence()+1 {
 		f.last = video.GetHeader()
-		f.deliver(video, arrival{received: received})
+		f.deliver(video, arrival{received: received, behind: video.GetHeld().AsDuration()})
 		return true
 	}
 	if received.Sub(f.askedAt) < catchUpInterval {
@@ -75,7 +88,7 @@ func (f *videoFollower) take(video *pb.Video, received time.Time) bool {
 
 	f.askedAt = received
 	answer := f.catchUp()
-	live := mediaTime(video) + answer.Received.Sub(received)
+	live := mediaTime(video) + video.GetHeld().AsDuration() + answer.Received.Sub(received)
 	for _, missed := range answer.Message {
 		if !f.passed(missed) {
 			f.last = missed.GetHeader()
@@ -85,12 +98,12 @@ func (f *videoFollower) take(video *pb.Video, received time.Time) bool {
 	return f.passed(video)
 }
 
-// passed reports whether a frame is no newer than the last one delivered. A new ingest counts from 1 again,
-// which only the capture time tells apart.
+// passed reports whether a frame is no newer than the last one delivered. A standby may repeat its predecessor's last
+// frames. An ingest with a new clock starts again from zero, which only the capture time tells apart.
 func (f *videoFollower) passed(video *pb.Video) bool {
 	header := video.GetHeader()
-	return f.last != nil && header.GetSequence() <= f.last.GetSequence() &&
-		!header.GetCaptureTime().AsTime().After(f.last.GetCaptureTime().AsTime())
+	return f.last != nil && header.GetSequence() <= f.last.GetSequence() && mediaTime(video) <= f.last.GetMediaTime().AsDuration()+time.Millisecond &&
+		header.GetCaptureTime().AsTime().Sub(f.last.GetCaptureTime().AsTime()) < captureDoubt
 }
 
 func mediaTime(message bus.Message) time.Duration {

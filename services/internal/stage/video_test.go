@@ -27,6 +27,7 @@ func TestFollowerGivesOnlyFramesThatCanBeDecoded(t *testing.T) {
 		"a loss is filled":        {live: []int{100, 103, 104}, answers: [][]int{{100, 101, 102, 103}}, want: []int{100, 101, 102, 103, 104}},
 		"a loss over a keyframe":  {live: []int{100, 201, 202}, answers: [][]int{{200, 201}}, want: []int{100, 200, 201, 202}},
 		"no answer":               {live: []int{100, 102, 103, 200}, answers: [][]int{nil}, want: []int{100, 200}},
+		"a standby that repeats":  {live: []int{100, 101, 102, 101, 102, 103}, want: []int{100, 101, 102, 103}},
 		"an answer that is ahead": {live: []int{198, 199, 200, 201, 202}, answers: [][]int{{200, 201}}, want: []int{200, 201, 202}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -56,4 +57,18 @@ func TestFollowerGivesOnlyFramesThatCanBeDecoded(t *testing.T) {
 			require.Equal(t, c.want, got)
 		})
 	}
+}
+
+func TestFollowerOutlivesAFrameFromTheFuture(t *testing.T) {
+	var got []uint64
+	follower := videoFollower{
+		deliver: func(video *pb.Video, _ arrival) { got = append(got, video.Header.Sequence) },
+		catchUp: func() (none bus.Delivery[[]*pb.Video]) { return none },
+	}
+	start := time.Unix(1_000_000, 0)
+	follower.take(frameNumber(1e9), start)
+	for n := 1; n <= 101; n++ {
+		follower.take(frameNumber(n), start.Add(mediaTime(frameNumber(n))))
+	}
+	require.Equal(t, []uint64{1e9, 100, 101}, got)
 }

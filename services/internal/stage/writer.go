@@ -7,6 +7,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/internal/telemetry"
@@ -22,19 +25,26 @@ const (
 	composeDeadline = 3 * time.Second
 	// The language model's work has a stamp of its own.
 	nameComposer = "composer"
+	saveRetry    = 250 * time.Millisecond
 )
 
 // writing composes drafts and stores the sentences, apart from the goroutine that takes poses. Partials wait behind
 // a final that is being composed, so that sentences stay in order of media time.
 type writing struct {
-	wiring  Wiring
-	status  *reporter
-	load    *shedding
-	stamper telemetry.Stamper
-	core    *translator.Writer
-	outbox  chan queued
+	wiring          Wiring
+	status          *reporter
+	load            *shedding
+	composer, plain telemetry.Stamper
+	core            *translator.Writer
+	outbox          chan queued
 	// The operator's latest, until the next sentence is written.
 	correction atomic.Pointer[pb.Correction]
+	// The latest, for a successor.
+	scene atomic.Pointer[pb.Scene]
+
+	// Owned by run: when the last correction was made, and the last state that was saved.
+	corrected *timestamppb.Timestamp
+	saved     *pb.TranslatorState
 
 	// Owned by the caller of add: the last partial, and how many of its words were finished.
 	partialID    string
@@ -50,7 +60,8 @@ type queued struct {
 func newWriting(w Wiring, status *reporter, load *shedding, core *translator.Writer) *writing {
 	return &writing{
 		wiring: w, status: status, load: load, core: core,
-		stamper: w.Metrics.Stamper(w.Bus.Name(), nameComposer), outbox: make(chan queued, outboxSize),
+		composer: w.Metrics.Stamper(w.Bus.Name(), nameComposer), plain: w.Metrics.Stamper(w.Bus.Name(), telemetry.StageWriter),
+		outbox: make(chan queued, outboxSize),
 	}
 }
 
@@ -82,12 +93,17 @@ func (w *writing) finishesAWord(partial *pb.Sentence) bool {
 	return w.partialWords != before
 }
 
+// run returns when ctx is done, or the outbox is closed and empty.
 func (w *writing) run(ctx context.Context) {
 	record := w.wiring.Bus.Publisher(bus.Sentence)
+	w.wiring.Metrics.Queue(ctx, w.wiring.Bus.Name(), "outbox", outboxSize, func() int { return len(w.outbox) })
 	for {
 		select {
-		case next := <-w.outbox:
-			if err := record.Store(ctx, w.write(ctx, next), w.status.result); ctx.Err() == nil {
+		case next, open := <-w.outbox:
+			if !open {
+				return
+			}
+			if err := w.wiring.contain(func() error { return w.store(ctx, record, w.write(ctx, next)) }); ctx.Err() == nil {
 				w.status.result(err)
 			}
 		case <-ctx.Done():
@@ -96,17 +112,54 @@ func (w *writing) run(ctx context.Context) {
 	}
 }
 
+// store saves the state before it stores a final, so that a successor never says that sentence again.
+func (w *writing) store(ctx context.Context, record *bus.Publisher, sentence *pb.Sentence) error {
+	state := w.core.State()
+	state.Scene, state.CorrectionMade = w.scene.Load(), w.corrected
+	for sentence.GetFinal() {
+		err := w.save(ctx, state)
+		if err == nil {
+			break
+		}
+		if ctx.Err() != nil || errors.Is(err, bus.ErrSuperseded) {
+			return err
+		}
+		w.status.result(fmt.Errorf("the record is out of reach: %w", err))
+		select {
+		case <-time.After(saveRetry):
+		case <-ctx.Done():
+		}
+	}
+	if err := record.Store(ctx, sentence, w.status.result); err != nil {
+		return err
+	}
+	if !proto.Equal(state.GetOpenFrom(), w.saved.GetOpenFrom()) || state.GetAnnounced() != w.saved.GetAnnounced() {
+		_ = w.save(ctx, state) // The next partial tries again.
+	}
+	return nil
+}
+
+func (w *writing) save(ctx context.Context, state *pb.TranslatorState) error {
+	err := w.wiring.Bus.SaveState(ctx, translatorState, state)
+	if err == nil {
+		w.saved = state
+	}
+	return err
+}
+
 func (w *writing) write(ctx context.Context, next queued) *pb.Sentence {
 	started := time.Now()
 	attempt, cancel := context.WithDeadline(ctx, next.at.Add(composeDeadline))
 	defer cancel()
 	if correction := w.correction.Swap(nil); correction != nil {
 		w.core.Correct(correction.GetStart().AsDuration(), correction.GetText())
+		w.corrected = correction.GetMade()
 	}
 	sentence, err := w.core.Write(attempt, next.draft)
-	sentence.Header = next.header
-	if w.core.Composes(next.draft) && ctx.Err() == nil {
-		sentence.Header = w.stamper.Follow(next.header, next.at, started)
+	if !w.core.Composes(next.draft) || ctx.Err() != nil {
+		sentence.Header = w.plain.Follow(next.header, next.at, started)
+	} else {
+		sentence.Header = w.composer.Follow(next.header, next.at, started)
 		if errors.Is(err, context.DeadlineExceeded) {
 			err = fmt.Errorf("a sentence went out as fragments, because it was not composed within %v", composeDeadline)
 		}

@@ -13,7 +13,7 @@ import (
 func (m *Metrics) Status(channel string, status *pb.Status) {
 	stage, state := status.GetStage(), status.GetState()
 	up := state == pb.State_STATE_WORKING || state == pb.State_STATE_DEGRADED
-	m.Up(channel, stage, up)
+	m.up.WithLabelValues(channel, stage).Set(oneIf(up))
 	if stage == "ingest" {
 		m.feed.WithLabelValues(channel).Set(oneIf(up))
 	}
@@ -29,11 +29,6 @@ func (m *Metrics) Status(channel string, status *pb.Status) {
 			m.lost.DeleteLabelValues(channel, stage, labelOf(name))
 		}
 	}
-}
-
-// Up records whether a stage is doing its job.
-func (m *Metrics) Up(channel, stage string, up bool) {
-	m.up.WithLabelValues(channel, stage).Set(oneIf(up))
 }
 
 // Stopped removes a stage's gauges, which would otherwise contradict those of its next owner.

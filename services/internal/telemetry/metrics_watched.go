@@ -117,9 +117,13 @@ func (w *watched) live() (sources []*source, leases map[series]float64) {
 	return sources, maps.Clone(w.leases)
 }
 
+func (w *watched) all() []*prometheus.Desc {
+	return []*prometheus.Desc{w.depth, w.room, w.held, w.serves, w.capacity, w.usage, w.connected}
+}
+
 // Describe is called by the registry.
 func (w *watched) Describe(out chan<- *prometheus.Desc) {
-	for _, desc := range []*prometheus.Desc{w.depth, w.room, w.held, w.serves, w.capacity, w.usage, w.connected} {
+	for _, desc := range w.all() {
 		out <- desc
 	}
 }

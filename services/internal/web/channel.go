@@ -10,6 +10,7 @@ import (
 	"signwire/internal/subtitle"
 	"signwire/internal/whep"
 	"signwire/services/internal/telemetry"
+	"signwire/services/internal/trail"
 )
 
 // Channel is all that is served of one channel. It is safe for concurrent use.
@@ -19,6 +20,7 @@ type Channel struct {
 	// The operator's picture, with no delay, and the captions before the gate.
 	Preview *Outlet
 	Desk    *Desk
+	Trail   *trail.Trail
 
 	bus      bus.Channel
 	console  *whep.Stream
@@ -30,6 +32,7 @@ type Channel struct {
 func NewChannel(record bus.Channel, media *whep.Server, metrics *telemetry.Metrics) *Channel {
 	origin := subtitle.Origin{Channel: record.Name()}
 	c := &Channel{bus: record, Outlet: newOutlet(origin, metrics), Preview: newOutlet(origin, metrics), Desk: newDesk(origin)}
+	c.Trail = trail.New(record, metrics)
 	c.Govern(captioner.Policy{})
 	c.stream = media.NewStream(audience{watchers{c.Outlet}, c})
 	c.console = media.NewOperatorStream(watchers{c.Preview})

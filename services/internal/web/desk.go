@@ -6,13 +6,15 @@ import (
 	"slices"
 	"sync"
 
+	"google.golang.org/protobuf/proto"
+
 	"signwire/captioner"
 	"signwire/internal/subtitle"
 	pb "signwire/proto/signwire/v1"
 )
 
-// sentencesKept is how many a console is given as it connects.
-const sentencesKept = 50
+// SentencesKept is how many a console is given as it connects.
+const SentencesKept = 50
 
 // Desk tells consoles what a channel reads and what becomes of it. It is safe for concurrent use, and never
 // waits for a console.
@@ -23,14 +25,14 @@ type Desk struct {
 	consoles map[chan []byte]struct{}
 	// The last message of each of these types.
 	state, clock, stages []byte
-	sentences            []sentenceMessage
+	sentences            []*pb.DeskSentence
 	scenes               subtitle.SceneSampler
 	// The requests that wait for their commands, by id.
-	asking map[string]chan error
+	asking map[string]chan *pb.Action
 }
 
 func newDesk(origin subtitle.Origin) *Desk {
-	return &Desk{origin: origin, consoles: map[chan []byte]struct{}{}, scenes: subtitle.SceneSampler{Origin: origin}, asking: map[string]chan error{}}
+	return &Desk{origin: origin, consoles: map[chan []byte]struct{}{}, scenes: subtitle.SceneSampler{Origin: origin}, asking: map[string]chan *pb.Action{}}
 }
 
 // State tells how the channel is set, if that has changed.
@@ -58,16 +60,44 @@ func (d *Desk) Stages(stages []StageReport) {
 }
 
 // Sentence tells of a sentence that is new or has changed.
-func (d *Desk) Sentence(entry captioner.Entry) {
-	message := sentenceMessageOf(entry)
+func (d *Desk) Sentence(sentence *pb.DeskSentence) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	if i := slices.IndexFunc(d.sentences, func(old sentenceMessage) bool { return old.ID == entry.ID }); i >= 0 {
-		d.sentences[i] = message
+	if i := slices.IndexFunc(d.sentences, sameSentence(sentence)); i >= 0 {
+		d.sentences[i] = sentence
 	} else {
-		d.sentences = append(d.sentences[max(0, len(d.sentences)+1-sentencesKept):], message)
+		d.sentences = append(d.sentences[max(0, len(d.sentences)+1-SentencesKept):], sentence)
 	}
-	d.send(encode(message))
+	d.send(encode(sentenceMessageOf(sentence)))
+}
+
+// Recap takes the gate's newest sentences, and tells of those that consoles lack. One that waits and is not among
+// them has been lost.
+func (d *Desk) Recap(sentences []*pb.DeskSentence) {
+	d.mutex.Lock()
+	defer d.mutex.Unlock()
+	var earlier []*pb.DeskSentence
+	for _, old := range d.sentences {
+		if slices.ContainsFunc(sentences, sameSentence(old)) {
+			continue
+		}
+		if old.GetDeadline() != nil {
+			old = proto.CloneOf(old)
+			old.Fate, old.Deadline = string(captioner.Withdrawn), nil
+		}
+		earlier = append(earlier, old)
+	}
+	all := slices.Concat(earlier, sentences)
+	for _, sentence := range all {
+		if i := slices.IndexFunc(d.sentences, sameSentence(sentence)); i < 0 || !proto.Equal(d.sentences[i], sentence) {
+			d.send(encode(sentenceMessageOf(sentence)))
+		}
+	}
+	d.sentences = all[max(0, len(all)-SentencesKept):]
+}
+
+func sameSentence(one *pb.DeskSentence) func(*pb.DeskSentence) bool {
+	return func(other *pb.DeskSentence) bool { return other.GetId() == one.GetId() }
 }
 
 // Word tells of a sign or a finished spelling, with its other readings.
@@ -90,19 +120,20 @@ func (d *Desk) Scene(scene *pb.Scene) {
 	}
 }
 
-// Answer ends the request that gave a command, if it still waits. A nil refusal means that it has taken effect.
-func (d *Desk) Answer(request string, refusal error) {
+// Answer ends the request that gave a command, if it waits on this replica.
+func (d *Desk) Answer(action *pb.Action) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
+	request := action.GetControl().GetRequest()
 	if answer, waiting := d.asking[request]; waiting {
 		delete(d.asking, request)
-		answer <- refusal
+		answer <- action
 	}
 }
 
 // expect returns where the answer to a request will come, until ctx is done.
-func (d *Desk) expect(ctx context.Context, request string) <-chan error {
-	answer := make(chan error, 1)
+func (d *Desk) expect(ctx context.Context, request string) <-chan *pb.Action {
+	answer := make(chan *pb.Action, 1)
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	d.asking[request] = answer
@@ -142,7 +173,7 @@ func (d *Desk) listen(ctx context.Context) <-chan []byte {
 		queue <- encode(scene)
 	}
 	for _, sentence := range d.sentences {
-		queue <- encode(sentence)
+		queue <- encode(sentenceMessageOf(sentence))
 	}
 	d.consoles[queue] = struct{}{}
 	context.AfterFunc(ctx, func() {

@@ -89,18 +89,18 @@ func stateMessageOf(policy captioner.Policy, settings *pb.Settings, notice capti
 	}
 }
 
-func sentenceMessageOf(entry captioner.Entry) sentenceMessage {
+func sentenceMessageOf(s *pb.DeskSentence) sentenceMessage {
 	message := sentenceMessage{
-		Type: "sentence", ID: entry.ID, Start: seconds(entry.Start), End: seconds(entry.End), Final: entry.Final, Fragment: entry.Fragment,
-		Fate: entry.Fate, Approved: entry.Approved, Edited: entry.Edited, Typed: entry.Typed, Text: entry.Text, Machine: entry.Machine,
-		Words: []deskWord{},
+		Type: "sentence", ID: s.GetId(), Start: seconds(s.GetStart().AsDuration()), End: seconds(s.GetEnd().AsDuration()),
+		Final: s.GetFinal(), Fragment: s.GetFragment(), Fate: captioner.Fate(s.GetFate()), Approved: s.GetApproved(), Edited: s.GetEdited(),
+		Typed: s.GetTyped(), Text: s.GetText(), Machine: s.GetMachine(), Words: []deskWord{},
 	}
-	if entry.Fate == captioner.Waiting || entry.Fate == captioner.Unapproved {
-		message.Deadline = new(seconds(entry.Deadline))
+	if deadline := s.GetDeadline(); deadline != nil {
+		message.Deadline = new(seconds(deadline.AsDuration()))
 	}
-	for _, word := range entry.Words {
+	for _, word := range s.GetWords() {
 		message.Words = append(message.Words, deskWord{
-			wordMessage{word.Text, rounded(word.Confidence), word.Doubtful}, word.Hidden, append([]string{}, word.Alternatives...),
+			wordMessage{word.GetText(), rounded(word.GetConfidence()), word.GetDoubtful()}, word.GetHidden(), append([]string{}, word.GetAlternatives()...),
 		})
 	}
 	return message

@@ -38,10 +38,10 @@ func (s *Site) addDesk(routes *http.ServeMux) {
 }
 
 func (c *Channel) serveDesk(w http.ResponseWriter, r *http.Request) {
-	streamEvents(w, r, c.Desk.listen)
+	streamEvents(w, r, "", c.Desk.listen)
 }
 
-// serveControl stores a command, and answers once the captioner has carried it out or refused it.
+// serveControl stores a command, and answers once the holder of the lease has carried it out or refused it.
 func (c *Channel) serveControl(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, largestCommand))
 	if err != nil {
@@ -57,28 +57,37 @@ func (c *Channel) serveControl(w http.ResponseWriter, r *http.Request) {
 	defer cancel()
 	control.Header, control.Request = &pb.Header{CaptureTime: timestamppb.Now()}, rand.Text()
 	answer := c.Desk.expect(ctx, control.Request)
-	if err = c.bus.Publisher(bus.Control).Store(ctx, control, func(error) {}); err == nil {
-		select {
-		case err = <-answer:
-		case <-ctx.Done():
-			err = ctx.Err()
+	// A command whose storing was not confirmed may have been stored all the same.
+	_ = c.bus.Publisher(bus.Control).Store(ctx, control, func(error) {})
+	select {
+	case action := <-answer:
+		if action.GetRefused() == "" {
+			w.WriteHeader(http.StatusNoContent)
+		} else {
+			http.Error(w, action.GetRefused(), statusOfRefusal(action.GetRefusal()))
 		}
-	}
-	switch {
-	case err == nil:
-		w.WriteHeader(http.StatusNoContent)
-	case errors.Is(err, captioner.ErrInvalid):
-		http.Error(w, err.Error(), http.StatusBadRequest)
-	case errors.Is(err, captioner.ErrUnknown):
-		http.Error(w, err.Error(), http.StatusNotFound)
-	case errors.Is(err, captioner.ErrNotNow):
-		http.Error(w, err.Error(), http.StatusConflict)
-	case errors.Is(err, captioner.ErrSwears):
-		http.Error(w, err.Error(), http.StatusUnprocessableEntity)
-	default:
+	case <-ctx.Done():
 		w.Header().Set("Retry-After", "5")
-		http.Error(w, "the command was not confirmed, because the record is out of reach", http.StatusServiceUnavailable)
+		http.Error(w, "the command was not confirmed, because the record is out of reach or no captioner has the channel", http.StatusServiceUnavailable)
 	}
+}
+
+func statusOfRefusal(refusal pb.Refusal) int {
+	switch refusal {
+	case pb.Refusal_REFUSAL_INVALID:
+		return http.StatusBadRequest
+	case pb.Refusal_REFUSAL_NO_SUCH_SENTENCE:
+		return http.StatusNotFound
+	case pb.Refusal_REFUSAL_SWEARS:
+		return http.StatusUnprocessableEntity
+	}
+	return http.StatusConflict
+}
+
+// InPicture reports whether a box has an area, and lies within the picture.
+func InPicture(box *pb.Box) bool {
+	return 0 <= box.GetLeft() && box.GetLeft() < box.GetRight() && box.GetRight() <= 1 &&
+		0 <= box.GetTop() && box.GetTop() < box.GetBottom() && box.GetBottom() <= 1
 }
 
 // parseControl refuses a field that its command does not take, and one that it needs and lacks.
@@ -124,10 +133,12 @@ func parseControl(body []byte) (*pb.Control, error) {
 		Sentence: orZero(given.ID), Text: orZero(given.Text), Word: uint32(orZero(given.Word)), Remove: orZero(given.Remove),
 	}
 	if box := given.Box; box != nil {
-		if len(box) != 4 || slices.Min(box) < 0 || slices.Max(box) > 1 || box[0] >= box[2] || box[1] >= box[3] {
+		if len(box) == 4 {
+			control.Box = &pb.Box{Left: box[0], Top: box[1], Right: box[2], Bottom: box[3]}
+		}
+		if !InPicture(control.Box) {
 			return nil, errors.New("box must be [left, top, right, bottom], in fractions of the picture from 0 to 1")
 		}
-		control.Box = &pb.Box{Left: box[0], Top: box[1], Right: box[2], Bottom: box[3]}
 	}
 	return control, nil
 }

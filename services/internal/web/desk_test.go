@@ -45,9 +45,9 @@ func TestAConsoleThatFallsBehindIsLetGoAndCatchesUpAsItReturns(t *testing.T) {
 	desk := newDesk(subtitle.Origin{Channel: "news"})
 	slow := desk.listen(t.Context())
 	for range listenerQueue {
-		desk.Sentence(captioner.Entry{ID: "s1", Fate: captioner.Waiting})
+		desk.Sentence(&pb.DeskSentence{Id: "s1", Fate: string(captioner.Waiting)})
 	}
-	desk.Sentence(captioner.Entry{ID: "s1", Fate: captioner.Aired})
+	desk.Sentence(&pb.DeskSentence{Id: "s1", Fate: string(captioner.Aired)})
 	count := 0
 	for range slow {
 		count++

@@ -1,9 +1,13 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
+	"slices"
+	"strconv"
 	"time"
 )
 
@@ -12,15 +16,26 @@ const (
 	heartbeat = 15 * time.Second
 	// A client that takes nothing for this long is let go.
 	writeLimit = 30 * time.Second
+	// The clients of a replica that goes do not all come back at once.
+	shortestRetry, retrySpread = 250 * time.Millisecond, 500 * time.Millisecond
 )
 
-// serveEvents sends the objects that go to air.
+// serveEvents sends the objects that go to air. A client that comes back with Last-Event-ID, to any replica, gets the
+// final cues that it has missed, and none that it has had.
 func (c *Channel) serveEvents(w http.ResponseWriter, r *http.Request) {
-	streamEvents(w, r, func(ctx context.Context) <-chan []byte { return c.listen(ctx, eventsTopic) })
+	had, _ := strconv.ParseUint(r.Header.Get("Last-Event-ID"), 10, 64) // What is no serial is a newcomer's.
+	opening := fmt.Sprintf("\nretry: %d\nid: %d", (shortestRetry + rand.N(retrySpread)).Milliseconds(), cmp.Or(had, c.lastFinal()))
+	streamEvents(w, r, opening, func(ctx context.Context) <-chan []byte { return c.resume(ctx, listener{eventsTopic, had}) })
 }
 
-// streamEvents sends messages as server-sent events, until their queue is closed or the client goes.
-func streamEvents(w http.ResponseWriter, r *http.Request, listen func(context.Context) <-chan []byte) {
+// withEventID adds the field that a client sends back as Last-Event-ID.
+func withEventID(data []byte, serial uint64) []byte {
+	return fmt.Appendf(slices.Clip(data), "\nid: %d", serial)
+}
+
+// streamEvents sends messages as server-sent events, until their queue is closed or the client goes. The opening
+// holds fields to send before them, each after a newline.
+func streamEvents(w http.ResponseWriter, r *http.Request, opening string, listen func(context.Context) <-chan []byte) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no")
 	if r.Method == http.MethodHead {
@@ -31,7 +46,7 @@ func streamEvents(w http.ResponseWriter, r *http.Request, listen func(context.Co
 	_ = control.SetReadDeadline(time.Time{})
 	ticker := time.NewTicker(heartbeat)
 	defer ticker.Stop()
-	for text := ": automatic captions"; ; {
+	for text := ": automatic captions" + opening; ; {
 		_ = control.SetWriteDeadline(time.Now().Add(writeLimit))
 		if _, err := fmt.Fprintf(w, "%s\n\n", text); err != nil || control.Flush() != nil {
 			return

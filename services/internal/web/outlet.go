@@ -23,9 +23,13 @@ const (
 
 	// listenerQueue holds the largest burst of poses three times over.
 	listenerQueue = 256
-	// The most cues that a newcomer is given. Only those not yet cleared are kept, which is a few.
-	mostCurrent = 16
 )
+
+type listener struct {
+	topic topic
+	// The serial of the last final cue that it had before it came here, or 0.
+	had uint64
+}
 
 // Outlet hands a picture and its captions to all who watch it. It is safe for concurrent use, and never waits for them.
 type Outlet struct {
@@ -34,17 +38,18 @@ type Outlet struct {
 	stream  *whep.Stream
 
 	mutex     sync.Mutex
-	listeners map[chan []byte]topic
+	listeners map[chan []byte]listener
 	status    statusMessage
 	now       time.Duration
-	current   []*pb.Cue
+	recent    []recentCue
+	recapped  bool
 	signers   subtitle.SignerSampler
 	scenes    subtitle.SceneSampler
 }
 
 func newOutlet(origin subtitle.Origin, metrics *telemetry.Metrics) *Outlet {
 	return &Outlet{
-		origin: origin, metrics: metrics, listeners: map[chan []byte]topic{},
+		origin: origin, metrics: metrics, listeners: map[chan []byte]listener{},
 		status:  statusMessage{Type: "status", Notice: captioner.FeedDown},
 		signers: subtitle.SignerSampler{Origin: origin}, scenes: subtitle.SceneSampler{Origin: origin},
 	}
@@ -57,7 +62,10 @@ func (o *Outlet) Video(video *pb.Video) {
 	defer o.mutex.Unlock()
 	at := video.GetHeader().GetMediaTime().AsDuration()
 	if at < o.now {
-		o.current, o.signers = nil, subtitle.SignerSampler{Origin: o.origin}
+		o.signers = subtitle.SignerSampler{Origin: o.origin}
+		for i := range o.recent {
+			o.recent[i].past = true
+		}
 	}
 	o.now = at
 }
@@ -70,15 +78,6 @@ func (o *Outlet) Now() time.Duration {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	return o.now
-}
-
-// Cue airs a cue.
-func (o *Outlet) Cue(cue *pb.Cue) {
-	o.mutex.Lock()
-	defer o.mutex.Unlock()
-	o.current = slices.DeleteFunc(o.current, func(old *pb.Cue) bool { return old.GetId() == cue.GetId() || o.cleared(old) })
-	o.current = append(o.current[max(0, len(o.current)+1-mostCurrent):], cue)
-	o.send(func() any { return cueMessageOf(o.origin, cue) }, captionsTopic, eventsTopic)
 }
 
 // Pose airs where the signer is, and for those who ask, all that the tracker saw.
@@ -110,6 +109,10 @@ func (o *Outlet) Word(word *pb.Word) {
 func (o *Outlet) Scene(scene *pb.Scene) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
+	o.scene(scene)
+}
+
+func (o *Outlet) scene(scene *pb.Scene) {
 	if object, due := o.scenes.Sample(scene); due {
 		o.send(func() any { return object }, eventsTopic)
 	}
@@ -145,45 +148,49 @@ func (o *Outlet) currentStatus() statusMessage {
 	return o.status
 }
 
-func (o *Outlet) cleared(cue *pb.Cue) bool {
-	return cue.GetText() == "" || cue.GetClear().AsDuration() <= o.now
-}
-
 // send builds a message only if someone listens. The caller holds the mutex.
-func (o *Outlet) send(build func() any, topics ...topic) {
+func (o *Outlet) send(build func() any, wanted topic) {
 	var data []byte
-	for queue, wanted := range o.listeners {
-		if !slices.Contains(topics, wanted) {
+	for queue, to := range o.listeners {
+		if to.topic != wanted {
 			continue
 		}
 		if data == nil {
 			data = encode(build())
 		}
-		select {
-		case queue <- data:
-		default:
-			o.metrics.Dropped(o.origin.Channel, string(wanted), "slow_viewer")
-		}
+		o.offer(queue, wanted, data)
+	}
+}
+
+func (o *Outlet) offer(queue chan []byte, wanted topic, data []byte) {
+	select {
+	case queue <- data:
+	default:
+		o.metrics.Dropped(o.origin.Channel, string(wanted), "slow_viewer")
 	}
 }
 
 // listen queues a topic's messages until ctx is done, starting with what is on screen now.
 func (o *Outlet) listen(ctx context.Context, wanted topic) <-chan []byte {
+	return o.resume(ctx, listener{topic: wanted})
+}
+
+func (o *Outlet) resume(ctx context.Context, to listener) <-chan []byte {
 	queue := make(chan []byte, listenerQueue)
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	if wanted == captionsTopic {
+	if to.topic == captionsTopic {
 		queue <- encode(o.status)
 	}
-	if scene, found := o.scenes.Current(); found && wanted == eventsTopic {
+	if scene, found := o.scenes.Current(); found && to.topic == eventsTopic {
 		queue <- encode(scene)
 	}
-	for _, cue := range o.current {
-		if wanted != trackingTopic && !o.cleared(cue) {
-			queue <- encode(cueMessageOf(o.origin, cue))
+	for _, recent := range o.recent {
+		if to.wants(recent.cue, !o.onScreen(recent)) {
+			queue <- to.message(encode(cueMessageOf(o.origin, recent.cue)), recent.cue)
 		}
 	}
-	o.listeners[queue] = wanted
+	o.listeners[queue] = to
 	context.AfterFunc(ctx, func() {
 		o.mutex.Lock()
 		defer o.mutex.Unlock()

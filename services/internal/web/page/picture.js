@@ -52,6 +52,11 @@ export class Picture {
     this.#interrupt("connecting");
   }
 
+  /** Sends the server a message, if it can be sent now. */
+  report(message) {
+    this.#connection.report(message);
+  }
+
   showTracking(shown, holdBack) {
     this.#canvas.hidden = !shown;
     this.#connection.setTracking(shown, holdBack);

@@ -24,6 +24,7 @@ const (
 	// Begun for the model, so that its few tokens go to what is in the picture.
 	opening       = " The photo shows"
 	longestAnswer = 24
+	largestSide   = 4096
 )
 
 // Model describes pictures. It is safe for concurrent use.
@@ -43,15 +44,9 @@ func Load(runtime *inference.Runtime, path string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	var manifest struct {
-		Format, Side int
-		Steps        []string
-	}
-	if err := json.Unmarshal(data, &manifest); err != nil {
+	manifest, err := parseManifest(data)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if manifest.Format != format {
-		return nil, fmt.Errorf("%s has format %d, and this release reads %d", path, manifest.Format, format)
 	}
 	m := &Model{side: manifest.Side}
 	for _, step := range manifest.Steps {
@@ -65,6 +60,24 @@ func Load(runtime *inference.Runtime, path string) (*Model, error) {
 		return nil, err
 	}
 	return m, m.writePrompt()
+}
+
+type manifest struct {
+	Format, Side int
+	Steps        []string
+}
+
+func parseManifest(data []byte) (m manifest, err error) {
+	if err := json.Unmarshal(data, &m); err != nil {
+		return m, err
+	}
+	if m.Format != format {
+		return m, fmt.Errorf("it has format %d, and this release reads %d", m.Format, format)
+	}
+	if m.Side < 1 || m.Side > largestSide || len(m.Steps) == 0 {
+		return m, fmt.Errorf("it needs a side from 1 to %d, and at least one step", largestSide)
+	}
+	return m, nil
 }
 
 func (m *Model) writePrompt() (err error) {
