@@ -53,7 +53,7 @@ func (t *Tracker) attend(elapsed time.Duration, settled bool) error {
 		if err != nil {
 			return err
 		}
-		p.signing.observe(&p.body, p.steadyHands, elapsed)
+		p.signing.observe(&p.body, p.steadyHands, elapsed, t.motion.changed)
 	}
 	// Bystanders take turns, so that a crowd costs no more than a few people.
 	if oldest == nil || t.now-t.bystanderAt < bystanderAge/4 {

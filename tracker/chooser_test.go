@@ -68,7 +68,7 @@ func play(t *testing.T, pinned bool, seconds int, actors ...actor) []choice {
 		seen := view{time: now}
 		for i, a := range actors {
 			standing, hands := a.at(now.Seconds())
-			scores[i].observe(standing, hands, tick)
+			scores[i].observe(standing, hands, tick, func(box) float64 { return 1 })
 			seen.people = append(seen.people, sighting{person: &pb.Person{Id: uint32(i + 1)}, signing: scores[i], alive: !a.poster, stay: now})
 		}
 		keep(picker.add(seen), now)

@@ -39,6 +39,14 @@ func (h *hand) palm() float64 {
 	return max(span(pose.Wrist, pose.MiddleKnuckle), 1.4*span(pose.IndexKnuckle, pose.PinkyKnuckle), 1)
 }
 
+func (h *hand) outline() box {
+	outline := box{h.wrist(), h.wrist()}
+	for _, joint := range h.points {
+		outline = outline.including(joint.vec)
+	}
+	return outline
+}
+
 // apart is the mean distance between two hands' points, in palms.
 func (h *hand) apart(other *hand) float64 {
 	sum := 0.0

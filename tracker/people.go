@@ -105,7 +105,12 @@ func (t *Tracker) add(found body) {
 	}
 	t.lastID++
 	// A newcomer starts out as stirring, so that hands which are already up are looked at.
-	t.people = append(t.people, &person{id: t.lastID, since: t.now, body: found, bodyAt: t.now, foundAt: t.now, stir: 4 * stirring})
+	newcomer := &person{id: t.lastID, since: t.now, body: found, bodyAt: t.now, foundAt: t.now, stir: 4 * stirring}
+	// Beside a known signer those hands must also move, or a newsreader's, folded on the desk, would hold up captions.
+	if signer := t.signer(); signer != nil && signer.signing.proven() {
+		newcomer.signing.stillFor = longestHold
+	}
+	t.people = append(t.people, newcomer)
 }
 
 // updateBody looks at a body again, unless that was done within maxAge.

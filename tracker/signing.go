@@ -13,6 +13,8 @@ const (
 	// Travel is in shoulder widths a second, and the change of handshape in palms a second.
 	briskTravel = 1.2
 	briskShape  = 2.5
+	// handStir is the least share of a hand's part of the picture that changes when it moves.
+	handStir = 0.03
 
 	// holdMemory bridges the holds between signs.
 	holdMemory = 350 * time.Millisecond
@@ -44,13 +46,14 @@ type signing struct {
 	upFor time.Duration
 
 	travel, shape, walking float64
-	stillFor               time.Duration
+	stillFor, stirsFor     time.Duration
 	hands                  [2]*hand
 	neck                   vec
 }
 
 // observe takes a person's body and hands, some time after the last ones. Hands that are not followed are nil.
-func (s *signing) observe(of *body, hands [2]*hand, elapsed time.Duration) {
+// changed gives the share of a part of the picture that has changed since then.
+func (s *signing) observe(of *body, hands [2]*hand, elapsed time.Duration, changed func(box) float64) {
 	neck, width, seconds := of.neck(), of.width(), elapsed.Seconds()
 	if s.neck == (vec{}) {
 		s.neck = neck
@@ -63,6 +66,9 @@ func (s *signing) observe(of *body, hands [2]*hand, elapsed time.Duration) {
 		}
 		height := ramp((now.centre().y-neck.y)/width, restingDrop, raisedDrop)
 		raised = max(raised, height)
+		if changed(now.outline()) >= handStir {
+			s.stirsFor = holdMemory
+		}
 		if before := s.hands[side]; before != nil {
 			step := now.centre().minus(before.centre())
 			if speed := height * step.length() / width / seconds; speed > travel {
@@ -73,6 +79,11 @@ func (s *signing) observe(of *body, hands [2]*hand, elapsed time.Duration) {
 			travel = max(travel, height*briskTravel)
 		}
 	}
+	// The hand model flickers between readings of clasped or half-hidden hands, while the picture stands still.
+	if s.stirsFor <= 0 {
+		travel, shape = 0, 0
+	}
+	s.stirsFor = max(s.stirsFor-elapsed, 0)
 	// One badly found hand must not count as a second of signing.
 	s.travel = approach(s.travel, min(travel, 2.5*briskTravel), elapsed, holdMemory)
 	s.shape = approach(s.shape, min(shape, 2.5*briskShape), elapsed, holdMemory)

@@ -147,6 +147,16 @@ func TestChoosesTheInsetOverTheLargerPresenter(t *testing.T) {
 	}
 }
 
+// The hand model never settles on this newsreader's clasped hands, once a strap covers part of them.
+func TestAStillPictureNeverSigns(t *testing.T) {
+	still := testkit.FFmpeg(t, "newsreader.mp4", "-loop", "1", "-t", "5", "-i", filepath.Join(testkit.SharedData(t), "stills", "abc-r3c2.jpg"),
+		"-vf", "scale=1280:720,drawbox=36:428:319:52:white:fill,drawbox=720:100:560:420:gray:fill,format=yuv420p", "-preset", "superfast", "-g", "25")
+	got := track(t, still, tracker.Options{})
+	if share := got.share(2*time.Second, time.Hour, (*pb.Pose).GetActive); share != 0 {
+		t.Errorf("%.2f of the poses are active", share)
+	}
+}
+
 func TestFollowsTheSignerAcrossACut(t *testing.T) {
 	path, word := spelling(t)
 	const cutAt = 2500 * time.Millisecond

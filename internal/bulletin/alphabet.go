@@ -100,6 +100,6 @@ func handToHand(letters map[rune]stroke) {
 	link := base(littleFinger(), turn{150, 15, 25}, vec{0.85, -1.6, 2})
 	letters['S'] = stroke{touch(dominant(littleFinger(), turn{50, 15, 75}), littleTip, link, link.at(littleTip).add(vec{0, 0, 0.15}))}
 
-	fan := base(spread(), turn{135, 10, 45}, vec{1.1, -1.75, 2})
-	letters['W'] = stroke{touch(dominant(spread(), turn{135, 10, 45}), middleMiddle, fan, fan.at(middleMiddle).add(vec{0, 0.1, 0.05}))}
+	fan := base(spread(), turn{110, 10, 35}, vec{0.95, -1.75, 2})
+	letters['W'] = stroke{touch(dominant(spread(), turn{110, 10, 35}), middleMiddle, fan, fan.at(middleMiddle).add(vec{0, 0.1, 0.05}))}
 }

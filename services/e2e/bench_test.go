@@ -66,14 +66,16 @@ func measureChannel(b *testing.B, video news) {
 				continue
 			}
 			aired++
-			straps = appendDelay(straps, began.Add(item.shown), seen.strap(item.strap, began.Add(item.shown)))
-			words = appendDelay(words, began.Add(item.spelled), seen.word(began.Add(item.start), began.Add(item.spelled)))
+			strap, word := seen.strap(item.strap, began.Add(item.shown)), seen.word(began.Add(item.start), began.Add(item.spelled))
 			cue, shown := seen.sentence(began.Add(item.start), began.Add(item.end))
+			straps = appendDelay(straps, began.Add(item.shown), strap)
+			words = appendDelay(words, began.Add(item.spelled), word)
 			sentences = appendDelay(sentences, began.Add(item.end), shown)
 			if strings.ContainsAny(cue.Text, ".?") && !cue.Fragment {
 				composed++
 			}
-			b.Logf("%s %s: %q", item.word, item.signs, cue.Text)
+			b.Logf("%s %s: %q; strap %s, word %s, sentence %s", item.word, item.signs, cue.Text,
+				delayText(began.Add(item.shown), strap), delayText(began.Add(item.spelled), word), delayText(began.Add(item.end), shown))
 		}
 	}
 	b.ReportMetric(aired, "aired")
@@ -148,6 +150,13 @@ func appendDelay(delays []time.Duration, sent, seen time.Time) []time.Duration {
 		return delays
 	}
 	return append(delays, max(seen.Sub(sent), 0))
+}
+
+func delayText(sent, seen time.Time) string {
+	if seen.IsZero() {
+		return "missed"
+	}
+	return seen.Sub(sent).Round(10 * time.Millisecond).String()
 }
 
 func reportDelays(b *testing.B, name string, delays []time.Duration) {
