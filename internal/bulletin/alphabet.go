@@ -52,11 +52,11 @@ func onFingertips(letters map[rune]stroke) {
 func onPalm(letters map[rune]stroke) {
 	palm := base(flat(), turn{twist: 20, pitch: 10, lean: -52}, vec{0.55, -1.6, 2})
 	centre := palm.place(vec{0, 0.58, 0.32})
-	lay := func(s shape, j joint) pose { return touch(dominant(s, turn{150, -5, 50}), j, palm, centre) }
 	turned := base(flat(), turn{twist: 45, pitch: 22, lean: -33}, vec{0.8, -1.6, 2})
 	letters['L'] = stroke{touch(dominant(pointing(), turn{175, -5, 50}), indexTip, turned, turned.place(vec{0, 0.62, 0.2}))}
-	letters['M'] = stroke{lay(threeFingers(), middleTip)}
-	letters['N'] = stroke{lay(twoFingers(), middleTip)}
+	// M is turned flatter than N, so that its third finger shows.
+	letters['M'] = stroke{touch(dominant(threeFingers(), turn{168, -5, 50}), middleTip, palm, centre)}
+	letters['N'] = stroke{touch(dominant(twoFingers(), turn{150, -5, 50}), middleTip, palm, centre)}
 	letters['V'] = stroke{touch(dominant(vee(), turn{160, -5, 50}), middleTip, palm, palm.place(vec{-0.3, 0.6, 0.34}))}
 	letters['R'] = stroke{touch(dominant(hooked(), turn{95, 0, 12}), indexEnd, palm, palm.place(vec{-0.18, 0.45, 0.35}))}
 

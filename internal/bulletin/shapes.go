@@ -20,7 +20,7 @@ func twoFingers() shape { return fist().with(finger(-1, 10, 4, 2), finger(1, 10,
 func vee() shape        { return fist().with(finger(16, 10, 4, 2), finger(-14, 10, 4, 2)) }
 
 func threeFingers() shape {
-	return fist().with(finger(1, 10, 4, 2), finger(0, 10, 4, 2), finger(-1, 10, 4, 2))
+	return fist().with(finger(4, 10, 4, 2), finger(0, 10, 4, 2), finger(-4, 10, 4, 2))
 }
 
 func littleFinger() shape { return fist().with(curled(), curled(), curled(), finger(-14, 12, 35, 25)) }

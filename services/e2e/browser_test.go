@@ -11,7 +11,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/internal/feedtest"
-	"signwire/internal/testkit"
 )
 
 // watchFootage plays footage in a loop, from an RTSP server through signwire to the player.
@@ -100,13 +99,12 @@ func TestPicturesForTheManual(t *testing.T) {
 	if *screenshots == "" {
 		t.Skip("skipped: pictures are taken only with -screenshots FOLDER")
 	}
-	// Drawing a large window takes the tracker's CPU, so the feed is slow and light, and the window stays small until each picture.
-	full := filepath.Join(t.TempDir(), "720p25.mp4")
-	_, err := twoStories().Render(t.Context(), full)
+	// Drawing a large window takes the tracker's CPU, so the window stays small until each picture.
+	feed := filepath.Join(t.TempDir(), "bulletin.mp4")
+	_, err := twoStories().Render(t.Context(), feed)
 	require.NoError(t, err)
-	light := testkit.FFmpeg(t, "bulletin.mp4", append([]string{"-i", full, "-vf", "setpts=1.5*PTS,fps=10,scale=960:540"}, playable()...)...)
-	file := saved(t, t.TempDir(), "channels.yaml", fmt.Sprintf("channels: [{name: test, title: Test bulletin, source: %q, delay: 12s}]", light))
-	run := start(t, without(t, signwire(t, "run", "--config", file), visionModel))
+	file := saved(t, t.TempDir(), "channels.yaml", fmt.Sprintf("channels: [{name: test, title: Test bulletin, source: %q, delay: 12s}]", feed))
+	run := start(t, signwire(t, "run", "--config", file))
 	page := openTab(t, run.url)
 	take := func(name, when string) {
 		page.await("the moment for "+name, when)
