@@ -77,6 +77,10 @@ def test_streams_are_seeded_and_hold_whole_words(corpus):
 
 
 def test_training_never_sees_a_dev_row(tmp_path):
-    rows = ["path\tkind\tlabel\tsigner\tsplit", "a.mp4\tletter\tA\tone\ttrain", "b.mp4\tletter\tB\ttwo\tdev"]
+    rows = [
+        "path\tkind\tlabel\tsigner\tlanguage\tsplit",
+        "a.mp4\tletter\tA\tone\tBSL\ttrain",
+        "b.mp4\tletter\tB\ttwo\tAuslan\tdev",
+    ]
     (tmp_path / "clips.tsv").write_text("\n".join(rows))
     assert [clip.label for clip in training_clips(tmp_path)] == ["A"]
