@@ -106,7 +106,9 @@ func (c *chooser) successor(now view, signer *sighting) *sighting {
 		return best
 	}
 	// A signer whose hands are up yields only to someone clearly better, and one with a record only to another.
-	if best.atWork() && best.merit() >= signer.merit()+lead && (best.proven() || !signer.proven()) {
+	// One who is still moving does not yield to what may be a single gesture.
+	outlasts := best.bout >= beyondGesture || signer.lull > longestLull
+	if best.atWork() && best.merit() >= signer.merit()+lead && (best.proven() || !signer.proven() && outlasts) {
 		return best
 	}
 	return nil

@@ -144,3 +144,20 @@ func TestOneLetterIsEnoughWithNoRival(t *testing.T) {
 func TestAPinnedSignerNeedNotSign(t *testing.T) {
 	expect(t, play(t, true, 5, actor{}), 0, 5, 1)
 }
+
+func TestAGestureDoesNotDisplaceASignerWhoHeldASign(t *testing.T) {
+	signer := sighting{person: &pb.Person{Id: 1}, signing: signing{active: true, score: 0.45, bout: 1100 * time.Millisecond, upFor: 2200 * time.Millisecond}}
+	rival := sighting{person: &pb.Person{Id: 2}, signing: signing{active: true, score: 0.7, bout: 1600 * time.Millisecond, upFor: 1600 * time.Millisecond}}
+	takesOver := func(signer, rival sighting) bool {
+		now := view{people: []sighting{signer, rival}}
+		return (&chooser{signer: 1}).successor(now, &now.people[0]) != nil
+	}
+	if takesOver(signer, rival) {
+		t.Error("one gesture displaced the signer")
+	}
+	stopped, lasting := signer, rival
+	stopped.lull, lasting.bout = time.Second, beyondGesture
+	if !takesOver(stopped, rival) || !takesOver(signer, lasting) {
+		t.Error("the signer must yield after stopping, or to more than a gesture")
+	}
+}
