@@ -15,7 +15,7 @@ import (
 const (
 	// A standby holds this much of its own feed, which has a keyframe in it even if they are 10 s apart.
 	longestHeld = 12 * time.Second
-	mostHeld    = 32 << 20
+	mostInStandby    = 32 << 20
 	// The owner's last frame is known by the run of frames that ends in it, since one frame of a still picture is
 	// much like another. A standby that has just connected may have only the shortest run.
 	longestRun, shortestRun = 32, 4
@@ -93,7 +93,7 @@ func (s *Standby) Origin() time.Time { return s.clock.Origin().Add(-s.offset) }
 
 func (s *Standby) hold(frame heldFrame) {
 	s.own, s.heldBytes = append(s.own, frame), s.heldBytes+len(frame.GetData())
-	for len(s.own) > 1 && (s.heldBytes > mostHeld || frame.arrived.Sub(s.own[0].arrived) > longestHeld) {
+	for len(s.own) > 1 && (s.heldBytes > mostInStandby || frame.arrived.Sub(s.own[0].arrived) > longestHeld) {
 		s.heldBytes -= len(s.own[0].GetData())
 		s.own[0], s.own = heldFrame{}, s.own[1:]
 	}

@@ -63,7 +63,9 @@ func (s *setup) reach(ctx context.Context, goal string) error {
 	case "browser":
 		return s.browser(ctx)
 	case "tools":
-		return s.tools(ctx)
+		return s.fromConda(ctx, toolPackages())
+	case "cluster":
+		return s.fromConda(ctx, clusterPackages())
 	case "figures", "peer", "train":
 		_, err := s.linkEnvironment(ctx, goal)
 		return err

@@ -97,18 +97,32 @@ func visionModel() hubModel {
 		"74dea5904032e5ae99a2e0eef5179e6ac0f1dedc3ab0c7c2a5d4d387c843203e")
 }
 
-// A condaProgram is one static executable from conda-forge.
-type condaProgram struct {
+// A condaPackage holds executables from conda-forge that need no other package.
+type condaPackage struct {
 	name, version string
 	// Of the x86-64 package. On arm64 the checksum comes from the channel's index.
-	sha256 string
+	sha256   string
+	programs []string
 }
 
-func condaPrograms() []condaProgram {
-	return []condaProgram{
-		{"mediamtx", "1.17.1", "141e088ab57580686380484ba49c1c7a04464f9fa2137fa47894077a1130f373"},
-		{"buf", "1.66.0", "7c6ee35d348ab57625507cb136b87a224730d93d9aa86d3387d29532a243418f"},
-		{"golangci-lint", "2.12.2", "7947f722958f24886f976d5dd82e2d2699c9a8f560f6427573a6545db051792b"},
+func toolPackages() []condaPackage {
+	return []condaPackage{
+		{"mediamtx", "1.17.1", "141e088ab57580686380484ba49c1c7a04464f9fa2137fa47894077a1130f373", []string{"mediamtx"}},
+		{"buf", "1.66.0", "7c6ee35d348ab57625507cb136b87a224730d93d9aa86d3387d29532a243418f", []string{"buf"}},
+		{"golangci-lint", "2.12.2", "7947f722958f24886f976d5dd82e2d2699c9a8f560f6427573a6545db051792b", []string{"golangci-lint"}},
+		{"kubernetes-client", "1.34.3", "1d64241b9bc5bd6513094543b98e19ce80918b9df392cee6e001aebaafadcc8e", []string{"kubectl"}},
+		{"prometheus", "2.34.0", "8fa3d0b91d722c2e98ce9f74f497f9e5a7134f60cd9454766a84bd887b948954", []string{"prometheus", "promtool"}},
+	}
+}
+
+func clusterPackages() []condaPackage {
+	return []condaPackage{
+		{"etcd", "3.4.16", "0ecaf7feef2caa0eb0d9f7fb5054c40a54d269167020ec870f8697617361e8a4", []string{"etcd"}},
+		{
+			"kubernetes-server", "1.34.3", "631a0431adb3dde7c9599b4dc0f8b8b2c53d2c7bb3b1dc558f66adef0024c907",
+			[]string{"kube-apiserver", "kube-controller-manager", "kube-scheduler"},
+		},
+		{"docker-compose", "5.5.1", "3e0d851dd1a79de75ae7b07d4821179dac2724d870a76b207a6832670bec1bc0", []string{"docker-compose"}},
 	}
 }
 

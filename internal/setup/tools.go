@@ -11,13 +11,13 @@ import (
 // Links from here into the cache give the Makefile fixed paths.
 const toolsDir = ".tools"
 
-// tools gets the linters, and MediaMTX for the tests.
-func (s *setup) tools(ctx context.Context) error {
+// fromConda links each package's programs into the checkout.
+func (s *setup) fromConda(ctx context.Context, packages []condaPackage) error {
 	environment, err := s.linkEnvironment(ctx, "tools")
 	if err != nil {
 		return err
 	}
-	for _, p := range condaPrograms() {
+	for _, p := range packages {
 		platform, spec := "linux-64", fmt.Sprintf("%s ==%s[sha256=%s]", p.name, p.version, p.sha256)
 		if s.arch == "arm64" {
 			platform, spec = "linux-aarch64", p.name+" =="+p.version
@@ -35,8 +35,10 @@ func (s *setup) tools(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if err := link(filepath.Join(dir, "bin", p.name), s.path(toolsDir, "bin", p.name)); err != nil {
-			return err
+		for _, name := range p.programs {
+			if err := link(filepath.Join(dir, "bin", name), s.path(toolsDir, "bin", name)); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
-	"unicode"
 
 	"signwire/services/internal/census"
 	"signwire/services/internal/telemetry"
@@ -118,14 +117,4 @@ func percentiles(p telemetry.Percentiles) string {
 		return ""
 	}
 	return strings.ReplaceAll(fmt.Sprintf("%v/%v/%v", p.P50, p.P95, p.P99), " ms", "")
-}
-
-// printable keeps what a feed's server or another process said from steering the terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsPrint(r) {
-			return r
-		}
-		return ' '
-	}, text)
 }
