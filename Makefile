@@ -41,7 +41,7 @@ build: ## Leave a working bin/signwire
 
 # One package at a time: those that run live video each need both cores of a small machine.
 test: build ## Run every test; flags for `go test` go in ARGS
-	@$(setup) browser tools figures
+	@$(setup) browser tools prometheus figures
 	$(built) go test -p 1 -timeout 15m $(ARGS) ./...
 	$(call python,figures) -m pytest -q train
 

@@ -64,6 +64,8 @@ func (s *setup) reach(ctx context.Context, goal string) error {
 		return s.browser(ctx)
 	case "tools":
 		return s.fromConda(ctx, toolPackages())
+	case "prometheus":
+		return s.linkPrometheus(ctx)
 	case "cluster":
 		return s.fromConda(ctx, clusterPackages())
 	case "figures", "peer", "train":

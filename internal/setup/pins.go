@@ -111,7 +111,6 @@ func toolPackages() []condaPackage {
 		{"buf", "1.66.0", "7c6ee35d348ab57625507cb136b87a224730d93d9aa86d3387d29532a243418f", []string{"buf"}},
 		{"golangci-lint", "2.12.2", "7947f722958f24886f976d5dd82e2d2699c9a8f560f6427573a6545db051792b", []string{"golangci-lint"}},
 		{"kubernetes-client", "1.34.3", "1d64241b9bc5bd6513094543b98e19ce80918b9df392cee6e001aebaafadcc8e", []string{"kubectl"}},
-		{"prometheus", "2.34.0", "8fa3d0b91d722c2e98ce9f74f497f9e5a7134f60cd9454766a84bd887b948954", []string{"prometheus", "promtool"}},
 	}
 }
 

@@ -109,10 +109,7 @@ func (s *setup) ensureProgram(ctx context.Context, p program) error {
 		packages = []string{p.name}
 	}
 	s.cache.say("Installing %s with %s", p.name, m.name)
-	for _, command := range m.prepare {
-		// One dead source fails an update that has done enough. If it has not, the install says so.
-		_ = s.asRoot(ctx, command)
-	}
+	s.refresh(ctx, m)
 	for _, name := range packages {
 		if err = s.asRoot(ctx, append(slices.Clone(m.install), name)); err == nil && p.installed(ctx) {
 			return nil
@@ -122,6 +119,13 @@ func (s *setup) ensureProgram(ctx context.Context, p program) error {
 		return fmt.Errorf("%s was installed, but is too old or does not run: put a working one on your PATH", p.name)
 	}
 	return fmt.Errorf("install %s: %w; install the package %s as root, then run the same command again", p.name, err, packages[0])
+}
+
+func (s *setup) refresh(ctx context.Context, m manager) {
+	for _, command := range m.prepare {
+		// One dead source fails an update that has done enough. If it has not, the next step says so.
+		_ = s.asRoot(ctx, command)
+	}
 }
 
 // asRoot never kills its command: a package manager that is cut short leaves the system half changed.

@@ -137,7 +137,7 @@ func TestSessionLifecycle(t *testing.T) {
 	t.Parallel()
 	s := serveFor(t, 1)
 	viewer := s.watch(t, wheptest.New(t, "udp"))
-	require.Regexp(t, `/whep/[A-Z2-7]{26}$`, viewer.Session)
+	require.Regexp(t, `/whep/[A-Z2-7]{36}$`, viewer.Session)
 	require.Regexp(t, `(?s) udp \d+ 127\.0\.0\.1 .*a=end-of-candidates`, viewer.Answer)
 	require.Regexp(t, `(?s) tcp \d+ 127\.0\.0\.1 .*a=end-of-candidates`, viewer.Answer)
 
@@ -169,7 +169,7 @@ func TestSessionLifecycle(t *testing.T) {
 
 	again := request(t, http.MethodPost, s.endpoint+"?token=a%2Bb", typeSDP, viewer.Offer)
 	require.Equal(t, http.StatusCreated, again.status, "the place is free again")
-	require.Regexp(t, `^/whep/\w{26}\?token=a%2Bb$`, again.header.Get("Location"))
+	require.Regexp(t, `^/whep/\w{36}\?token=a%2Bb$`, again.header.Get("Location"))
 }
 
 func TestOffersThatAreRefused(t *testing.T) {

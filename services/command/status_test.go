@@ -65,7 +65,7 @@ news     tracker  tracker-1  working  16.4   decoder  4.2/310/1200  -
                                              tracker  -             4.2/310/1200
 
 CHANNEL  STAGE   FAULT
-news     ingest  the server said  [2J no
+news     ingest  "the server said \x1b[2J\tno"
 
 CHANNEL  REPLICA    DROPPED  REASON    COUNT
 news     tracker-1  pose     overload  516

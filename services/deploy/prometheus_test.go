@@ -51,7 +51,7 @@ func startPrometheus(t *testing.T, pods []*pod) prometheus {
 	write(t, filepath.Join(dir, "prometheus.yaml"), string(text))
 	write(t, filepath.Join(dir, "alerts.yaml"), read(t, "k8s/monitoring/alerts.yaml"))
 	fleettest.Launch(t, tool(t, "prometheus", "--config.file", filepath.Join(dir, "prometheus.yaml"), "--storage.tsdb.path", filepath.Join(dir, "data"),
-		"--web.listen-address", p.address, "--enable-feature=exemplar-storage"))
+		"--web.listen-address", p.address, "--enable-feature=exemplar-storage", "--scrape.discovery-reload-interval=100ms"))
 	fleettest.Eventually(t, "Prometheus", func() bool {
 		status, _ := ask(t, http.MethodGet, "http://"+p.address+"/-/ready", "", "")
 		return status == http.StatusOK
