@@ -48,7 +48,7 @@ const watchThePicture = `{
 func TestAViewerBehindALoadBalancerOutlastsTheReplicas(t *testing.T) {
 	t.Parallel()
 	const caption = "Rain in Perth."
-	s := openStudio(t)
+	s := openStudio(t, leastDelay)
 	addresses := []string{strings.Trim(strings.TrimPrefix(s.url, "http://"), "/"), feedtest.FreeAddress(t)}
 	replica := func(address string) *service {
 		started := start(t, signwire(t, append(s.command.Args[1:], "--listen", address, "--trusted-proxy", "127.0.0.1", "--drain", "2m")...))

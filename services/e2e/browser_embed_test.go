@@ -40,7 +40,7 @@ func TestThePageSaysWhenOnlyHTTPGetsThrough(t *testing.T) {
 
 func TestAStationEmbedsThePlayer(t *testing.T) {
 	t.Parallel()
-	s := openStudio(t)
+	s := openStudio(t, leastDelay)
 	viewers := func(t *testing.T, channel string, count float64) {
 		t.Helper()
 		eventually(t, fmt.Sprint(count, " viewers of ", channel), func() bool {

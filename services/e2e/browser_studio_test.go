@@ -102,12 +102,16 @@ func (s *studio) header() *pb.Header {
 	return &pb.Header{MediaTime: durationpb.New(time.Duration(s.now.Load())), CaptureTime: timestamppb.Now(), Traceparent: telemetry.NewTraceparent()}
 }
 
-// sign publishes a final sentence that starts and ends some time from now. A word written Perch|Perth is doubtful,
-// and has alternatives.
+// leastDelay lets a sentence air from its start, however much later it was made.
+const leastDelay = "delay: 100ms"
+
+// sign publishes a final sentence that starts and ends some time from now, and was made at its end. A word written
+// Perch|Perth is doubtful, and has alternatives.
 func (s *studio) sign(t *testing.T, id, text string, from, to time.Duration) {
 	t.Helper()
 	now := time.Duration(s.now.Load())
 	sentence := &pb.Sentence{Header: s.header(), Id: id, Start: durationpb.New(now + from), End: durationpb.New(now + to), Confidence: 0.9, Final: true}
+	sentence.Header.MediaTime = sentence.End
 	for written := range strings.FieldsSeq(text) {
 		readings := strings.Split(written, "|")
 		word := &pb.Word{Text: readings[0], Confidence: 0.9, Alternatives: readings[1:]}

@@ -15,7 +15,7 @@ const captionLook = `(({ color, backgroundColor }) => [color, backgroundColor, O
 
 func TestTheViewersPage(t *testing.T) {
 	t.Parallel()
-	s := openStudio(t)
+	s := openStudio(t, leastDelay)
 	page := openTab(t, s.url)
 	page.awaitFrames()
 

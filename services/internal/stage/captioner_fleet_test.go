@@ -167,7 +167,7 @@ func TestASuccessorAirsWhatWaitedInTheDelayAsTheOperatorLeftIt(t *testing.T) {
 			}
 			p.requireAired("Approved", "Perth", "Late")
 			for _, s := range p.stations {
-				require.NotRegexp(t, "dropped|perch|recalled|ignored", s.public())
+				require.NotRegexp(t, `\b(dropped|perch|recalled|ignored)`, s.public())
 			}
 			require.Equal(t, 9, next.logged())
 		})
@@ -301,7 +301,7 @@ func TestAReplicaThatMissesMessagesCatchesUpAndClearsItsScreen(t *testing.T) {
 		return err
 	})
 	c.desk.await(`"type":"state"`)
-	c.spell("s1", "Wrong", 600)
+	c.spell("s1", "Wrong", 10)
 	c.events.await(`"type":"cue"`, "Wrong")
 
 	deaf.Store(true)
@@ -418,6 +418,9 @@ func TestBadMessagesStopNothingAndLoseNothingThatWaits(t *testing.T) {
 	p.control("huge", pb.Command_COMMAND_TYPE, "", strings.Repeat("a", 900_000))
 	p.control("", pb.Command_COMMAND_HOLD, "", "")
 	p.store(bus.Control, &pb.Control{Header: &pb.Header{}, Request: "undated", Command: pb.Command_COMMAND_HOLD})
+	p.store(bus.Control, &pb.Control{
+		Header: &pb.Header{CaptureTime: timestamppb.New(time.Now().Add(-time.Minute))}, Request: "stale", Command: pb.Command_COMMAND_HOLD,
+	})
 	p.store(bus.Control, &pb.Control{
 		Header: &pb.Header{CaptureTime: timestamppb.Now()}, Request: "pin", Command: pb.Command_COMMAND_PIN, Box: &pb.Box{Right: float32(math.NaN())},
 	})

@@ -28,7 +28,7 @@ const largestControl = 5 << 10
 
 // control carries out an operator's command. The next step logs and answers it.
 func (g *gating) control(control *pb.Control) {
-	if control.GetRequest() == "" || proto.Size(control) > largestControl {
+	if control.GetRequest() == "" || control.GetHeader().GetCaptureTime() == nil || proto.Size(control) > largestControl {
 		g.wiring.dropped(bus.Control, "malformed")
 		return
 	}

@@ -226,6 +226,13 @@ func nonsense(r *chain) {
 		scenes.Publish(&pb.Scene{Header: &pb.Header{MediaTime: moment()}, Words: []string{text()}, Phrases: []string{text()}, StoryStart: moment()})
 	}
 	r.wiring.Bus.Publisher(bus.Status).Publish(&pb.Status{Header: &pb.Header{}, Stage: NameTracker, Host: r.wiring.Metrics.Host(), State: 99, Shed: -99})
+	resolutions, err := bus.Subscribe[pb.Resolution](r.Context(), r.wiring.Bus, bus.Resolution, 1024)
+	require.NoError(r, err)
+	// Poses overtake the readings of the nonsense, which are past only once a real word has been resolved.
+	r.play(r.poses...)
+	for receive(r.T, resolutions).Message.GetWord().GetText() != "Perth" {
+		continue
+	}
 	r.play(r.poses...)
 	r.await(func(s *pb.Sentence) bool { return s.GetFinal() && strings.Contains(wordsIn(s), "Perth") })
 }

@@ -22,6 +22,7 @@ import (
 	"signwire/internal/bus"
 	"signwire/internal/whep"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/internal/census"
 	"signwire/services/internal/config"
 	"signwire/services/internal/lineup"
 	"signwire/services/internal/telemetry"
@@ -57,7 +58,7 @@ func newGuarded(t *testing.T) *guarded {
 	list := lineup.New(connection, lineup.Declared{Channels: channels, Defaults: config.Channel{Threshold: 0.5}}, func([]lineup.Channel) {}, log)
 	list.Read(t.Context())
 	g := &guarded{remove: map[string]func(){}, Site: &Site{
-		Health: NewHealth(connection.Err), Metrics: metrics.Handler(), Media: media, List: list,
+		Health: NewHealth(connection.Err), Metrics: metrics.Handler(), Media: media, List: list, Census: census.New(connection, metrics, nil, time.Now),
 		Access: Access{OperatorToken: accessOperator, Loopback: true, Hosts: []string{"captions.example"}},
 	}}
 	for _, settings := range append(channels, config.Channel{Name: "camera", Temporary: true}) {

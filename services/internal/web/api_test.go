@@ -56,7 +56,7 @@ func TestTheAPIReferenceIsTrue(t *testing.T) {
 	page := manual(t, "api.md")
 	var documented []string
 	for _, row := range regexp.MustCompile("(?m)^\\| `((?:[A-Z]+ )?/[^`]*)` ").FindAllStringSubmatch(page, -1) {
-		documented = append(documented, strings.NewReplacer("NAME", "{name}", "SESSION", "{session}").Replace(row[1]))
+		documented = append(documented, strings.NewReplacer("NAME", "{name}", "SESSION", "{session}", "ID", "{id}").Replace(row[1]))
 	}
 	require.ElementsMatch(t, slices.DeleteFunc(registered(t), func(pattern string) bool { return !operators(pattern) }), documented)
 
