@@ -23,12 +23,6 @@ const (
 
 var errTooSlow = errors.New("this machine cannot transcode the feed as fast as it comes: send H.264 without B-frames, or a smaller picture")
 
-// CheckAddress says what is wrong with an RTSP address, without quoting it.
-func CheckAddress(source string) error {
-	_, err := rtsp.ParseAddress(source)
-	return err
-}
-
 // Authorities returns the system's certificate authorities and those in a PEM file. Without a file it returns nil.
 func Authorities(path string) (*x509.CertPool, error) {
 	if path == "" {

@@ -121,38 +121,40 @@ func TestMalformedMessagesAreCountedAndSkipped(t *testing.T) {
 	counter.await(t, "malformed", 6)
 }
 
-func consume(t *testing.T, channel Channel) (queue chan Delivery[*pb.Sentence], stop func()) {
+// follow reads sentences from a place. stop returns the place that it has reached.
+func follow(t *testing.T, channel Channel, place Place) (queue chan Delivery[*pb.Sentence], stop func() Place) {
 	queue = make(chan Delivery[*pb.Sentence], 10)
 	ctx, cancel := context.WithCancel(t.Context())
 	var running sync.WaitGroup
 	running.Go(func() {
-		Consume(ctx, channel, Sentence, "test", func(d Delivery[*pb.Sentence]) { queue <- d }, func(error) {})
+		channel.Follow(ctx, place, func(input Input) {
+			if input.Sentence != nil {
+				place = input.Place
+				queue <- Delivery[*pb.Sentence]{Message: input.Sentence}
+			}
+		})
 	})
 	t.Cleanup(running.Wait)
-	return queue, func() { cancel(); running.Wait() }
+	return queue, func() Place { cancel(); running.Wait(); return place }
 }
 
-func TestRecordKeepsAReadersPlaceAndReplays(t *testing.T) {
+func TestRecordIsFollowedFromAPlaceAndReplayed(t *testing.T) {
 	channel, _ := join(t, "")
 	publisher := channel.Publisher(Sentence)
 	store := func(id string) {
 		require.NoError(t, publisher.Store(t.Context(), &pb.Sentence{Header: &pb.Header{}, Id: id}, func(error) {}))
 	}
-	queue, stop := consume(t, channel)
+	queue, stop := follow(t, channel, Place{Stored: time.Now().Add(-time.Hour)})
 	store("a")
 	store("b")
 	require.Equal(t, "a", receive(t, queue).Id)
 	require.Equal(t, "b", receive(t, queue).Id)
-	stop()
+	place := stop()
 
 	between := time.Now()
 	store("c")
-	queue, _ = consume(t, channel)
-	got := receive(t, queue).Id
-	if got == "b" { // The stop came before its acknowledgement.
-		got = receive(t, queue).Id
-	}
-	require.Equal(t, "c", got)
+	queue, _ = follow(t, channel, place)
+	require.Equal(t, "c", receive(t, queue).Id)
 
 	for since, want := range map[time.Time]string{{}: "abc", between: "c", between.AddDate(500, 0, 0): ""} {
 		var ids string
@@ -167,7 +169,7 @@ func TestEverythingComesBackAfterNATSWasAway(t *testing.T) {
 	require.Negative(t, channel.bus.conn.Opts.MaxReconnect, "the default gives up after 60 attempts")
 	poses, err := Subscribe[pb.Pose](t.Context(), channel, Pose, 3)
 	require.NoError(t, err)
-	sentences, _ := consume(t, channel)
+	sentences, _ := follow(t, channel, Place{Stored: time.Now().Add(-time.Hour)})
 
 	server.Stop()
 	require.Eventually(t, func() bool { return channel.bus.Err() != nil }, patience, time.Millisecond)

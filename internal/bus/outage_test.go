@@ -34,7 +34,7 @@ func TestOutageLongerThanTheDefaultRetries(t *testing.T) {
 	poses, err := Subscribe[pb.Pose](t.Context(), channel, Pose, 3)
 	require.NoError(t, err)
 	require.NoError(t, channel.ServeCatchUp(t.Context(), func() []*pb.Video { return []*pb.Video{{}} }))
-	sentences, _ := consume(t, channel)
+	sentences, _ := follow(t, channel, Place{Stored: time.Now().Add(-time.Hour)})
 	storeCue(t, channel, "before")
 
 	server.Stop()

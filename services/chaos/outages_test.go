@@ -17,12 +17,12 @@ import (
 
 // killLeader kills the server that leads both JetStream and the record.
 func killLeader(t *trial) {
-	leader, connection := t.nats.Leader(t, "record"), t.connect()
-	await(t.T, leader.Name+" to lead JetStream", func() bool {
-		if t.nats.Leader(t, "") == leader {
+	leader, connection := t.nats.Leader(t, ""), t.connect()
+	await(t.T, leader.Name+" to lead the record", func() bool {
+		if t.nats.Leader(t, "record") == leader {
 			return true
 		}
-		_, _ = connection.Request("$JS.API.META.LEADER.STEPDOWN", fmt.Appendf(nil, `{"placement": {"preferred": %q}}`, leader.Name), time.Second)
+		_, _ = connection.Request("$JS.API.STREAM.LEADER.STEPDOWN.signwire-record-v1", fmt.Appendf(nil, `{"placement": {"preferred": %q}}`, leader.Name), time.Second)
 		return false
 	})
 	t.strike(leader.Kill)
@@ -93,7 +93,6 @@ func fillStore(t *trial) {
 			}
 		}
 	})
-	t.struck = time.Now()
 	t.awaitTold("captions-down")
 	mended := time.Now()
 	empty()

@@ -48,19 +48,14 @@ func (p *process) ingest() role {
 		}
 		return c.Source
 	}
-	return p.plain(stage.NameIngest, basis, func(ctx context.Context, w stage.Wiring, c lineup.Channel) error {
-		var source ingest.Source
-		open := func() (err error) {
+	return p.standing(stage.NameIngest, basis, func(c lineup.Channel) (run, standBy stageFunc) {
+		ingester := stage.NewIngester(func(ctx context.Context) (ingest.Source, error) {
 			if c.Source == "" {
-				return errors.New("the channel has no source: give it one in the file or through the API")
+				return nil, errors.New("the channel has no source: give it one in the file or through the API")
 			}
-			source, err = ingest.Open(ctx, c.Source, p.config.Authorities)
-			return err
-		}
-		if !stage.Await(ctx, w, stage.NameIngest, open) {
-			return nil
-		}
-		return stage.Ingest(ctx, w, source, c.TestSignal)
+			return ingest.Open(ctx, c.Source, p.config.Authorities)
+		}, c.TestSignal)
+		return ingester.Run, ingester.StandBy
 	})
 }
 

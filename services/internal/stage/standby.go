@@ -15,7 +15,7 @@ const standbyLinger = 2 * time.Second
 
 // Ingester is one replica's ingest of a channel, as its owner or as the standby that takes over without losing a frame.
 type Ingester struct {
-	source     ingest.Source
+	open       func(context.Context) (ingest.Source, error)
 	testSignal bool
 
 	mutex   sync.Mutex
@@ -34,18 +34,23 @@ type standing struct {
 }
 
 // NewIngester does not connect. testSignal says that the source is the test bulletin.
-func NewIngester(source ingest.Source, testSignal bool) *Ingester {
-	return &Ingester{source: source, testSignal: testSignal}
+func NewIngester(open func(context.Context) (ingest.Source, error), testSignal bool) *Ingester {
+	return &Ingester{open: open, testSignal: testSignal}
 }
 
-// StandBy reads the source and the owner's frames, and publishes nothing. It returns a little after ctx is done, or as
-// soon as Run has taken its connection over. The wiring needs no lease.
-func (i *Ingester) StandBy(ctx context.Context, w Wiring) {
-	s := &standing{Standby: ingest.NewStandby(i.source), taken: make(chan struct{})}
-	if s.Standby == nil {
-		<-ctx.Done()
-		return
+// StandBy reads the source and the owner's frames, and publishes nothing. It returns a little after ctx is done, or
+// then at once if Run has taken its connection over. The wiring needs no lease.
+func (i *Ingester) StandBy(ctx context.Context, w Wiring) error {
+	// A source that cannot be opened needs no standby, and its owner reports why.
+	source, _ := i.open(ctx)
+	if standby := ingest.NewStandby(source); standby != nil {
+		i.stand(ctx, w, &standing{Standby: standby, taken: make(chan struct{})})
 	}
+	<-ctx.Done()
+	return nil
+}
+
+func (i *Ingester) stand(ctx context.Context, w Wiring, s *standing) {
 	s.disconnect = background(ctx, s.Run)
 	s.stopFollowing = background(ctx, func(ctx context.Context) {
 		// Without the owner's frames, the take-over waits for a keyframe.
@@ -86,7 +91,7 @@ func (i *Ingester) StandBy(ctx context.Context, w Wiring) {
 func (i *Ingester) Run(ctx context.Context, w Wiring) error {
 	s := i.take()
 	if s == nil {
-		return Ingest(ctx, w, i.source, i.testSignal)
+		return i.startAfresh(ctx, w)
 	}
 	defer s.disconnect()
 	s.stopFollowing()
@@ -105,6 +110,18 @@ func (i *Ingester) Run(ctx context.Context, w Wiring) error {
 		<-ctx.Done()
 		s.disconnect()
 	})
+}
+
+func (i *Ingester) startAfresh(ctx context.Context, w Wiring) error {
+	var source ingest.Source
+	opened := Await(ctx, w, NameIngest, func() (err error) {
+		source, err = i.open(ctx)
+		return err
+	})
+	if !opened {
+		return nil
+	}
+	return Ingest(ctx, w, source, i.testSignal)
 }
 
 func (i *Ingester) take() (s *standing) {

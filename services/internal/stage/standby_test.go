@@ -40,15 +40,14 @@ func TestAStandbyIngestLosesNoFrameAndNeedsNoKeyframe(t *testing.T) {
 		"-f lavfi -i testsrc2=s=32x32:r=25 -t 160 -pix_fmt yuv420p -c:v libx264 -preset ultrafast -bf 0 -g 9999 -sc_threshold 0")...), "127.0.0.1:0")
 	require.NoError(t, err)
 	t.Cleanup(loop.Close)
-	source, err := ingest.Open(t.Context(), loop.URL(), nil)
-	require.NoError(t, err)
+	source := func(ctx context.Context) (ingest.Source, error) { return ingest.Open(ctx, loop.URL(), nil) }
 	videos, err := bus.Subscribe[pb.Video](t.Context(), w.Bus, bus.Video, 4096)
 	require.NoError(t, err)
 
 	lose, _ := owning(t, w, NameIngest, 1, NewIngester(source, false).Run)
 	last := receive(t, videos).Message
 	second := NewIngester(source, false)
-	t.Cleanup(background(t.Context(), func(ctx context.Context) { second.StandBy(ctx, w) }))
+	t.Cleanup(background(t.Context(), func(ctx context.Context) { assert.NoError(t, second.StandBy(ctx, w)) }))
 	require.Eventually(t, second.warm, feedtest.Patience, 10*time.Millisecond)
 	lose()
 	owning(t, w, NameIngest, 2, second.Run)

@@ -112,7 +112,11 @@ func TestPosesDoNotWaitForTheLanguageModel(t *testing.T) {
 	sentences := make(chan *pb.Sentence, 4)
 	running.Go(func() { s.writer.run(ctx) })
 	running.Go(func() {
-		bus.Consume(ctx, s.writer.wiring.Bus, bus.Sentence, "test", func(d bus.Delivery[*pb.Sentence]) { sentences <- d.Message }, func(error) {})
+		s.writer.wiring.Bus.Follow(ctx, bus.Place{Stored: time.Now().Add(-time.Hour)}, func(input bus.Input) {
+			if input.Sentence != nil {
+				sentences <- input.Sentence
+			}
+		})
 	})
 
 	s.play(2*time.Second, true)
