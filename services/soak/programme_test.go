@@ -73,8 +73,8 @@ func newProgramme(tb testing.TB, size string, signing float64) programme {
 func encode(tb testing.TB, size string, input ...string) (frames clip, path string) {
 	tb.Helper()
 	path = testkit.FFmpeg(tb, "clip.mp4", slices.Concat(input, strings.Fields(
-		"-vf scale="+size+",setsar=1 -pix_fmt yuv420p -c:v libx264 -preset superfast -crf 22 -bf 0 -g 25 -sc_threshold 0 -threads 1 -x264-params aud=1"))...)
-	stream, err := os.ReadFile(testkit.FFmpeg(tb, "clip.h264", "-i", path, "-c", "copy"))
+		"-vf scale="+size+",setsar=1 -pix_fmt yuv420p -c:v libx264 -preset superfast -crf 22 -bf 0 -g 25 -sc_threshold 0 -threads 1"))...)
+	stream, err := os.ReadFile(testkit.FFmpeg(tb, "clip.h264", "-i", path, "-c", "copy", "-bsf:v", "h264_mp4toannexb,h264_metadata=aud=insert"))
 	require.NoError(tb, err)
 	for unit := range bytes.SplitSeq(stream, []byte{0, 0, 1}) {
 		switch unit = bytes.TrimRight(unit, "\x00"); {

@@ -107,9 +107,9 @@ func (c *crowd) fetchFiles(v *visit) {
 }
 
 func (c *crowd) operate(v *visit) {
-	v.ask(http.MethodPost, c.site+"api/channels/main/control", `{"command": "glossary", "text": "Wagga Wagga"}`)
+	v.ask(http.MethodPost, c.site+"api/channels/main/control", `{"type": "glossary", "text": "Wagga Wagga"}`)
 	v.stream(c.site + "api/channels/main/desk")
-	v.ask(http.MethodPost, c.site+"api/channels/main/control", `{"command": "glossary", "text": "Wagga Wagga", "remove": true}`)
+	v.ask(http.MethodPost, c.site+"api/channels/main/control", `{"type": "glossary", "text": "Wagga Wagga", "remove": true}`)
 }
 
 // addChannel uses a new name each time, as webcams do.
