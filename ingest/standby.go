@@ -14,8 +14,8 @@ import (
 
 const (
 	// A standby holds this much of its own feed, which has a keyframe in it even if they are 10 s apart.
-	longestHeld = 12 * time.Second
-	mostInStandby    = 32 << 20
+	longestHeld   = 12 * time.Second
+	mostInStandby = 32 << 20
 	// The owner's last frame is known by the run of frames that ends in it, since one frame of a still picture is
 	// much like another. A standby that has just connected may have only the shortest run.
 	longestRun, shortestRun = 32, 4

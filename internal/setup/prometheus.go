@@ -12,9 +12,11 @@ func prometheusPrograms() []string { return []string{"prometheus", "promtool"} }
 
 func prometheus() program {
 	return program{
-		name:      "prometheus",
-		installed: func(ctx context.Context) bool { return runs("--version", "prometheus")(ctx) && runs("--version", "promtool")(ctx) },
-		packages:  map[string][]string{"zypper": {"golang-github-prometheus-prometheus"}},
+		name: "prometheus",
+		installed: func(ctx context.Context) bool {
+			return runs("--version", "prometheus")(ctx) && runs("--version", "promtool")(ctx)
+		},
+		packages: map[string][]string{"zypper": {"golang-github-prometheus-prometheus"}},
 	}
 }
 

@@ -40,8 +40,8 @@ func loseQuorum(t *trial) {
 	})
 	t.awaitTold("captions-down")
 	mended := time.Now()
-	t.nats.Nodes[0].Start(t.station.t)
-	t.nats.Nodes[1].Start(t.station.t)
+	t.nats.Nodes[0].Start(t.t)
+	t.nats.Nodes[1].Start(t.t)
 	t.awaitRecovery(mended, mended)
 	assert.LessOrEqual(t, t.row.still, longestStill, "the picture")
 }
@@ -56,7 +56,7 @@ func restartNATS(t *trial) {
 	t.awaitTold("feed-down")
 	mended := time.Now()
 	for _, node := range t.nats.Nodes {
-		node.Start(t.station.t)
+		node.Start(t.t)
 	}
 	t.awaitRecovery(mended, mended)
 }
@@ -104,7 +104,7 @@ func cutFeed(t *trial) {
 	t.strike(t.feed.Cut)
 	t.awaitTold("feed-down")
 	mended := time.Now()
-	t.feed.Restore(t.station.t)
+	t.feed.Restore(t.t)
 	t.awaitRecovery(mended, mended)
 }
 

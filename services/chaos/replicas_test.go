@@ -62,7 +62,7 @@ func (t *trial) lose(stageName string, harm, mend func(*replica)) {
 	mend(victim)
 	if victim.viewer != nil && victim.Running() {
 		// Its viewer was without it for too long, and one that is not a browser does not come back.
-		victim.viewer = &viewer{Viewer: victim.Watch(t.station.t, channel), replica: victim.name}
+		victim.viewer = &viewer{Viewer: victim.Watch(t.t, channel), replica: victim.name}
 		t.viewers = append(t.viewers, victim.viewer)
 	}
 	t.awaitWhole(closed.at)

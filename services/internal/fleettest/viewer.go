@@ -85,8 +85,8 @@ func (p *Process) Events(tb testing.TB, channel string) Objects {
 		require.NoError(tb, err)
 		response, err := http.DefaultClient.Do(request)
 		require.NoError(tb, err)
+		tb.Cleanup(func() { _ = response.Body.Close() })
 		go func() {
-			defer response.Body.Close()
 			for lines := bufio.NewScanner(response.Body); lines.Scan(); {
 				// A line that the server's end cut short is no object.
 				if data, found := strings.CutPrefix(lines.Text(), "data: "); found && lines.Err() == nil {
