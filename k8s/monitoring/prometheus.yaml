@@ -1,4 +1,5 @@
 # Prometheus keeps exemplars only with --enable-feature=exemplar-storage.
+# Debian builds it without Kubernetes discovery, so use the Prometheus project's own build in a cluster.
 global:
   scrape_interval: 10s
   evaluation_interval: 10s

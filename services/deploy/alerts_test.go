@@ -11,7 +11,7 @@ import (
 )
 
 func TestPromtoolPassesTheAlerts(t *testing.T) {
-	output(t, tool(t, "promtool", "check", "config", "--lint-fatal", "k8s/monitoring/prometheus.yaml"))
+	output(t, tool(t, "promtool", "check", "rules", "--lint-fatal", "k8s/monitoring/alerts.yaml"))
 	output(t, tool(t, "promtool", "test", "rules", "k8s/monitoring/alerts_test.yaml"))
 }
 
