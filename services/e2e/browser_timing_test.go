@@ -96,13 +96,13 @@ func TestPictureOfAWaterfall(t *testing.T) {
 	events.await(t, "a sentence", finalCue)
 
 	var late trail.Summary
-	eventually(t, "a late cue with a spelled word on screen", func() bool {
-		events.fromNow().await(t, "a spelling", ofType("spelling"))
+	eventually(t, "a late cue on screen", func() bool {
+		events.fromNow().await(t, "a partial", func(o object) bool { return o.Type == "cue" && !o.Final && o.Text != "" })
 		stages["fsdetect"].stall(t, 1400*time.Millisecond, func() {})
 		events.fromNow().await(t, "a final", finalCue)
 		cues := other.cues(t, "news", "?only=slow")
 		i := slices.IndexFunc(cues, func(c trail.Summary) bool {
-			return c.Final && c.Until == telemetry.StageScreen && c.Cause.Service == "fsdetect"
+			return c.Until == telemetry.StageScreen && c.Cause.Kind == telemetry.Paused && c.Cause.Service == "fsdetect"
 		})
 		if i >= 0 {
 			late = cues[i]
