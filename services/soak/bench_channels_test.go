@@ -30,7 +30,7 @@ const (
 
 var (
 	channelCounts = flag.String("channels", "1,10", "the numbers of channels in BenchmarkChannels")
-	slowMotion    = flag.Float64("slow", 0.7, "BenchmarkChannels plays N channels N times this much slower than real time, and never faster")
+	slowMotion    = flag.Float64("slow", 1, "BenchmarkChannels plays N channels N times this much slower than real time, and never faster")
 )
 
 // BenchmarkChannels measures each stage as a process, and a NATS cluster, on channels that sign all the time.
@@ -145,7 +145,8 @@ func replay(b *testing.B, recorded []bus.Message, from, until time.Duration, slo
 	for i, channel := range channels {
 		playing.Go(func() {
 			video, audio := channel.Publisher(bus.Video), channel.Publisher(bus.Audio)
-			stagger := frameInterval * time.Duration(i) / time.Duration(len(channels))
+			// Real channels neither send frames nor have their text read at the same moments.
+			stagger := time.Duration(i) * (2*frameInterval + frameInterval/time.Duration(len(channels)))
 			for _, original := range recorded {
 				at := original.GetHeader().GetMediaTime().AsDuration() - zero
 				if at < from || at >= until {
