@@ -27,7 +27,8 @@ type gauge struct {
 }
 
 var (
-	heap       = gauge{name: "Go heap, MiB", limit: 5}
+	// The NATS server in the process pools buffers of 2 and 4 MiB, and takes 20 minutes to have all that it needs.
+	heap       = gauge{name: "Go heap, MiB", limit: 10}
 	resident   = gauge{name: "Resident, MiB", limit: 40}
 	goroutines = gauge{name: "Goroutines", limit: 5}
 	files      = gauge{name: "Open files", limit: 2}
