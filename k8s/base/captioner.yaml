@@ -49,7 +49,7 @@ metadata:
 spec:
   scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: captioner}
   minReplicas: 2
-  maxReplicas: 10
+  maxReplicas: 30
   metrics:
     - type: Pods
       pods:

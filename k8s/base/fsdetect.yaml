@@ -18,12 +18,12 @@ spec:
           image: signwire
           args: [serve, fsdetect]
           env:
-            - {name: SIGNWIRE_CAPACITY, value: "20"}
+            - {name: SIGNWIRE_CAPACITY, value: "10"}
             - name: SIGNWIRE_OPERATOR_TOKEN
               valueFrom:
                 secretKeyRef: {name: stages, key: token}
           resources:
-            requests: {cpu: 300m, memory: 192Mi}
+            requests: {cpu: 500m, memory: 192Mi}
             limits: {memory: 512Mi}
 ---
 apiVersion: autoscaling/v2
@@ -33,7 +33,7 @@ metadata:
 spec:
   scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: fsdetect}
   minReplicas: 2
-  maxReplicas: 10
+  maxReplicas: 20
   metrics:
     - type: Pods
       pods:
