@@ -1,6 +1,7 @@
 """Unpacks one package from conda-forge, checking its SHA-256: fetch_conda.py SPEC PLATFORM OUT_DIR."""
 
 import asyncio
+import os
 import sys
 from pathlib import Path
 
@@ -20,3 +21,5 @@ async def fetch(spec: str, platform: str, out: Path) -> None:
 
 if __name__ == "__main__":
     asyncio.run(fetch(sys.argv[1], sys.argv[2], Path(sys.argv[3])))
+    # Rattler's threads may still hold Python objects, and can crash an interpreter that is shutting down.
+    os._exit(0)
