@@ -27,7 +27,7 @@ type gauge struct {
 }
 
 var (
-	// The NATS server in the process pools buffers of 2 and 4 MiB, and takes 20 minutes to have all that it needs.
+	// The NATS server in the process pools buffers of 2 and 4 MiB, and takes half an hour to have all that it needs.
 	heap       = gauge{name: "Go heap, MiB", limit: 10}
 	resident   = gauge{name: "Resident, MiB", limit: 40}
 	goroutines = gauge{name: "Goroutines", limit: 5}
