@@ -60,6 +60,9 @@ func LoadModel(runtime *inference.Runtime, pack fs.FS) (*Model, error) {
 		loaded.OutputSize(tagsOutput) != tagCount || loaded.OutputSize(stateOutput) != loaded.InputSize(stateInput) {
 		return nil, errors.Join(fmt.Errorf("fingerspelling pack: the shapes in %s do not fit its manifest", graphName), loaded.Close())
 	}
+	if err := loaded.Try(); err != nil {
+		return nil, errors.Join(fmt.Errorf("fingerspelling pack: %w", err), loaded.Close())
+	}
 	return model, nil
 }
 

@@ -5,21 +5,23 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
 	"slices"
 
 	"signwire/internal/inference"
 	"signwire/internal/llama"
 )
 
-// maxVideoRows is about a minute of the sign encoder's features.
-const maxVideoRows = 750
+const (
+	// maxVideoRows is about a minute of the sign encoder's features.
+	maxVideoRows  = 750
+	widestFeature = 1 << 14
+)
 
 // Model is the language model with a pack. All channels share one: it is safe for concurrent use.
 type Model struct {
-	english  *english
-	decoder  *llama.Model
-	manifest manifest
+	*Language
+	ownsLanguage bool
+	manifest     manifest
 	// The instruction's keys and values, from which every sentence starts.
 	prefix    *llama.Cache
 	prefixEnd llama.Place
@@ -28,23 +30,31 @@ type Model struct {
 	guessable map[string]bool
 }
 
-// Load loads the language model from the runtime's assets, with a pack: a folder with manifest.json and lora.bin.
-func Load(runtime *inference.Runtime, pack fs.FS) (*Model, error) {
+// Load puts a pack, which is a folder with manifest.json and lora.bin, on a language model.
+func Load(runtime *inference.Runtime, pack fs.FS, language func() (*Language, error)) (*Model, error) {
 	described, err := readManifest(pack)
 	if err != nil {
 		return nil, fmt.Errorf("translation pack: %w", err)
 	}
 	m := &Model{manifest: described}
-	if m.english, err = loadEnglish(filepath.Join(runtime.Assets(), "forms", "forms.tsv")); err != nil {
-		return nil, err
-	}
-	if m.decoder, err = llama.Load(runtime, filepath.Join(runtime.Assets(), "language")); err != nil {
+	if m.Language, err = language(); err != nil {
 		return nil, err
 	}
 	if err := m.adapt(runtime, pack); err != nil {
-		return nil, errors.Join(fmt.Errorf("translation pack: %w", err), m.decoder.Close())
+		return nil, errors.Join(fmt.Errorf("translation pack: %w", err), m.Close())
 	}
 	return m, nil
+}
+
+// Close frees what is the pack's own. It must not be composing.
+func (m *Model) Close() (err error) {
+	if m.mapping != nil {
+		err = m.mapping.Close()
+	}
+	if m.ownsLanguage {
+		err = errors.Join(err, m.decoder.Close())
+	}
+	return err
 }
 
 func (m *Model) adapt(runtime *inference.Runtime, pack fs.FS) error {
@@ -70,9 +80,24 @@ func (m *Model) adapt(runtime *inference.Runtime, pack fs.FS) error {
 		if m.mapping, err = runtime.LoadGraphData(mappingName, graph, []string{"features"}, []string{"tokens"}); err != nil {
 			return err
 		}
+		if err := m.tryMapping(); err != nil {
+			return fmt.Errorf("%s does not fit its manifest: %w", mappingName, err)
+		}
 		m.guessable = m.english.guessable()
 	}
 	return m.instruct(m.manifest.Prompt.Instruction, adapter)
+}
+
+func (m *Model) tryMapping() error {
+	width := m.manifest.Video.Features
+	if width < 1 || width > widestFeature {
+		return fmt.Errorf("video.features must be 1 to %d", widestFeature)
+	}
+	tokens, err := m.mapping.Run(context.Background(), inference.Floats(make([]float32, width), 1, width))
+	if err == nil && len(tokens[0].Data) != m.decoder.Width() {
+		err = errors.New("its tokens are not as wide as the language model's")
+	}
+	return err
 }
 
 func (m *Model) instruct(instruction string, adapter *llama.Adapter) error {
@@ -92,6 +117,12 @@ func (m *Model) Tuned() bool { return m.manifest.Base == m.decoder.Fingerprint()
 
 // UsesVideo reports whether the pack's video tokens were shown to help. Only then are Cues.Video and Cues.Guess heeded.
 func (m *Model) UsesVideo() bool { return m.mapping != nil }
+
+// Watches reports whether the video tokens were trained on a sign encoder, as far as the pack says.
+func (m *Model) Watches(checksum string, features int) bool {
+	video := m.manifest.Video
+	return video.Features == features && (video.Encoder == "" || video.Encoder == checksum)
+}
 
 // Compose makes a sentence, or a draft without words if the evidence is too thin. The same cues always give
 // the same draft. It takes one core, and returns ctx's error as soon as ctx ends.

@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"signwire/internal/inference"
 	"signwire/internal/testkit"
 	"signwire/models"
 )
@@ -35,7 +36,7 @@ func editedPack(tb testing.TB, edit func(*manifest)) fstest.MapFS {
 
 func load(tb testing.TB, pack fs.FS) *Model {
 	tb.Helper()
-	model, err := Load(testkit.Runtime(tb), pack)
+	model, err := onInstalled(testkit.Runtime(tb), pack)
 	require.NoError(tb, err)
 	return model
 }
@@ -157,14 +158,14 @@ func TestVideoTokensAndGuesses(t *testing.T) {
 
 func TestLoadNamesWhatIsWrong(t *testing.T) {
 	runtime := testkit.Runtime(t)
-	_, err := Load(runtime, fstest.MapFS{})
+	_, err := onInstalled(runtime, fstest.MapFS{})
 	assert.ErrorContains(t, err, manifestName)
 	for cause, edit := range map[string]func(*manifest){
 		"has format 2":                      func(m *manifest) { m.Format = 2 },
 		"needs prompt.instruction":          func(m *manifest) { m.Prompt = wording{} },
 		"trained on language model another": func(m *manifest) { m.Base, m.UntunedInstruction = "another", "" },
 	} {
-		_, err := Load(runtime, editedPack(t, edit))
+		_, err := onInstalled(runtime, editedPack(t, edit))
 		assert.ErrorContains(t, err, cause)
 	}
 	_, err = readChecked(models.Translation(), loraName, "0")
@@ -202,4 +203,8 @@ func BenchmarkCompose(b *testing.B) {
 			}
 		})
 	}
+}
+
+func onInstalled(runtime *inference.Runtime, pack fs.FS) (*Model, error) {
+	return Load(runtime, pack, func() (*Language, error) { return LoadLanguage(runtime) })
 }

@@ -32,7 +32,11 @@ type manifest struct {
 		Features int    `json:"features"`
 		Helps    bool   `json:"helps"`
 		SHA256   string `json:"sha256"`
+		// The checksum of the sign encoder's graph.
+		Encoder string `json:"encoder"`
 	} `json:"video"`
+	// The checksum of each file of the pack's own language model.
+	Language map[string]string `json:"language"`
 }
 
 func readManifest(pack fs.FS) (manifest, error) {

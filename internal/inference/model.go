@@ -3,6 +3,7 @@ package inference
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 
@@ -59,6 +60,19 @@ func (m *Model) InputSize(input int) int { return int(m.inputs[input].FlattenedS
 
 // OutputSize is the number of values in one row of an output.
 func (m *Model) OutputSize(output int) int { return int(m.outputs[output].FlattenedSize()) }
+
+// Try runs a row of zeros, and refuses a model that fails on it or gives what is not a number.
+func (m *Model) Try() error {
+	batch := m.NewBatch()
+	batch.Resize(1)
+	if err := batch.Run(); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(slices.Concat(batch.outputs...), func(value float32) bool { return math.IsNaN(float64(value)) }) {
+		return fmt.Errorf("model %s gives values that are not numbers", m.name)
+	}
+	return nil
+}
 
 // Close frees the model. It can be called twice.
 func (m *Model) Close() (err error) {

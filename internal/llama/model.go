@@ -40,6 +40,9 @@ type Model struct {
 	fingerprint string
 }
 
+// Files lists those of a converted model.
+func Files() []string { return []string{"decoder.json", "decoder.onnx", "decoder.weights"} }
+
 // Load loads the model that was converted into a folder.
 func Load(runtime *inference.Runtime, dir string) (*Model, error) {
 	path := filepath.Join(dir, "decoder.json")

@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"io"
 	"math"
+	"os"
 	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -14,6 +16,7 @@ import (
 
 const (
 	tableColumns = 6 + Stride*(BodyPoints+2*HandPoints+FacePoints)
+	rowSize      = 4 * tableColumns
 	headerSize   = 128
 )
 
@@ -28,22 +31,26 @@ type Table struct {
 // Add appends the poses that the frame at some time released.
 func (t *Table) Add(released time.Duration, poses ...*pb.Pose) {
 	for _, p := range poses {
-		row := make([]float32, 0, tableColumns)
-		active := float32(0)
-		if p.GetActive() {
-			active = 1
-		}
-		row = append(row, float32(p.GetHeader().GetMediaTime().AsDuration().Seconds()),
-			float32(p.GetWidth()), float32(p.GetHeight()), float32(p.GetSigner().GetId()), active)
-		row = appendPart(row, p.GetBody(), BodyPoints)
-		row = appendPart(row, p.GetLeftHand(), HandPoints)
-		row = appendPart(row, p.GetRightHand(), HandPoints)
-		row = appendPart(row, p.GetFace(), FacePoints)
-		for _, value := range append(row, float32(released.Seconds())) {
-			t.data = binary.LittleEndian.AppendUint32(t.data, math.Float32bits(value))
-		}
-		t.rows++
+		t.AddAt(p.GetHeader().GetMediaTime().AsDuration(), released, p)
 	}
+}
+
+// AddAt appends a pose under another time than its own.
+func (t *Table) AddAt(at, released time.Duration, p *pb.Pose) {
+	row := make([]float32, 0, tableColumns)
+	active := float32(0)
+	if p.GetActive() {
+		active = 1
+	}
+	row = append(row, float32(at.Seconds()), float32(p.GetWidth()), float32(p.GetHeight()), float32(p.GetSigner().GetId()), active)
+	row = appendPart(row, p.GetBody(), BodyPoints)
+	row = appendPart(row, p.GetLeftHand(), HandPoints)
+	row = appendPart(row, p.GetRightHand(), HandPoints)
+	row = appendPart(row, p.GetFace(), FacePoints)
+	for _, value := range append(row, float32(released.Seconds())) {
+		t.data = binary.LittleEndian.AppendUint32(t.data, math.Float32bits(value))
+	}
+	t.rows++
 }
 
 func appendPart(row, part []float32, points int) []float32 {
@@ -54,15 +61,34 @@ func appendPart(row, part []float32, points int) []float32 {
 }
 
 // NPY is the table as a NumPy file of format 1.0.
-func (t *Table) NPY() []byte {
-	// The header is padded to headerSize. 0x76 is its length after the first ten.
+func (t *Table) NPY() []byte { return append(t.header(), t.data...) }
+
+// header is padded to headerSize. 0x76 is its length after the first ten.
+func (t *Table) header() []byte {
 	header := fmt.Sprintf("{'descr': '<f4', 'fortran_order': False, 'shape': (%d, %d)}", t.rows, tableColumns)
-	return append(fmt.Appendf(nil, "\x93NUMPY\x01\x00\x76\x00%-117s\n", header), t.data...)
+	return fmt.Appendf(nil, "\x93NUMPY\x01\x00\x76\x00%-117s\n", header)
+}
+
+// Spill moves the rows that are in memory to a file, which after each call is the whole table. NPY is then of no use.
+func (t *Table) Spill(file io.WriterAt) error {
+	_, err := file.WriteAt(t.data, int64(headerSize+t.rows*rowSize-len(t.data)))
+	if t.data = t.data[:0]; err == nil {
+		_, err = file.WriteAt(t.header(), 0)
+	}
+	return err
+}
+
+// ReadTableFile is [ReadTable] of a file.
+func ReadTableFile(path string) ([]*pb.Pose, error) {
+	npy, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return ReadTable(npy)
 }
 
 // ReadTable returns the poses in a NumPy file of that layout, without the others or the signer's box.
 func ReadTable(npy []byte) ([]*pb.Pose, error) {
-	const rowSize = 4 * tableColumns
 	rows := max(0, len(npy)-headerSize) / rowSize
 	if empty := (&Table{rows: rows}).NPY(); len(npy) != headerSize+rows*rowSize || !bytes.HasPrefix(npy, bytes.TrimRight(empty, "} \n")) {
 		return nil, fmt.Errorf("not a NumPy table of %d float32 columns", tableColumns)

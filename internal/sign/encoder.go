@@ -38,6 +38,7 @@ type manifest struct {
 // Encoder is a loaded sign pack: the network and the default dictionary. All channels share one.
 type Encoder struct {
 	graph         *inference.Model
+	checksum      string
 	interval      time.Duration
 	behind, ahead int
 	calibration   calibration
@@ -70,13 +71,16 @@ func loadEncoder(runtime *inference.Runtime, pack fs.FS) (*Encoder, error) {
 	}
 	e := &Encoder{
 		interval: time.Duration(float64(time.Second) / described.FrameRate),
-		behind:   described.Behind, ahead: described.Ahead, calibration: described.Confidence,
+		behind:   described.Behind, ahead: described.Ahead, calibration: described.Confidence, checksum: described.SHA256[graphName],
 	}
 	if e.graph, err = runtime.Load("signs", graph, []string{"poses"}, []string{"vector", "weight"}); err != nil {
 		return nil, err
 	}
 	if e.graph.InputSize(0) != (e.behind+1+e.ahead)*frameValues || e.graph.OutputSize(weightOutput) != 1 {
 		return nil, errors.Join(fmt.Errorf("the shapes in %s do not fit its manifest", graphName), e.Close())
+	}
+	if err := e.graph.Try(); err != nil {
+		return nil, errors.Join(err, e.Close())
 	}
 	if e.entries, err = parseEntries(listing, e.FeatureSize()); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", dictionaryName, err), e.Close())
@@ -109,6 +113,9 @@ func (m manifest) read(pack fs.FS, name string) ([]byte, error) {
 	}
 	return data, err
 }
+
+// Checksum tells one network from another.
+func (e *Encoder) Checksum() string { return e.checksum }
 
 // FeatureSize is the number of values in a Feature.
 func (e *Encoder) FeatureSize() int { return e.graph.OutputSize(vectorOutput) }

@@ -36,6 +36,10 @@ func (c *captionCommand) Run(ctx context.Context, console *console) (err error) 
 	if err != nil {
 		return err
 	}
+	pack, err := c.Packs.Find(c.Pack)
+	if err != nil {
+		return err
+	}
 	reporter := newCaptionReporter(console.stderr)
 	defer reporter.clear()
 
@@ -45,7 +49,7 @@ func (c *captionCommand) Run(ctx context.Context, console *console) (err error) 
 		if runtime, err = c.openRuntime(console); err != nil {
 			return loaded, err
 		}
-		return offline.LoadModels(runtime, settings, console.log)
+		return offline.LoadModels(runtime, pack, settings, console.log)
 	}
 	err = offline.Caption(ctx, reporter.above(console.stdout), c.Videos, load, options, reporter)
 	if runtime != nil {

@@ -13,11 +13,13 @@ import (
 	"signwire/internal/dictionary"
 	"signwire/services/internal/config"
 	"signwire/services/internal/live"
+	"signwire/services/internal/packs"
 	"signwire/translator"
 )
 
 type checkCommand struct {
 	File string `arg:"" env:"SIGNWIRE_CONFIG" help:"The YAML file that lists the channels."`
+	packsFlag
 }
 
 // Run says what signwire would make of a file. It dials no source: probe does that.
@@ -44,6 +46,13 @@ func (c *checkCommand) Run(ctx context.Context, out *console) error {
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
+	}
+
+	folder := cmp.Or(c.Packs, packs.Folder(file.Packs))
+	for _, channel := range file.Channels {
+		if _, err := folder.Find(channel.Pack); err != nil {
+			return fmt.Errorf("%s: channel %s: %w", c.File, channel.Name, err)
+		}
 	}
 
 	table := tabwriter.NewWriter(out.stdout, 0, 0, 2, ' ', 0)
@@ -78,12 +87,12 @@ func tryPath(ctx context.Context, key, path string, out *console) (err error) {
 		if _, err = os.Stat(path); err == nil {
 			_, err = dictionary.Open(path, out.log)
 		}
-	case "store":
+	case "store", "corrections":
 		// It is made when it is first used.
 		if _, err = os.ReadDir(path); errors.Is(err, fs.ErrNotExist) {
 			return nil
 		}
-	case "translator":
+	case "translator", "packs":
 		_, err = os.ReadDir(path)
 	default:
 		_, err = os.Stat(path)

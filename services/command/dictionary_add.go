@@ -123,14 +123,14 @@ func (t *teacher) teach(ctx context.Context, clip dictionary.Clip) (added bool, 
 	}
 	var poses []*pb.Pose
 	var first *time.Duration
-	err = trackVideo(ctx, tracker.New(t.poses, tracker.Options{Region: t.region}), clip.Path, func(now time.Duration, released []*pb.Pose) error {
+	err = trackVideo(ctx, tracker.New(t.poses, tracker.Options{Region: t.region}), clip.Path, func(now, _ time.Duration, result tracker.Result) error {
 		if first == nil {
 			first = &now
 		}
 		if now-*first > dictionary.LongestClip {
 			return fmt.Errorf("it is longer than %v: cut it down to one sign", dictionary.LongestClip)
 		}
-		poses = append(poses, released...)
+		poses = append(poses, result.Poses...)
 		return nil
 	})
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"signwire/internal/inference"
 	"signwire/internal/sign"
 	"signwire/services/internal/config"
+	"signwire/services/internal/packs"
 	"signwire/services/internal/translation"
 	"signwire/translator"
 )
@@ -26,6 +27,11 @@ func (f deviceFlag) openRuntime(console *console) (*inference.Runtime, error) {
 	return inference.Open(assets, inference.Device(f.Device), console.log)
 }
 
+// packsFlag is embedded by every command that finds a pack by its name.
+type packsFlag struct {
+	Packs packs.Folder `env:"SIGNWIRE_PACKS" placeholder:"DIR" help:"The folder of model packs (default: signwire/packs in your configuration folder)."`
+}
+
 // readingFlags are embedded by every command that reads signing, so that live and file captions are set up alike.
 type readingFlags struct {
 	deviceFlag
@@ -34,13 +40,15 @@ type readingFlags struct {
 	Dictionary string        `env:"SIGNWIRE_DICTIONARY" placeholder:"DIR" help:"The signs taught by signwire dictionary add (default: signwire/dictionary in your configuration folder)."`
 	NoBSL      bool          `name:"no-bsl" help:"Read only Auslan signs, and leave out the dictionary's BSL ones."`
 	NoScene    bool          `help:"Use neither the text on screen nor a description of the picture as context."`
-	Translator string        `placeholder:"DIR" help:"A translation pack to use in place of the default one."`
-	GuessWords bool          `help:"Also caption words that were neither signed nor spelled, as doubtful. Only for a pack whose video tokens are shown to help."`
+	packsFlag
+	Pack       string `placeholder:"NAME" help:"The model pack to read with: a name among the packs, or a path with a slash in it."`
+	Translator string `placeholder:"DIR" help:"A translation model to use in place of the default one, where the pack has none."`
+	GuessWords bool   `help:"Also caption words that were neither signed nor spelled, as doubtful. Only for a pack whose video tokens are shown to help."`
 }
 
 // channel is one with nothing set but what the flags say of its words.
 func (f readingFlags) channel() config.Channel {
-	return config.Channel{Threshold: config.LeastThreshold, Glossary: f.Glossary, Dictionary: f.Dictionary, NoBSL: f.NoBSL, NoScene: f.NoScene}
+	return config.Channel{Threshold: config.LeastThreshold, Glossary: f.Glossary, Dictionary: f.Dictionary, Pack: f.Pack, NoBSL: f.NoBSL, NoScene: f.NoScene}
 }
 
 // translation opens the files that the flags name.
@@ -50,7 +58,7 @@ func (f readingFlags) translation(console *console) (translation.Settings, error
 
 // translationOf opens the files that a channel names.
 func (f readingFlags) translationOf(channel config.Channel, console *console) (settings translation.Settings, err error) {
-	settings = translation.Settings{Pack: f.Translator, Guess: f.GuessWords}
+	settings = translation.Settings{Translator: f.Translator, Guess: f.GuessWords}
 	if channel.NoBSL {
 		settings.Languages = []string{sign.Auslan}
 	}

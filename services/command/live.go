@@ -18,6 +18,7 @@ import (
 	"signwire/services/internal/config"
 	"signwire/services/internal/lineup"
 	"signwire/services/internal/live"
+	"signwire/services/internal/packs"
 	"signwire/services/internal/stage"
 	"signwire/services/internal/translation"
 )
@@ -33,19 +34,20 @@ const (
 
 // liveFlags are shared by run and serve. Those of the process override the file, and those of a channel are its defaults.
 type liveFlags struct {
-	Config    string        `env:"SIGNWIRE_CONFIG" placeholder:"FILE" help:"A YAML file that lists the channels."`
-	NATS      string        `name:"nats" env:"SIGNWIRE_NATS" placeholder:"URL" help:"The NATS servers, separated by commas. They need JetStream (default: an embedded one for run, and nats://127.0.0.1:4222 for serve)."`
-	Keep      time.Duration `env:"SIGNWIRE_KEEP" placeholder:"DURATION" help:"How long the record of captions is kept (default: as before, and at first 24h)."`
-	Listen    string        `env:"SIGNWIRE_LISTEN" placeholder:"HOST:PORT" help:"Where HTTP is served (default: 127.0.0.1:8080 for the page, and otherwise any free port). Beyond loopback, set SIGNWIRE_OPERATOR_TOKEN."`
-	Host      []string      `env:"SIGNWIRE_HOST" placeholder:"NAME" help:"The name by which a proxy in front is reached."`
-	TLSCert   string        `name:"tls-cert" env:"SIGNWIRE_TLS_CERT" placeholder:"FILE" help:"Serve HTTPS with this certificate chain, in PEM."`
-	TLSKey    string        `name:"tls-key" env:"SIGNWIRE_TLS_KEY" placeholder:"FILE" help:"The certificate's key, in PEM."`
-	MediaPort uint16        `env:"SIGNWIRE_MEDIA_PORT" placeholder:"PORT" help:"The UDP and TCP port for viewers' video (default: any free port)."`
-	PublicIP  netip.Addr    `name:"public-ip" env:"SIGNWIRE_PUBLIC_IP" placeholder:"ADDRESS" help:"Where viewers reach the media port, when this machine is behind NAT."`
-	SourceCA  string        `name:"source-ca" env:"SIGNWIRE_SOURCE_CA" placeholder:"FILE" help:"PEM certificates to trust for rtsps:// sources, beside the system's."`
-	Delay     time.Duration `placeholder:"DURATION" help:"Hold the picture back by up to 15s, so that a sentence shows while it is signed."`
-	Threshold float32       `default:"0.5" placeholder:"CONFIDENCE" help:"Show no word under this confidence, from 0.5 to 1 (default: ${default})."`
-	Approval  bool          `help:"Show only the sentences that the operator approves within the delay."`
+	Config      string        `env:"SIGNWIRE_CONFIG" placeholder:"FILE" help:"A YAML file that lists the channels."`
+	NATS        string        `name:"nats" env:"SIGNWIRE_NATS" placeholder:"URL" help:"The NATS servers, separated by commas. They need JetStream (default: an embedded one for run, and nats://127.0.0.1:4222 for serve)."`
+	Keep        time.Duration `env:"SIGNWIRE_KEEP" placeholder:"DURATION" help:"How long the record of captions is kept (default: as before, and at first 24h)."`
+	Listen      string        `env:"SIGNWIRE_LISTEN" placeholder:"HOST:PORT" help:"Where HTTP is served (default: 127.0.0.1:8080 for the page, and otherwise any free port). Beyond loopback, set SIGNWIRE_OPERATOR_TOKEN."`
+	Host        []string      `env:"SIGNWIRE_HOST" placeholder:"NAME" help:"The name by which a proxy in front is reached."`
+	TLSCert     string        `name:"tls-cert" env:"SIGNWIRE_TLS_CERT" placeholder:"FILE" help:"Serve HTTPS with this certificate chain, in PEM."`
+	TLSKey      string        `name:"tls-key" env:"SIGNWIRE_TLS_KEY" placeholder:"FILE" help:"The certificate's key, in PEM."`
+	MediaPort   uint16        `env:"SIGNWIRE_MEDIA_PORT" placeholder:"PORT" help:"The UDP and TCP port for viewers' video (default: any free port)."`
+	PublicIP    netip.Addr    `name:"public-ip" env:"SIGNWIRE_PUBLIC_IP" placeholder:"ADDRESS" help:"Where viewers reach the media port, when this machine is behind NAT."`
+	SourceCA    string        `name:"source-ca" env:"SIGNWIRE_SOURCE_CA" placeholder:"FILE" help:"PEM certificates to trust for rtsps:// sources, beside the system's."`
+	Delay       time.Duration `placeholder:"DURATION" help:"Hold the picture back by up to 15s, so that a sentence shows while it is signed."`
+	Threshold   float32       `default:"0.5" placeholder:"CONFIDENCE" help:"Show no word under this confidence, from 0.5 to 1 (default: ${default})."`
+	Approval    bool          `help:"Show only the sentences that the operator approves within the delay."`
+	Corrections string        `placeholder:"DIR" help:"Save each sentence that the operator corrects there, with the signer's poses, for training."`
 	fleetFlags
 	readingFlags
 }
@@ -82,6 +84,7 @@ func (f liveFlags) config(out *console, stages ...string) (c live.Config, err er
 		Listen: cmp.Or(f.Listen, file.Listen, defaultListen), TLSCert: cmp.Or(f.TLSCert, file.TLSCert), TLSKey: cmp.Or(f.TLSKey, file.TLSKey),
 		Hosts: slices.Concat(f.Host, file.Hosts), OperatorToken: cmp.Or(token, file.OperatorToken),
 		MediaPort: cmp.Or(f.MediaPort, file.MediaPort), PublicIP: cmp.Or(f.PublicIP, file.PublicIP), Device: inference.Device(f.Device),
+		Packs:       cmp.Or(f.Packs, packs.Folder(file.Packs)),
 		Translation: func(channel config.Channel) (translation.Settings, error) { return f.translationOf(channel, out) },
 	}
 	if err := f.apply(file.Fleet, &c); err != nil {
@@ -97,7 +100,7 @@ func (f liveFlags) config(out *console, stages ...string) (c live.Config, err er
 
 func (f liveFlags) defaults() (c config.Channel, err error) {
 	c = f.channel()
-	c.Delay, c.Threshold, c.Approval = f.Delay, f.Threshold, f.Approval
+	c.Delay, c.Threshold, c.Approval, c.Corrections = f.Delay, f.Threshold, f.Approval, f.Corrections
 	c.ViewerToken, err = tokenFrom(viewerTokenVariable)
 	return c, cmp.Or(err, config.CheckDelay(c.Delay), config.CheckThreshold(c.Threshold), c.Check(), config.CheckHosts(f.Host))
 }

@@ -2,6 +2,7 @@ package command
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -9,19 +10,32 @@ import (
 	"path/filepath"
 	"time"
 
+	"google.golang.org/protobuf/encoding/protojson"
+
 	"signwire/internal/pose"
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/internal/config"
 	"signwire/tracker"
+	"signwire/translator/scene"
 )
 
 // posesCommand gives training the poses that the product itself would see.
 type posesCommand struct {
 	deviceFlag
-	Videos []string      `arg:"" name:"video"`
-	Out    string        `required:"" placeholder:"DIR" help:"Each video's poses go to DIR/VIDEO.npy."`
-	Region config.Region `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Follow whoever is in this part of the picture."`
+	Videos   []string      `arg:"" name:"video" sep:"none"`
+	Out      string        `required:"" placeholder:"DIR" help:"Each video's poses go to DIR/VIDEO.npy."`
+	Region   config.Region `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Follow whoever is in this part of the picture."`
+	Scene    bool          `help:"Also write the scene words, to DIR/VIDEO.scenes.jsonl."`
+	Progress bool          `help:"Say how each video is going, as JSON Lines, and go on after one that fails."`
+}
+
+// trackingReport is sent for each second of a video, and once at its end.
+type trackingReport struct {
+	Video string  `json:"video"`
+	Share float64 `json:"share"`
+	Ended bool    `json:"ended"`
+	Fault string  `json:"fault,omitempty"`
 }
 
 func (c *posesCommand) Run(ctx context.Context, console *console) (err error) {
@@ -34,37 +48,92 @@ func (c *posesCommand) Run(ctx context.Context, console *console) (err error) {
 	if err != nil {
 		return err
 	}
+	scenes, progress := scene.NewModels(runtime), json.NewEncoder(io.Discard)
+	if c.Progress {
+		progress = json.NewEncoder(console.stdout)
+	}
 	for _, path := range c.Videos {
-		if err := c.extract(ctx, tracker.New(models, tracker.Options{Region: c.Region.Box()}), path); err != nil {
+		end := trackingReport{Video: path, Share: 1, Ended: true}
+		err := c.extract(ctx, tracker.New(models, tracker.Options{Region: c.Region.Box()}), scenes, path, progress)
+		if err != nil && (!c.Progress || ctx.Err() != nil) {
 			return fmt.Errorf("%s: %w", path, err)
+		} else if err != nil {
+			end.Fault = err.Error()
+		}
+		if err := progress.Encode(end); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-func (c *posesCommand) extract(ctx context.Context, follower *tracker.Tracker, path string) error {
-	var table pose.Table
-	err := trackVideo(ctx, follower, path, func(now time.Duration, poses []*pb.Pose) error {
-		table.Add(now, poses...)
-		return nil
+// extract holds a second of poses at a time, however long the video is.
+func (c *posesCommand) extract(ctx context.Context, follower *tracker.Tracker, scenes *scene.Models, path string, progress *json.Encoder) error {
+	out := filepath.Join(c.Out, filepath.Clean("/"+path))
+	return writeWhole(out+".npy", func(file *os.File) error {
+		var table pose.Table
+		var spilled time.Duration
+		track := func(see func(*pb.Backdrop) error) error {
+			err := trackVideo(ctx, follower, path, func(now, length time.Duration, result tracker.Result) error {
+				table.Add(now, result.Poses...)
+				if err := see(result.Backdrop); err != nil || now < spilled+time.Second {
+					return err
+				}
+				spilled = now
+				return errors.Join(table.Spill(file), progress.Encode(trackingReport{Video: path, Share: now.Seconds() / max(length, now).Seconds()}))
+			})
+			return errors.Join(err, table.Spill(file))
+		}
+		if !c.Scene {
+			return track(func(*pb.Backdrop) error { return nil })
+		}
+		return writeWhole(out+".scenes.jsonl", func(lines *os.File) error { return track(sceneWriter(ctx, scenes, lines)) })
 	})
+}
+
+// sceneWriter returns a function that writes a line for each scene that a backdrop gives.
+func sceneWriter(ctx context.Context, models *scene.Models, out io.Writer) func(*pb.Backdrop) error {
+	watcher := scene.NewWatcher(models)
+	write := func(seen *pb.Scene) error {
+		if seen == nil {
+			return nil
+		}
+		line, err := protojson.Marshal(seen)
+		if err == nil {
+			_, err = fmt.Fprintf(out, "%s\n", line)
+		}
+		return err
+	}
+	return func(backdrop *pb.Backdrop) error {
+		if backdrop == nil {
+			return nil
+		}
+		seen, err := watcher.Read(backdrop)
+		if err = errors.Join(err, write(seen.Scene)); err != nil || seen.Shot == nil {
+			return err
+		}
+		description, err := models.Describe(ctx, seen.Shot, nil)
+		return errors.Join(err, write(watcher.Add(description)))
+	}
+}
+
+// writeWhole leaves either a whole file or none, so that an interrupted extraction can resume.
+func writeWhole(path string, write func(*os.File) error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+		return err
+	}
+	file, err := os.Create(path + ".part")
 	if err != nil {
 		return err
 	}
-
-	// Renaming leaves either a whole table or none, so that an interrupted extraction can resume.
-	out := filepath.Join(c.Out, filepath.Clean("/"+path)+".npy")
-	if err := os.MkdirAll(filepath.Dir(out), 0o750); err != nil {
-		return err
+	if err := errors.Join(write(file), file.Sync(), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
 	}
-	if err := os.WriteFile(out+".part", table.NPY(), 0o600); err != nil {
-		return err
-	}
-	return os.Rename(out+".part", out)
+	return os.Rename(file.Name(), path)
 }
 
-// trackVideo gives take each frame's time and the poses that the frame released.
-func trackVideo(ctx context.Context, follower *tracker.Tracker, path string, take func(time.Duration, []*pb.Pose) error) (err error) {
+// trackVideo gives take each frame's time, the video's length, and what the frame released.
+func trackVideo(ctx context.Context, follower *tracker.Tracker, path string, take func(now, length time.Duration, result tracker.Result) error) (err error) {
 	file, err := video.OpenFile(ctx, path)
 	if err != nil {
 		return err
@@ -74,7 +143,7 @@ func trackVideo(ctx context.Context, follower *tracker.Tracker, path string, tak
 	for {
 		frame, err := file.Next()
 		if errors.Is(err, io.EOF) {
-			return take(now, follower.Flush())
+			return take(now, file.Duration(), tracker.Result{Poses: follower.Flush()})
 		}
 		if err != nil {
 			return err
@@ -84,7 +153,7 @@ func trackVideo(ctx context.Context, follower *tracker.Tracker, path string, tak
 			return err
 		}
 		now = frame.Time
-		if err := take(now, result.Poses); err != nil {
+		if err := take(now, file.Duration(), result); err != nil {
 			return err
 		}
 	}

@@ -33,10 +33,13 @@ type root struct {
 	Caption    captionCommand    `cmd:"" help:"Caption video files, to standard output."`
 	Bulletin   bulletinCommand   `cmd:"" help:"Draw a test bulletin in which a figure fingerspells the given words."`
 	Dictionary dictionaryCommand `cmd:"" help:"Teach, list and forget signs."`
+	Models     modelsCommand     `cmd:"" help:"List and verify model packs, and switch a running channel to one."`
 	Poses      posesCommand      `cmd:"" hidden:"" help:"Write the poses in videos as NumPy tables, for training."`
 	Spell      spellCommand      `cmd:"" hidden:"" help:"Read the fingerspelling in pose tables, for training."`
 	Spot       spotCommand       `cmd:"" hidden:"" help:"Spot the signs in pose tables, for training and the figures."`
 	Translate  translateCommand  `cmd:"" hidden:"" help:"Compose sentences from files of cues, for the figures."`
+	Replay     replayCommand     `cmd:"" hidden:"" help:"Caption pose tables, for training and evaluation."`
+	Infer      inferCommand      `cmd:"" hidden:"" help:"Run a model on given inputs, for comparison with training."`
 }
 
 // console is where a command writes. Results go to stdout, and everything else to stderr.

@@ -40,11 +40,7 @@ func (c *spellCommand) Run(console *console) (err error) {
 
 // spellTable writes one line: a Reading with all of the table's final spellings.
 func spellTable(reader *fsdetect.Reader, path string, out io.Writer) error {
-	table, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	poses, err := pose.ReadTable(table)
+	poses, err := pose.ReadTableFile(path)
 	if err != nil {
 		return err
 	}

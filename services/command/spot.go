@@ -60,11 +60,7 @@ func (c *spotCommand) Run(console *console) (err error) {
 }
 
 func (c *spotCommand) spot(read spotting, record *spotRecord, path string) error {
-	table, err := os.ReadFile(path)
-	if err != nil {
-		return err
-	}
-	poses, err := pose.ReadTable(table)
+	poses, err := pose.ReadTableFile(path)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 
 	"signwire/internal/compose"
+	"signwire/services/internal/translation"
 )
 
 // translateCommand lets the figures measure a pack with the product's own decoding.
@@ -29,7 +30,7 @@ func (c *translateCommand) Run(ctx context.Context, console *console) (err error
 		return err
 	}
 	defer func() { err = errors.Join(err, runtime.Close()) }()
-	model, err := compose.Load(runtime, os.DirFS(c.Pack))
+	model, err := translation.LoadComposer(runtime, c.Pack)
 	if err != nil {
 		return err
 	}

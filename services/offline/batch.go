@@ -12,6 +12,7 @@ import (
 
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
+	"signwire/tracker"
 )
 
 const (
@@ -129,7 +130,7 @@ func (j *job) run(ctx context.Context, load func() (Models, error), options Opti
 		case <-ctx.Done():
 		}
 	})
-	j.fault = stages.run(ctx, file, func(at time.Duration) { j.reached.Store(int64(at)) })
+	j.fault = stages.run(ctx, tracker.New(models.poses, tracker.Options{Region: options.Region}), file, func(at time.Duration) { j.reached.Store(int64(at)) })
 	j.degraded = stages.degraded
 	if stages.recording != nil && ctx.Err() == nil {
 		j.drawing.Store(true)

@@ -5,7 +5,7 @@ import (
 
 	"signwire/fsdetect"
 	"signwire/internal/inference"
-	"signwire/models"
+	"signwire/services/internal/packs"
 	"signwire/services/internal/translation"
 	"signwire/tracker"
 	"signwire/translator/scene"
@@ -20,14 +20,20 @@ type Models struct {
 }
 
 // LoadModels leaves the large models until a file needs them. Closing the runtime frees them all.
-func LoadModels(runtime *inference.Runtime, settings translation.Settings, log *slog.Logger) (loaded Models, err error) {
-	loaded.scene = scene.NewModels(runtime)
-	if loaded.poses, err = tracker.LoadModels(runtime); err != nil {
-		return loaded, err
+func LoadModels(runtime *inference.Runtime, pack packs.Pack, settings translation.Settings, log *slog.Logger) (Models, error) {
+	poses, err := tracker.LoadModels(runtime)
+	if err != nil {
+		return Models{}, err
 	}
-	if loaded.fingerspelling, err = fsdetect.LoadModel(runtime, models.Fingerspelling()); err != nil {
-		return loaded, err
+	loaded, err := LoadReaders(runtime, pack, settings, log)
+	loaded.poses, loaded.scene = poses, scene.NewModels(runtime)
+	return loaded, err
+}
+
+// LoadReaders loads only what [Replay] needs.
+func LoadReaders(runtime *inference.Runtime, pack packs.Pack, settings translation.Settings, log *slog.Logger) (loaded Models, err error) {
+	if loaded.fingerspelling, err = fsdetect.LoadModel(runtime, pack.Files(packs.Fingerspelling)); err == nil {
+		loaded.translation, err = translation.Load(runtime, pack, settings, log)
 	}
-	loaded.translation, err = translation.Load(runtime, settings, log)
 	return loaded, err
 }

@@ -20,16 +20,16 @@ import (
 
 // stages takes one file's frames to its objects and cues.
 type stages struct {
-	tracker    *tracker.Tracker
 	reader     *fsdetect.Reader
 	watcher    *scene.Watcher // nil without scene words
 	describer  *scene.Models
 	translator *translator.Translator
-	writer     *translator.Writer
+	writer     *translator.Writer // nil if no cues are wanted
 	layout     captioner.Layout
 	signers    subtitle.SignerSampler
 	scenes     subtitle.SceneSampler
 	recording  *overlay.Recording // nil unless an overlay was asked for
+	replayed   *Replayed          // nil unless the poses come from a table
 	emit       func(item)
 	// The faults of models that the captions can do without.
 	degraded []error
@@ -37,7 +37,6 @@ type stages struct {
 
 func newStages(loaded Models, options Options, path string, emit func(item)) *stages {
 	s := &stages{
-		tracker:    tracker.New(loaded.poses, tracker.Options{Region: options.Region}),
 		reader:     fsdetect.New(loaded.fingerspelling),
 		translator: loaded.translation.NewTranslator(),
 		writer:     loaded.translation.NewWriter(),
@@ -58,16 +57,16 @@ func newStages(loaded Models, options Options, path string, emit func(item)) *st
 }
 
 // run captions a file to its end, or as far as it can be read.
-func (s *stages) run(ctx context.Context, file *video.File, reached func(time.Duration)) error {
+func (s *stages) run(ctx context.Context, follower *tracker.Tracker, file *video.File, reached func(time.Duration)) error {
 	for ctx.Err() == nil {
 		frame, readErr := file.Next()
 		if errors.Is(readErr, io.EOF) {
-			return s.flush(ctx)
+			return s.flush(ctx, follower.Flush())
 		}
 		if readErr != nil {
-			return errors.Join(readErr, s.flush(ctx))
+			return errors.Join(readErr, s.flush(ctx, follower.Flush()))
 		}
-		result, err := s.tracker.Track(frame)
+		result, err := follower.Track(frame)
 		if err == nil {
 			s.takeBackdrop(ctx, result.Backdrop)
 			err = s.takePoses(ctx, result.Poses)
@@ -80,8 +79,8 @@ func (s *stages) run(ctx context.Context, file *video.File, reached func(time.Du
 	return ctx.Err()
 }
 
-func (s *stages) flush(ctx context.Context) error {
-	if err := s.takePoses(ctx, s.tracker.Flush()); err != nil {
+func (s *stages) flush(ctx context.Context, last []*pb.Pose) error {
+	if err := s.takePoses(ctx, last); err != nil {
 		return err
 	}
 	reading, err := s.reader.Flush()
@@ -143,6 +142,9 @@ func (s *stages) takeReading(ctx context.Context, reading *pb.Reading) {
 
 func (s *stages) take(ctx context.Context, result translator.Result) {
 	s.degrade(result.Err)
+	if s.replayed != nil {
+		s.replayed.Words = append(s.replayed.Words, result.Words...)
+	}
 	for _, word := range result.Words {
 		if word.GetSign() != nil {
 			s.emit(item{object: s.signers.Origin.Sign(word.GetSign())})
@@ -151,7 +153,7 @@ func (s *stages) take(ctx context.Context, result translator.Result) {
 		}
 	}
 	for _, draft := range result.Drafts {
-		if !draft.Read().GetFinal() {
+		if !draft.Read().GetFinal() || s.writer == nil {
 			continue
 		}
 		sentence, err := s.writer.Write(ctx, draft)

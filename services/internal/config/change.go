@@ -11,12 +11,13 @@ import (
 	"time"
 
 	"signwire/internal/rtsp"
+	"signwire/services/internal/packs"
 )
 
 // Change is the settings that the API has given a channel, as JSON by their keys. It lies over those of the file.
 type Change map[string]json.RawMessage
 
-// changeable is all that the API can set. None of it is a path, and none of it is looked up anywhere.
+// changeable is all that the API can set. None of it is a path, a variable or a file to read a secret from.
 var changeable = map[string]func(*Channel, json.RawMessage) error{
 	"title": decoded("text", func(c *Channel, title string) error {
 		c.Title = title
@@ -47,6 +48,10 @@ var changeable = map[string]func(*Channel, json.RawMessage) error{
 			return nil
 		}
 		return CheckToken(token)
+	}),
+	"pack": decoded("text", func(c *Channel, name string) error {
+		c.Pack = name
+		return packs.CheckName(name)
 	}),
 	"bsl": decoded("true or false", func(c *Channel, on bool) error {
 		c.NoBSL = !on
@@ -88,7 +93,7 @@ func (c Change) Apply(channel Channel) (Channel, error) {
 	for _, key := range c.Keys() {
 		set, known := changeable[key]
 		switch {
-		case key == "glossary" || key == "dictionary":
+		case key == "glossary" || key == "dictionary" || key == "corrections":
 			return channel, fmt.Errorf("%s: the API takes no local paths: name it in the config file", key)
 		case !known:
 			return channel, unknownKey(key, slices.Sorted(maps.Keys(changeable)))

@@ -33,8 +33,10 @@ type Channel struct {
 	// An RTSP address or a file. It is empty for a temporary channel, and in a process that has no need of it.
 	Source string
 	// Paths, or empty.
-	Glossary, Dictionary string
-	Region               Region
+	Glossary, Dictionary, Corrections string
+	// A pack's name, or from a flag its path. Empty is the default.
+	Pack   string
+	Region Region
 	// A word under this confidence is not shown.
 	Threshold float32
 	Delay     time.Duration

@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v3"
+
+	"signwire/services/internal/packs"
 )
 
 const largestFile = 1 << 20
@@ -33,6 +35,7 @@ type File struct {
 	Keep            time.Duration
 	SourceCA        string
 	Translator      string
+	Packs           string
 	GuessWords      bool
 	Channels        []Channel
 	Fleet
@@ -113,6 +116,7 @@ func (r *fileReader) fileKeys(f *File) keys {
 		}),
 		"source_ca":   r.local("source_ca", &f.SourceCA),
 		"translator":  r.local("translator", &f.Translator),
+		"packs":       r.local("packs", &f.Packs),
 		"guess_words": typed("true or false", into(&f.GuessWords)),
 		"channels":    func(list *yaml.Node) error { return r.channels(list, &f.Channels) },
 	}
@@ -175,9 +179,11 @@ func (r *fileReader) channelKeys(c *Channel, password *string) keys {
 			}
 			return r.locate("source", source, &c.Source)
 		}),
-		"password":   r.secret(r.SkipSources, into(password)),
-		"glossary":   r.local("glossary", &c.Glossary),
-		"dictionary": r.local("dictionary", &c.Dictionary),
+		"password":    r.secret(r.SkipSources, into(password)),
+		"glossary":    r.local("glossary", &c.Glossary),
+		"dictionary":  r.local("dictionary", &c.Dictionary),
+		"corrections": r.local("corrections", &c.Corrections),
+		"pack":        text(checked(&c.Pack, packs.CheckName)),
 		"region": func(node *yaml.Node) error {
 			if node.Kind == yaml.ScalarNode {
 				return c.Region.UnmarshalText([]byte(node.Value))

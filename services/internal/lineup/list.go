@@ -251,7 +251,7 @@ func (l *List) resolve(name string, e entry) (channel Channel, err error) {
 	base, _ := l.declaration(name)
 	if e.temporary() {
 		// A webcam's picture has no headlines to read, and nobody is there to approve.
-		base = config.Channel{Name: name, Threshold: base.Threshold, Glossary: base.Glossary, Dictionary: base.Dictionary, NoBSL: base.NoBSL, NoScene: true, Temporary: true}
+		base = config.Channel{Name: name, Threshold: base.Threshold, Glossary: base.Glossary, Dictionary: base.Dictionary, Pack: base.Pack, NoBSL: base.NoBSL, NoScene: true, Temporary: true}
 		if own := l.sessions[name]; own != nil {
 			channel.Pushed = own.source
 		}

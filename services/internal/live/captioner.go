@@ -43,7 +43,9 @@ func (p *process) captioner(ctx context.Context) (role, error) {
 	p.closers = append(p.closers, p.site.Media.Close)
 
 	// A new viewer token puts out those who hold the old one, and a scene stage that is switched off must not be missed.
-	basis := func(c lineup.Channel) any { return [...]any{c.ViewerToken, c.Temporary, c.Pushed, c.NoScene} }
+	basis := func(c lineup.Channel) any {
+		return [...]any{c.ViewerToken, c.Temporary, c.Pushed, c.NoScene, c.Corrections}
+	}
 	return role{name: stage.NameCaptioner, basis: basis, begin: func(c lineup.Channel) work {
 		w := p.wiring(c.Name)
 		air := web.NewChannel(w.Bus, p.site.Media, p.metrics)
@@ -58,7 +60,7 @@ func (p *process) captioner(ctx context.Context) (role, error) {
 			defer p.site.Health.Forget(c.Name, stage.NameScene)
 			defer air.Close()
 			leased := func(ctx context.Context, run func(context.Context, stage.Wiring) error) {
-				p.leased(ctx, c.Name, stage.NameCaptioner, run)
+				p.leased(ctx, c.Name, stage.NameCaptioner, stage.RecordingCorrections(c.Corrections, run))
 			}
 			p.persist(ctx, w, stage.NameCaptioner, func(ctx context.Context, w stage.Wiring) error {
 				return stage.Captioner(ctx, w, air, tracer, lexicon, leased)

@@ -3,5 +3,6 @@
 //
 // live.go opens what the process shares, and stages.go says how each stage starts on a channel. supervisor.go
 // starts, restarts and stops them as the channel list changes. leased.go runs each only while this replica has its
-// lease, and drains. listen.go has the port, TLS and the operator's token.
+// lease, and drains. packs.go has a pack tried before a channel is switched to it. listen.go has the port, TLS and the
+// operator's token.
 package live

@@ -19,6 +19,7 @@ import (
 	"signwire/services/internal/config"
 	"signwire/services/internal/lease"
 	"signwire/services/internal/lineup"
+	"signwire/services/internal/packs"
 	"signwire/services/internal/stage"
 	"signwire/services/internal/telemetry"
 	"signwire/services/internal/translation"
@@ -58,6 +59,7 @@ type Config struct {
 	// Whom to trust for rtsps:// sources. Nil means the system's.
 	Authorities *x509.CertPool
 	Device      inference.Device
+	Packs       packs.Folder
 	// Opens a channel's glossary and dictionary.
 	Translation func(config.Channel) (translation.Settings, error)
 
@@ -81,7 +83,7 @@ type Started struct {
 // all of them have stopped.
 func Run(ctx context.Context, config Config, log *slog.Logger) (err error) {
 	config.Replica = cmp.Or(config.Replica, usualReplica())
-	p := &process{config: config, log: log, metrics: telemetry.NewMetrics(), keepers: map[string]*lease.Keeper{}}
+	p := &process{config: config, log: log, metrics: telemetry.NewMetrics(), keepers: map[string]*lease.Keeper{}, shelves: map[string]shelf{}}
 	p.metrics.SetReplica(config.Replica)
 	defer func() { err = errors.Join(err, p.close()) }()
 	ctx, stop := context.WithCancel(ctx)
@@ -113,6 +115,9 @@ func Run(ctx context.Context, config Config, log *slog.Logger) (err error) {
 	for _, keeper := range p.keepers {
 		group.Go(func() error { return keeper.Run(keeping) })
 	}
+	for name, models := range p.shelves {
+		group.Go(func() error { return p.serveTrials(ctx, name, models) })
+	}
 	list.Read(ctx)
 	group.Go(func() error {
 		defer release()
@@ -135,6 +140,7 @@ type process struct {
 	listener net.Listener
 	bus      *bus.Bus
 	keepers  map[string]*lease.Keeper
+	shelves  map[string]shelf
 	site     web.Site
 	runtime  *inference.Runtime
 	words    *translation.Shared
@@ -156,6 +162,7 @@ func (p *process) open() (started Started, err error) {
 	}
 	p.closers = append(p.closers, p.bus.Close)
 	p.metrics.Connection(p.bus.Err)
+	p.site.TryPack = p.tryPack
 	p.site.Peers, p.site.Census = p.bus, census.New(p.bus, p.metrics, p.config.Stages, time.Now)
 	if err := p.bus.Err(); err != nil {
 		p.log.Warn("waiting for NATS", "error", err)
@@ -177,6 +184,9 @@ func (p *process) wiring(channel string) stage.Wiring {
 func (p *process) forget(channel string) {
 	p.site.Health.Forget(channel)
 	p.metrics.Forget(channel)
+	for _, models := range p.shelves {
+		models.Forget(channel)
+	}
 }
 
 func (p *process) close() (err error) {

@@ -4,13 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"signwire/fsdetect"
 	"signwire/ingest"
 	"signwire/internal/inference"
-	"signwire/models"
 	"signwire/services/internal/config"
 	"signwire/services/internal/lineup"
+	"signwire/services/internal/packs"
 	"signwire/services/internal/stage"
 	"signwire/services/internal/translation"
 	"signwire/tracker"
@@ -82,15 +83,17 @@ func (p *process) tracker() (role, error) {
 }
 
 func (p *process) fsdetect() (role, error) {
-	model, err := fsdetect.LoadModel(p.runtime, models.Fingerspelling())
-	if err != nil {
-		return role{}, err
-	}
-	p.closers = append(p.closers, model.Close)
-	basis := func(lineup.Channel) any { return true }
-	return p.plain(stage.NameFsdetect, basis, func(ctx context.Context, w stage.Wiring, _ lineup.Channel) error {
+	shelf := packs.NewShelf(p.config.Packs, func(pack packs.Pack) (*fsdetect.Model, error) {
+		return fsdetect.LoadModel(p.runtime, pack.Files(packs.Fingerspelling))
+	}, packs.Fingerspelling)
+	basis := func(c lineup.Channel) any { return c.Pack }
+	return p.plain(stage.NameFsdetect, basis, func(ctx context.Context, w stage.Wiring, c lineup.Channel) (err error) {
+		var model *fsdetect.Model
+		if model, w.Shortfall, err = shelf.Use(c.Name, c.Pack); err != nil {
+			return err
+		}
 		return stage.Fsdetect(ctx, w, model)
-	}), nil
+	}), p.shelve(stage.NameFsdetect, shelf)
 }
 
 func (p *process) scene() role {
@@ -111,29 +114,42 @@ func (p *process) translator() (role, error) {
 	if err != nil {
 		return role{}, err
 	}
-	load := func(c config.Channel) (*translation.Parts, error) {
-		settings, err := p.config.Translation(c)
-		if err != nil {
-			return nil, err
-		}
-		return words.Parts(p.runtime, settings)
+	settings, err := p.config.Translation(p.config.Defaults)
+	if err != nil {
+		return role{}, err
 	}
-	if _, err := load(p.config.Defaults); err != nil {
+	shelf := packs.NewShelf(p.config.Packs, func(pack packs.Pack) (*translation.Models, error) {
+		return words.LoadPack(p.runtime, pack, settings.Translator)
+	}, packs.Signs, packs.Translation)
+	// A channel's own pack may be the one that can guess.
+	settings.Guess = settings.Guess && p.config.Defaults.Pack == "" && !slices.ContainsFunc(p.config.Channels, func(c config.Channel) bool { return c.Pack != "" })
+	if _, err := words.Parts(p.runtime, &translation.Models{}, settings); err != nil {
 		return role{}, err
 	}
 	// The last scene would outlive a scene stage that is switched off.
-	basis := func(c lineup.Channel) any { return [...]any{c.Glossary, c.Dictionary, c.NoBSL, c.NoScene} }
-	return p.plain(stage.NameTranslator, basis, func(ctx context.Context, w stage.Wiring, c lineup.Channel) error {
+	basis := func(c lineup.Channel) any { return [...]any{c.Glossary, c.Dictionary, c.NoBSL, c.NoScene, c.Pack} }
+	return p.plain(stage.NameTranslator, basis, func(ctx context.Context, w stage.Wiring, c lineup.Channel) (err error) {
+		var own *translation.Models
+		if own, w.Shortfall, err = shelf.Use(c.Name, c.Pack); err != nil {
+			return err
+		}
 		var parts *translation.Parts
-		open := func() (err error) {
-			parts, err = load(c.Channel)
+		open := func() error {
+			settings, err := p.config.Translation(c.Channel)
+			if err == nil {
+				parts, err = words.Parts(p.runtime, own, settings)
+			}
+			if errors.Is(err, translation.ErrCannotGuess) {
+				p.log.Info("no words are guessed, because the pack has no video tokens that help", "channel", c.Name)
+				return nil
+			}
 			return err
 		}
 		if !stage.Await(ctx, w, stage.NameTranslator, open) {
 			return nil
 		}
 		return stage.Translator(ctx, w, parts)
-	}), nil
+	}), p.shelve(stage.NameTranslator, shelf)
 }
 
 func (p *process) openWords() (*translation.Shared, error) {

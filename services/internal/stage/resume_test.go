@@ -25,6 +25,7 @@ import (
 	"signwire/internal/video"
 	"signwire/models"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/internal/packs"
 	"signwire/services/internal/translation"
 	"signwire/tracker"
 )
@@ -44,7 +45,7 @@ func spellPerth(t *testing.T) (word spelledWord) {
 	t.Cleanup(func() { require.NoError(t, runtime.Close()) })
 	word.letters, err = fsdetect.LoadModel(runtime, models.Fingerspelling())
 	require.NoError(t, err)
-	word.parts, err = translation.Load(runtime, translation.Settings{}, slog.New(slog.DiscardHandler))
+	word.parts, err = translation.Load(runtime, packs.Pack{}, translation.Settings{}, slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 	loaded, err := tracker.LoadModels(runtime)
 	require.NoError(t, err)

@@ -38,6 +38,8 @@ type Wiring struct {
 	Metrics *telemetry.Metrics
 	Health  *web.Health
 	Log     *slog.Logger
+	// Why the stage does not run as its settings ask, or nil. It then counts as degraded.
+	Shortfall error
 }
 
 func (w Wiring) dropped(kind bus.Kind, reason string) {
@@ -74,6 +76,9 @@ func (r *reporter) run(ctx context.Context) {
 	publisher, ticker := r.wiring.Bus.Publisher(bus.Status), time.NewTicker(statusInterval)
 	defer ticker.Stop()
 	defer r.wiring.Metrics.Stopped(r.wiring.Bus.Name(), r.stage)
+	if cause := r.wiring.Shortfall; cause != nil {
+		r.wiring.Log.Warn(cause.Error(), "channel", r.wiring.Bus.Name(), "stage", r.stage)
+	}
 	for {
 		r.mutex.Lock()
 		status := r.status()
@@ -96,11 +101,14 @@ func (r *reporter) status() *pb.Status {
 		Header: &pb.Header{}, Stage: r.stage, Host: r.wiring.Metrics.Host(), Replica: r.wiring.Metrics.Replica(),
 		State: r.state, Detail: r.detail, Lost: slices.Sorted(maps.Keys(r.lost)), Shed: r.shed, TestSignal: r.testSignal,
 	}
-	if r.state == pb.State_STATE_WORKING && len(r.lost) > 0 {
-		var causes []string
-		for _, ability := range status.Lost {
-			causes = append(causes, r.lost[ability])
-		}
+	var causes []string
+	if r.wiring.Shortfall != nil {
+		causes = append(causes, r.wiring.Shortfall.Error())
+	}
+	for _, ability := range status.Lost {
+		causes = append(causes, r.lost[ability])
+	}
+	if r.state == pb.State_STATE_WORKING && len(causes) > 0 {
 		status.State, status.Detail = pb.State_STATE_DEGRADED, strings.Join(causes, "; ")
 	}
 	// A protobuf string must be UTF-8, and a file's name or a server's reply need not be.

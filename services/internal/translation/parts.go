@@ -11,6 +11,7 @@ import (
 	"signwire/internal/dictionary"
 	"signwire/internal/inference"
 	"signwire/internal/sign"
+	"signwire/services/internal/packs"
 	"signwire/translator"
 )
 
@@ -20,8 +21,8 @@ type Settings struct {
 	Dictionary *dictionary.Folder
 	// The sign languages to read, the preferred one first. None means all.
 	Languages []string
-	// The folder of a translation pack to use in place of the default.
-	Pack string
+	// The folder of a translation model to use in place of the default, unless a pack has one.
+	Translator string
 	// Allows words that were neither signed nor spelled, if the pack's video tokens are shown to help.
 	Guess bool
 }
@@ -37,29 +38,43 @@ type Parts struct {
 	model   func() (*compose.Model, error)
 }
 
+// ErrCannotGuess comes with parts that work, and guess nothing.
+var ErrCannotGuess = errors.New("--guess-words needs a pack whose video tokens are shown to help: name one with --pack or --translator")
+
 // Load is [Shared.Parts] for a process that needs only one set.
-func Load(runtime *inference.Runtime, settings Settings, log *slog.Logger) (*Parts, error) {
-	return NewShared(runtime.Assets(), log).Parts(runtime, settings)
+func Load(runtime *inference.Runtime, pack packs.Pack, settings Settings, log *slog.Logger) (*Parts, error) {
+	shared := NewShared(runtime.Assets(), log)
+	own, err := shared.LoadPack(runtime, pack, settings.Translator)
+	if err != nil {
+		return nil, err
+	}
+	return shared.Parts(runtime, own, settings)
 }
 
 // Parts leaves the default language model until it is needed, since fingerspelling alone never needs it.
-// Every call must be given the same runtime, and a glossary of its own or none.
-func (s *Shared) Parts(runtime *inference.Runtime, settings Settings) (p *Parts, err error) {
+// Every call must be given a glossary of its own or none.
+func (s *Shared) Parts(runtime *inference.Runtime, own *Models, settings Settings) (p *Parts, err error) {
 	settings.Glossary = cmp.Or(settings.Glossary, &translator.Glossary{})
-	p = &Parts{Settings: settings, model: s.composer(runtime, settings.Pack)}
+	p = &Parts{Settings: settings, encoder: own.encoder, model: s.composer(runtime, settings.Translator)}
 	if p.lexicon, err = s.Lexicon(); err != nil {
 		return nil, err
 	}
-	p.encoder, p.NoSigns = s.signEncoder(runtime)
-	if settings.Pack == "" && !settings.Guess {
+	if p.encoder == nil {
+		p.encoder, p.NoSigns = s.signEncoder(runtime)
+	}
+	if own.composer != nil {
+		p.model = func() (*compose.Model, error) { return own.composer, nil }
+	}
+	if settings.Translator == "" && !settings.Guess {
 		return p, nil
 	}
 	model, err := p.model()
-	if err != nil && settings.Pack != "" {
-		return nil, fmt.Errorf("--translator %s: %w", settings.Pack, err)
+	if err != nil && settings.Translator != "" {
+		return nil, fmt.Errorf("--translator %s: %w", settings.Translator, err)
 	}
 	if settings.Guess && (err != nil || !model.UsesVideo()) {
-		return nil, errors.New("--guess-words needs a pack whose video tokens are shown to help: name one with --translator")
+		p.Guess = false
+		return p, ErrCannotGuess
 	}
 	return p, nil
 }

@@ -1,7 +1,9 @@
 package translation
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -14,14 +16,16 @@ import (
 	"signwire/translator"
 )
 
-// Shared loads the word list and each model once for all the channels of a process. It is safe for concurrent use.
+// Shared loads the word list and each default model once for all the channels of a process. It is safe for concurrent
+// use, and every call must be given the same runtime.
 type Shared struct {
 	log     *slog.Logger
 	lexicon func() (*translator.Lexicon, error)
 
-	mutex   sync.Mutex
-	encoder func() (*sign.Encoder, error)
-	// By the pack's folder, which is "" for the default.
+	mutex    sync.Mutex
+	encoder  func() (*sign.Encoder, error)
+	language func() (*compose.Language, error)
+	// By the folder that --translator names, which is "" for the default.
 	composers map[string]func() (*compose.Model, error)
 }
 
@@ -49,17 +53,13 @@ func (s *Shared) signEncoder(runtime *inference.Runtime) (*sign.Encoder, error) 
 	return encoder, nil
 }
 
-// composer returns a function that loads a pack when it is first called.
+// composer returns a function that loads a translation model when it is first called.
 func (s *Shared) composer(runtime *inference.Runtime, folder string) func() (*compose.Model, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.composers[folder] == nil {
 		s.composers[folder] = sync.OnceValues(func() (*compose.Model, error) {
-			pack := models.Translation()
-			if folder != "" {
-				pack = os.DirFS(folder)
-			}
-			model, err := compose.Load(runtime, pack)
+			model, err := s.loadComposer(runtime, folder)
 			if err == nil && !model.Tuned() {
 				s.log.Warn("the translation pack was trained on another language model than the one installed, so its English will be worse")
 			}
@@ -73,4 +73,27 @@ func (s *Shared) composer(runtime *inference.Runtime, folder string) func() (*co
 		})
 	}
 	return s.composers[folder]
+}
+
+// LoadComposer loads a translation model by itself.
+func LoadComposer(runtime *inference.Runtime, folder string) (*compose.Model, error) {
+	return new(Shared).loadComposer(runtime, folder)
+}
+
+// loadComposer runs a model on the installed language model, unless it brings its own.
+func (s *Shared) loadComposer(runtime *inference.Runtime, folder string) (*compose.Model, error) {
+	files := models.Translation()
+	if folder != "" {
+		if _, err := os.Lstat(filepath.Join(folder, compose.LanguageFolder)); !errors.Is(err, fs.ErrNotExist) {
+			return compose.LoadWhole(runtime, folder)
+		}
+		files = os.DirFS(folder)
+	}
+	s.mutex.Lock()
+	if s.language == nil {
+		s.language = sync.OnceValues(func() (*compose.Language, error) { return compose.LoadLanguage(runtime) })
+	}
+	installed := s.language
+	s.mutex.Unlock()
+	return compose.Load(runtime, files, installed)
 }

@@ -6,11 +6,14 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"signwire/ingest"
 	"signwire/services/internal/config"
 	"signwire/services/internal/lineup"
+	"signwire/services/internal/packs"
 )
 
 // List is the channel list, as the API and WHIP change it. Each change returns once this process has acted on it.
@@ -41,6 +44,7 @@ type described struct {
 	Protected bool              `json:"protected"`
 	BSL       bool              `json:"bsl"`
 	Scene     bool              `json:"scene"`
+	Pack      string            `json:"pack"`
 	Changed   []string          `json:"changed"`
 	Stages    map[string]report `json:"stages"`
 }
@@ -83,6 +87,9 @@ func (s *Site) serveChange(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
+	if !s.packIsFit(w, r, change) {
+		return
+	}
 	created := false
 	if r.Method == http.MethodPut {
 		created, err = s.List.Put(r.Context(), r.PathValue("name"), change)
@@ -99,6 +106,21 @@ func (s *Site) serveChange(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+// packIsFit answers the request itself if a change names a pack that cannot go on air.
+func (s *Site) packIsFit(w http.ResponseWriter, r *http.Request, change config.Change) bool {
+	asked, _ := change.Apply(config.Channel{}) // It has been parsed.
+	if asked.Pack == "" || asked.Pack == packs.Default {
+		return true
+	}
+	refusal, err := s.TryPack(r.Context(), asked.Pack)
+	if err != nil {
+		refuse(w, err)
+	} else if refusal != nil {
+		http.Error(w, "pack "+asked.Pack+" is refused: "+strings.ReplaceAll(refusal.Error(), "\n", "; "), http.StatusUnprocessableEntity)
+	}
+	return refusal == nil && err == nil
+}
+
 func (s *Site) serveDescription(w http.ResponseWriter, r *http.Request, status int) {
 	all := s.describe()
 	if i := slices.IndexFunc(all, func(c described) bool { return c.Name == r.PathValue("name") }); i >= 0 {
@@ -113,7 +135,7 @@ func (s *Site) describe() []described {
 	for _, c := range s.List.Channels() {
 		d := described{
 			Name: c.Name, Title: cmp.Or(c.Title, c.Name), From: c.From(), Region: []float32{}, Threshold: c.Threshold, Delay: c.Delay.Seconds(),
-			Approval: c.Approval, Protected: c.Protected(), BSL: !c.NoBSL, Scene: !c.NoScene,
+			Approval: c.Approval, Protected: c.Protected(), BSL: !c.NoBSL, Scene: !c.NoScene, Pack: filepath.Base(cmp.Or(c.Pack, packs.Default)),
 			Changed: append([]string{}, c.Changed...), Stages: map[string]report{},
 		}
 		if c.Region.Box() != nil {

@@ -24,6 +24,8 @@ type Site struct {
 	List           List
 	Media          *whep.Server
 	Census         *census.Census
+	// Has a pack loaded where it would run. err means that it could not be tried.
+	TryPack func(ctx context.Context, name string) (refusal, err error)
 	// How to reach the replicas that hold other WebRTC sessions. Nil if there are none.
 	Peers *bus.Bus
 

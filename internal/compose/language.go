@@ -1,0 +1,89 @@
+package compose
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"signwire/internal/inference"
+	"signwire/internal/llama"
+)
+
+// LanguageFolder holds a converted language model, in the assets or in a pack.
+const LanguageFolder = "language"
+
+// Language is a language model. Any number of packs can share one.
+type Language struct {
+	english *english
+	decoder *llama.Model
+}
+
+// LoadLanguage loads the one that is installed.
+func LoadLanguage(runtime *inference.Runtime) (*Language, error) {
+	return loadLanguage(runtime, filepath.Join(runtime.Assets(), LanguageFolder))
+}
+
+func loadLanguage(runtime *inference.Runtime, dir string) (*Language, error) {
+	english, err := loadEnglish(filepath.Join(runtime.Assets(), "forms", "forms.tsv"))
+	if err != nil {
+		return nil, err
+	}
+	decoder, err := llama.Load(runtime, dir)
+	if err != nil {
+		return nil, err
+	}
+	return &Language{english, decoder}, nil
+}
+
+// LoadWhole loads a pack that brings its own language model.
+func LoadWhole(runtime *inference.Runtime, dir string) (*Model, error) {
+	described, err := readManifest(os.DirFS(dir))
+	for _, name := range llama.Files() {
+		if err == nil {
+			err = checkLarge(filepath.Join(dir, LanguageFolder, name), described.Language[name])
+		}
+	}
+	if err != nil {
+		return nil, fmt.Errorf("translation pack: %w", err)
+	}
+	language, err := loadLanguage(runtime, filepath.Join(dir, LanguageFolder))
+	if err != nil {
+		return nil, err
+	}
+	model, err := Load(runtime, os.DirFS(dir), func() (*Language, error) { return language, nil })
+	if err != nil {
+		return nil, errors.Join(err, language.decoder.Close())
+	}
+	model.ownsLanguage = true
+	return model, nil
+}
+
+func checkLarge(path, digest string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	sum := sha256.New()
+	if _, err := io.Copy(sum, file); err != nil {
+		return err
+	}
+	if hex.EncodeToString(sum.Sum(nil)) != digest {
+		return fmt.Errorf("%s/%s is damaged: it does not have the manifest's checksum", LanguageFolder, filepath.Base(path))
+	}
+	return nil
+}
+
+// Next gives the log of each token's chance of following the instruction and a text, for comparison with training.
+func (m *Model) Next(ctx context.Context, text string) ([]float32, error) {
+	ends, err := m.prefix.Clone().Feed(ctx, llama.Run{After: m.prefixEnd, Inputs: m.inputs(text)})
+	if err != nil {
+		return nil, err
+	}
+	return ends[0].Next, nil
+}

@@ -1,0 +1,97 @@
+package command
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+
+	"google.golang.org/protobuf/encoding/protojson"
+
+	"signwire/internal/pose"
+	pb "signwire/proto/signwire/v1"
+	"signwire/services/offline"
+)
+
+// replayCommand lets training and evaluation run the product on poses that were tracked once.
+type replayCommand struct {
+	Passages string `arg:"" help:"A file with one JSON object on each line: table, scenes and previous."`
+	Cues     bool   `help:"Make the cues too."`
+	readingFlags
+}
+
+type passageLine struct {
+	Table, Previous string
+	Scenes          []json.RawMessage
+}
+
+type replayedLine struct {
+	Words []json.RawMessage `json:"words"`
+	Cues  []string          `json:"cues"`
+}
+
+// Run writes one line for each passage.
+func (c *replayCommand) Run(ctx context.Context, console *console) (err error) {
+	file, err := os.Open(c.Passages)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Close()) }()
+	pack, err := c.Packs.Find(c.Pack)
+	if err != nil {
+		return err
+	}
+	settings, err := c.translation(console)
+	if err != nil {
+		return err
+	}
+	// The signs that this user has taught are no part of the pack.
+	if c.Dictionary == "" {
+		settings.Dictionary = nil
+	}
+	runtime, err := c.openRuntime(console)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, runtime.Close()) }()
+	models, err := offline.LoadReaders(runtime, pack, settings, console.log)
+	if err != nil {
+		return err
+	}
+	for in, out := json.NewDecoder(file), json.NewEncoder(console.stdout); in.More(); {
+		var line passageLine
+		if err := in.Decode(&line); err != nil {
+			return fmt.Errorf("%s: %w", c.Passages, err)
+		}
+		answer, err := c.replay(ctx, models, line)
+		if err == nil {
+			err = out.Encode(answer)
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", line.Table, err)
+		}
+	}
+	return nil
+}
+
+func (c *replayCommand) replay(ctx context.Context, models offline.Models, line passageLine) (answer replayedLine, err error) {
+	passage := offline.Passage{Previous: line.Previous}
+	if passage.Poses, err = pose.ReadTableFile(line.Table); err != nil {
+		return answer, err
+	}
+	for _, text := range line.Scenes {
+		scene := &pb.Scene{}
+		if err := protojson.Unmarshal(text, scene); err != nil {
+			return answer, err
+		}
+		passage.Scenes = append(passage.Scenes, scene)
+	}
+	replayed, err := offline.Replay(ctx, models, passage, c.Cues)
+	answer = replayedLine{Words: []json.RawMessage{}, Cues: append([]string{}, replayed.Cues...)}
+	for _, word := range replayed.Words {
+		text, unfit := protojson.MarshalOptions{EmitDefaultValues: true}.Marshal(word)
+		answer.Words, err = append(answer.Words, text), errors.Join(err, unfit)
+	}
+	return answer, err
+}

@@ -1,0 +1,46 @@
+package live
+
+import (
+	"context"
+	"time"
+
+	"signwire/services/internal/packs"
+	"signwire/services/internal/stage"
+)
+
+// A pack with a language model of its own has gigabytes to check. An answer must be written within a minute.
+const packTrial = 50 * time.Second
+
+// shelf is a stage's [packs.Shelf].
+type shelf interface {
+	Try(name string) error
+	Forget(channel string)
+}
+
+// serveTrials takes a name alone, so that no path can come from NATS.
+func (p *process) serveTrials(ctx context.Context, stageName string, models shelf) error {
+	return p.bus.TryPacks(ctx, stageName, func(name string) error {
+		if err := packs.CheckName(name); err != nil {
+			return err
+		}
+		return models.Try(name)
+	})
+}
+
+// tryPack asks the stages that would run a pack, since a captioner need have neither the packs nor the memory for them.
+func (p *process) tryPack(ctx context.Context, name string) (refusal, err error) {
+	ctx, cancel := context.WithTimeout(ctx, packTrial)
+	defer cancel()
+	for _, stageName := range []string{stage.NameFsdetect, stage.NameTranslator} {
+		if refusal, err = p.bus.TryPack(ctx, stageName, name); refusal != nil || err != nil {
+			break
+		}
+	}
+	return refusal, err
+}
+
+// shelve refuses the pack that the flags name. A channel whose own pack is unfit starts on the default.
+func (p *process) shelve(stageName string, models shelf) error {
+	p.shelves[stageName] = models
+	return models.Try(p.config.Defaults.Pack)
+}

@@ -1,0 +1,56 @@
+package offline
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	pb "signwire/proto/signwire/v1"
+)
+
+// Passage is signing that has already been tracked.
+type Passage struct {
+	Poses []*pb.Pose
+	// In order of time.
+	Scenes []*pb.Scene
+	// The sentence before it.
+	Previous string
+}
+
+// Replayed is what a passage was read as.
+type Replayed struct {
+	// Signs and spellings, doubtful ones too.
+	Words []*pb.Word
+	// The text of each cue, on one line.
+	Cues []string
+}
+
+// Replay takes a passage through the stages that follow the tracker. Cues are made only if they are wanted, since they
+// need the language model. A model that fails is an error, because a measurement without it would mislead.
+func Replay(ctx context.Context, loaded Models, passage Passage, cues bool) (replayed Replayed, err error) {
+	s := newStages(loaded, Options{}, "", func(next item) {
+		if next.cue != nil {
+			replayed.Cues = append(replayed.Cues, strings.ReplaceAll(next.cue.Text, "\n", " "))
+		}
+	})
+	s.replayed = &replayed
+	if len(passage.Poses) > 0 {
+		s.translator.Recall(passage.Poses[0].GetHeader().GetMediaTime().AsDuration(), passage.Previous)
+		s.writer.Correct(0, passage.Previous)
+	}
+	if !cues {
+		s.writer = nil
+	}
+	scenes := passage.Scenes
+	for i, pose := range passage.Poses {
+		for len(scenes) > 0 && scenes[0].GetHeader().GetMediaTime().AsDuration() <= pose.GetHeader().GetMediaTime().AsDuration() {
+			s.takeScene(scenes[0])
+			scenes = scenes[1:]
+		}
+		if err := s.takePoses(ctx, passage.Poses[i:i+1]); err != nil {
+			return replayed, err
+		}
+	}
+	err = s.flush(ctx, nil)
+	return replayed, errors.Join(err, ctx.Err(), errors.Join(s.degraded...))
+}
