@@ -1,5 +1,6 @@
 """Measures the activation ranges for int8 on training clips, and what int8 and fp16 cost."""
 
+import argparse
 import json
 import subprocess
 from collections.abc import Iterator
@@ -12,14 +13,22 @@ from onnx.reference import ReferenceEvaluator
 from scipy import ndimage
 
 from signwire_train.export_pose import RANGES
+from signwire_train.extract import Extractor, training_clips
 from signwire_train.pose_table import LEFT_HAND, RIGHT_HAND, Floats, PoseTable
 from signwire_train.precision import quantised_tensors, to_fp16, to_int8
+from signwire_train.program import assets_of
 
 # The side of each model's input, and how many points and values a point its first output has.
 _MODELS = {"hand_points": (224, 21, 3), "body_points": (256, 25, 5)}
 _TAIL = 0.003  # per cent of an activation's values that may be clipped at either end
 _INT8_PIXELS = 1.5  # a model that errs by more stays in fp32
 _FP16_CROPS = 6  # NumPy, which alone rounds every step to fp16 on a CPU, takes seconds a crop
+
+
+def run(options: argparse.Namespace) -> None:
+    files = [clip.path for clip in training_clips(options.data) if clip.kind == "letter"][::15]
+    tables = Extractor(options.signwire, options.cache).poses(files)
+    calibrate(assets_of(options.signwire) / "models", dict(zip(files, tables, strict=True)))
 
 
 def calibrate(models: Path, clips: dict[Path, PoseTable]) -> None:

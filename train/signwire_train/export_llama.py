@@ -5,7 +5,6 @@ beam search share one cache. LoRA's matrices are inputs too, so that changing a 
 """
 
 import argparse
-import base64
 import json
 import sys
 from pathlib import Path
@@ -17,12 +16,9 @@ from onnx import TensorProto
 from signwire_train.checkpoint import Checkpoint
 from signwire_train.graph_writer import Graph
 from signwire_train.llama_config import EMBEDDINGS, LlamaConfig, Weights, fingerprint
+from signwire_train.llama_tokens import vocabulary
 
 _FORMAT = 1
-# How byte-level tokenizers cut text into pieces: GPT-2's way, and the same after each digit is set apart.
-_WORDS = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?[^\s\p{L}\p{N}]+"
-_PIECES = _WORDS + r"| ?\p{N}+|\s+(?!\S)|\s+"
-_PIECES_AND_DIGITS = _WORDS + r"|\p{N}|\s+(?![^\s\p{N}])|\s+"
 
 
 def export(config: dict[str, Any], weight: Weights, tokenizer: Path, out: Path) -> None:
@@ -36,7 +32,7 @@ def export(config: dict[str, Any], weight: Weights, tokenizer: Path, out: Path) 
         "heads": shape.heads,
         "key_heads": shape.key_heads,
         "head_width": shape.head_width,
-        **_vocabulary(json.loads(tokenizer.read_bytes())),
+        **vocabulary(json.loads(tokenizer.read_bytes())),
     }
     out.mkdir(parents=True, exist_ok=True)
     _Decoder(Graph(out / "decoder.onnx"), shape, weight).write()
@@ -115,28 +111,6 @@ class _Decoder:
         gate, up = (graph.linear(normed, self.weight(f"{name}.mlp.{part}_proj.weight")) for part in ("gate", "up"))
         hidden = graph.op("Mul", graph.op("Mul", gate, graph.op("Sigmoid", gate)), up)
         return graph.linear(hidden, self.weight(f"{name}.mlp.down_proj.weight"))
-
-
-def _vocabulary(tokenizer: dict[str, Any]) -> dict[str, Any]:
-    """Each ordinary token's bytes by its number, the special tokens, and the pattern that cuts text into pieces."""
-    steps = tokenizer["pre_tokenizer"] or {"type": None}
-    steps = steps.get("pretokenizers", [steps])
-    kinds = [step["type"] for step in steps]
-    if tokenizer["normalizer"] or kinds not in (["ByteLevel"], ["Digits", "ByteLevel"], ["Split", "ByteLevel"]):
-        raise ValueError("tokenizer.json is not a byte-level BPE, such as SmolLM2's or Llama 3's")
-    pattern = {"ByteLevel": _PIECES, "Digits": _PIECES_AND_DIGITS}.get(kinds[0]) or steps[0]["pattern"]["Regex"]
-
-    # The file writes a printable byte as itself, and the others, in order, as the characters from U+0100 on.
-    printable = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
-    byte_of = {chr(byte): byte for byte in printable}
-    byte_of |= {chr(0x100 + n): byte for n, byte in enumerate(sorted(set(range(0x100)) - set(printable)))}
-    special = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
-    vocabulary = tokenizer["model"]["vocab"]
-    tokens = [""] * (max(vocabulary.values()) + 1)
-    for text, number in vocabulary.items():
-        if text not in special:
-            tokens[number] = base64.b64encode(bytes(byte_of[character] for character in text)).decode()
-    return {"pattern": pattern, "special": special, "tokens": tokens}
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Runs the product's own tracker over training video and photos, into a cache that resumes."""
+"""Tracks the data folder's training video and photos, and filtered copies of them."""
 
 import subprocess
 import tempfile
@@ -7,14 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from signwire_train.clip_list import read_rows
-from signwire_train.pose_table import PoseTable, read_poses, table_path
+from signwire_train.pose_table import PoseTable, read_poses
+from signwire_train.refusal import Refusal
+from signwire_train.tracking import WHOLE_PICTURE, Tracker
 
 # Each photo is held for a few frames, so that the tracker settles. The next one comes after
 # a gap long enough for the tracker to start afresh.
 PHOTO_SECONDS = 4
 _PHOTO_FRAMES = 3
 _PHOTO_TIMES = f"settb=1/25,setpts='25*{PHOTO_SECONDS}*floor(N/{_PHOTO_FRAMES})+mod(N,{_PHOTO_FRAMES})'"
-_VIDEOS_A_CALL = 20
 
 
 @dataclass(frozen=True)
@@ -44,13 +45,8 @@ class Extractor:
 
     def poses(self, videos: Sequence[Path]) -> list[PoseTable]:
         tables = self.cache / "poses"
-        missing = [str(video) for video in videos if not table_path(tables, video).exists()]
-        for done in range(0, len(missing), _VIDEOS_A_CALL):
-            print(f"tracking: {len(missing) - done} videos to go", flush=True)
-            # Pinning the whole picture follows its one person from the first frame.
-            command = [str(self.signwire), "--log-level=warn", "poses", "--region=0,0,1,1"]
-            command += [f"--out={tables}", *missing[done : done + _VIDEOS_A_CALL]]
-            subprocess.run(command, check=True)
+        for video, fault in Tracker(self.signwire, tables, WHOLE_PICTURE).track(videos).items():
+            raise Refusal(f"{video}: {fault}")
         return [read_poses(tables, video) for video in videos]
 
     def altered(self, name: str, video: Path, filters: str) -> Path:

@@ -1,11 +1,15 @@
 """Reads the tables that `signwire poses` writes."""
 
+import bisect
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from signwire_train.refusal import Refusal
 
 Floats: TypeAlias = NDArray[np.float32]
 
@@ -15,6 +19,7 @@ RIGHT_HAND = slice(46, 67)
 FACE = slice(67, 101)
 # The tracker gives a hand that is hidden behind the other one less confidence than this.
 SEEN = 0.25
+_SAME_TIME = 0.001  # seconds
 
 
 @dataclass(frozen=True)
@@ -29,9 +34,28 @@ class PoseTable:
     released: Floats  # the second at which the tracker gave the pose out
 
 
+def rows_between(path: Path, start: float = 0, end: float = math.inf) -> Floats:
+    """Maps the rows of some seconds of a table, so that a long video is never read whole."""
+    try:
+        rows = np.load(path, mmap_mode="r")
+    except (OSError, ValueError, EOFError) as error:
+        raise Refusal(f"{path} is not a table of poses: {error}") from error
+    if rows.shape[1:] != (6 + 4 * FACE.stop,) or rows.dtype != np.float32:
+        raise Refusal(f"{path} is not a table of poses")
+    first, last = (bisect.bisect_left(rows[:, 0], edge - _SAME_TIME) for edge in (start, end))
+    return np.asarray(rows[first:last])
+
+
+def read_table(path: Path, start: float = 0, end: float = math.inf) -> PoseTable:
+    return _table(rows_between(path, start, end))
+
+
 def read_poses(out: Path, video: Path) -> PoseTable:
-    """Reads what `signwire poses VIDEO --out OUT` wrote."""
-    rows = np.load(table_path(out, video))
+    """Reads what `signwire poses VIDEO --out OUT` wrote, into memory, since each mapped file stays open."""
+    return _table(np.array(rows_between(table_path(out, video))))
+
+
+def _table(rows: Floats) -> PoseTable:
     points = rows[:, 5:-1].reshape(len(rows), FACE.stop, 4)
     return PoseTable(rows[:, 0], rows[:, 1:3], rows[:, 3], rows[:, 4] > 0, points, rows[:, -1])
 

@@ -12,8 +12,9 @@ import pytest
 from signwire_train.checkpoint import Checkpoint
 from signwire_train.graph_writer import BLOCK, Graph
 from signwire_train.llama_config import LlamaConfig
+from signwire_train.program import CHECKOUT
 from signwire_train.translation import metrics
-from signwire_train.translation.english import CHECKOUT, English
+from signwire_train.translation.english import English
 from signwire_train.translation.examples import Corpus
 from signwire_train.translation.glossing import gloss
 from signwire_train.translation.prompt import telling, text_cues
@@ -63,7 +64,7 @@ def test_prompt_is_the_one_served(english):
 
 @pytest.mark.skipif(not _DATA.exists(), reason="this test needs the text in ../shared/data")
 def test_targets_never_teach_invention(english):
-    corpus, random = Corpus(_DATA, english), Random(1)
+    corpus, random = Corpus.of(_DATA, english), Random(1)
     examples = [corpus.example(place, MEASURED, 0.5, random) for place in corpus.places("tune", "news")]
     readings = [[text for item in example.shown for text, _ in item.readings] for example in examples]
     assert metrics.invented([example.target for example in examples], readings, english) == 0

@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from ..figures.options import ROOT, run
+from ..figures.options import run
+from ..program import CHECKOUT
 from .average import agreeing, average
 from .takes import read_takes
 
@@ -25,8 +26,10 @@ def main() -> None:
     parser.add_argument(
         "glosses", nargs="*", default=list(FRAMES), metavar="GLOSS", help="instead of the bulletin's own"
     )
-    parser.add_argument("--data", type=Path, default=ROOT.parent / "shared" / "data", help="the folder with clips.tsv")
-    parser.add_argument("--out", type=Path, default=ROOT / "internal" / "bulletin" / "signs.txt")
+    parser.add_argument(
+        "--data", type=Path, default=CHECKOUT.parent / "shared" / "data", help="the folder with clips.tsv"
+    )
+    parser.add_argument("--out", type=Path, default=CHECKOUT / "internal" / "bulletin" / "signs.txt")
     options = parser.parse_args()
 
     takes = read_takes(options.data / "landmarks" / "signs-bsl50.npz")

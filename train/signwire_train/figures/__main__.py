@@ -2,13 +2,15 @@
 
 from pathlib import Path
 
+from ..arguments import positive
+from ..program import CHECKOUT
 from . import fingerspelling, layout_scores, plots, sentences, signs
 from .cast import choose_cast
 from .clips import read_clips
 from .footage import Cache
 from .layouts import all_layouts
 from .metrics import outcomes
-from .options import ROOT, new_parser, positive, run
+from .options import new_parser, run
 from .product import Product
 
 SPELLERS = {"dev": "asphyxia", "train": "english2bsl"}
@@ -23,7 +25,9 @@ def main() -> None:
     parser.add_argument("--signer", metavar="NAME", help="whose letters to join, instead of the split's usual speller")
     parser.add_argument("--jobs", type=positive, default=1, metavar="N", help="videos to run at a time")
     parser.add_argument("--plots", type=Path, metavar="DIR", help="where to put the plots, instead of the cache")
-    parser.add_argument("--pack", type=Path, default=ROOT / "models" / "fingerspelling", help="the model to read with")
+    parser.add_argument(
+        "--pack", type=Path, default=CHECKOUT / "models" / "fingerspelling", help="the model to read with"
+    )
     parser.add_argument("--tracker", type=Path, metavar="PROGRAM", help="another signwire, whose kept poses are used")
     options = parser.parse_args()
     whole_dev = options.split == "dev" and not options.only

@@ -11,9 +11,10 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ..arguments import positive
 from .clips import Clip, read_clips, select
 from .footage import Cache, decode, digest, encode
-from .options import new_parser, positive, run
+from .options import new_parser, run
 from .product import poses_command, read_track
 from .table import print_table
 

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 # A spelling below this confidence is not shown to viewers, so the letter figures count it as missed.
 SHOWN = 0.5
 GAP = ""
@@ -55,6 +57,10 @@ def align(truth: str, read: str) -> list[tuple[str, str]]:
     return pairs[::-1]
 
 
+def edit_distance(truth: str, read: str) -> int:
+    return sum(spelled != seen for spelled, seen in align(truth, read))
+
+
 def letter_accuracy(pairs: Iterable[tuple[str, str]]) -> float:
     """Returns 1 - edit distance / true length, both summed over pairs of truth and reading. It can be negative."""
     aligned = [pair for truth, read in pairs for pair in align(truth, read)]
@@ -87,26 +93,37 @@ def recognised(truth: Span, read: Span) -> float:
     return accuracy if accuracy > 0.5 else 0
 
 
-def average_precision(videos: Sequence[Video], match: Callable[[Span, Span], float], least: float = 0) -> float:
-    """Returns the area under the precision-recall curve, without interpolation, of the spans from confidence least up.
+def detections(video: Video, match: Callable[[Span, Span], float]) -> list[tuple[float, bool]]:
+    """In order of confidence, each span takes its best match among the true words that are left, and is then a hit."""
+    left, found = list(video.truth), []
+    for span in sorted(video.read, key=lambda span: -span.confidence):
+        scores = [match(word, span) for word in left]
+        if any(scores):
+            del left[scores.index(max(scores))]
+        found.append((span.confidence, any(scores)))
+    return found
 
-    In order of confidence, each span takes its best match among the true words that are left. Spans of equal
-    confidence count together, so that their order does not matter.
+
+def precision_area(confidences: np.ndarray, hits: np.ndarray, weights: np.ndarray, words: float) -> float:
+    """The area under the precision-recall curve, without interpolation, with each span counted `weights` times.
+
+    Spans of equal confidence count together, so that their order does not matter.
     """
-    hits: dict[float, list[bool]] = {}
-    for video in videos:
-        left = list(video.truth)
-        for span in sorted(video.read, key=lambda span: -span.confidence):
-            scores = [match(word, span) for word in left]
-            hit = any(scores)
-            if hit:
-                del left[scores.index(max(scores))]
-            hits.setdefault(span.confidence, []).append(hit)
-    area, found, taken = 0.0, 0, 0
-    for confidence in sorted((c for c in hits if c >= least), reverse=True):
-        found, taken = found + sum(hits[confidence]), taken + len(hits[confidence])
-        area += sum(hits[confidence]) * found / taken
-    return area / sum(len(video.truth) for video in videos)
+    ranks = np.unique(-confidences, return_inverse=True)[1]
+    found, taken = np.bincount(ranks, weights * hits), np.bincount(ranks, weights)
+    return float((found * found.cumsum() / np.maximum(taken.cumsum(), 1e-9)).sum() / words) if words else math.nan
+
+
+def average_precision(videos: Sequence[Video], match: Callable[[Span, Span], float], least: float = 0) -> float:
+    """Of the spans from confidence `least` up."""
+    confidences, hits = np.array([each for video in videos for each in detections(video, match)]).reshape(-1, 2).T
+    return precision_area(confidences, hits, 1.0 * (confidences >= least), sum(len(video.truth) for video in videos))
+
+
+def errors_in_context(term: str, words: Sequence[str]) -> int:
+    """The edit distance from a spelled term to the run of a caption's words that is nearest to it, or to none."""
+    runs = ("".join(words[start:stop]) for start in range(len(words)) for stop in range(start + 1, len(words) + 1))
+    return min([len(term), *(edit_distance(term, run) for run in runs if len(run) < 2 * len(term))])
 
 
 def outcomes(videos: Iterable[Video]) -> list[tuple[float, float]]:

@@ -2,7 +2,6 @@
 
 import functools
 import hashlib
-import json
 import subprocess
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +11,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from .. import program
+from ..archive.reading import as_span
 from ..pose_table import LEFT_HAND, RIGHT_HAND, SEEN, read_poses, table_path
 from .footage import Cache
 from .metrics import Span
@@ -71,27 +72,15 @@ class Product:
         return read_track(self.poses, video)
 
     def spellings(self, video: Path) -> list[Span]:
-        reading = json.loads(self._output("spell", "--pack", self.pack, self._table(video)))
-        return [
-            Span(seconds(spelling["start"]), seconds(spelling["end"]), spelling["letters"], spelling["confidence"])
-            for spelling in reading["spellings"]
-        ]
+        [reading] = program.answers(self.signwire, "spell", "--pack", self.pack, self._table(video))
+        return list(map(as_span, reading["spellings"]))
 
     def cues(self, video: Path) -> int:
-        lines = self._output("caption", video.resolve(), "--format", "jsonl").splitlines()
-        return sum(json.loads(line)["type"] == "cue" for line in lines)
+        objects = program.answers(self.signwire, "caption", video.resolve(), "--format", "jsonl")
+        return sum(each["type"] == "cue" for each in objects)
 
     def _table(self, video: Path) -> Path:
         table = table_path(self.poses, video.resolve())
         if not table.exists():
             subprocess.run(poses_command(self.tracker, video, self.poses), check=True)
         return table
-
-    def _output(self, *arguments: str | Path) -> bytes:
-        command = [self.signwire, "--log-level", "warn", *arguments]
-        return subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
-
-
-def seconds(duration: str) -> float:
-    """Reads a protobuf duration in its JSON form."""
-    return float(duration.removesuffix("s"))

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ..pose_table import table_path
+from ..program import CHECKOUT
 from ..signs.spotting import (
     COLUMNS,
     SHOWN_FROM,
@@ -22,11 +23,10 @@ from ..signs.spotting import (
     spot,
 )
 from .clips import Clip, select
-from .options import ROOT
 from .product import Product
 from .table import print_table
 
-_PACK = ROOT / "models" / "signs"
+_PACK = CHECKOUT / "models" / "signs"
 _BANDS = (0, 0.1, 0.3, 0.5, 0.7, 1.01)
 # The share of the time with raised hands that a cut clip loses at each end.
 _CUT = 0.2

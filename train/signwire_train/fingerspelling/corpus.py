@@ -12,7 +12,7 @@ from signwire_train.pose_table import Floats
 # Her letters and spelled words are the dev set, so her signs stay out as well.
 _DEV_SIGNER = "asphyxia"
 # BSL signs that are spelled, or built on a letter. They are neither letters nor negatives.
-_LETTER_SIGNS = frozenset(
+LETTER_SIGNS = frozenset(
     """about administration agency answer be billion boy but central century city colour condition
     congress country culture daughter degree evidence example executive fact family father few firm for general
     government history i if in job kitchen language legal million minute month mother nation
@@ -66,7 +66,7 @@ def load_corpus(data: Path, extractor: Extractor) -> Corpus:
         takes += _holistic_takes(path)
     negatives = _tracked(signs, [clip.path for clip in signs], extractor)
     negatives += _holistic_takes(landmarks / "signs-bsl50.npz")
-    negatives = [take for take in negatives if take.label not in _LETTER_SIGNS]
+    negatives = [take for take in negatives if take.label not in LETTER_SIGNS]
     asl = _unordered_takes(landmarks / "signs-wlasl-hands.npz")
     return Corpus(takes, negatives + [take for take in asl if take.label not in _ASL_LOOKALIKES])
 

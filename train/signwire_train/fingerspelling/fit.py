@@ -1,6 +1,7 @@
-"""The training loop. A run is fixed by its corpus and its recipe, and resumes from its checkpoint."""
+"""Trains one network, on synthetic streams, real ones or both."""
 
-import time
+import copy
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,13 +10,20 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from signwire_train.fingerspelling.alignment import frame_letters
 from signwire_train.fingerspelling.corpus import Corpus
+from signwire_train.fingerspelling.lessons import Footage, Lesson
 from signwire_train.fingerspelling.network import LOOKAHEAD, Network
-from signwire_train.fingerspelling.segment import BLANK, OUTSIDE, UNKNOWN, Segment
+from signwire_train.fingerspelling.segment import BLANK, OUTSIDE, UNKNOWN
 from signwire_train.fingerspelling.streams import Streams
 from signwire_train.pose_table import Floats
+from signwire_train.training import loop
+from signwire_train.training.options import DETECTOR, RECOGNISER
+from signwire_train.training.team import Team
 
-_CHECKPOINT_STEPS = 250
+_ROUND = 100  # steps
+_FRAMES = 140
+_DEV_STREAMS = 40
 # Frames on either side of a word in which hands on their way must read as no letter.
 _APPROACH = 7
 _TAIL = ((0, 0), (0, LOOKAHEAD), (0, 0), (0, 0), (0, 0))
@@ -25,9 +33,19 @@ _TAIL = ((0, 0), (0, LOOKAHEAD), (0, 0), (0, 0), (0, 0))
 class Recipe:
     steps: int
     seed: int
-    streams: int = 10
-    frames: int = 140
-    learning_rate: float = 3e-3
+    streams: int
+    learning_rate: float
+    role: str
+
+
+@dataclass(frozen=True)
+class Material:
+    """What a network learns from. With both kinds, each fills half of a batch."""
+
+    alphabet: str
+    takes: Corpus | None
+    footage: Footage | None
+    dev: Footage | None
 
 
 def as_input(hands: Floats) -> Tensor:
@@ -36,82 +54,83 @@ def as_input(hands: Floats) -> Tensor:
     return functional.pad(points, (0, 1), value=1.0).masked_fill(points[..., :1].isnan(), 0)
 
 
-def fit(corpus: Corpus, alphabet: str, recipe: Recipe, checkpoint: Path) -> Network:
+def fit(material: Material, start: Network | None, recipe: Recipe, checkpoint: Path, team: Team) -> Network:
     torch.manual_seed(recipe.seed)
-    torch.set_flush_denormal(True)
-    rng = np.random.default_rng(recipe.seed)
-    streams = Streams(corpus, alphabet, rng)
-    network = Network(len(alphabet))
+    network = (copy.deepcopy(start) or Network(len(material.alphabet))).to(team.device)
+    teacher = start and copy.deepcopy(start).to(team.device)
+    rng, alphabet = np.random.default_rng(), material.alphabet
+    streams = material.takes and Streams(material.takes, alphabet, rng, seed=recipe.seed + 1000 * team.rank)
+    real = (recipe.streams + 1) // 2 if streams and material.footage else recipe.streams * bool(material.footage)
+
+    def losses(batch: list[Lesson]) -> dict[str, Tensor]:
+        return _losses(network, teacher, batch, recipe.role, team)
+
+    def one_round(seed: int, done: int) -> Iterator[loop.Step]:
+        rng.bit_generator.state = np.random.default_rng(seed).bit_generator.state
+        for step in range(done, done + _ROUND):
+            batch = [material.footage.lesson(_FRAMES, alphabet, rng) for _ in range(real)] if material.footage else []
+            if streams:
+                numbers = range(step * (recipe.streams - real), (step + 1) * (recipe.streams - real))
+                batch += [Lesson.synthetic(streams.stream(_FRAMES, number=number)) for number in numbers]
+            yield map(losses, [batch])
+
+    fixed = np.random.default_rng(0)
+    dev = [material.dev.lesson(_FRAMES, alphabet, fixed) for _ in range(_DEV_STREAMS)] if material.dev else []
+    validate = (lambda: float(sum(_losses(network, None, dev, recipe.role, team).values()))) if dev else None
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, recipe.learning_rate, recipe.steps, pct_start=0.08)
-    parts = {"network": network, "optimiser": optimiser, "schedule": schedule}
-    if checkpoint.exists():
-        saved = torch.load(checkpoint)
-        rng.bit_generator.state = saved["rng"]
-        for name, part in parts.items():
-            part.load_state_dict(saved[name])
-
-    # On a processor without bfloat16 instructions, emulating them is slower than fp32.
-    halved = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    recent, started = [], time.monotonic()
-    for step in range(schedule.last_epoch + 1, recipe.steps + 1):
-        batch = [streams.stream(recipe.frames) for _ in range(recipe.streams)]
-        hands = np.stack([stream.hands for stream in batch])
-        with torch.autocast("cpu", torch.bfloat16, enabled=halved):
-            outputs = network.from_rest(as_input(np.pad(hands, _TAIL, constant_values=np.nan)))
-        losses = _losses(*outputs, batch)
-        optimiser.zero_grad()
-        losses.sum().backward()
-        torch.nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimiser.step()
-        schedule.step()
-        recent.append(losses.detach().numpy())
-        if step % _CHECKPOINT_STEPS == 0 or step == recipe.steps:
-            means = np.mean(recent, axis=0).round(3)
-            print(
-                f"{checkpoint.stem}: step {step} of {recipe.steps}, {time.monotonic() - started:.0f} s, loss {means}",
-                flush=True,
-            )
-            recent.clear()
-            saved = {name: part.state_dict() for name, part in parts.items()}
-            torch.save({**saved, "rng": rng.bit_generator.state}, checkpoint.with_suffix(".part"))
-            checkpoint.with_suffix(".part").rename(checkpoint)
-    return network.eval()
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, recipe.learning_rate, recipe.steps + 1, pct_start=0.08)
+    loop.fit(loop.Plan(network, [schedule], recipe.steps, recipe.seed, 1.0, validate), one_round, checkpoint, team)
+    return network.cpu()
 
 
-def _losses(letters: Tensor, tags: Tensor, glance: Tensor, batch: list[Segment]) -> Tensor:
-    """CTC over each word, the letter of each frame, the glance, and the tags.
+def _losses(network: Network, teacher: Network | None, batch: list[Lesson], role: str, team: Team) -> dict[str, Tensor]:
+    hands = as_input(np.pad(np.stack([lesson.hands for lesson in batch]), _TAIL, constant_values=np.nan)).to(
+        team.device
+    )
+    with team.autocast():
+        letters, tags, glance = network.from_rest(hands)
+    true_tags = torch.from_numpy(np.stack([lesson.tags for lesson in batch])).to(team.device)
+    losses = {} if role == DETECTOR else _letter_losses(letters, glance, true_tags, batch)
+    if role == RECOGNISER:
+        return losses
+    losses["tags"] = _each_frame(tags, true_tags, 0.0)
+    # Where no label says whether there is spelling, the first weights' answer stands. Else all would become a word.
+    if teacher and (real := [row for row, lesson in enumerate(batch) if lesson.real]):
+        with torch.no_grad(), team.autocast():
+            before = teacher.from_rest(hands[real])[1].softmax(2)
+        drift = functional.kl_div(tags[real].log_softmax(2), before, reduction="none").sum(2)
+        losses["kept"] = (drift * (true_tags[real] == UNKNOWN)).mean()
+    return losses
+
+
+def _letter_losses(letters: Tensor, glance: Tensor, true_tags: Tensor, batch: list[Lesson]) -> dict[str, Tensor]:
+    """CTC over each word, the letter of each frame, and the glance.
 
     CTC alone gives each letter one frame, which a held letter repeats or loses, so the frames weigh more.
     Signs teach the tags alone. Taught blanks there, the letters would grow shy of unfamiliar spellers.
     """
-    true_tags = torch.from_numpy(np.stack([stream.tags() for stream in batch]))
-    true_letters = torch.from_numpy(np.stack([stream.letters for stream in batch]))
-    near_word = functional.max_pool1d((true_tags != OUTSIDE).float(), 2 * _APPROACH + 1, 1, _APPROACH)
-    true_letters = true_letters.masked_fill(near_word == 0, UNKNOWN)
-
     log_letters = letters.log_softmax(2)
-    words = [(row, word) for row, stream in enumerate(batch) for word in stream.words]
-    spans = [log_letters[row, max(word.start - 1, 0) : word.stop + 1] for row, word in words]
-    targets = torch.tensor([letter for _, word in words for letter in word.letters])
-    ctc = functional.ctc_loss(
-        torch.nn.utils.rnn.pad_sequence(spans),
-        targets,
-        [len(span) for span in spans],
-        [len(word.letters) for _, word in words],
-        blank=BLANK,
-        reduction="sum",
-        zero_infinity=True,
-    )
+    words = [(row, word) for row, lesson in enumerate(batch) for word in lesson.words]
+    truth, chances = np.stack([lesson.letters for lesson in batch]), log_letters.detach().cpu().numpy()
+    for row, word in words:
+        if batch[row].real:
+            truth[row, word.start : word.stop] = frame_letters(chances[row, word.start : word.stop], word.letters)
+    near_word = functional.max_pool1d((true_tags != OUTSIDE).float(), 2 * _APPROACH + 1, 1, _APPROACH)
+    true_letters = torch.from_numpy(truth).to(letters.device).masked_fill(near_word == 0, UNKNOWN)
+    losses = {
+        "letters": _each_frame(letters, true_letters, 0.03),
+        "glance": 0.4 * _each_frame(glance, true_letters, 0.05),
+    }
+    if words:
+        spans = [log_letters[row, max(word.start - 1, 0) : word.stop + 1] for row, word in words]
+        targets = torch.tensor([letter for _, word in words for letter in word.letters], device=letters.device)
+        lengths = [len(span) for span in spans], [len(word.letters) for _, word in words]
+        padded = torch.nn.utils.rnn.pad_sequence(spans)
+        ctc = functional.ctc_loss(padded, targets, *lengths, blank=BLANK, reduction="sum", zero_infinity=True)
+        losses["ctc"] = 0.1 * ctc / len(targets)
+    return losses
 
-    def each_frame(logits: Tensor, truth: Tensor, smoothing: float) -> Tensor:
-        return functional.cross_entropy(logits.flatten(0, 1), truth.flatten(), label_smoothing=smoothing)
 
-    return torch.stack(
-        [
-            0.1 * ctc / len(targets),
-            1.0 * each_frame(letters, true_letters, 0.03),
-            0.4 * each_frame(glance, true_letters, 0.05),
-            1.0 * each_frame(tags, true_tags, 0.0),
-        ]
-    )
+def _each_frame(logits: Tensor, truth: Tensor, smoothing: float) -> Tensor:
+    total = functional.cross_entropy(logits.flatten(0, 1), truth.flatten(), reduction="sum", label_smoothing=smoothing)
+    return total / (truth != UNKNOWN).sum().clamp(min=1)

@@ -90,17 +90,18 @@ class Network(nn.Module):
 class Step(nn.Module):
     """One frame at a time, as the product runs it. Several networks answer with the mean of their logits."""
 
-    def __init__(self, networks: Sequence[Network]) -> None:
+    def __init__(self, networks: Sequence[Network], recognises: Sequence[bool], detects: Sequence[bool]) -> None:
         super().__init__()
         self.networks = nn.ModuleList(networks)
+        self.recognises, self.detects = recognises, detects
         self.state_sizes = [sum(network.state_sizes) for network in networks]
 
     def forward(self, hands: Tensor, state: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         frame, states = hands.reshape(-1, 1, 2, 21, 4), state.split(self.state_sizes, dim=1)
         answers = [network(frame, own) for network, own in zip(self.networks, states, strict=True)]
         letters, tags, _, next_states = zip(*answers, strict=True)
-        return (
-            torch.cat(letters, dim=1).mean(1).softmax(1),
-            torch.cat(tags, dim=1).mean(1).softmax(1),
-            torch.cat(next_states, dim=1),
-        )
+        return _mean(letters, self.recognises), _mean(tags, self.detects), torch.cat(next_states, dim=1)
+
+
+def _mean(logits: Sequence[Tensor], used: Sequence[bool]) -> Tensor:
+    return torch.cat([each for each, counts in zip(logits, used, strict=True) if counts], dim=1).mean(1).softmax(1)

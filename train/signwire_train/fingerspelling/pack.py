@@ -1,73 +1,74 @@
-"""Writes networks as a model pack, and reads with it through the product."""
+"""Writes networks as a model, and reads them back out of one."""
 
-import hashlib
-import json
-import subprocess
-import tempfile
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
 
-import numpy as np
-import onnxruntime
 import torch
 
+from signwire_train.fingerspelling.confidence import Calibration
 from signwire_train.fingerspelling.hands import FRAME_RATE
 from signwire_train.fingerspelling.network import HAND_VALUES, LOOKAHEAD, Network, Step
-from signwire_train.pose_table import Floats, write_hands
+from signwire_train.training import graphs
+from signwire_train.training.manifest import read_manifest, write_manifest
+from signwire_train.training.options import BOTH, DETECTOR, RECOGNISER
 
 _FORMAT = 1
+_OUTPUTS = ["letters", "tags", "next_state"]
+# A letter that the first weights lack starts this far behind the others, in nats.
+_NEW_LETTER_BIAS = -4.0
 
 
 @dataclass(frozen=True)
-class Calibration:
-    """The weights of a spelling's confidence. These make it the mean of the tags, to fit better ones from."""
+class Member:
+    """A network, and which of its answers the model uses."""
 
-    bias: float = 0
-    spelled: float = 1
-    letters: float = 0
-    count: float = 0
-    seconds: float = 0
+    network: Network
+    role: str
 
 
-def write_pack(networks: Sequence[Network], alphabet: str, calibration: Calibration, folder: Path) -> None:
-    step = Step(networks).eval()
+def write_model(members: Sequence[Member], alphabet: str, folder: Path, signwire: Path) -> str:
+    """Its confidence is not yet fitted. Returns how near signwire comes to PyTorch."""
+    roles = [member.role for member in members]
+    networks = [member.network for member in members]
+    step = Step(networks, [role != DETECTOR for role in roles], [role != RECOGNISER for role in roles])
     generator = torch.Generator().manual_seed(0)
     hands = torch.rand(3, HAND_VALUES, generator=generator)
     state = torch.rand(3, sum(step.state_sizes), generator=generator)
-    batch = {0: torch.export.Dim.DYNAMIC}
-    names = {"input_names": ["hands", "state"], "output_names": ["letters", "tags", "next_state"]}
-    model = torch.onnx.export(step, (hands, state), dynamic_shapes=(batch, batch), verbose=False, **names).model_proto
-    # The exporter notes the source file and line of every node.
-    for item in [model.graph, *model.graph.node, *model.graph.value_info, *model.graph.input, *model.graph.output]:
-        item.ClearField("metadata_props")
-    graph = model.SerializeToString()
-
-    hands[1, : HAND_VALUES // 2], hands[2], state[2] = 0, 0, 0  # one hand missing, and the empty start
-    exported = onnxruntime.InferenceSession(graph).run(None, {"hands": hands.numpy(), "state": state.numpy()})
-    for theirs, ours in zip(exported, step(hands, state), strict=True):
-        np.testing.assert_allclose(theirs, ours.detach().numpy(), atol=5e-3, err_msg="ONNX disagrees with PyTorch")
-
+    graphs.export(step, {"hands": hands, "state": state}, _OUTPUTS, folder / "model.onnx")
     manifest = {
         "format": _FORMAT,
         "alphabet": alphabet,
         "frame_rate": FRAME_RATE,
         "lookahead_frames": LOOKAHEAD,
-        "sha256": hashlib.sha256(graph).hexdigest(),
-        "confidence": asdict(calibration),
+        "sha256": graphs.checksum(folder / "model.onnx"),
+        "confidence": asdict(Calibration()),
+        "networks": roles,
     }
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "model.onnx").write_bytes(graph)
-    (folder / "manifest.json").write_text(json.dumps(manifest, indent=2) + "\n")
+    write_manifest(folder, manifest)
+    hands[1, : HAND_VALUES // 2], hands[2], state[2] = 0, 0, 0  # one hand missing, and the empty start
+    return graphs.check(signwire, step, {"hands": hands, "state": state}, _OUTPUTS, folder / "model.onnx", 5e-3)
 
 
-def spell(signwire: Path, pack: Path, streams: Sequence[Floats]) -> list[list[dict[str, Any]]]:
-    """Returns each stream's final Spelling messages."""
-    with tempfile.TemporaryDirectory() as folder:
-        tables = [Path(folder, f"{number}.npy") for number in range(len(streams))]
-        for table, hands in zip(tables, streams, strict=True):
-            write_hands(table, hands, FRAME_RATE)
-        command = [str(signwire), "--log-level=warn", "spell", f"--pack={pack}", *map(str, tables)]
-        output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    return [json.loads(line)["spellings"] for line in output.splitlines()]
+def set_confidence(folder: Path, calibration: Calibration) -> None:
+    write_manifest(folder, {**read_manifest(folder), "confidence": asdict(calibration)})
+
+
+def read_members(folder: Path, alphabet: str) -> list[Member]:
+    """Gives each network an alphabet that holds at least the model's own."""
+    manifest, stored = read_manifest(folder), graphs.weights_in(folder / "model.onnx", "networks.")
+    rows = [0, *(alphabet.index(letter) + 1 for letter in manifest["alphabet"])]
+    members = []
+    for number, role in enumerate(manifest.get("networks") or [BOTH] * len({name.split(".")[0] for name in stored})):
+        weights = {name.partition(".")[2]: value for name, value in stored.items() if name.startswith(f"{number}.")}
+        torch.manual_seed(number)
+        network = Network(len(alphabet))
+        if "letters.weight" in weights:
+            matrix, bias = torch.zeros_like(network.letters.weight), torch.full([len(alphabet) + 1], _NEW_LETTER_BIAS)
+            matrix[rows], bias[rows] = weights["letters.weight"], weights["letters.bias"]
+            weights |= {"letters.weight": matrix, "letters.bias": bias}
+        # The graph has no head whose answer is not used.
+        unused = {DETECTOR: ("letters.",), RECOGNISER: ("tags.",), BOTH: ()}[role]
+        graphs.load(network, weights, may_lack=("glance.", *unused))
+        members.append(Member(network.eval(), role))
+    return members

@@ -1,6 +1,7 @@
 """Sets spelled words among signs and rests, as streams to train on."""
 
-from collections import defaultdict, deque
+import functools
+from collections import defaultdict
 
 import numpy as np
 
@@ -15,17 +16,20 @@ from signwire_train.pose_table import Floats
 _NO_HANDS = np.full((1, 2, 21, 3), np.nan, np.float32)
 # Words at a slower pace than this, in frames a letter, are never set back to back: the gap would look like any other.
 _BRISK = 11
-# Spelling a word costs as much as training on it, so this share comes again, from another angle and with other noise.
-_REUSED, _KEPT = 0.65, 3000
+# Spelling a word costs as much as training on it, so words come again, from another angle and with other noise.
+# Each is made from its number. A stream draws on so many, and so many more are new for the next.
+_KEPT, _NEW = 1500, 0.7
+# The frames that a word is made to fit in, and how many are tried for what is left of a stream.
+_ROOM, _TRIES = (30, 140), 3
 _SHORTEST_DETOUR = 4  # frames
 
 
 class Streams:
-    def __init__(self, corpus: Corpus, alphabet: str, rng: np.random.Generator) -> None:
-        self.rng = rng
-        self.speller = Speller(find_exemplars(corpus.letters), alphabet, rng)
+    def __init__(self, corpus: Corpus, alphabet: str, rng: np.random.Generator, seed: int = 0) -> None:
+        self.rng, self.seed = rng, seed
+        self.speller = Speller(find_exemplars(corpus.letters), alphabet, np.random.default_rng())
         self.held_back = alphabet.find("I") + 1
-        self.spelled: deque[Segment] = deque(maxlen=_KEPT)
+        self.spelling = functools.lru_cache(2 * _KEPT)(self._spelling)
         by_source: dict[str, list[Take]] = defaultdict(list)
         for take in corpus.negatives:
             by_source[take.signer].append(take)
@@ -34,14 +38,15 @@ class Streams:
         weights = np.cbrt([sum(len(take.hands) for take in takes) for takes in self.negatives])
         self.shares = weights / weights.sum()
 
-    def stream(self, frames: int, spelling: float = 0.5) -> Segment:
-        """Returns `frames` frames, in which no word is cut short. `spelling` is the share of segments that spell."""
+    def stream(self, frames: int, spelling: float = 0.5, number: int = 0) -> Segment:
+        """Returns `frames` frames, in which no word is cut short. `spelling` is the share of segments that spell,
+        and `number` counts the streams of a training run."""
         rng = self.rng
         parts = [plain(_NO_HANDS)]
         filled = 1
         while filled < frames:
             spells = not parts[-1].words and rng.random() < spelling / (1 - spelling + 1e-6)
-            part = self._with_detours(self._spelling(frames - filled)) if spells else self._other()
+            part = self._with_detours(self._fitting(frames - filled, number)) if spells else self._other()
             hands = noise.viewed(rng, part.hands) + rng.normal(0, 0.6, 3).astype(np.float32)
             steps = 0 if rng.random() < 0.25 else int(rng.integers(2, 9))
             if part.words and filled + steps + len(part) > frames - 2:
@@ -54,14 +59,14 @@ class Streams:
         whole = joined(parts)
         return Segment(noise.tracked(rng, whole.hands[:frames]), whole.letters[:frames], whole.words)
 
-    def _spelling(self, room: int) -> Segment:
-        if self.rng.random() < _REUSED * len(self.spelled) / _KEPT:
-            return self.spelled[self.rng.integers(len(self.spelled))]
-        self.spelled.append(self._new_spelling(room))
-        return self.spelled[-1]
+    def _fitting(self, room: int, number: int) -> Segment:
+        words = (self.spelling(int(number * _NEW + self.rng.integers(_KEPT))) for _ in range(_TRIES))
+        return next((word for word in words if len(word) < room), None) or self._other()
 
-    def _new_spelling(self, room: int) -> Segment:
-        rng, kind = self.rng, self.rng.random()
+    def _spelling(self, number: int) -> Segment:
+        rng = self.speller.rng
+        rng.bit_generator.state = np.random.default_rng([self.seed, number]).bit_generator.state
+        kind, room = rng.random(), rng.integers(*_ROOM)
         spell = self.speller.spliced if rng.random() < 0.25 else self.speller.word
         if kind < 0.25:
             return spell(rng.uniform(16, 55), 1)

@@ -15,6 +15,8 @@ _WHOLE_SIGN, _ENOUGH_EXAMPLES = 0.7, 6
 # Unknown signs are taken to be this many times as common on air as in the trials. The trials asked for 2,
 # which left under 80% of the signs shown on the dev clips right. So this one number is set on those clips.
 _CAUTION = 2.5
+# Seven weights need at least so many signs that were read right, and as many that were not.
+LEAST_SIGNS = 30
 
 
 @dataclass(frozen=True)

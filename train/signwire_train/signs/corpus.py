@@ -1,15 +1,18 @@
 """Gathers the training clips, all in one form."""
 
-from collections import defaultdict
+import itertools
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from signwire_train.archive.labels import SIGN, SPELLING, UNREAD, Label
+from signwire_train.archive.store import Archive
 from signwire_train.extract import Clip, Extractor
 from signwire_train.fingerspelling.hands import MIDDLE_KNUCKLE, length, present
-from signwire_train.pose_table import LEFT_HAND, RIGHT_HAND, Floats, PoseTable
+from signwire_train.pose_table import LEFT_HAND, RIGHT_HAND, Floats, PoseTable, read_table
 from signwire_train.signs.spotting import gloss_of
 
 NOSE_AND_SHOULDERS = [0, 11, 12]
@@ -24,6 +27,8 @@ _FRAMING = (0.79, 0.17)
 _ASPECTS = (1, 4 / 3, 1.5, 16 / 9)
 # MediaPipe loses a hand that is blurred or covered. The tracker carries it on, and so does training.
 _LONGEST_LOSS = 0.35
+# Of each gloss in an archive. Training holds them in memory.
+_MOST_TAKES = 40
 
 
 @dataclass(frozen=True)
@@ -40,18 +45,39 @@ class Take:
 
 def tracked_takes(clips: list[Clip], extractor: Extractor) -> list[Take]:
     tables = extractor.poses([clip.path for clip in clips])
-    return [take for clip, table in zip(clips, tables, strict=True) for take in _from_table(table, clip)]
+    return [
+        take
+        for clip, table in zip(clips, tables, strict=True)
+        for take in _from_table(table, clip.label, LETTERS if clip.kind == "letter" else clip.language, clip.signer)
+    ]
 
 
-def _from_table(table: PoseTable, clip: Clip) -> Iterator[Take]:
+def archive_takes(archive: Archive, split: str) -> list[Take]:
+    """Takes the signs and the single letters. Signers take turns to fill the few that are kept of each."""
+    letters = (label for label in archive.labels(SPELLING, split) if len(label.text) == 1 and label.text != UNREAD)
+    by_gloss: dict[tuple[str, str], list[tuple[int, Label]]] = defaultdict(list)
+    turns: Counter[tuple[str, str]] = Counter()
+    for label in itertools.chain(archive.labels(SIGN, split), letters):
+        turns[label.text, label.signer] += 1
+        by_gloss[label.text, label.note if label.kind == SIGN else LETTERS].append(
+            (turns[label.text, label.signer], label)
+        )
+    takes: list[Take] = []
+    for (gloss, language), labels in by_gloss.items():
+        for _, label in sorted(labels, key=lambda pair: pair[0])[:_MOST_TAKES]:
+            table = read_table(archive.table(label.video), label.start, label.end)
+            takes += _from_table(table, gloss, language, label.signer)
+    return takes
+
+
+def _from_table(table: PoseTable, label: str, language: str, signer: str) -> Iterator[Take]:
     seen = table.points[:, 0, 3] > 0
     if seen.sum() > 1:
         points = table.points[seen, :, :3] * table.size[seen][:, None, [0, 1, 0]]
         points[table.points[seen, :, 3] == 0] = np.nan
         hands = np.stack([points[:, LEFT_HAND], points[:, RIGHT_HAND]], axis=1)
         rate = 1 / float(np.median(np.diff(table.seconds)))
-        language = LETTERS if clip.kind == "letter" else clip.language
-        yield from _take(hands, points[:, NOSE_AND_SHOULDERS, :2], rate, clip.label, language, clip.signer)
+        yield from _take(hands, points[:, NOSE_AND_SHOULDERS, :2], rate, label, language, signer)
 
 
 def holistic_takes(path: Path, language: str) -> list[Take]:

@@ -3,8 +3,9 @@
 import base64
 import csv
 import math
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -21,6 +22,8 @@ _COMMON_WORD, _COMMON_SIGN = 300, 6
 _UNSEEN_WORD = 3
 # Takes of a gloss that are this similar are one sign, and each entry moves part of the way to their mean.
 _SAME_SIGN, _PULL = 0.4, 0.4
+# Of each gloss. The spotter compares every step with every entry.
+_MOST_ENTRIES = 12
 
 
 @dataclass(frozen=True)
@@ -33,12 +36,17 @@ class Entry:
 
 def word_counts(data: Path) -> Counter[str]:
     """Counts words and pairs of words in the subtitles of Auslan-Daily's training conversations."""
-    counts: Counter[str] = Counter()
     with (data / "text/AuslanDaily_Communication.csv").open(encoding="utf-8-sig", newline="") as file:
-        for row in csv.DictReader(file, delimiter=";"):
-            if row["Split"] == "train":
-                words = row["Subtitle"].split()
-                counts.update([*words, *map(" ".join, pairwise(words))])
+        return sentence_counts(
+            row["Subtitle"] for row in csv.DictReader(file, delimiter=";") if row["Split"] == "train"
+        )
+
+
+def sentence_counts(sentences: Iterable[str]) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for sentence in sentences:
+        words = re.findall(r"[\w']+", sentence.lower())
+        counts.update([*words, *map(" ".join, pairwise(words))])
     return counts
 
 
@@ -57,9 +65,12 @@ def entries(takes: Sequence[Take], embeddings: Tensor, counts: Counter[str]) -> 
     made = []
     for gloss, indices in sorted(signs.items()):
         rarity = math.log((_COMMON_WORD + _UNSEEN_WORD) / (min(counts[gloss], _COMMON_WORD) + _UNSEEN_WORD))
-        rarity += math.log(_COMMON_SIGN / min(len(indices), _COMMON_SIGN))
+        # With no text to go by, every word is common.
+        rarity = rarity * bool(counts) + math.log(_COMMON_SIGN / min(len(indices), _COMMON_SIGN))
         group = embeddings[indices]
-        for index, own in sorted(zip(indices, group, strict=True), key=lambda pair: takes[pair[0]].language):
+        for index, own in sorted(
+            zip(indices[:_MOST_ENTRIES], group, strict=False), key=lambda pair: takes[pair[0]].language
+        ):
             pulled = own.lerp(group[group @ own > _SAME_SIGN].mean(0), _PULL)
             made.append(Entry(gloss, takes[index].language, round(_RARITY_COST * rarity, 3), _packed(pulled)))
     return made + [Entry("", "", 0, _packed(embeddings[indices].sum(0))) for indices in letters.values()]

@@ -1,7 +1,7 @@
-"""The training loop. A run is fixed by its takes, its start and its recipe, and resumes from its checkpoint."""
+"""Trains the encoder, by cosine distance to a prototype for each sign."""
 
-import time
-from collections.abc import Sequence
+import copy
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,19 +13,24 @@ from torch.nn import functional
 from signwire_train.signs.corpus import Take
 from signwire_train.signs.network import EMBEDDING, Network
 from signwire_train.signs.streams import Stream, Streams
+from signwire_train.training import loop
+from signwire_train.training.team import Team
 
-_CHECKPOINT_STEPS = 250
+_ROUND = 100  # steps
 _SHARPNESS, _MARGIN = 16, 0.1
+# The share of each batch that is ASL, when there is anything else.
+_ASL_SHARE = 0.5
+_ANCHOR_WEIGHT = 10
 
 
 @dataclass(frozen=True)
 class Recipe:
     steps: int
     seed: int
-    takes: int = 128
-    learning_rate: float = 4e-3
-    # The share of each batch that is ASL, when there is anything else.
-    asl_share: float = 0.5
+    takes: int
+    learning_rate: float
+    # Keeps embeddings near the first weights', so that dictionary entries whose clips are not at hand still match.
+    anchored: bool = False
 
 
 class Learner(nn.Module):
@@ -38,70 +43,63 @@ class Learner(nn.Module):
         self.prototypes = nn.Parameter(torch.randn(len(signs), EMBEDDING) * 0.05)
         # Auslan and BSL often share the sign for a gloss, so neither is taught as wrong for the other.
         kin = [gloss if language != "asl" else f"asl {gloss}" for language, gloss in signs]
-        self.kin = torch.from_numpy(np.unique(kin, return_inverse=True)[1])
+        self.kin = nn.Buffer(torch.from_numpy(np.unique(kin, return_inverse=True)[1]), persistent=False)
 
-    def loss(self, stream: Stream, truth: Tensor) -> Tensor:
-        vectors, weights = self.network(stream.hands, stream.found, stream.body)
-        sums = vectors.new_zeros(len(truth), EMBEDDING).index_add(0, stream.take, vectors[0])
-        cosines = (functional.normalize(sums, eps=1e-3) @ functional.normalize(self.prototypes).T).float()
+    def losses(self, stream: Stream, truth: Tensor, anchor: Network | None) -> dict[str, Tensor]:
+        embeddings, weights = _embed_each(self.network, stream, len(truth))
+        cosines = (embeddings @ functional.normalize(self.prototypes).T).float()
         handicap = (self.kin[truth, None] == self.kin).float().scatter(1, truth[:, None], _MARGIN)
-        naming = functional.cross_entropy(_SHARPNESS * (cosines - handicap), truth)
         # Naming fixes only the ratios of the weights. These fix their scale: a hand at rest 0, a sign's core near 1.
         peaks = weights.new_zeros(len(truth)).scatter_reduce(0, stream.take, weights.amax((0, 1)), "amax")
-        return naming + 3 * (weights * stream.idle).mean() + (0.8 - peaks).square().mean()
+        losses = {
+            "naming": functional.cross_entropy(_SHARPNESS * (cosines - handicap), truth),
+            "weights": 3 * (weights * stream.idle).mean() + (0.8 - peaks).square().mean(),
+        }
+        if anchor:
+            with torch.no_grad():
+                before = _embed_each(anchor, stream, len(truth))[0]
+            losses["kept"] = _ANCHOR_WEIGHT * (embeddings - before).square().sum(1).mean() / 2
+        return losses
+
+
+def _embed_each(network: Network, stream: Stream, takes: int) -> tuple[Tensor, Tensor]:
+    vectors, weights = network(stream.hands, stream.found, stream.body)
+    sums = vectors.new_zeros(takes, EMBEDDING).index_add(0, stream.take, vectors[0])
+    return functional.normalize(sums, eps=1e-3), weights
 
 
 def embed(network: Network, streams: Streams, indices: Sequence[int]) -> Tensor:
     with torch.no_grad():
-        plain = map(streams.plain, indices)
-        return functional.normalize(torch.stack([network(s.hands, s.found, s.body)[0][0].sum(0) for s in plain]))
+        sums = [network(s.hands, s.found, s.body)[0][0].sum(0) for s in map(streams.plain, indices)]
+        return functional.normalize(torch.stack(sums) if sums else torch.zeros(0, EMBEDDING))
 
 
-def fit(takes: Sequence[Take], recipe: Recipe, checkpoint: Path, start: Learner | None = None) -> Learner:
+def fit(takes: Sequence[Take], start: Learner | None, recipe: Recipe, checkpoint: Path, team: Team) -> Learner:
     torch.manual_seed(recipe.seed)
-    torch.set_flush_denormal(True)
-    rng = np.random.default_rng(recipe.seed)
     streams = Streams(takes)
     learner = Learner(sorted({(take.language, take.gloss) for take in takes}))
     truth = torch.tensor([learner.signs[take.language, take.gloss] for take in takes])
-    optimisers = _optimisers(learner, recipe.learning_rate)
-    parts = [learner, *optimisers]
-    done = 0
-    if checkpoint.exists():
-        done, rng.bit_generator.state, states = torch.load(checkpoint)
-        for part, state in zip(parts, states, strict=True):
-            part.load_state_dict(state)
-    elif start:
+    if start and not checkpoint.exists():
         _continue_from(start, learner, streams, truth)
+    learner.to(team.device)
+    anchor = copy.deepcopy(start.network).to(team.device) if start and recipe.anchored else None
+    chances = _chances(takes, truth)
 
-    chances = _chances(takes, truth, recipe.asl_share)
-    # On a processor without bfloat16 instructions, emulating them is slower than fp32.
-    halved = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-    recent, started = [], time.monotonic()
-    for step in range(done + 1, recipe.steps + 1):
+    def losses(rng: np.random.Generator) -> Iterator[dict[str, Tensor]]:
         chosen = rng.choice(len(takes), recipe.takes, p=chances)
-        stream = streams.varied(chosen, rng)
-        with torch.autocast("cpu", torch.bfloat16, enabled=halved):
-            loss = learner.loss(stream, truth[chosen])
-        learner.zero_grad()
-        loss.backward()
-        for optimiser in optimisers:
-            for group in optimiser.param_groups:
-                group["lr"] = recipe.learning_rate * min(1, step / 30, 1.5 * (1 - (step - 1) / recipe.steps))
-            optimiser.step()
-        recent.append(loss.item())
-        if step % _CHECKPOINT_STEPS == 0 or step == recipe.steps:
-            seconds = time.monotonic() - started
-            print(
-                f"{checkpoint.stem}: step {step} of {recipe.steps}, {seconds:.0f} s, loss {np.mean(recent):.3f}",
-                flush=True,
-            )
-            recent.clear()
-            torch.save(
-                (step, rng.bit_generator.state, [part.state_dict() for part in parts]), checkpoint.with_suffix(".part")
-            )
-            checkpoint.with_suffix(".part").rename(checkpoint)
-    return learner.eval()
+        with team.autocast():
+            found = learner.losses(streams.varied(chosen, rng).to(team.device), truth[chosen].to(team.device), anchor)
+        yield found
+
+    def one_round(seed: int, _: int) -> Iterator[loop.Step]:
+        return map(losses, [np.random.default_rng(seed)] * _ROUND)
+
+    def rate(done: int) -> float:
+        return min(1, (done + 1) / 30, 1.5 * (1 - done / recipe.steps))
+
+    schedules = [torch.optim.lr_scheduler.LambdaLR(each, rate) for each in _optimisers(learner, recipe.learning_rate)]
+    loop.fit(loop.Plan(learner, schedules, recipe.steps, recipe.seed), one_round, checkpoint, team)
+    return learner.cpu()
 
 
 def _optimisers(learner: Learner, rate: float) -> list[torch.optim.Optimizer]:
@@ -121,14 +119,16 @@ def _continue_from(start: Learner, learner: Learner, streams: Streams, truth: Te
     new = [index for index, sign in enumerate(truth.tolist()) if sign not in known]
     with torch.no_grad():
         sums = torch.zeros_like(learner.prototypes).index_add(0, truth[new], embed(learner.network, streams, new))
-        learner.prototypes.copy_(functional.normalize(sums) * start.prototypes.norm(dim=1).mean())
+        length = start.prototypes.norm(dim=1).mean() if start.signs else 1
+        # A sign in which no hand was raised keeps its random prototype.
+        learner.prototypes.copy_(functional.normalize(sums + 1e-6 * learner.prototypes) * length)
         learner.prototypes[list(known)] = start.prototypes[list(known.values())]
 
 
-def _chances(takes: Sequence[Take], truth: Tensor, asl_share: float) -> np.ndarray:
+def _chances(takes: Sequence[Take], truth: Tensor) -> np.ndarray:
     """A sign with many takes is drawn more often than one with a single take, but not in proportion."""
     chances = truth.bincount()[truth].double().numpy() ** -0.5
     asl = np.array([take.language == "asl" for take in takes])
-    for group, share in ((asl, asl_share), (~asl, 1 - asl_share)):
+    for group, share in ((asl, _ASL_SHARE), (~asl, 1 - _ASL_SHARE)):
         chances[group] *= share / max(chances[group].sum(), 1e-9)
     return chances / chances.sum()

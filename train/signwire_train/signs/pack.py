@@ -1,13 +1,10 @@
-"""Writes a network and its dictionary as a model pack."""
+"""Writes a network and its dictionary as a model, and reads them back out of one."""
 
-import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-import numpy as np
-import onnxruntime
 import torch
 from torch import Tensor, nn
 
@@ -16,6 +13,8 @@ from signwire_train.signs.confidence import Calibration
 from signwire_train.signs.corpus import NOSE_AND_SHOULDERS
 from signwire_train.signs.dictionary import Entry
 from signwire_train.signs.network import AHEAD, BEHIND, FRAME_RATE, Network
+from signwire_train.training import graphs
+from signwire_train.training.manifest import read_manifest, write_manifest
 
 _FORMAT = 1
 _FILES = ("model.onnx", "dictionary.json")
@@ -36,39 +35,35 @@ class _Step(nn.Module):
         return vectors[:, 0], weights.amax(0)
 
 
-def write_pack(network: Network, entries: Sequence[Entry], folder: Path) -> None:
-    """Writes all but the manifest."""
-    folder.mkdir(parents=True, exist_ok=True)
-    (folder / "model.onnx").write_bytes(_export(network))
+def write_model(network: Network, entries: Sequence[Entry], folder: Path, signwire: Path) -> str:
+    """Its confidence is not yet fitted. Returns how near signwire comes to PyTorch."""
+    step, outputs = _Step(network), ["vector", "weight"]
+    poses = 100 * torch.rand(3, BEHIND + 1 + AHEAD, FACE.stop, 4, generator=torch.Generator().manual_seed(0))
+    graphs.export(step, {"poses": poses}, outputs, folder / "model.onnx")
     lines = (json.dumps(asdict(entry)) for entry in entries)
     (folder / "dictionary.json").write_text("[\n" + ",\n".join(lines) + "\n]\n")
-
-
-def write_manifest(calibration: Calibration, folder: Path) -> None:
     manifest = {
         "format": _FORMAT,
         "frame_rate": FRAME_RATE,
         "frames_behind": BEHIND,
         "frames_ahead": AHEAD,
-        "sha256": {name: hashlib.sha256((folder / name).read_bytes()).hexdigest() for name in _FILES},
-        "confidence": asdict(calibration),
+        "sha256": {name: graphs.checksum(folder / name) for name in _FILES},
+        "confidence": asdict(Calibration()),
     }
-    (folder / "manifest.json").write_text(json.dumps(manifest, indent=2) + "\n")
-
-
-def _export(network: Network) -> bytes:
-    step = _Step(network).eval()
-    poses = 100 * torch.rand(3, BEHIND + 1 + AHEAD, FACE.stop, 4, generator=torch.Generator().manual_seed(0))
-    names = {"input_names": ["poses"], "output_names": ["vector", "weight"]}
-    batch = {0: torch.export.Dim.DYNAMIC}
-    model = torch.onnx.export(step, (poses,), dynamic_shapes=(batch,), verbose=False, **names).model_proto
-    # The exporter notes the source file and line of every node.
-    for item in [model.graph, *model.graph.node, *model.graph.value_info, *model.graph.input, *model.graph.output]:
-        item.ClearField("metadata_props")
-    graph: bytes = model.SerializeToString()
-
+    write_manifest(folder, manifest)
     poses[1, :, LEFT_HAND], poses[2, :BEHIND] = 0, 0  # one hand missing, and a signer who has just been found
-    exported = onnxruntime.InferenceSession(graph).run(None, {"poses": poses.numpy()})
-    for theirs, ours in zip(exported, step(poses), strict=True):
-        np.testing.assert_allclose(theirs, ours.detach().numpy(), atol=1e-3, err_msg="ONNX disagrees with PyTorch")
-    return graph
+    return graphs.check(signwire, step, {"poses": poses}, outputs, folder / "model.onnx", 1e-3)
+
+
+def set_confidence(folder: Path, calibration: Calibration) -> None:
+    write_manifest(folder, {**read_manifest(folder), "confidence": asdict(calibration)})
+
+
+def read_network(folder: Path) -> Network:
+    network = Network()
+    graphs.load(network, graphs.weights_in(folder / "model.onnx", "network."))
+    return network.eval()
+
+
+def read_entries(folder: Path) -> list[Entry]:
+    return [Entry(**entry) for entry in json.loads((folder / "dictionary.json").read_bytes())]

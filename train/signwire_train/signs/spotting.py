@@ -2,11 +2,12 @@
 
 import json
 import re
-import subprocess
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+
+from signwire_train import program
 
 SHOWN_FROM = 0.5
 CANDIDATES = 5
@@ -72,11 +73,9 @@ def gloss_of(label: str) -> str:
 
 
 def spot(signwire: Path, tables: Sequence[Path], *options: str) -> list[list[Sign]]:
-    lines = []
-    for done in range(0, len(tables), _TABLES_A_CALL):
-        command = [str(signwire), "--log-level=warn", "spot", *options, *map(str, tables[done : done + _TABLES_A_CALL])]
-        lines += subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.splitlines()
-    return [[Sign(**sign) for sign in json.loads(line)["signs"]] for line in lines]
+    calls = (tables[done : done + _TABLES_A_CALL] for done in range(0, len(tables), _TABLES_A_CALL))
+    spotted = (each for some in calls for each in program.answers(signwire, "spot", *options, *some))
+    return [[Sign(**sign) for sign in each["signs"]] for each in spotted]
 
 
 def attempts(signs: Sequence[Sign], truths: Sequence[Truth]) -> list[Attempt]:

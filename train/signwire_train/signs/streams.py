@@ -29,6 +29,9 @@ class Stream:
     take: Tensor  # which of the chosen takes each frame is from
     idle: Tensor  # marks hands that were put in, at rest
 
+    def to(self, device: torch.device) -> "Stream":
+        return Stream(*(tensor.to(device) for tensor in vars(self).values()))
+
 
 class Streams:
     def __init__(self, takes: Sequence[Take]) -> None:

@@ -1,22 +1,27 @@
-"""From the data folder to a finished pack."""
+"""From the data folder, an archive or both to a finished sign model."""
 
 import argparse
-import shutil
+import tempfile
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from signwire_train.extract import Extractor, training_clips
+from signwire_train.archive.labels import SENTENCE, SIGN, SPELLING
+from signwire_train.extract import training_clips
 from signwire_train.figures.table import print_table
+from signwire_train.program import SHIPPED
+from signwire_train.refusal import Refusal
 from signwire_train.signs import held_out
-from signwire_train.signs.confidence import Calibration, calibrate
-from signwire_train.signs.corpus import LETTERS, Take, holistic_takes, tracked_takes, wlasl_takes
-from signwire_train.signs.dictionary import entries, word_counts
+from signwire_train.signs.confidence import LEAST_SIGNS, Calibration, calibrate
+from signwire_train.signs.corpus import LETTERS, Take, archive_takes, holistic_takes, tracked_takes, wlasl_takes
+from signwire_train.signs.dictionary import Entry, entries, sentence_counts, word_counts
 from signwire_train.signs.fit import Learner, Recipe, embed, fit
-from signwire_train.signs.pack import write_manifest, write_pack
+from signwire_train.signs.pack import read_entries, read_network, set_confidence, write_model
 from signwire_train.signs.spotting import COLUMNS, scores
 from signwire_train.signs.streams import Streams
+from signwire_train.training.card import Facts
+from signwire_train.training.job import Job
+from signwire_train.training.manifest import read_manifest
 
 # Her signs are dev clips, so her letters stay out as well.
 _DEV_SIGNER = "english2bsl"
@@ -24,77 +29,120 @@ _DEV_SIGNER = "english2bsl"
 _LETTER_SETS = {"letters-khobragade": 10, "letters-hacknotts": 4}
 # Each trial keeps these signers, or all but these. A speller goes with each side.
 _ONE_SIDE = {"signstation", "marwan", "bslearn"}
-_TUNING_RATE = 1.5e-3
 _SENTENCE_STRIDE = 2
+_STEPS, _FRESH_RATE, _TUNING_RATE, _ANCHORED_RATE = 3200, 4e-3, 1.5e-3, 5e-4
 
 
-def add_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--out", type=Path, default=Path(__file__).resolve().parents[3] / "models/signs")
-    parser.add_argument("--steps", type=int, default=3200, help="of pre-training on ASL")
-    parser.add_argument("--tuning-steps", type=int, default=400)
-    parser.add_argument("--seed", type=int, default=1)
+@dataclass
+class _Material:
+    takes: list[Take] = field(default_factory=list)
+    asl: list[Take] = field(default_factory=list)
+    # ASL sentences, in which no sign may be shown.
+    foreign: list[Take] = field(default_factory=list)
+    counts: Counter[str] = field(default_factory=Counter)
 
 
-@dataclass(frozen=True)
-class _Tuner:
-    asl: list[Take]
-    start: Learner
-    recipe: Recipe
-    counts: Counter[str]
-    folder: Path
+def train(options: argparse.Namespace) -> None:
+    """Pre-trains on ASL or takes other weights, and tunes. The confidence is fitted on the archive's dev signers, or
+    else by tuning on each side of the data folder's signers and reading the other."""
+    job = Job(options, (SIGN, SPELLING, SENTENCE))
+    with job.team.leader_first():
+        material = _material(job)
+    takes = material.takes
+    start, recipe = _start(job, material)
+    groups = {"everyone": takes}
+    dev = archive_takes(job.archive, "dev") if job.archive else []
+    if job.data and not job.start and len(dev) < LEAST_SIGNS:
+        groups["one-side"] = [take for take in takes if take.signer in _ONE_SIDE]
+        groups["other-side"] = [take for take in takes if take.signer not in _ONE_SIDE]
+    learners = {
+        name: fit([*material.asl, *group], start, recipe, job.checkpoint(name, shown=name == "everyone"), job.team)
+        for name, group in groups.items()
+    }
+    if not job.team.part():
+        return
 
-    def pack(self, name: str, takes: Sequence[Take]) -> Path:
-        """Tunes on some takes, and packs the result with their dictionary. Its confidence is not yet fitted."""
-        network = fit([*self.asl, *takes], self.recipe, self.folder / f"{name}.pt", self.start).network
-        if not (self.folder / name / "manifest.json").exists():
-            embeddings = embed(network, Streams(takes), range(len(takes)))
-            write_pack(network, entries(takes, embeddings, self.counts), self.folder / name)
-        write_manifest(Calibration(), self.folder / name)
-        return self.folder / name
+    carried = read_entries(job.start) if job.start and recipe.anchored else []
+    facts = Facts(signers={take.signer for take in takes} - {""})
+    facts.limits.append("It sees the hands and where they are, and no mouthing or expression.")
+
+    def write(name: str, folder: Path) -> list[Entry]:
+        network, group = learners[name].network, groups[name]
+        own = entries(group, embed(network, Streams(group), range(len(group))), material.counts)
+        facts.rows.setdefault("Export", write_model(network, [*own, *carried], folder, job.signwire))
+        return own
+
+    with job.packing(facts) as folder, tempfile.TemporaryDirectory() as scratch:
+        own = write("everyone", folder)
+        glosses = len({entry.gloss for entry in (*own, *carried)} - {""})
+        facts.rows["Dictionary"] = f"{glosses:,} glosses, in {len(own):,} new entries and {len(carried):,} carried over"
+        if carried:
+            facts.limits.append(
+                "The entries that were carried over were made by the first weights, so they match less well."
+            )
+        exams = {folder: held_out.questions(dev, [], Path(scratch, "dev"))} if len(groups) == 1 else {}
+        for turn, (seen, unseen) in enumerate(
+            [("one-side", "other-side"), ("other-side", "one-side")][: len(groups) - 1]
+        ):
+            write(seen, side := Path(scratch, seen))
+            exams[side] = held_out.questions(groups[unseen], material.foreign[turn::2], side / "questions")
+        set_confidence(folder, _confidence(job, exams, facts))
 
 
-def train(options: argparse.Namespace, extractor: Extractor) -> None:
-    """Pre-trains on ASL. Then tunes on all the signers, and on each side of them to fit the confidence on the other."""
-    landmarks = options.data / "landmarks"
-    clips = [clip for clip in training_clips(options.data) if clip.path.suffix == ".mp4" and clip.signer != _DEV_SIGNER]
-    takes = tracked_takes([clip for clip in clips if clip.kind in ("sign", "letter")], extractor)
-    takes += holistic_takes(landmarks / "signs-bsl50.npz", "bsl")
-    for name, stride in _LETTER_SETS.items():
-        takes += holistic_takes(landmarks / f"{name}.npz", LETTERS)[::stride]
-    sentences = tracked_takes([clip for clip in clips if clip.kind == "sentence"][1::_SENTENCE_STRIDE], extractor)
-    asl = wlasl_takes(landmarks / "signs-wlasl-hands.npz")
-
-    run = extractor.cache / f"signs-seed{options.seed}"
-    folder = run / f"asl-{options.steps}-tuned-{options.tuning_steps}"
-    folder.mkdir(parents=True, exist_ok=True)
-    start = fit(asl, Recipe(options.steps, options.seed), run / f"asl-{options.steps}.pt")
-    tuner = _Tuner(
-        asl,
-        start,
-        Recipe(options.tuning_steps, options.seed, learning_rate=_TUNING_RATE),
-        word_counts(options.data),
-        folder,
-    )
-    pack = tuner.pack("everyone", takes)
-    write_manifest(_fit_confidence(tuner, takes, sentences, extractor.signwire), pack)
-    shutil.copytree(pack, options.out, dirs_exist_ok=True)
-    print(f"wrote {options.out}")
+def _material(job: Job) -> _Material:
+    material = _Material()
+    if job.data:
+        landmarks = job.data / "landmarks"
+        clips = [clip for clip in training_clips(job.data) if clip.path.suffix == ".mp4" and clip.signer != _DEV_SIGNER]
+        material.takes += tracked_takes([clip for clip in clips if clip.kind in ("sign", "letter")], job.extractor)
+        material.takes += holistic_takes(landmarks / "signs-bsl50.npz", "bsl")
+        for name, stride in _LETTER_SETS.items():
+            material.takes += holistic_takes(landmarks / f"{name}.npz", LETTERS)[::stride]
+        sentences = [clip for clip in clips if clip.kind == "sentence"][1::_SENTENCE_STRIDE]
+        material.foreign = tracked_takes(sentences, job.extractor)
+        material.asl = wlasl_takes(landmarks / "signs-wlasl-hands.npz")
+        material.counts = word_counts(job.data)
+    if job.archive:
+        own = archive_takes(job.archive, "train")
+        if len({take.gloss for take in own if take.language != LETTERS}) < 2:
+            raise Refusal("the archive's train split needs clips of at least two signs")
+        material.takes += own
+        material.counts += sentence_counts(label.text for label in job.archive.labels(SENTENCE, "train"))
+    return material
 
 
-def _fit_confidence(tuner: _Tuner, takes: list[Take], sentences: list[Take], signwire: Path) -> Calibration:
-    one = [take for take in takes if take.signer in _ONE_SIDE]
-    other = [take for take in takes if take.signer not in _ONE_SIDE]
-    exams = {}
-    for name, seen, unseen, foreign in (("one", one, other, sentences[::2]), ("other", other, one, sentences[1::2])):
-        pack = tuner.pack(f"{name}-side", seen)
-        exams[pack] = held_out.questions(unseen, foreign, pack / "questions")
+def _start(job: Job, material: _Material) -> tuple[Learner | None, Recipe]:
+    options = job.options
+    tuning = Recipe(options.tuning_steps, options.seed, options.batch, options.learning_rate or _TUNING_RATE)
+    if job.start:
+        start = Learner([])
+        start.network = read_network(job.start)
+        # With the data folder, every entry is made again from its clip.
+        rate = options.learning_rate or (_TUNING_RATE if job.data else _ANCHORED_RATE)
+        return start, replace(tuning, steps=options.steps or tuning.steps, learning_rate=rate, anchored=not job.data)
+    fresh = replace(tuning, steps=options.steps or _STEPS, learning_rate=options.learning_rate or _FRESH_RATE)
+    if not material.asl:
+        return None, fresh
+    return fit(material.asl, None, fresh, job.checkpoint("asl", without=["tuning_steps"]), job.team), tuning
 
-    trials = [held_out.run_trial(signwire, pack, asked) for pack, asked in exams.items()]
-    calibration = calibrate([outcome for trial in trials for outcome in trial.outcomes()])
+
+def _confidence(job: Job, exams: dict[Path, list[held_out.Question]], facts: Facts) -> Calibration:
+    trials = [held_out.run_trial(job.signwire, model, asked) for model, asked in exams.items()]
+    outcomes = [outcome for trial in trials for outcome in trial.outcomes()]
+    right = sum(outcome.rank == 0 for outcome in outcomes)
+    if min(right, len(outcomes) - right) < LEAST_SIGNS:
+        facts.limits.append(
+            f"Its confidence is another model's and may be wrong: fitting it takes {LEAST_SIGNS} right "
+            f"and {LEAST_SIGNS} wrong readings of dev signers' signs."
+        )
+        print(facts.limits[-1])
+        return Calibration(**read_manifest(job.start or SHIPPED / "signs")["confidence"])
+    calibration = calibrate(outcomes)
+    facts.rows["Confidence"] = f"Fitted to {len(outcomes):,} signs by signers who were held out"
     # The confidence decides how soon a sign is given, so the figures need another run.
-    for pack, asked in exams.items():
-        write_manifest(calibration, pack)
-        trial = held_out.run_trial(signwire, pack, asked)
+    for model, asked in exams.items():
+        set_confidence(model, calibration)
+        trial = held_out.run_trial(job.signwire, model, asked)
         rows = ([kind, *scores(attempts, trial.glosses)] for kind, attempts in trial.attempts.items())
-        print_table(f"Unseen by {pack.name} (joined clips are synthetic)", ["Clips", *COLUMNS], rows)
+        print_table(f"Unseen by {model.name} (joined clips are synthetic)", ["Clips", *COLUMNS], rows)
     return calibration

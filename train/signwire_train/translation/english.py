@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-CHECKOUT = Path(__file__).resolve().parents[3]
+from signwire_train.program import CHECKOUT
 
 
 class English:

@@ -47,16 +47,19 @@ class Example:
 
 
 class Corpus:
-    def __init__(self, data: Path, english: English) -> None:
-        self.english = english
-        self._stories = read_stories(data)
-        signs = {row["label"] for row in read_rows(data) if row["kind"] == "sign" and row["split"] == "train"}
+    def __init__(self, stories: list[Story], signs: set[str], english: English) -> None:
+        self.english, self._stories = english, stories
         # False hits are the dictionary's words and the text's alike, lest a word's rarity give them away.
         self._glosses = sorted(sign for sign in signs if "(" not in sign)
         trained = [story for story in self._stories if story.split == "train" and story.sentences]
         used = [word for story in trained[::8] for word in self._content(story.sentences[-1]) if word.islower()]
         self._glosses += [english.lemma(word) for word in used[: len(self._glosses)]]
         self._others = trained
+
+    @classmethod
+    def of(cls, data: Path, english: English) -> "Corpus":
+        signs = {row["label"] for row in read_rows(data) if row["kind"] == "sign" and row["split"] == "train"}
+        return cls(read_stories(data), signs, english)
 
     def places(self, split: str, source: str) -> list[Place]:
         """The sentences of a length that a signer makes between pauses."""

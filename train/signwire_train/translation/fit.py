@@ -1,48 +1,35 @@
-"""The optimiser's loop, which resumes from a checkpoint and then takes the same steps as an unbroken run."""
+"""The translator's optimiser and schedule."""
 
-import time
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from random import Random
 
 import torch
-from torch import Tensor, nn
+from torch import nn
+
+from signwire_train.training import loop
+from signwire_train.training.team import Team
+from signwire_train.translation.recipe import Recipe
 
 _WARM_UP = 16  # steps
 _COOLING = 0.4  # of the steps
 
-# The steps of one round. Each gives its loss in parts, which are backpropagated one at a time.
-Round = Callable[[Random], Iterable[Iterable[Tensor]]]
 
-
-def fit(model: nn.Module, one_round: Round, steps: int, rate: float, seed: int, checkpoint: Path) -> None:
-    """Trains until `steps` are done, and saves after each round."""
+def fit(
+    model: nn.Module,
+    one_round: Callable[[Random], Iterable[loop.Step]],
+    recipe: Recipe,
+    checkpoint: Path,
+    team: Team,
+    validate: Callable[[], float] | None = None,
+) -> None:
     parameters = [parameter for parameter in model.parameters() if parameter.requires_grad]
-    optimiser = torch.optim.AdamW(parameters, rate, betas=(0.9, 0.98), weight_decay=0)
-    done = 0
-    if checkpoint.exists():
-        saved = torch.load(checkpoint, map_location="cpu")
-        model.load_state_dict(saved["model"])
-        optimiser.load_state_dict(saved["optimiser"])
-        done = saved["done"]
-    while done < steps:
-        random, began, losses = Random(f"{seed} {done}"), time.process_time(), []
-        torch.manual_seed(random.getrandbits(32))
-        for parts in one_round(random):
-            model.train()
-            losses.append(0.0)
-            for part in parts:
-                part.backward()
-                losses[-1] += part.item()
-            nn.utils.clip_grad_norm_(parameters, 1)
-            optimiser.param_groups[0]["lr"] = rate * min((done + 1) / _WARM_UP, 1, (steps - done) / (_COOLING * steps))
-            optimiser.step()
-            optimiser.zero_grad()
-            if (done := done + 1) == steps:
-                break
-        checkpoint.parent.mkdir(parents=True, exist_ok=True)
-        part_file = checkpoint.with_suffix(".part")
-        torch.save({"model": model.state_dict(), "optimiser": optimiser.state_dict(), "done": done}, part_file)
-        part_file.replace(checkpoint)
-        spent = time.process_time() - began
-        print(f"step {done} of {steps}: loss {sum(losses) / len(losses):.3f}, {spent:.0f} s of CPU", flush=True)
+    optimiser = torch.optim.AdamW(parameters, recipe.learning_rate, betas=(0.9, 0.98), weight_decay=0)
+
+    def rate(done: int) -> float:
+        return min((done + 1) / _WARM_UP, 1, (recipe.steps - done) / (_COOLING * recipe.steps))
+
+    plan = loop.Plan(
+        model, [torch.optim.lr_scheduler.LambdaLR(optimiser, rate)], recipe.steps, recipe.seed, 1, validate
+    )
+    loop.fit(plan, lambda seed, _: one_round(Random(seed)), checkpoint, team)

@@ -1,5 +1,6 @@
 """The decoder with its tokenizer: the loss of a batch, and its own predictions."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,8 +13,12 @@ from torch.nn.utils.rnn import pad_sequence
 
 from signwire_train.checkpoint import Checkpoint
 from signwire_train.llama_config import LlamaConfig, fingerprint
+from signwire_train.llama_tokens import as_product_reads
+from signwire_train.refusal import Refusal
+from signwire_train.training.team import Team
 from signwire_train.translation.network import Decoder
 from signwire_train.translation.prompt import WORDING
+from signwire_train.translation.recipe import Recipe
 
 _LONGEST_PREDICTION = 20  # tokens
 
@@ -25,22 +30,27 @@ class Lesson:
     video: Tensor | None = None  # tokens from the mapping network
 
 
+def base_fingerprint(base: Path) -> str:
+    return fingerprint(Checkpoint(base).tensor)
+
+
 class Learner:
-    def __init__(self, base: Path, rank: int, frozen_layers: int) -> None:
-        weight = Checkpoint(base).tensor
-        self.fingerprint, self.rank = fingerprint(weight), rank
-        gpu = torch.cuda.is_available()
-        fast = torch.cuda.is_bf16_supported() if gpu else torch.ops.mkldnn._is_mkldnn_bf16_supported()
-        like = torch.zeros(1, dtype=torch.bfloat16 if fast else torch.float32, device="cuda" if gpu else "cpu")
-        self.decoder = Decoder(LlamaConfig.read(base), weight, rank, like)
-        self.decoder.layers[:frozen_layers].requires_grad_(False)
-        self._tokenizer = Tokenizer.from_file(str(base / "tokenizer.json")).compile()
+    def __init__(self, base: Path, recipe: Recipe, team: Team) -> None:
+        self.base, self.fingerprint = base, base_fingerprint(base)
+        try:
+            self._tokenizer = Tokenizer.from_str(json.dumps(as_product_reads(base / "tokenizer.json")))
+            like = torch.zeros(1, dtype=torch.bfloat16 if team.has_bfloat16 else torch.float32, device=team.device)
+            self.decoder = Decoder(LlamaConfig.read(base), Checkpoint(base).tensor, recipe, like)
+        except ValueError as error:
+            raise Refusal(f"--base {base}: {error}") from error
+        self.decoder.layers[: recipe.frozen_layers].requires_grad_(False)
+        # Text that spells a special token stays text.
+        self._tokenizer.encode_special_tokens = True
         self._instruction = self._encode(WORDING["instruction"])
         self._ends = {self._encode(mark)[0] for mark in ".?"}
 
     def _encode(self, text: str) -> list[int]:
-        encoding = self._tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True)
-        return [int(token) for token in encoding.ids]
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
 
     def _prompt(self, lesson: Lesson) -> Tensor:
         embed = self.decoder.embed
@@ -70,8 +80,16 @@ class Learner:
         return list(losses.split([len(target) for target in targets]))
 
     @torch.no_grad()
+    def next_token(self, text: str) -> Tensor:
+        """The log of each token's chance of following the instruction and a text."""
+        state, _ = self.decoder.eval()(*self._packed([self.decoder.embed(self._encode(text))]))
+        return self.decoder.logits(state[0, -1]).log_softmax(0).cpu()
+
+    @torch.no_grad()
     def predict(self, lessons: Sequence[Lesson]) -> list[str]:
         """Decodes greedily, and without the product's constraints."""
+        if not lessons:
+            return []
         self.decoder.eval()
         prompts = [torch.cat([self.decoder.embed(self._instruction), self._prompt(lesson)]) for lesson in lessons]
         state = pad_sequence(prompts, batch_first=True, padding_side="left")

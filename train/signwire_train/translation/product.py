@@ -1,17 +1,14 @@
 """Runs the product's own decoder."""
 
+import contextlib
 import json
-import subprocess
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+from signwire_train import program
 from signwire_train.translation.spotting import Item
-
-
-def assets_of(signwire: Path) -> Path:
-    return signwire.resolve().parent.parent / "lib/signwire"
 
 
 def read_cue(items: Sequence[Item]) -> list[dict[str, Any]]:
@@ -22,14 +19,23 @@ def read_cue(items: Sequence[Item]) -> list[dict[str, Any]]:
 
 
 class Composer:
-    def __init__(self, signwire: Path, pack: Path) -> None:
-        self._command = [str(signwire), "--log-level=warn", "translate", f"--pack={pack}"]
+    def __init__(self, signwire: Path, model: Path) -> None:
+        self._signwire, self._model = signwire, model
 
-    def compose(self, cues: Sequence[dict[str, Any]]) -> list[str]:
+    def compose(self, cues: Iterable[dict[str, Any]]) -> list[str]:
         """Gives a sentence for each of the cues, or nothing where the evidence was too thin."""
-        with tempfile.NamedTemporaryFile("w", suffix=".jsonl") as file:
-            file.writelines(json.dumps(sentence) + "\n" for sentence in cues)
-            file.flush()
-            output = subprocess.run([*self._command, file.name], check=True, stdout=subprocess.PIPE).stdout
-        drafts = (json.loads(line)["words"] or [] for line in output.splitlines())
-        return [" ".join(word["text"] + word["punctuation"] for word in words) for words in drafts]
+        drafts = program.ask(self._signwire, cues, "translate", f"--pack={self._model}")
+        return [" ".join(word["text"] + word["punctuation"] for word in draft["words"] or []) for draft in drafts]
+
+
+@contextlib.contextmanager
+def with_video_on(model: Path) -> Iterator[Path]:
+    """Gives a copy of a model whose video tokens are used, since figures are wanted even of those that do not help."""
+    manifest = json.loads((model / "manifest.json").read_bytes())
+    manifest["video"]["helps"] = True
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "manifest.json").write_text(json.dumps(manifest))
+        for path in model.iterdir():
+            if path.name != "manifest.json":
+                Path(folder, path.name).symlink_to(path.resolve())
+        yield Path(folder)

@@ -4,9 +4,14 @@ internal/compose/testdata/prompts.json holds the two layouts together.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from signwire_train.translation.english import English
-from signwire_train.translation.spotting import FIRM, Item
+from signwire_train.translation.spotting import FIRM, RIVAL, SHOWN, Item
+
+# These are the decoder's.
+MOST_CONTEXT_WORDS, MOST_VIDEO_ROWS = 20, 750
+_MOST_READINGS, _CLOSE_RIVAL = 3, 0.5
 
 WORDING = {
     "instruction": "Write the Auslan signs in English.",
@@ -24,6 +29,16 @@ UNTUNED_INSTRUCTION = (
     + "\nSigns: farmer want not sell lamp? | land\nScene: land\nEnglish: the farmers do not want to sell the land."
     + "\nSigns: Perth school open\nEnglish: the Perth school is open."
 )
+
+
+def as_shown(read: Sequence[Item]) -> list[Item]:
+    """The items and rival readings that the decoder puts in its prompt, where context names none."""
+    shown = []
+    for item in read:
+        if item.confidence >= SHOWN:
+            least = max(RIVAL, _CLOSE_RIVAL * item.confidence)
+            shown.append(replace(item, readings=[each for each in item.readings[:_MOST_READINGS] if each[1] >= least]))
+    return shown
 
 
 def text_cues(previous: str, shown: Sequence[Item], background: Sequence[str]) -> str:

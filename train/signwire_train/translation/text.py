@@ -3,6 +3,7 @@
 import csv
 import itertools
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -35,11 +36,18 @@ class Story:
 
 def words_of(sentence: str) -> list[str]:
     """Splits a sentence into words and punctuation, with contractions undone and one mark at its end."""
+    sentence = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", sentence.replace("\u2019", "'")))
     for pattern, replacement in _CONTRACTIONS:
         sentence = re.sub(pattern, replacement, sentence)
     words = _WORD.findall(sentence)
     end = "?" if "?" in words or _QUESTION.match(sentence) else "."
     return [*" ".join(word for word in words if word not in ".?").strip(", ").split(), end]
+
+
+def target_of(words: list[str]) -> str:
+    """Joins words as the decoder writes them."""
+    text = " ".join(words[:-1]).replace(" ,", ",") + words[-1]
+    return text if words[0] == "I" else text[0].lower() + text[1:]
 
 
 def read_stories(data: Path) -> list[Story]:

@@ -1,39 +1,33 @@
 """Trains LoRA on examples made from text, with the paper's dropped cues, dropped words and own predictions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from random import Random
 
 from torch import Tensor
 
+from signwire_train.training.loop import Step
 from signwire_train.translation.examples import Corpus, Example, Place
 from signwire_train.translation.glossing import UNSIGNED
 from signwire_train.translation.learner import Learner, Lesson
 from signwire_train.translation.prompt import telling, text_cues
+from signwire_train.translation.recipe import Recipe
 from signwire_train.translation.spotting import MEASURED, NO_ERRORS
 
-_ROUND = 16  # steps
-_BATCH = 16
+ROUND = 16  # steps
 _AT_A_TIME = 8
-_CUE_DROPPED = 0.5
-_OWN_PREDICTION = 0.5
 # Of the examples: news, everyday talk, and the short sentences of both whose order Auslan changes.
 _SHARES = (0.45, 0.25, 0.3)
 _SHORT = 10  # words
 _WELL_READ = 0.55
 # Far more than a real picture shows, because few background words bear on a sign in doubt.
 _PICTURED = 0.5
-
-
-def drop_words(words: Sequence[str], random: Random) -> list[str]:
-    """Drops up to half of the words."""
-    share = random.uniform(0, 0.5)
-    return [word for word in words if random.random() >= share]
+_TRIES = 100
 
 
 class TextStage:
-    def __init__(self, corpus: Corpus, learner: Learner) -> None:
-        self._corpus, self._learner = corpus, learner
+    def __init__(self, corpus: Corpus, learner: Learner, recipe: Recipe) -> None:
+        self._corpus, self._learner, self._recipe = corpus, learner, recipe
         # Without a word that the decoder may not write, such as "by", a sentence would teach broken English.
         news, daily = (
             [place for place in corpus.places("train", source) if UNSIGNED.isdisjoint(place.words)]
@@ -41,25 +35,34 @@ class TextStage:
         )
         self._pools = news, daily, [place for place in news + daily if self._is_reordered(place.words)]
 
+    def can_teach(self) -> bool:
+        return any(self._pools)
+
     def _is_reordered(self, words: list[str]) -> bool:
         english = self._corpus.english
         asks = words[-1] == "?" and english.is_a("question", words[0])
         return len(words) <= _SHORT and (asks or "not" in words or english.is_a("time", words[-2]))
 
-    def round(self, random: Random) -> Iterator[Iterator[Tensor]]:
-        examples = [self._composable(random) for _ in range(_ROUND * _BATCH)]
+    def round(self, random: Random) -> Iterator[Step]:
+        batch = self._recipe.batch
+        lessons = self.lessons(ROUND * batch, random)
+        for start in range(0, len(lessons), batch):
+            yield self._losses(lessons[start : start + batch])
+
+    def lessons(self, count: int, random: Random) -> list[Lesson]:
+        recipe, examples = self._recipe, [self._composable(random) for _ in range(count)]
         lessons = []
         for example, previous in zip(examples, self._previous(examples, random), strict=True):
-            background = drop_words(example.background, random) if random.random() >= _CUE_DROPPED else []
+            background = recipe.thinned(example.background, random) if recipe.keeps("background", random) else []
             background = telling(background, example.shown, self._corpus.english)
-            cues = text_cues(" ".join(drop_words(previous.split(), random)), example.shown, background)
+            cues = text_cues(" ".join(recipe.thinned(previous.split(), random)), example.shown, background)
             lessons.append(Lesson(cues, example.target))
-        for start in range(0, len(lessons), _BATCH):
-            yield self._losses(lessons[start : start + _BATCH])
+        return lessons
 
-    def _losses(self, lessons: list[Lesson]) -> Iterator[Tensor]:
+    def _losses(self, lessons: list[Lesson]) -> Iterator[dict[str, Tensor]]:
         for start in range(0, len(lessons), _AT_A_TIME):
-            yield sum(losses.sum() for losses in self._learner.losses(lessons[start : start + _AT_A_TIME])) / _BATCH
+            losses = self._learner.losses(lessons[start : start + _AT_A_TIME])
+            yield {"text": sum(each.sum() for each in losses) / len(lessons)}
 
     def _example(self, place: Place, random: Random) -> Example:
         """Misses run from none, as with a station's own dictionary, up to the measured rate. They are the
@@ -70,20 +73,23 @@ class TextStage:
 
     def _composable(self, random: Random) -> Example:
         """Draws until enough was read for the decoder to attempt a sentence."""
-        [places] = random.choices(self._pools, _SHARES)
-        while True:
+        [places] = random.choices(
+            self._pools, [share * bool(pool) for share, pool in zip(_SHARES, self._pools, strict=True)]
+        )
+        for _ in range(_TRIES):
             example = self._example(random.choice(places), random)
             shown = example.shown
             if len(shown) >= max(2, 0.6 * len(example.read)) and not all(item.spelled for item in shown):
-                return example
+                break
+        return example
 
     def _previous(self, examples: list[Example], random: Random) -> list[str]:
         sentences, guessed = [""] * len(examples), {}
         for at, example in enumerate(examples):
             before = example.place.before()
-            if before is None or random.random() < _CUE_DROPPED:
+            if before is None or not self._recipe.keeps("previous", random):
                 continue
-            if random.random() < _OWN_PREDICTION:
+            if random.random() < self._recipe.own_prediction:
                 guessed[at] = Lesson(text_cues("", self._example(before, random).shown, []), "")
             else:
                 sentences[at] = self._corpus.example(before, NO_ERRORS, 0, random).target

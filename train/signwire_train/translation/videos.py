@@ -1,23 +1,26 @@
 """Signed sentences with their English, as the product's own tracker and sign encoder see them."""
 
-import json
-import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
+from signwire_train import program
 from signwire_train.clip_list import read_rows
 from signwire_train.extract import Extractor
-from signwire_train.pose_table import table_path
+from signwire_train.pose_table import Floats, table_path
 
 
 @dataclass(frozen=True)
 class Video:
     english: str
     signer: str
-    features: list[list[float]]
+    features: Floats
+    # The prompt's other cues.
+    cues: str = ""
 
 
-def read_videos(data: Path, split: str, extractor: Extractor, hold_out: str = "") -> list[Video]:
+def read_videos(data: Path, split: str, extractor: Extractor, signs: Path, hold_out: str = "") -> list[Video]:
     """Of the `train` clips it takes every second one, which the other models have tracked already,
     and all of those by a signer who is held out."""
     clips = [row for row in read_rows(data) if (row["kind"], row["split"]) == ("sentence", split)]
@@ -27,16 +30,12 @@ def read_videos(data: Path, split: str, extractor: Extractor, hold_out: str = ""
     paths = [data.resolve() / row["path"] for row in clips]
     extractor.poses(paths)
     tables = (str(table_path(extractor.cache / "poses", path)) for path in paths)
-    command = [str(extractor.signwire), "--log-level=warn", "spot", "--features", *tables]
-    lines = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.splitlines()
-    pairs = ((row, json.loads(line).get("features")) for row, line in zip(clips, lines, strict=True))
-    return [Video(row["english"], row["signer"], features) for row, features in pairs if features]
+    spotted = program.answers(extractor.signwire, "spot", "--features", f"--pack={signs}", *tables)
+    pairs = ((row, each.get("features")) for row, each in zip(clips, spotted, strict=True))
+    return [Video(row["english"], row["signer"], np.array(features, np.float32)) for row, features in pairs if features]
 
 
 def mismatched(videos: list[Video]) -> list[Video]:
     """Gives each sentence the video of one far from it. A model that reads the video must do worse on these."""
     half = len(videos) // 2
-    return [
-        Video(v.english, v.signer, other.features)
-        for v, other in zip(videos, videos[half:] + videos[:half], strict=True)
-    ]
+    return [replace(v, features=other.features) for v, other in zip(videos, videos[half:] + videos[:half], strict=True)]

@@ -1,0 +1,36 @@
+"""Says which frames of a real word hold which of its letters, by the likeliest CTC path."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from signwire_train.fingerspelling.segment import BLANK
+from signwire_train.pose_table import Floats
+
+# Without this, in nats a frame, each letter shrinks to one frame, which the decoder's averaging of a hold then loses.
+_BLANK_COST = 1.5
+# A letter is expected within about this many letters of an even pace, which guides a network that knows nothing yet.
+_DRIFT = 1.5
+
+
+def frame_letters(log_chances: Floats, letters: Sequence[int]) -> NDArray[np.int64]:
+    """Takes [frames, blank and letters]. There must be frames enough."""
+    states = np.full(2 * len(letters) + 1, BLANK)
+    states[1::2] = letters
+    reached = (np.arange(len(log_chances))[:, None] + 0.5) / len(log_chances) * len(letters)
+    pace = 0.5 * ((reached - np.arange(len(states)) / 2) / _DRIFT) ** 2
+    scores = log_chances[:, states] - _BLANK_COST * (states == BLANK) - pace
+    # A blank can be passed over unless it parts two of the same letter.
+    skip = np.where(states[2:] != states[:-2], 0, -np.inf)
+
+    best = np.where(np.arange(len(states)) < 2, scores[0], -np.inf)
+    ways, moves = np.full((3, len(states)), -np.inf), []
+    for row in scores[1:]:
+        ways[0], ways[1, 1:], ways[2, 2:] = best, best[:-1], best[:-2] + skip
+        moves.append(ways.argmax(axis=0))
+        best = ways.max(axis=0) + row
+    path = [len(states) - 1 - int(best[-2] > best[-1])]
+    for move in reversed(moves):
+        path.append(path[-1] - move[path[-1]])
+    return states[path[::-1]]
