@@ -24,7 +24,7 @@ assets := assets
 test validate chaos soak dist bench figures: assets := all-assets
 
 .NOTPARALLEL:
-.PHONY: help run build test validate chaos soak fuzz lint schema install dist bench figures train lock clean
+.PHONY: help run build test validate chaos soak fuzz lint schema install dist bench figures trainer train lock clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 10
@@ -40,10 +40,10 @@ build: ## Leave a working bin/signwire
 	@go build -o bin/signwire -ldflags '-extldflags=-Wl,--disable-new-dtags,-rpath,$$ORIGIN/../lib/signwire' ./services/signwire
 
 # One package at a time: those that run live video each need both cores of a small machine.
-test: build ## Run every test; flags for `go test` go in ARGS
-	@$(setup) browser tools prometheus figures
+test: trainer ## Run every test; flags for `go test` go in ARGS
+	@$(setup) browser tools prometheus
 	$(built) go test -p 1 -timeout 15m $(ARGS) ./...
-	$(call python,figures) -m pytest -q train
+	$(call python,train) -m pytest -q train
 
 validate: build ## Check k8s/ against a real Kubernetes control plane, and run compose.yaml's services
 	@$(setup) tools cluster
@@ -101,11 +101,14 @@ ifeq ($(ARGS),)
 	go test -p 1 -count 1 -v -run '^TestFigures$$' ./translator ./translator/scene -args -figures
 endif
 
+trainer: build ## Leave bin/signwire-train, which trains on your own video
+	@$(setup) train language-weights
+	@ln -sf ../train/signwire-train bin/
+
 # The packs are built into the program, and the translator learns from what the program's spotter reads.
-train: build ## Train every model on DATA, or MODEL=fingerspelling, signs or translation; its flags go in ARGS
-	@$(setup) train $(if $(filter translation,$(MODEL)),language-weights)
+train: trainer ## Rebuild every model from DATA, or MODEL=fingerspelling, signs or translation; flags go in ARGS
 	set -e; for model in $(MODEL); do \
-		$(call python,train) -m signwire_train $$model $(measured) $(ARGS); \
+		bin/signwire-train $$model $(measured) $(ARGS); \
 		$(MAKE) --no-print-directory build; \
 	done
 

@@ -18,7 +18,9 @@ import (
 	"github.com/asticode/go-astisub"
 	"github.com/stretchr/testify/require"
 
+	"signwire/internal/pose"
 	"signwire/internal/whep/wheptest"
+	pb "signwire/proto/signwire/v1"
 )
 
 // TestOnlyWhatTheOperatorLetThroughReachesViewersAcrossAKill reads the bulletin with the real models. A sentence
@@ -28,7 +30,7 @@ func TestOnlyWhatTheOperatorLetThroughReachesViewersAcrossAKill(t *testing.T) {
 	folder := t.TempDir()
 	begin := func(approval bool) *shift {
 		path := filepath.Join(folder, "station.yml")
-		settings := fmt.Appendf(nil, "channels:\n  - name: news\n    source: %s\n    delay: 4s\n    approval: %t\n", testBulletin(t).path, approval)
+		settings := fmt.Appendf(nil, "channels:\n  - name: news\n    source: %s\n    delay: 4s\n    approval: %t\n    corrections: taught\n", testBulletin(t).path, approval)
 		require.NoError(t, os.WriteFile(path, settings, 0o600))
 		command := signwire(t, "run", "--config", path, "--no-scene")
 		command.Env = append(command.Env, "XDG_STATE_HOME="+folder)
@@ -46,6 +48,7 @@ func TestOnlyWhatTheOperatorLetThroughReachesViewersAcrossAKill(t *testing.T) {
 	first.captions.awaitStatus(t, "word of the hold", func(o object) bool { return o.Notice == "held" })
 	aired := first.requireOnly(approved.ID, edited.ID)
 	first.requireExports(aired)
+	requireCorrection(t, filepath.Join(folder, "taught", "news"), edit)
 	first.kill()
 
 	// Without approval, only the hold from before the kill keeps what is read off the air.
@@ -68,6 +71,20 @@ func TestOnlyWhatTheOperatorLetThroughReachesViewersAcrossAKill(t *testing.T) {
 	require.NoError(t, err)
 	require.Regexp(t, `(?s)"edit".*"machine":"[^"].*Uluṟu.*"hold".*`+typed, string(actions))
 	second.stop(t)
+}
+
+// requireCorrection wants one that was saved for training, with the poses of its signing.
+func requireCorrection(t *testing.T, folder, text string) {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join(folder, "*", "*.json"))
+	require.NoError(t, err)
+	require.Len(t, paths, 1)
+	data, err := os.ReadFile(paths[0])
+	require.NoError(t, err)
+	require.Equal(t, text, parse(t, string(data)).Text)
+	poses, err := pose.ReadTableFile(strings.TrimSuffix(paths[0], ".json") + ".npy")
+	require.NoError(t, err)
+	require.True(t, slices.ContainsFunc(poses, (*pb.Pose).GetActive))
 }
 
 // shift is one run of the channel news, with an operator at its desk and a viewer on each live output.

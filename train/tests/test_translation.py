@@ -1,8 +1,6 @@
 """The translator's examples, prompt and metrics, and the conversion of a Llama."""
 
 import json
-import os
-from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -14,19 +12,11 @@ from signwire_train.graph_writer import BLOCK, Graph
 from signwire_train.llama_config import LlamaConfig
 from signwire_train.program import CHECKOUT
 from signwire_train.translation import metrics
-from signwire_train.translation.english import English
 from signwire_train.translation.examples import Corpus
 from signwire_train.translation.glossing import gloss
 from signwire_train.translation.prompt import telling, text_cues
 from signwire_train.translation.spotting import MEASURED, SHOWN, Item
 from signwire_train.translation.text import words_of
-
-_DATA = CHECKOUT.parent / "shared/data"
-
-
-@pytest.fixture(scope="module")
-def english():
-    return English(Path(os.environ.get("SIGNWIRE_ASSETS", CHECKOUT / "lib/signwire")))
 
 
 class _Always(Random):
@@ -62,9 +52,8 @@ def test_prompt_is_the_one_served(english):
         assert text_cues(cues.get("previous", ""), shown, background) == sample["prompt"]
 
 
-@pytest.mark.skipif(not _DATA.exists(), reason="this test needs the text in ../shared/data")
-def test_targets_never_teach_invention(english):
-    corpus, random = Corpus.of(_DATA, english), Random(1)
+def test_targets_never_teach_invention(english, data):
+    corpus, random = Corpus.of(data, english), Random(1)
     examples = [corpus.example(place, MEASURED, 0.5, random) for place in corpus.places("tune", "news")]
     readings = [[text for item in example.shown for text, _ in item.readings] for example in examples]
     assert metrics.invented([example.target for example in examples], readings, english) == 0

@@ -20,6 +20,8 @@ from signwire_train.archive.labels import (
     letters_of,
     seconds_of,
     split_of,
+    tidy,
+    without_markup,
 )
 from signwire_train.archive.table import Row, read_table
 from signwire_train.refusal import Refusal
@@ -74,7 +76,7 @@ def _named(row: Row, path: Path, videos: Videos) -> Path | None:
 def _kinds_in(row: Row, asked: str) -> list[str]:
     """What a row labels. It refuses the whole file if no row of it could say."""
     if row["kind"]:
-        return [_KIND_NAMES.get(row["kind"].lower(), "")]
+        return [_KIND_NAMES.get(key_of(row["kind"]).lower(), "")]
     columns = [kind for kind in KINDS if kind in row.cells]
     if not columns and "label" not in row.cells:
         raise Refusal("no column holds labels: call one letters, gloss or sentence")
@@ -94,13 +96,13 @@ def _labels(row: Row, kinds: list[str], path: Path, videos: Videos) -> Iterator[
     whole = Label("", video, "", signer=row["signer"], split=split, story=story, line=row.line)
     timed = _timed(whole, row)
     for kind in kinds:
-        text = row[kind] or row["label"]
+        text = tidy(without_markup(row[kind] or row["label"]))
         if kind == SPELLING:
             word = "" if key_of(row["word"]) in _NOT_ALIGNED else row["word"]
             untimed = SENTENCE in kinds and timed == whole
             yield replace(timed, kind=TERM if untimed else SPELLING, text=letters_of(text), note=word)
         elif kind == SIGN:
-            language = row["language"].lower() or "auslan"
+            language = key_of(row["language"]).lower() or "auslan"
             if language not in ("auslan", "bsl"):
                 raise Refusal(f"its language is {language!r:.40}, and signs are read in auslan and bsl")
             yield replace(timed, kind=SIGN, text=text.lower(), note=language)
@@ -126,6 +128,6 @@ def _timed(label: Label, row: Row) -> Label:
 
 
 def _frame(text: str) -> int:
-    if not (found := re.fullmatch(r"(\d{1,9}|\d{1,3}(?:[, ]\d{3}){1,2})(?:[.,]00?)?", text)):
+    if not (found := re.fullmatch(r"(\d{1,9}|\d{1,3}(?:[,. ](?!000$)\d{3}){1,2})(?:[.,]00?)?", text)):
         raise Refusal(f"{text!r:.40} is not a frame's number")
     return int(re.sub(r"\D", "", found[1]))

@@ -141,8 +141,9 @@ def summarise(archive: Archive) -> None:
     dealt = archive.value("SELECT count(*) FROM signers") or archive.setting("splits")
     query = f"""SELECT {"split" if dealt else "'so far'"}, CASE source WHEN ? THEN 'mined ' ELSE '' END || kind,
         count(*), count(DISTINCT nullif(who, '')), group_concat(DISTINCT nullif(who, '')), sum(who = '')
-        FROM placed WHERE coalesce(fault, '') = '' AND kind != ? GROUP BY 1, 2 ORDER BY 1, 2"""
-    rows = archive.db.execute(query, (MINED, MARKED)).fetchall()
+        FROM placed WHERE coalesce(fault, '') = '' AND kind != ? AND (source != ? OR split = 'train')
+        GROUP BY 1, 2 ORDER BY 1, 2"""
+    rows = archive.db.execute(query, (MINED, MARKED, MINED)).fetchall()
     for split, kind, count, signers, names, unnamed in rows:
         who = [f"by {names}" if signers <= 6 else f"by {signers} signers"] * bool(signers)
         who += [f"{unnamed} with no signer named"] * bool(unnamed)

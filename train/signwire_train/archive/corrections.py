@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from signwire_train.archive.files import read_text
-from signwire_train.archive.labels import SENTENCE, Label, checked
+from signwire_train.archive.labels import SENTENCE, Label, checked, tidy
 from signwire_train.pose_table import read_table
 from signwire_train.refusal import Refusal
 
@@ -28,4 +28,4 @@ def read_correction(path: Path) -> Label:
     if not len(signing := table.seconds[np.flatnonzero(table.active)]):
         raise Refusal("nobody signs in its poses")
     start, end = max(0, float(signing[0]) - _MARGIN), float(signing[-1]) + _MARGIN
-    return checked(Label(SENTENCE, poses, " ".join(stored["text"].split()), round(start, 3), round(end, 3)))
+    return checked(Label(SENTENCE, poses, tidy(stored["text"]), round(start, 3), round(end, 3)))

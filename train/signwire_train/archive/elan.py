@@ -8,7 +8,18 @@ from urllib.parse import unquote
 from xml.etree import ElementTree
 
 from signwire_train.archive.files import VIDEO_ENDINGS, Videos, check_size
-from signwire_train.archive.labels import MARKED, SENTENCE, SIGN, SPELLING, Label, Skip, checked, key_of, letters_of
+from signwire_train.archive.labels import (
+    MARKED,
+    SENTENCE,
+    SIGN,
+    SPELLING,
+    Label,
+    Skip,
+    checked,
+    key_of,
+    letters_of,
+    tidy,
+)
 from signwire_train.refusal import Refusal
 
 # What a tier's name says it holds. A literal translation is not English.
@@ -52,7 +63,7 @@ def read_elan(path: Path, videos: Videos, tiers: Mapping[str, str], signer: str)
             yield Skip(0, f"the tier {name!r:.60} is not that of {signer}")
         else:
             for annotation in tier.iterfind("ANNOTATION/*"):
-                number, text = annotation.get("ANNOTATION_ID", ""), " ".join("".join(annotation.itertext()).split())
+                number, text = annotation.get("ANNOTATION_ID", ""), tidy("".join(annotation.itertext()))
                 try:
                     if number not in times:
                         raise Refusal("it is not aligned with the video")

@@ -10,6 +10,7 @@ from pathlib import Path, PureWindowsPath
 
 import webencodings
 
+from signwire_train.archive.labels import tidy
 from signwire_train.refusal import Refusal
 
 VIDEO_ENDINGS = frozenset(".avi .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .mxf .ogv .ts .webm .wmv".split())  # noqa: SIM905
@@ -46,7 +47,7 @@ def walk(folder: Path) -> Iterator[Path]:
 def stem_of(name: str) -> str:
     """A video's name without its folder, ending or case."""
     path = PureWindowsPath(name)
-    return (path.stem if path.suffix.lower() in VIDEO_ENDINGS else path.name).casefold()
+    return tidy(path.stem if path.suffix.lower() in VIDEO_ENDINGS else path.name).casefold()
 
 
 class Videos:
@@ -60,7 +61,7 @@ class Videos:
         found = defaultdict(list)
         for path in walk(self._folder):
             if path.suffix.lower() in VIDEO_ENDINGS:
-                found[path.stem.casefold()].append(path)
+                found[stem_of(path.name)].append(path)
         return found
 
     def find(self, name: str, beside: Path, *other_names: str) -> Path:

@@ -10,7 +10,7 @@ from signwire_train.archive.clip_rows import read_clip_rows, task_folder
 from signwire_train.archive.corrections import read_correction
 from signwire_train.archive.elan import read_elan
 from signwire_train.archive.files import VIDEO_ENDINGS, Videos, read_text, stem_of, walk
-from signwire_train.archive.labels import MARKED, Label, Skip, checked
+from signwire_train.archive.labels import MARKED, Label, Skip, checked, tidy
 from signwire_train.archive.sentences import sentences_of
 from signwire_train.archive.store import Archive
 from signwire_train.archive.subtitles import Cue, read_cues
@@ -121,10 +121,10 @@ class Importer:
             if isinstance(item, Skip):
                 yield item
             elif item.kind != MARKED or not self._options.partial:
-                signer = item.signer or self._signers.get(item.video.stem.casefold()) or self._options.signer
+                signer = item.signer or self._signers.get(stem_of(item.video.name)) or self._options.signer
                 try:
                     # One person must not land in two splits for a capital letter.
-                    yield checked(replace(item, signer=" ".join(signer.casefold().split())))
+                    yield checked(replace(item, signer=tidy(signer).casefold()))
                 except Refusal as refusal:
                     yield Skip(item.line, str(refusal))
 

@@ -1,5 +1,6 @@
 """What an import finds in a file: labels, and the rows that it has to skip."""
 
+import html
 import math
 import re
 import unicodedata
@@ -18,7 +19,10 @@ UNREAD = "*"
 SPLITS = ("train", "dev", "test")
 
 _LONGEST = {SPELLING: 64, TERM: 64, SIGN: 100, SENTENCE: 2000}
-_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?|[.,]\d+)\s*s?")
+_MARKUP = re.compile(r"</?[A-Za-z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}|[\u200e\u200f\u2060\ufeff]")
+# Thousands that are set apart where that cannot be a decimal mark.
+_THOUSANDS = re.compile(r"(?<=\d)(,(?=\d{3}\.)|\.(?=\d{3},)| (?=\d{3}\b))")
+_TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?(?:[eE][-+]?\d\d?)?|[.,]\d+)\s*s?")
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,15 @@ def checked(label: Label) -> Label:
     return label
 
 
+def tidy(text: str) -> str:
+    """Gives text one form, on one line, whatever keyboard or system it came from."""
+    return " ".join(unicodedata.normalize("NFKC", text).split())
+
+
+def without_markup(text: str) -> str:
+    return html.unescape(_MARKUP.sub("", text))
+
+
 def key_of(text: str) -> str:
     """Leaves only the capital letters and digits, without accents."""
     return re.sub("[^A-Z0-9]", "", unicodedata.normalize("NFKD", text).upper())
@@ -70,7 +83,7 @@ def letters_of(text: str) -> str:
 
 def seconds_of(text: str) -> float:
     """Reads seconds, or hours, minutes and seconds with colons."""
-    found = _TIME.fullmatch(text.strip())
+    found = _TIME.fullmatch(_THOUSANDS.sub("", text))
     if not found or re.fullmatch(r"[1-9]\d{0,2},\d{3}", text):
         raise Refusal(f"{text!r:.40} is not a time such as 83.5 or 00:01:23.500")
     hours, minutes, rest = (float((part or "0").replace(",", ".")) for part in found.groups())
@@ -80,4 +93,6 @@ def seconds_of(text: str) -> float:
 def split_of(text: str) -> str:
     """Gives nothing for what names no split."""
     dev = dict.fromkeys(["dev", "development", "val", "valid", "validation"], "dev")
-    return {"train": "train", "training": "train", "test": "test", "testing": "test", **dev}.get(text.lower(), "")
+    return {"train": "train", "training": "train", "test": "test", "testing": "test", **dev}.get(
+        key_of(text).lower(), ""
+    )

@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Mapping, Sequence
 
+from signwire_train.archive.labels import tidy
 from signwire_train.archive.store import Archive
 from signwire_train.refusal import Refusal
 
@@ -39,7 +40,7 @@ def assign_new_signers(archive: Archive) -> None:
 def choose(archive: Archive, chosen: Mapping[str, Sequence[str]], published: bool) -> None:
     """Puts some signers in the splits that are named for them. The others stay where they are."""
     known = {name for (name,) in archive.db.execute("SELECT DISTINCT signer FROM labels")} - {""}
-    pairs = [(name.casefold(), split) for split, names in chosen.items() for name in names]
+    pairs = [(tidy(name).casefold(), split) for split, names in chosen.items() for name in names]
     for name, split in pairs:
         if name not in known:
             raise Refusal(f"the archive has no signer {name!r}: it has {', '.join(sorted(known)) or 'none'}")

@@ -1,17 +1,15 @@
 """Reads SRT and WebVTT cues. The subtitle libraries pass a damaged cue off as the text of the one before it."""
 
-import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from signwire_train.archive.labels import Skip, seconds_of
+from signwire_train.archive.labels import Skip, seconds_of, tidy, without_markup
 from signwire_train.refusal import Refusal
 
 # Anything that was meant as a cue's times, however damaged.
 _MEANT_AS_TIMES = re.compile(r"-->|^\s*\d+:\d+(:\d+)?[.,]\d+\D+\d+:\d+")
 _TIMES = re.compile(r"\s*(\d[\d:.,]*)\s*-->\s*(\d[\d:.,]*)(\s.*)?")
-_MARKUP = re.compile(r"</?[A-Za-z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}|[\u200e\u200f\u2060\ufeff]")
 _NO_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)\b")
 
 
@@ -63,5 +61,4 @@ def _times(line: str) -> tuple[float, float]:
 def _plain(rows: list[str], webvtt: bool) -> list[str]:
     blocks = re.split(r"\n{2,}", "\n".join(rows))
     text = "\n".join(block for at, block in enumerate(blocks) if not (webvtt and at and _NO_CUE.match(block)))
-    rows = html.unescape(_MARKUP.sub("", text)).split("\n")
-    return [" ".join(row.split()) for row in rows if row.strip()]
+    return list(filter(None, map(tidy, without_markup(text).split("\n"))))

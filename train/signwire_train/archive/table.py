@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -11,7 +12,7 @@ from pathlib import Path
 import openpyxl
 
 from signwire_train.archive.files import check_size, read_text
-from signwire_train.archive.labels import Skip, key_of
+from signwire_train.archive.labels import Skip, key_of, tidy
 from signwire_train.refusal import Refusal
 
 ENDINGS = (".csv", ".tsv", ".xlsx")
@@ -50,12 +51,12 @@ class Row:
 
 
 def read_table(path: Path) -> Iterator[Row | Skip]:
-    found = False
-    for lines in _sheets(path) if path.suffix.lower() == ".xlsx" else [_separated(read_text(path))]:
+    found, workbook = False, path.suffix.lower() == ".xlsx"
+    for lines in _sheets(path) if workbook else [_separated(read_text(path))]:
         for _, header in itertools.islice(lines, _HEADER_DEPTH):
             if columns := _columns(header):
                 found = True
-                yield from _rows(lines, header, columns)
+                yield from _rows(lines, header, columns, workbook)
                 break
     if not found:
         raise Refusal("no row near its top is a header: it needs a column called video, and one such as label")
@@ -73,7 +74,7 @@ def _columns(header: list[str]) -> dict[str, int]:
     return columns if "video" in columns and len(columns) > 1 else {}
 
 
-def _rows(lines: Lines, header: list[str], columns: dict[str, int]) -> Iterator[Row | Skip]:
+def _rows(lines: Lines, header: list[str], columns: dict[str, int], workbook: bool) -> Iterator[Row | Skip]:
     for column, at in columns.items():
         if sum(key_of(cell) == key_of(header[at]) for cell in header) > 1:
             raise Refusal(f"two columns are called {header[at]!r}: keep the one that holds the {column}")
@@ -85,15 +86,15 @@ def _rows(lines: Lines, header: list[str], columns: dict[str, int]) -> Iterator[
         # Files that were joined end to end have the header again.
         if not any(cells) or cells == header:
             continue
-        if any(cells[len(header) :]):
+        if any(cells[len(header) :]) and not workbook:
             yield Skip(line, "it has more cells than the header: put quotes round a cell that holds the separator")
         else:
             yield Row(line, {column: cells[at] if at < len(cells) else "" for column, at in columns.items()})
 
 
 def _tidy(cells: Iterable[object]) -> list[str]:
-    whole = (int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in cells)
-    return ["" if cell is None else " ".join(str(cell).split()) for cell in whole]
+    """A spreadsheet writes signer 12 or clip 12 as 12.0."""
+    return [re.sub(r"^(\d+)\.00?$", r"\1", tidy("" if cell is None else str(cell))) for cell in cells]
 
 
 def _separated(text: str) -> Lines:

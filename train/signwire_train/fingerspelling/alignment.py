@@ -1,5 +1,6 @@
 """Says which frames of a real word hold which of its letters, by the likeliest CTC path."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,10 +9,12 @@ from numpy.typing import NDArray
 from signwire_train.fingerspelling.segment import BLANK
 from signwire_train.pose_table import Floats
 
-# Without this, in nats a frame, each letter shrinks to one frame, which the decoder's averaging of a hold then loses.
+# Without this, in nats a frame, each letter shrinks to one frame.
 _BLANK_COST = 1.5
 # A letter is expected within about this many letters of an even pace, which guides a network that knows nothing yet.
 _DRIFT = 1.5
+# The decoder takes a long run without a blank for one letter. So at least this share of a letter's time is blank.
+_BETWEEN = 0.35
 
 
 def frame_letters(log_chances: Floats, letters: Sequence[int]) -> NDArray[np.int64]:
@@ -33,4 +36,15 @@ def frame_letters(log_chances: Floats, letters: Sequence[int]) -> NDArray[np.int
     path = [len(states) - 1 - int(best[-2] > best[-1])]
     for move in reversed(moves):
         path.append(path[-1] - move[path[-1]])
-    return states[path[::-1]]
+    return states[_parted(np.array(path[::-1]))]
+
+
+def _parted(path: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Gives the ends of each letter to the blanks between it and its neighbours, where those are too short."""
+    frames = [np.flatnonzero(path == state) for state in range(1, path.max() + 1, 2)]
+    for before, after in itertools.pairwise(frames):
+        wanted = round(_BETWEEN * (after[-1] + 1 - before[0]) / 2)
+        short = max(0, wanted - (after[0] - before[-1] - 1))
+        left, right = min((short + 1) // 2, (len(before) - 1) // 2), min(short // 2, (len(after) - 1) // 2)
+        path[before[-1] + 1 - left : after[0] + right] = 0
+    return path

@@ -8,7 +8,7 @@ from typing import Any
 from signwire_train.program import SHIPPED
 
 NAME = "MODEL_CARD.md"
-_RESEARCH_ONLY = "**It is for evaluation and research only**"
+_RESEARCH_ONLY = "for evaluation and research only**"
 _DATA = "\n## Data\n"
 _PURPOSES = {
     "fingerspelling": "It finds and reads two-handed fingerspelling, from the points of two hands.",
@@ -43,7 +43,9 @@ def text(model: str, facts: Facts, origin: Origin) -> str:
     cards = [(folder / NAME).read_text(encoding="utf-8") for folder in sources if (folder / NAME).exists()]
     opening = [_PURPOSES[model]]
     if any(_RESEARCH_ONLY in card for card in cards):
-        opening.append(f"{_RESEARCH_ONLY}: some of what it learnt from states no licence or a non-commercial one.")
+        opening.append(
+            f"**It is {_RESEARCH_ONLY}: some of what it learnt from states no licence or a non-commercial one."
+        )
     start = "The shipped weights" if origin.start == SHIPPED / model else "An earlier pack's weights"
     settings = ", ".join(f"{name} {value}" for name, value in origin.settings.items() if value not in (None, []))
     rows = {"Started from": start if origin.start else "Scratch", **facts.rows, "Settings": plain(settings)}

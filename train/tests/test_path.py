@@ -1,0 +1,135 @@
+"""The whole path at a small scale: from a drawn bulletin and its subtitles to a pack that captions it."""
+
+import json
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+from conftest import SIGNWIRE, tool
+from safetensors.numpy import save_file
+
+from signwire_train import program
+from signwire_train.archive.labels import SPELLING
+from signwire_train.archive.store import Archive
+from signwire_train.training.manifest import read_manifest
+
+SIGNED = ["PERTH school", "COWAN like", "DAWN school"]
+SUBTITLES = ["The Perth school <opens> & closes.", "We like Cowan.", "It is Dawn's school."]
+LAG = 0.8
+# The station has its own meaning for two of the figure's signs.
+GLOSSES = {"school": "lamington", "like": "pavlova"}
+
+
+def tiny_llama(folder):
+    """Two layers of random weights, with the installed model's tokenizer."""
+    folder.mkdir()
+    shutil.copy(program.CHECKOUT / ".tools/language-weights/tokenizer.json", folder)
+    sizes = {"num_hidden_layers": 2, "hidden_size": 32, "num_attention_heads": 2, "tie_word_embeddings": True}
+    (folder / "config.json").write_text(json.dumps(sizes))
+    rng, layers = np.random.default_rng(0), [f"model.layers.{number}" for number in range(2)]
+    parts = [*(f"self_attn.{part}" for part in "qkvo"), "mlp.gate", "mlp.up", "mlp.down"]
+    weights = {f"{layer}.{part}_proj.weight": rng.normal(0, 0.1, (32, 32)) for layer in layers for part in parts}
+    norms = ["model.norm", *(f"{layer}.{part}_layernorm" for layer in layers for part in ("input", "post_attention"))]
+    weights |= {f"{name}.weight": np.ones(32) for name in norms}
+    weights["model.embed_tokens.weight"] = rng.normal(0, 0.3, (49152, 32))
+    save_file({name: value.astype(np.float32) for name, value in weights.items()}, folder / "model.safetensors")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def made(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("path")
+    video, archive, pack = folder / "news.mp4", folder / "archive", folder / "pack"
+    words = program.answers(SIGNWIRE, "bulletin", *SIGNED, "--out", video)
+    with (folder / "news.vtt").open("w") as file:
+        print("WEBVTT\n", file=file)
+        for number, text in enumerate(SUBTITLES):
+            first, *_, last = (word for word in words if word["sentence"] == number)
+            escaped = text.replace("&", "&amp;").replace("<", "&lt;")
+            print(f"00:{first['start'] - LAG:06.3f} --> 00:{last['end'] - LAG:06.3f}\n{escaped}\n", file=file)
+    signs = (f"news,{w['start'] - 0.1},{w['end'] + 0.1},{GLOSSES[w['gloss']]}" for w in words if "gloss" in w)
+    (folder / "signs.csv").write_text("\n".join(["video,start,end,gloss", *signs]))
+
+    tool("import", archive, folder / "news.vtt", folder / "signs.csv", "--signer", "figure", "--region", "auto")
+    tool("extract", archive)
+    tool("mine", archive)
+    common = ["--archive", archive, "--pack", pack, "--cache", folder / "runs", "--device", "cpu"]
+    # From scratch, the recogniser knows only what the subtitles have taught it.
+    tool("recogniser", *common, "--from", "scratch", "--steps", 300, "--batch", 2)
+    tool("signs", *common, "--steps", 4, "--batch", 8)
+    tool("translation", *common, "--base", tiny_llama(folder / "llama"), "--paper", "--steps", 20, "--batch", 2)
+    return folder, words
+
+
+def test_the_lag_is_found_and_the_names_are_mined_where_they_are_spelled(made):
+    folder, words = made
+    archive = Archive(folder / "archive")
+    assert archive.value("SELECT lag FROM videos") == pytest.approx(LAG, abs=0.3)
+    mined, spelled = list(archive.labels(SPELLING, "train")), [word for word in words if "letters" in word]
+    assert [label.text for label in mined] == [word["letters"] for word in spelled]
+    times = [time for word in spelled for time in (word["start"], word["end"])]
+    assert [time for label in mined for time in (label.start, label.end)] == pytest.approx(times, abs=0.3)
+
+
+def test_the_pack_captions_the_video(made):
+    folder, words = made
+    assert read_manifest(folder / "pack/fingerspelling")["networks"] == ["recogniser", "detector", "detector"]
+    clip, end = folder / "first.mp4", str(words[1]["end"] + 1)
+    subprocess.run(["ffmpeg", "-v", "error", "-i", folder / "news.mp4", "-t", end, "-c", "copy", clip], check=True)
+    flags = ["--format=jsonl", "--no-scene", f"--dictionary={folder}/none", f"--pack={folder}/pack"]
+    objects = program.answers(SIGNWIRE, "caption", clip, *flags)
+    assert [each["letters"] for each in objects if each["type"] == "spelling" and each["confidence"] >= 0.5] == [
+        "PERTH"
+    ]
+    assert any("lamington" in each.get("candidates", []) for each in objects)
+    assert any("Perth" in each["text"] for each in objects if each["type"] == "cue")
+
+
+def test_each_model_has_its_card_and_curves(made):
+    for model in ("fingerspelling", "signs", "translation"):
+        folder = made[0] / "pack" / model
+        card = (folder / "MODEL_CARD.md").read_text()
+        assert "of PyTorch" in card
+        assert ("research only" in card) == (model != "translation"), "the terms of what was started from pass on"
+        assert "figure" in read_manifest(folder)["signers"]
+        assert (folder / "curves.png").exists()
+
+
+def test_a_translation_is_refused_beside_other_signs_or_with_a_damaged_language_model(made, tmp_path):
+    model = shutil.copytree(made[0] / "pack/translation", tmp_path / "translation")
+    manifest = read_manifest(model)
+    (model / "manifest.json").write_text(json.dumps(manifest | {"video": manifest["video"] | {"helps": True}}))
+    with pytest.raises(Exception, match="trained on another sign encoder"):
+        program.run(SIGNWIRE, "models", "verify", tmp_path)
+    with (model / "language/decoder.weights").open("ab") as file:
+        file.write(b"\0")
+    with pytest.raises(Exception, match=r"decoder\.weights is damaged"):
+        program.run(SIGNWIRE, "models", "verify", tmp_path)
+
+
+def test_the_report_has_the_figures_and_keeps_text_as_text(made):
+    folder, words = made
+    archive = folder / "archive"
+    rows = (f"news,{w['start']},{w['end']},{w['letters'].replace('PERTH', 'PERCH')}" for w in words if "letters" in w)
+    (folder / "truth.csv").write_text("\n".join(["video,start,end,letters", *rows]))
+    measured = shutil.copytree(archive, folder / "measured")
+    tool("import", measured, folder / "truth.csv", "--signer", "figure", "--region", "auto")
+    tool("split", measured, "--test", "figure")
+    tool("evaluate", measured, folder / "pack", "--report", folder / "report", "--resamples", 50)
+
+    report = json.loads((folder / "report/figures.json").read_bytes())
+    figures = {row["name"]: row["packs"][0]["value"] for section in report["sections"] for row in section["rows"]}
+    assert figures["Letter accuracy"] == pytest.approx(100 * 13 / 14, abs=0.01)
+    assert figures["AP at IoU 0.5"] == figures["AP at accuracy 0.5"] == 100
+    assert figures["Letter accuracy in context"] > 70
+    assert {"BLEU-4", "ROUGE-L", "CIDEr", "Word IoU"} < figures.keys()
+    assert [row["cues"] for row in report["ablation"]][1:3] == ["Video tokens", "+ signs and spellings"]
+    worst = report["sections"][0]["errors"][0]
+    assert (worst["meant"], worst["read"]) == ("PERCH", "PERTH")
+    assert (folder / "report" / worst["clip"]).stat().st_size
+    page = (folder / "report/index.html").read_text()
+    assert "was trained on figure" in page
+    assert "measured on other data" in page
+    assert "&lt;opens&gt;" in page
+    assert "<opens>" not in page
