@@ -18,6 +18,9 @@ linters:
   exclusions:
     presets:
       - std-error-handling
+    # By path, because a result that is cached from a checkout which has gone can no longer be seen to be generated.
+    paths:
+      - \.pb\.go$
     rules:
       # The resolver's tests misspell on purpose.
       - path: ^translator/.*_test\.go$

@@ -1,21 +1,18 @@
 package fsdetect
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"time"
 
 	"signwire/internal/inference"
+	"signwire/internal/manifest"
 )
 
 const (
-	packFormat   = 1
-	manifestName = "manifest.json"
-	graphName    = "model.onnx"
+	packFormat = 1
+	graphName  = "model.onnx"
 	// maxLookahead keeps a word on screen within a second of its last letter.
 	maxLookahead = 400 * time.Millisecond
 )
@@ -26,8 +23,8 @@ const (
 	lettersOutput, tagsOutput, stateOutput = 0, 1, 2
 )
 
-// manifest describes a pack. docs/fingerspelling.md has the format.
-type manifest struct {
+// description is the manifest of a pack. docs/fingerspelling.md has the format.
+type description struct {
 	Format     int         `json:"format"`
 	Alphabet   string      `json:"alphabet"`
 	FrameRate  int         `json:"frame_rate"`
@@ -66,28 +63,16 @@ func LoadModel(runtime *inference.Runtime, pack fs.FS) (*Model, error) {
 	return model, nil
 }
 
-func readPack(pack fs.FS) (described manifest, graph []byte, err error) {
-	text, err := fs.ReadFile(pack, manifestName)
-	if err != nil {
+func readPack(pack fs.FS) (described description, graph []byte, err error) {
+	if err := manifest.Read(pack, packFormat, &described); err != nil {
 		return described, nil, err
-	}
-	if err := json.Unmarshal(text, &described); err != nil {
-		return described, nil, fmt.Errorf("%s: %w", manifestName, err)
-	}
-	if described.Format != packFormat {
-		return described, nil, fmt.Errorf("it has format %d, and this release reads format %d", described.Format, packFormat)
 	}
 	if described.FrameRate < 1 || described.FrameRate > 100 || described.Lookahead < 0 ||
 		float64(described.Lookahead) > maxLookahead.Seconds()*float64(described.FrameRate) {
 		return described, nil, fmt.Errorf("frame_rate must be 1 to 100, and lookahead_frames at most %v of frames", maxLookahead)
 	}
-	if graph, err = fs.ReadFile(pack, graphName); err != nil {
-		return described, nil, err
-	}
-	if sum := sha256.Sum256(graph); hex.EncodeToString(sum[:]) != described.SHA256 {
-		return described, nil, fmt.Errorf("%s is damaged: its checksum is not the manifest's", graphName)
-	}
-	return described, graph, nil
+	graph, err = manifest.File(pack, graphName, described.SHA256)
+	return described, graph, err
 }
 
 // Close frees the model. No reader may be using it.

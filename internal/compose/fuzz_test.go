@@ -12,7 +12,7 @@ import (
 func FuzzManifest(f *testing.F) {
 	f.Add([]byte(`{"format": 1, "prompt": {"instruction": "Translate", "answer": "English:"}, "lora": {"rank": 4}, "video": {"features": 8}}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if m, err := readManifest(fstest.MapFS{manifestName: {Data: text}}); err == nil {
+		if m, err := readManifest(fstest.MapFS{"manifest.json": {Data: text}}); err == nil {
 			require.Equal(t, packFormat, m.Format)
 			require.NotEmpty(t, m.Prompt.Answer)
 		}

@@ -2,16 +2,14 @@ package compose
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 
 	"signwire/internal/inference"
 	"signwire/internal/llama"
+	"signwire/internal/manifest"
 )
 
 // LanguageFolder holds a converted language model, in the assets or in a pack.
@@ -45,7 +43,7 @@ func LoadWhole(runtime *inference.Runtime, dir string) (*Model, error) {
 	described, err := readManifest(os.DirFS(dir))
 	for _, name := range llama.Files() {
 		if err == nil {
-			err = checkLarge(filepath.Join(dir, LanguageFolder, name), described.Language[name])
+			err = manifest.Check(os.DirFS(dir), LanguageFolder+"/"+name, described.Language[name])
 		}
 	}
 	if err != nil {
@@ -61,22 +59,6 @@ func LoadWhole(runtime *inference.Runtime, dir string) (*Model, error) {
 	}
 	model.ownsLanguage = true
 	return model, nil
-}
-
-func checkLarge(path, digest string) error {
-	file, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	sum := sha256.New()
-	if _, err := io.Copy(sum, file); err != nil {
-		return err
-	}
-	if hex.EncodeToString(sum.Sum(nil)) != digest {
-		return fmt.Errorf("%s/%s is damaged: it does not have the manifest's checksum", LanguageFolder, filepath.Base(path))
-	}
-	return nil
 }
 
 // Next gives the log of each token's chance of following the instruction and a text, for comparison with training.

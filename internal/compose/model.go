@@ -9,6 +9,7 @@ import (
 
 	"signwire/internal/inference"
 	"signwire/internal/llama"
+	"signwire/internal/manifest"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 type Model struct {
 	*Language
 	ownsLanguage bool
-	manifest     manifest
+	manifest     description
 	// The instruction's keys and values, from which every sentence starts.
 	prefix    *llama.Cache
 	prefixEnd llama.Place
@@ -64,7 +65,7 @@ func (m *Model) adapt(runtime *inference.Runtime, pack fs.FS) error {
 		}
 		return m.instruct(m.manifest.UntunedInstruction, nil)
 	}
-	lora, err := readChecked(pack, loraName, m.manifest.LoRA.SHA256)
+	lora, err := manifest.File(pack, loraName, m.manifest.LoRA.SHA256)
 	if err != nil {
 		return err
 	}
@@ -73,7 +74,7 @@ func (m *Model) adapt(runtime *inference.Runtime, pack fs.FS) error {
 		return fmt.Errorf("%s: %w", loraName, err)
 	}
 	if m.manifest.Video.Helps {
-		graph, err := readChecked(pack, mappingName, m.manifest.Video.SHA256)
+		graph, err := manifest.File(pack, mappingName, m.manifest.Video.SHA256)
 		if err != nil {
 			return err
 		}

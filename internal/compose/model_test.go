@@ -17,12 +17,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/internal/inference"
+	"signwire/internal/manifest"
 	"signwire/internal/testkit"
 	"signwire/models"
 )
 
 // editedPack is the default pack with a change to its manifest.
-func editedPack(tb testing.TB, edit func(*manifest)) fstest.MapFS {
+func editedPack(tb testing.TB, edit func(*description)) fstest.MapFS {
 	tb.Helper()
 	described, err := readManifest(models.Translation())
 	require.NoError(tb, err)
@@ -31,7 +32,7 @@ func editedPack(tb testing.TB, edit func(*manifest)) fstest.MapFS {
 	require.NoError(tb, err)
 	lora, err := fs.ReadFile(models.Translation(), loraName)
 	require.NoError(tb, err)
-	return fstest.MapFS{manifestName: {Data: text}, loraName: {Data: lora}}
+	return fstest.MapFS{"manifest.json": {Data: text}, loraName: {Data: lora}}
 }
 
 func load(tb testing.TB, pack fs.FS) *Model {
@@ -124,13 +125,13 @@ func TestDefaultPack(t *testing.T) {
 }
 
 func TestAnotherBaseModelWorksUntuned(t *testing.T) {
-	model := load(t, editedPack(t, func(m *manifest) { m.Base = "another" }))
+	model := load(t, editedPack(t, func(m *description) { m.Base = "another" }))
 	assert.False(t, model.Tuned())
 	assert.Regexp(t, `(?i)child.* happy|happy child`, text(compose(t, model, Cues{Read: read("child happy")})))
 }
 
 func TestVideoTokensAndGuesses(t *testing.T) {
-	pack := editedPack(t, func(m *manifest) { m.Video.Helps = true })
+	pack := editedPack(t, func(m *description) { m.Video.Helps = true })
 	mapping, err := os.ReadFile("../../models/translation/" + mappingName)
 	require.NoError(t, err)
 	pack[mappingName] = &fstest.MapFile{Data: mapping}
@@ -159,16 +160,16 @@ func TestVideoTokensAndGuesses(t *testing.T) {
 func TestLoadNamesWhatIsWrong(t *testing.T) {
 	runtime := testkit.Runtime(t)
 	_, err := onInstalled(runtime, fstest.MapFS{})
-	assert.ErrorContains(t, err, manifestName)
-	for cause, edit := range map[string]func(*manifest){
-		"has format 2":                      func(m *manifest) { m.Format = 2 },
-		"needs prompt.instruction":          func(m *manifest) { m.Prompt = wording{} },
-		"trained on language model another": func(m *manifest) { m.Base, m.UntunedInstruction = "another", "" },
+	assert.ErrorContains(t, err, "manifest.json")
+	for cause, edit := range map[string]func(*description){
+		"has format 2":                      func(m *description) { m.Format = 2 },
+		"needs prompt.instruction":          func(m *description) { m.Prompt = wording{} },
+		"trained on language model another": func(m *description) { m.Base, m.UntunedInstruction = "another", "" },
 	} {
 		_, err := onInstalled(runtime, editedPack(t, edit))
 		assert.ErrorContains(t, err, cause)
 	}
-	_, err = readChecked(models.Translation(), loraName, "0")
+	_, err = manifest.File(models.Translation(), loraName, "0")
 	assert.ErrorContains(t, err, "lora.bin is damaged")
 }
 

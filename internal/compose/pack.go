@@ -1,23 +1,20 @@
 package compose
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
+
+	"signwire/internal/manifest"
 )
 
 const (
-	packFormat   = 1
-	manifestName = "manifest.json"
-	loraName     = "lora.bin"
-	mappingName  = "mapping.onnx"
+	packFormat  = 1
+	loraName    = "lora.bin"
+	mappingName = "mapping.onnx"
 )
 
-// manifest describes a pack. docs/translation.md has the format.
-type manifest struct {
+// description is the manifest of a pack. docs/translation.md has the format.
+type description struct {
 	Format int `json:"format"`
 	// The fingerprint of the language model that the pack was trained on.
 	Base               string  `json:"base"`
@@ -39,31 +36,9 @@ type manifest struct {
 	Language map[string]string `json:"language"`
 }
 
-func readManifest(pack fs.FS) (manifest, error) {
-	var m manifest
-	text, err := fs.ReadFile(pack, manifestName)
-	if err != nil {
-		return m, err
+func readManifest(pack fs.FS) (described description, err error) {
+	if err = manifest.Read(pack, packFormat, &described); err == nil && (described.Prompt.Instruction == "" || described.Prompt.Answer == "") {
+		err = errors.New(manifest.Name + " needs prompt.instruction and prompt.answer")
 	}
-	if err := json.Unmarshal(text, &m); err != nil {
-		return m, fmt.Errorf("%s: %w", manifestName, err)
-	}
-	switch {
-	case m.Format != packFormat:
-		return m, fmt.Errorf("it has format %d, and this release reads %d", m.Format, packFormat)
-	case m.Prompt.Instruction == "" || m.Prompt.Answer == "":
-		return m, errors.New(manifestName + " needs prompt.instruction and prompt.answer")
-	}
-	return m, nil
-}
-
-func readChecked(pack fs.FS, name, digest string) ([]byte, error) {
-	data, err := fs.ReadFile(pack, name)
-	if err != nil {
-		return nil, err
-	}
-	if sum := sha256.Sum256(data); hex.EncodeToString(sum[:]) != digest {
-		return nil, fmt.Errorf("%s is damaged: it does not have the manifest's checksum", name)
-	}
-	return data, nil
+	return described, err
 }

@@ -1,9 +1,6 @@
 package sign
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -11,11 +8,11 @@ import (
 	"time"
 
 	"signwire/internal/inference"
+	"signwire/internal/manifest"
 )
 
 const (
 	packFormat     = 1
-	manifestName   = "manifest.json"
 	graphName      = "model.onnx"
 	dictionaryName = "dictionary.json"
 	// maxAhead leaves time to put a sentence on screen within two seconds of its last sign.
@@ -25,8 +22,8 @@ const (
 // The graph's outputs, in the order in which they are loaded.
 const vectorOutput, weightOutput = 0, 1
 
-// manifest describes a pack. docs/signs.md has the format.
-type manifest struct {
+// description is the manifest of a pack. docs/signs.md has the format.
+type description struct {
 	Format     int               `json:"format"`
 	FrameRate  float64           `json:"frame_rate"`
 	Behind     int               `json:"frames_behind"`
@@ -61,11 +58,11 @@ func loadEncoder(runtime *inference.Runtime, pack fs.FS) (*Encoder, error) {
 	if err != nil {
 		return nil, err
 	}
-	graph, err := described.read(pack, graphName)
+	graph, err := manifest.File(pack, graphName, described.SHA256[graphName])
 	if err != nil {
 		return nil, err
 	}
-	listing, err := described.read(pack, dictionaryName)
+	listing, err := manifest.File(pack, dictionaryName, described.SHA256[dictionaryName])
 	if err != nil {
 		return nil, err
 	}
@@ -88,30 +85,15 @@ func loadEncoder(runtime *inference.Runtime, pack fs.FS) (*Encoder, error) {
 	return e, nil
 }
 
-func readManifest(pack fs.FS) (described manifest, err error) {
-	text, err := fs.ReadFile(pack, manifestName)
-	if err != nil {
+func readManifest(pack fs.FS) (described description, err error) {
+	if err := manifest.Read(pack, packFormat, &described); err != nil {
 		return described, err
-	}
-	if err := json.Unmarshal(text, &described); err != nil {
-		return described, fmt.Errorf("%s: %w", manifestName, err)
-	}
-	if described.Format != packFormat {
-		return described, fmt.Errorf("it has format %d, and this release reads format %d", described.Format, packFormat)
 	}
 	if described.FrameRate < 5 || described.FrameRate > 30 || min(described.Behind, described.Ahead) < 0 ||
 		float64(described.Ahead) > maxAhead.Seconds()*described.FrameRate {
 		return described, fmt.Errorf("frame_rate must be 5 to 30, and frames_ahead at most %v of frames", maxAhead)
 	}
 	return described, nil
-}
-
-func (m manifest) read(pack fs.FS, name string) ([]byte, error) {
-	data, err := fs.ReadFile(pack, name)
-	if sum := sha256.Sum256(data); err == nil && hex.EncodeToString(sum[:]) != m.SHA256[name] {
-		return nil, fmt.Errorf("%s is damaged: its checksum is not the manifest's", name)
-	}
-	return data, err
 }
 
 // Checksum tells one network from another.

@@ -15,15 +15,15 @@ import (
 func TestAFaultyPackIsRefusedWithItsCause(t *testing.T) {
 	runtime := testkit.Runtime(t)
 	for cause, change := range map[string]struct{ file, from, to string }{
-		"has format 2":               {manifestName, `"format": 1`, `"format": 2`},
-		"frame_rate must be":         {manifestName, `"frame_rate": 12.5`, `"frame_rate": 0`},
-		"do not fit its manifest":    {manifestName, `"frames_behind": 5`, `"frames_behind": 6`},
-		"manifest.json: invalid":     {manifestName, `{`, `?`},
+		"has format 2":               {"manifest.json", `"format": 1`, `"format": 2`},
+		"frame_rate must be":         {"manifest.json", `"frame_rate": 12.5`, `"frame_rate": 0`},
+		"do not fit its manifest":    {"manifest.json", `"frames_behind": 5`, `"frames_behind": 6`},
+		"manifest.json: invalid":     {"manifest.json", `{`, `?`},
 		"model.onnx is damaged":      {graphName, "poses", "roses"},
 		"dictionary.json is damaged": {dictionaryName, "mother", "bother"},
 	} {
 		pack := fstest.MapFS{}
-		for _, name := range []string{manifestName, graphName, dictionaryName} {
+		for _, name := range []string{"manifest.json", graphName, dictionaryName} {
 			data, err := fs.ReadFile(models.Signs(), name)
 			require.NoError(t, err)
 			if name == change.file {

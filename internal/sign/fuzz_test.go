@@ -10,7 +10,7 @@ import (
 func FuzzManifest(f *testing.F) {
 	f.Add([]byte(`{"format": 1, "frame_rate": 12.5, "frames_behind": 8, "frames_ahead": 4, "sha256": {"model.onnx": "00"}}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if m, err := readManifest(fstest.MapFS{manifestName: {Data: text}}); err == nil {
+		if m, err := readManifest(fstest.MapFS{"manifest.json": {Data: text}}); err == nil {
 			require.GreaterOrEqual(t, min(m.Behind, m.Ahead), 0)
 			require.LessOrEqual(t, float64(m.Ahead)/m.FrameRate, maxAhead.Seconds())
 		}

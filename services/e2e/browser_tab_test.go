@@ -55,7 +55,7 @@ func openTab(t testing.TB, url string, more ...chromedp.ExecAllocatorOption) tab
 	// A small window, because drawing video without a GPU takes CPU from the tracker.
 	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(phone.width, phone.height)), "make test puts chromium on PATH")
 
-	var faults lockedBuffer
+	var faults testkit.Output
 	messages := chromedp.Console(ctx)
 	go func() {
 		for message := range messages {

@@ -57,28 +57,10 @@ func without(tb testing.TB, command *exec.Cmd, missing ...string) *exec.Cmd {
 	return command
 }
 
-// lockedBuffer can be read while a process writes to it.
-type lockedBuffer struct {
-	mutex sync.Mutex
-	data  bytes.Buffer
-}
-
-func (b *lockedBuffer) Write(data []byte) (int, error) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	return b.data.Write(data)
-}
-
-func (b *lockedBuffer) String() string {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	return b.data.String()
-}
-
 // service is a running signwire.
 type service struct {
 	command *exec.Cmd
-	output  lockedBuffer
+	output  testkit.Output
 	wait    func() error
 	// Ends in a slash.
 	url string

@@ -12,8 +12,9 @@ import onnxruntime
 from onnx.reference import ReferenceEvaluator
 from scipy import ndimage
 
+from signwire_train.clip_list import training_clips
 from signwire_train.export_pose import RANGES
-from signwire_train.extract import Extractor, training_clips
+from signwire_train.extract import Extractor
 from signwire_train.pose_table import LEFT_HAND, RIGHT_HAND, Floats, PoseTable
 from signwire_train.precision import quantised_tensors, to_fp16, to_int8
 from signwire_train.program import assets_of

@@ -1,7 +1,28 @@
 """Reads clips.tsv, which lists the data folder."""
 
 import csv
+from dataclasses import dataclass
 from pathlib import Path
+
+
+@dataclass(frozen=True)
+class Clip:
+    path: Path
+    kind: str
+    label: str
+    signer: str
+    split: str
+    language: str = ""
+
+
+def all_clips(data: Path) -> list[Clip]:
+    rows = read_rows(data)
+    return [Clip(data / r["path"], r["kind"], r["label"], r["signer"], r["split"], r["language"]) for r in rows]
+
+
+def training_clips(data: Path) -> list[Clip]:
+    """Lists the `train` rows. Nothing in training can reach a `dev` row but through here."""
+    return [clip for clip in all_clips(data.resolve()) if clip.split == "train"]
 
 
 def read_rows(data: Path) -> list[dict[str, str]]:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from signwire_train.clip_list import read_rows
 from signwire_train.pose_table import PoseTable, read_poses
 from signwire_train.refusal import Refusal
 from signwire_train.tracking import WHOLE_PICTURE, Tracker
@@ -16,26 +15,6 @@ from signwire_train.tracking import WHOLE_PICTURE, Tracker
 PHOTO_SECONDS = 4
 _PHOTO_FRAMES = 3
 _PHOTO_TIMES = f"settb=1/25,setpts='25*{PHOTO_SECONDS}*floor(N/{_PHOTO_FRAMES})+mod(N,{_PHOTO_FRAMES})'"
-
-
-@dataclass(frozen=True)
-class Clip:
-    """A row of clips.tsv."""
-
-    path: Path
-    kind: str
-    label: str
-    signer: str
-    language: str
-
-
-def training_clips(data: Path) -> list[Clip]:
-    """Lists the `train` rows. Nothing in training can reach a `dev` row but through here."""
-    return [
-        Clip(data.resolve() / row["path"], row["kind"], row["label"], row["signer"], row["language"])
-        for row in read_rows(data)
-        if row["split"] == "train"
-    ]
 
 
 @dataclass(frozen=True)

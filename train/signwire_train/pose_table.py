@@ -13,7 +13,6 @@ from signwire_train.refusal import Refusal
 
 Floats: TypeAlias = NDArray[np.float32]
 
-BODY = slice(0, 25)
 LEFT_HAND = slice(25, 46)
 RIGHT_HAND = slice(46, 67)
 FACE = slice(67, 101)

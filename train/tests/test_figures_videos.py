@@ -6,7 +6,7 @@ import numpy as np
 import openpyxl
 import pytest
 
-from signwire_train.figures.clips import Clip
+from signwire_train.clip_list import Clip
 from signwire_train.figures.footage import Cache, Frame, encode
 from signwire_train.figures.joined import MARGIN, Speller, draw_words, words_alone
 from signwire_train.figures.layout_scores import score

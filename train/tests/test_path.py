@@ -51,7 +51,7 @@ def made(tmp_path_factory):
     signs = (f"news,{w['start'] - 0.1},{w['end'] + 0.1},{GLOSSES[w['gloss']]}" for w in words if "gloss" in w)
     (folder / "signs.csv").write_text("\n".join(["video,start,end,gloss", *signs]))
 
-    tool("import", archive, folder / "news.vtt", folder / "signs.csv", "--signer", "figure", "--region", "auto")
+    tool("import", archive, folder / "news.vtt", folder / "signs.csv", "--signer", "figure")
     tool("extract", archive)
     tool("mine", archive)
     common = ["--archive", archive, "--pack", pack, "--cache", folder / "runs", "--device", "cpu"]
@@ -114,7 +114,7 @@ def test_the_report_has_the_figures_and_keeps_text_as_text(made):
     rows = (f"news,{w['start']},{w['end']},{w['letters'].replace('PERTH', 'PERCH')}" for w in words if "letters" in w)
     (folder / "truth.csv").write_text("\n".join(["video,start,end,letters", *rows]))
     measured = shutil.copytree(archive, folder / "measured")
-    tool("import", measured, folder / "truth.csv", "--signer", "figure", "--region", "auto")
+    tool("import", measured, folder / "truth.csv", "--signer", "figure")
     tool("split", measured, "--test", "figure")
     tool("evaluate", measured, folder / "pack", "--report", folder / "report", "--resamples", 50)
 

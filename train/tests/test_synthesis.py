@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from signwire_train.extract import training_clips
+from signwire_train.clip_list import training_clips
 from signwire_train.fingerspelling import hands as geometry
 from signwire_train.fingerspelling.corpus import Corpus, Take
 from signwire_train.fingerspelling.exemplars import BASE, DOMINANT, find_exemplars

@@ -85,6 +85,14 @@ def test_the_shipped_weights_come_back_whole_and_a_changed_one_is_noticed():
         graphs.check(*check)
 
 
+def test_digits_join_the_alphabet_and_change_no_letter():
+    before, after = (read_members(SHIPPED / "fingerspelling", each)[0].network for each in (ALPHABET, ALPHABET + "07"))
+    hands = torch.rand(1, 20, 2, 21, 4, generator=torch.Generator().manual_seed(1))
+    old, new = (network.from_rest(hands)[0] for network in (before, after))
+    torch.testing.assert_close(new[..., :27], old)
+    assert new.shape[-1] == 29
+
+
 if __name__ == "__main__":
     joined = Team.join("cpu", 1)
     Path(sys.argv[1], str(joined.rank)).write_text(str(fit_line(Path(sys.argv[1], "line.pt"), joined)))

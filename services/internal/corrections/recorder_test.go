@@ -20,14 +20,14 @@ func TestOnlyWhatTheOperatorStandsByIsKept(t *testing.T) {
 	morning := time.Date(2026, 3, 1, 8, 0, 0, 0, time.UTC)
 	folder := t.TempDir()
 	recorder, now := NewRecorder(folder), time.Duration(0)
-	signUntil := func(second time.Duration) {
-		for ; now < second*time.Second; now += 40 * time.Millisecond {
+	signUntil := func(second int) {
+		for ; now < time.Duration(second)*time.Second; now += 40 * time.Millisecond {
 			recorder.Pose(&pb.Pose{Header: &pb.Header{MediaTime: durationpb.New(origin + now), CaptureTime: timestamppb.New(morning.Add(now))}})
 		}
 	}
-	said := func(id string, start, end time.Duration) *pb.DeskSentence {
+	said := func(id string, start, end int) *pb.DeskSentence {
 		sentence := &pb.DeskSentence{
-			Id: id, Start: durationpb.New(origin + start*time.Second), End: durationpb.New(origin + end*time.Second), Text: "Perch", Machine: "Perch",
+			Id: id, Start: durationpb.New(origin + time.Duration(start)*time.Second), End: durationpb.New(origin + time.Duration(end)*time.Second), Text: "Perch", Machine: "Perch",
 		}
 		require.NoError(t, recorder.Sentence(sentence))
 		return sentence

@@ -1,13 +1,11 @@
 package fleettest
 
 import (
-	"bytes"
 	"io"
 	"net/http"
 	"os/exec"
 	"regexp"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -15,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/internal/feedtest"
+	"signwire/internal/testkit"
 )
 
 // A failed test shows this much of the end of each process's output.
@@ -26,7 +25,7 @@ type Process struct {
 	URL string
 
 	command *exec.Cmd
-	output  lockedBuffer
+	output  testkit.Output
 	ended   chan struct{}
 	err     error
 }
@@ -150,22 +149,4 @@ func (p *Process) AwaitReady(tb testing.TB) *Process {
 		return status == http.StatusOK
 	})
 	return p
-}
-
-// lockedBuffer can be read while a process writes to it.
-type lockedBuffer struct {
-	mutex sync.Mutex
-	data  bytes.Buffer
-}
-
-func (b *lockedBuffer) Write(data []byte) (int, error) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	return b.data.Write(data)
-}
-
-func (b *lockedBuffer) String() string {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	return b.data.String()
 }

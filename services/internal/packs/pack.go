@@ -12,13 +12,12 @@ import (
 	"regexp"
 	"strings"
 
+	"signwire/internal/manifest"
 	"signwire/models"
 )
 
 // Default names the pack that is built into the program.
 const Default = "default"
-
-const manifestName = "manifest.json"
 
 // Kind is one of a pack's models, and the name of its folder.
 type Kind string
@@ -107,8 +106,8 @@ func open(dir string) (Pack, error) {
 	if _, err := os.ReadDir(dir); err != nil {
 		return pack, err
 	}
-	if manifest, err := os.ReadFile(filepath.Join(dir, manifestName)); err == nil {
-		kind, err := kindOf(manifest)
+	if text, err := os.ReadFile(filepath.Join(dir, manifest.Name)); err == nil {
+		kind, err := kindOf(text)
 		pack.folders[kind] = dir
 		return pack, err
 	}
@@ -124,10 +123,10 @@ func open(dir string) (Pack, error) {
 	return pack, nil
 }
 
-func kindOf(manifest []byte) (Kind, error) {
+func kindOf(text []byte) (Kind, error) {
 	var keys map[string]json.RawMessage
-	if err := json.Unmarshal(manifest, &keys); err != nil {
-		return "", fmt.Errorf("%s: %w", manifestName, err)
+	if err := json.Unmarshal(text, &keys); err != nil {
+		return "", fmt.Errorf("%s: %w", manifest.Name, err)
 	}
 	switch {
 	case keys["alphabet"] != nil:
@@ -137,7 +136,7 @@ func kindOf(manifest []byte) (Kind, error) {
 	case keys["lora"] != nil:
 		return Translation, nil
 	}
-	return "", errors.New(manifestName + " describes no model that this release knows")
+	return "", errors.New(manifest.Name + " describes no model that this release knows")
 }
 
 // Dir is the folder of a model, or empty if the pack takes it from the default.
@@ -154,8 +153,8 @@ func (p Pack) Files(kind Kind) fs.FS {
 // identity is the same for two packs whose models of some kinds are the same. A manifest has its files' checksums.
 func (p Pack) identity(kinds []Kind) (identity string) {
 	for _, kind := range kinds {
-		manifest, _ := fs.ReadFile(p.Files(kind), manifestName) // Loading reports the fault.
-		identity += fmt.Sprintf("%q %x ", p.folders[kind], sha256.Sum256(manifest))
+		text, _ := fs.ReadFile(p.Files(kind), manifest.Name) // Loading reports the fault.
+		identity += fmt.Sprintf("%q %x ", p.folders[kind], sha256.Sum256(text))
 	}
 	return identity
 }

@@ -31,7 +31,7 @@ func TestAPackTakesWhatItLacksFromTheDefault(t *testing.T) {
 	manifest := func(name string, kind Kind) string {
 		pack, err := folder.Find(name)
 		require.NoError(t, err)
-		text, err := fs.ReadFile(pack.Files(kind), manifestName)
+		text, err := fs.ReadFile(pack.Files(kind), "manifest.json")
 		require.NoError(t, err)
 		return string(text)
 	}
@@ -58,7 +58,7 @@ func (m *loadedModel) Close() error {
 func TestAChannelKeepsItsModelWhenTheNextIsRefused(t *testing.T) {
 	folder := folderWith(t, map[string]string{"good/signs/manifest.json": "good", "bad/signs/manifest.json": "bad", "other/translation/manifest.json": ""})
 	shelf := NewShelf(folder, func(pack Pack) (*loadedModel, error) {
-		manifest, err := fs.ReadFile(pack.Files(Signs), manifestName)
+		manifest, err := fs.ReadFile(pack.Files(Signs), "manifest.json")
 		if string(manifest) == "bad" {
 			return nil, errors.New("it is damaged")
 		}
@@ -86,7 +86,7 @@ func TestAChannelKeepsItsModelWhenTheNextIsRefused(t *testing.T) {
 	require.True(t, usual.closed)
 
 	// What is on air does not depend on its files.
-	require.NoError(t, os.WriteFile(filepath.Join(string(folder), "good", "signs", manifestName), []byte("bad"), 0o600))
+	require.NoError(t, os.WriteFile(filepath.Join(string(folder), "good", "signs", "manifest.json"), []byte("bad"), 0o600))
 	require.ErrorContains(t, shelf.Try("good"), "damaged")
 	require.Same(t, good, use("one", "good", ""))
 	require.Same(t, good, use("one", "bad", "so good stays on air"))

@@ -81,7 +81,7 @@ class Importer:
         options, is_table = self._options, path.suffix.lower() in table.ENDINGS
         videos = self._videos_under(options.videos or (task_folder(path) if is_table else within or path.parent))
         # A table lists clips of one signer, and in a broadcast the tracker has to find them.
-        region = options.region if options.region is not None else WHOLE_PICTURE if is_table else ""
+        region = WHOLE_PICTURE if is_table else ""
         try:
             count = self._archive.replace(str(path), self._completed(self._read(path, videos)), region)
         except (Refusal, OSError) as refusal:
@@ -94,6 +94,9 @@ class Importer:
         if not count:
             self.refused.append(f"{path}: none of its rows could be used")
         with self._archive.db as db:
+            if options.region is not None:
+                own = "SELECT video FROM labels WHERE source = ?"
+                db.execute(f"UPDATE videos SET region = ? WHERE path IN ({own})", (options.region, str(path)))
             lag = (options.lag, None if options.lag is None else GIVEN, str(path))
             spoken = "SELECT video FROM labels WHERE source = ? AND spoken"
             db.execute(f"UPDATE videos SET lag = ?, lag_basis = ? WHERE path IN ({spoken})", lag)

@@ -29,6 +29,7 @@ CREATE TABLE labels (
     UNIQUE (video, kind, start, end, text)
 );
 CREATE INDEX labels_by_source ON labels (source);
+CREATE INDEX labels_with_signers ON labels (video, signer) WHERE signer != '';
 CREATE TABLE skipped (source TEXT, line INTEGER, reason TEXT);
 CREATE INDEX skipped_by_source ON skipped (source);
 CREATE TABLE signers (name TEXT PRIMARY KEY, split TEXT NOT NULL);
@@ -89,8 +90,10 @@ class Archive:
     def set(self, key: str, value: str) -> None:
         self.db.execute("REPLACE INTO settings VALUES (?, ?)", (key, value))
 
-    def replace(self, source: str, found: Iterable[Label | Skip], region: str | None = None) -> int:
-        """Stores all of a source in place of what it gave before, or on an error nothing. Returns how many labels."""
+    def replace(self, source: str, found: Iterable[Label | Skip], region: str = "") -> int:
+        """Stores all of a source in place of what it gave before, or on an error nothing. Returns how many labels.
+
+        `region` is for the videos that are new."""
         count = 0
         with self.db:
             for table in ("labels", "skipped"):
@@ -105,13 +108,9 @@ class Archive:
     def skip(self, source: str, skip: Skip) -> None:
         self.db.execute("INSERT INTO skipped VALUES (?, ?, ?)", (source, skip.line, skip.reason))
 
-    def _add(self, source: str, label: Label, region: str | None) -> Skip | None:
+    def _add(self, source: str, label: Label, region: str) -> Skip | None:
         video = str(label.video)
-        if region is not None:
-            upsert = (
-                "INSERT INTO videos (path, region) VALUES (?, ?) ON CONFLICT DO UPDATE SET region = excluded.region"
-            )
-            self.db.execute(upsert, (video, region))
+        self.db.execute("INSERT OR IGNORE INTO videos (path, region) VALUES (?, ?)", (video, region))
         row = (source, label.kind, video, *astuple(label)[2:])
         if self.db.execute(f"INSERT OR IGNORE INTO labels VALUES ({'?, ' * len(row)}NULL)", row).rowcount:
             return None

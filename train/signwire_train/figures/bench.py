@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..arguments import positive
-from .clips import Clip, read_clips, select
+from ..clip_list import Clip
+from .clips import read_clips, select
 from .footage import Cache, decode, digest, encode
 from .options import new_parser, run
 from .product import poses_command, read_track

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .clips import Clip, select
+from ..clip_list import Clip
+from .clips import select
 from .footage import FPS, Frame, Size, decode, to_and_fro
 from .motion import away_from_rest
 

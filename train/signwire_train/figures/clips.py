@@ -1,27 +1,13 @@
 """The list of clips in the data folder."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
-from ..clip_list import read_rows
-
-
-@dataclass(frozen=True)
-class Clip:
-    path: Path
-    kind: str
-    label: str
-    signer: str
-    split: str
+from ..clip_list import Clip, all_clips
 
 
 def read_clips(data: Path) -> list[Clip]:
     """Returns the videos that clips.tsv lists, without the photos."""
-    return [
-        Clip(data / row["path"], row["kind"], row["label"], row["signer"], row["split"])
-        for row in read_rows(data)
-        if row["path"].endswith(".mp4")
-    ]
+    return [clip for clip in all_clips(data) if clip.path.suffix == ".mp4"]
 
 
 def select(clips: list[Clip], **wanted: str) -> list[Clip]:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .clips import Clip, select
+from ..clip_list import Clip
+from .clips import select
 from .footage import FPS, decode, digest, encode
 from .joined import Speller, Timeline, draw_words, words_alone, words_among_signs
 from .metrics import (

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import openpyxl
 
-from .clips import Clip, select
+from ..clip_list import Clip
+from .clips import select
 from .footage import FPS, Frame, decode, to_and_fro
 from .metrics import Span
 from .motion import approach_and_hold, before_fade, stroke

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import numpy as np
 
-from .clips import Clip, select
+from ..clip_list import Clip
+from .clips import select
 from .fingerspelling import CAREFUL, NEWS
 from .footage import FPS, Cache, Frame, decode, digest, encode, to_and_fro
 from .joined import IDLE_FRAMES, SIZE, Speller, draw_words

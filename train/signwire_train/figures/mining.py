@@ -7,7 +7,8 @@ import sys
 from pathlib import Path
 
 from ..arguments import positive
-from .clips import Clip, read_clips, select
+from ..clip_list import Clip
+from .clips import read_clips, select
 from .footage import Cache, encode
 from .joined import LETTER_SIGNS, Speller, Timeline
 from .options import new_parser, run

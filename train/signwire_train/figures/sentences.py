@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from ..clip_list import Clip
 from ..translation.english import English
 from ..translation.metrics import bleu4, invented, rouge_l, word_iou, words
-from .clips import Clip
 from .joined import Speller
 from .joined_sentences import Sentence, film, read_sentences
 from .metrics import SHOWN, letter_accuracy

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..clip_list import Clip
 from ..pose_table import table_path
 from ..program import CHECKOUT
 from ..signs.spotting import (
@@ -22,7 +23,7 @@ from ..signs.spotting import (
     share,
     spot,
 )
-from .clips import Clip, select
+from .clips import select
 from .product import Product
 from .table import print_table
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from signwire_train.extract import PHOTO_SECONDS, Clip, Extractor, training_clips
+from signwire_train.clip_list import Clip, training_clips
+from signwire_train.extract import PHOTO_SECONDS, Extractor
 from signwire_train.fingerspelling import hands as geometry
 from signwire_train.pose_table import Floats
 

@@ -35,7 +35,9 @@ class Speller:
     def __init__(self, exemplars: dict[str, list[Exemplar]], alphabet: str, rng: np.random.Generator) -> None:
         self.alphabet, self.rng = alphabet, rng
         self.bank = Bank(exemplars, rng)
-        self.letters = [letter for letter in alphabet if letter in self.bank.letters or letter in MOVING]
+        # H and J can be drawn on another letter's open hand.
+        drawn = MOVING if set(OPEN) & set(self.bank.letters) else ""
+        self.letters = [letter for letter in alphabet if letter in self.bank.letters or letter in drawn]
         weights = np.array([_COMMON.get(letter, 1.0) for letter in self.letters])
         self.frequencies = weights / weights.sum()
 

@@ -11,6 +11,7 @@ from signwire_train.archive.store import MINED
 from signwire_train.fingerspelling import held_out
 from signwire_train.fingerspelling.confidence import LEAST_SPELLINGS, Calibration, Trial, calibrate, confusion
 from signwire_train.fingerspelling.corpus import Corpus, load_corpus
+from signwire_train.fingerspelling.exemplars import find_exemplars
 from signwire_train.fingerspelling.fit import Material, Recipe, fit
 from signwire_train.fingerspelling.lessons import Footage
 from signwire_train.fingerspelling.network import Network
@@ -77,6 +78,8 @@ def _material(job: Job, kept: Path | None) -> Material:
     alphabet = {take.label for take in letters}
     if footage:
         own = footage.takes()
+        if not any(find_exemplars(own.letters).values()):
+            own = Corpus([], own.negatives)
         letters, negatives, alphabet = letters + own.letters, negatives + own.negatives, alphabet | footage.alphabet
         if not footage.words and not (own.letters and negatives):
             raise Refusal(
@@ -142,6 +145,11 @@ def _facts(job: Job, material: Material, members: list[Member], kept: Path | Non
         facts.signers |= footage.signers
     else:
         facts.limits.append("All the continuous spelling that this run saw was synthesised.")
+    taught = {take.label for take in takes.letters} if takes else set()
+    taught |= material.footage.alphabet if material.footage else set()
+    if job.options.role != DETECTOR and (lacking := [letter for letter in material.alphabet if letter not in taught]):
+        facts.limits.append(f"This run had no example of {', '.join(lacking)}, so it may no longer read them.")
+        print(facts.limits[-1])
     if kept:
         facts.rows["Kept"] = f"The {_OTHER[job.options.role]}, unchanged"
         facts.signers.update(read_manifest(kept).get("signers", []))

@@ -10,7 +10,8 @@ import numpy as np
 
 from signwire_train.archive.labels import SIGN, SPELLING, UNREAD, Label
 from signwire_train.archive.store import Archive
-from signwire_train.extract import Clip, Extractor
+from signwire_train.clip_list import Clip
+from signwire_train.extract import Extractor
 from signwire_train.fingerspelling.hands import MIDDLE_KNUCKLE, length, present
 from signwire_train.pose_table import LEFT_HAND, RIGHT_HAND, Floats, PoseTable, read_table
 from signwire_train.signs.spotting import gloss_of

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from signwire_train.archive.labels import SENTENCE, SIGN, SPELLING
-from signwire_train.extract import training_clips
+from signwire_train.clip_list import training_clips
 from signwire_train.figures.table import print_table
 from signwire_train.program import SHIPPED
 from signwire_train.refusal import Refusal

@@ -60,7 +60,11 @@ class Job:
         folder = (program.SHIPPED if weights == SHIPPED else Path(weights)) / self.options.model
         if not (folder / "manifest.json").is_file():
             raise Refusal(f"--from {weights}: there is no {folder / 'manifest.json'}")
-        program.run(self.signwire, "models", "verify", "--device=cpu", folder.resolve())
+        # A translation by itself may be refused only for want of its signs or its language model.
+        if "lora" not in (manifest := read_manifest(folder)):
+            program.run(self.signwire, "models", "verify", "--device=cpu", folder.resolve())
+        elif checksum(folder / "lora.bin") != manifest["lora"]["sha256"]:
+            raise Refusal(f"{folder / 'lora.bin'} is damaged: its checksum is not the manifest's")
         return folder
 
     @property
@@ -102,7 +106,7 @@ class Job:
 def _move(new: Path, out: Path) -> None:
     """The manifest goes last. Until then its checksums refuse a mixture of old and new."""
     out.mkdir(exist_ok=True)
-    for name in _OPTIONAL:
+    for name in _OPTIONAL if (out / "manifest.json").exists() else ():
         shutil.rmtree(out / name) if (out / name).is_dir() else (out / name).unlink(missing_ok=True)
     for path in sorted(new.iterdir(), key=lambda path: path.name == "manifest.json"):
         shutil.move(path, out / path.name)
