@@ -1,0 +1,78 @@
+"""A Llama of another family than the installed one, as Transformers saves it. Its weights are random."""
+
+import argparse
+import json
+
+import pytest
+import torch
+from conftest import SIGNWIRE
+from tokenizers import Tokenizer, models, normalizers, pre_tokenizers, trainers
+from transformers import LlamaConfig, LlamaForCausalLM
+
+from signwire_train import program
+from signwire_train.training import options
+from signwire_train.training.team import Team
+from signwire_train.translation import pack
+from signwire_train.translation.learner import Learner
+from signwire_train.translation.prompt import WORDING
+from signwire_train.translation.recipe import Recipe
+
+TEXTS = ["\nSigns: storm  damage Wagga 35\nEnglish:", "\nSigns: café Ngũgĩ <s> €\nEnglish: The"]
+
+
+def sentencepiece():
+    """Llama 2's layout: bytes first, then the merges in order, and no cutting before them."""
+    learning = Tokenizer(models.BPE())
+    learning.pre_tokenizer = pre_tokenizers.Metaspace()
+    words = (program.CHECKOUT / "LICENSE").read_text().split()
+    learning.train_from_iterator([*words, "café?"], trainers.BpeTrainer(vocab_size=500, show_progress=False))
+    learnt = json.loads(learning.to_str())["model"]
+    tokens = ["<unk>", "<s>", "</s>", *(f"<0x{byte:02X}>" for byte in range(256)), *learnt["vocab"]]
+    numbers = {token: number for number, token in enumerate(tokens)}
+    tokenizer = Tokenizer(models.BPE(numbers, list(map(tuple, learnt["merges"])), byte_fallback=True))
+    tokenizer.normalizer = normalizers.Sequence([normalizers.Prepend("▁"), normalizers.Replace(" ", "▁")])
+    tokenizer.add_special_tokens(tokens[:3])
+    return tokenizer
+
+
+@pytest.fixture(scope="module")
+def llama(tmp_path_factory):
+    folder, tokenizer = tmp_path_factory.mktemp("llama"), sentencepiece()
+    tokenizer.save(str(folder / "tokenizer.json"))
+    rope = {"rope_type": "llama3", "factor": 8.0, "low_freq_factor": 1.0, "high_freq_factor": 4.0}
+    config = LlamaConfig(
+        vocab_size=tokenizer.get_vocab_size(),
+        hidden_size=64,
+        intermediate_size=96,
+        num_hidden_layers=2,
+        num_attention_heads=4,
+        num_key_value_heads=2,
+        initializer_range=0.15,
+        rope_parameters={**rope, "original_max_position_embeddings": 64, "rope_theta": 500.0},
+    )
+    torch.manual_seed(0)
+    reference = LlamaForCausalLM(config).eval()
+    reference.save_pretrained(folder, max_shard_size="200KB")
+    assert len(list(folder.glob("*.safetensors"))) > 1
+
+    parser = argparse.ArgumentParser()
+    options.add_commands(parser.add_subparsers())
+    given = parser.parse_args(["translation", "--paper", "--lora-on=qkv", "--steps=1", "--learning-rate=0.1"])
+    recipe = Recipe.settle(given, {})
+    return Learner(folder, recipe, Team(torch.device("cpu"))), recipe, reference
+
+
+@pytest.mark.parametrize("text", TEXTS)
+def test_the_decoder_is_that_of_transformers(llama, text):
+    learner, _, reference = llama
+    tokens = learner._encode(WORDING["instruction"]) + learner._encode(text)
+    expected = reference(torch.tensor([tokens])).logits[0, -1].log_softmax(0)
+    torch.testing.assert_close(learner.next_token(text), expected, atol=1e-4, rtol=0)
+
+
+def test_signwire_cuts_text_and_runs_the_model_as_training_does(llama, tmp_path):
+    learner, recipe, _ = llama
+    pack.write_lora(tmp_path, learner, recipe, SIGNWIRE)
+    [answers] = program.ask(SIGNWIRE, [{"texts": TEXTS}], "infer", "--device=cpu", tmp_path)
+    for text, answer in zip(TEXTS, answers, strict=True):
+        torch.testing.assert_close(torch.tensor(answer), learner.next_token(text), atol=0.3, rtol=0)
