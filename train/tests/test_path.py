@@ -2,22 +2,25 @@
 
 import json
 import shutil
-import subprocess
 
 import numpy as np
 import pytest
+import torch
 from conftest import SIGNWIRE, tool
 from safetensors.numpy import save_file
 
 from signwire_train import program
 from signwire_train.archive.labels import SPELLING
 from signwire_train.archive.store import Archive
+from signwire_train.fingerspelling.pack import read_members
 from signwire_train.training.manifest import read_manifest
 
-SIGNED = ["PERTH school", "COWAN like", "DAWN school"]
-SUBTITLES = ["The Perth school <opens> & closes.", "We like Cowan.", "It is Dawn's school."]
+SIGNED = ["PERTH school", "COWAN like", "DAWN school", "JIM"]
 LAG = 0.8
-# The station has its own meaning for two of the figure's signs.
+# At this station the figure's T is an S, its M is a 3, and two of its signs have meanings of their own.
+# So the shipped models misread them, and only what was learnt from the labels reads them right.
+SUBTITLES = ["The Persh school <opens> & closes.", "We like Cowan.", "It is Dawn's school."]
+SPELLED = ["PERSH", "COWAN", "DAWN", "JI3"]
 GLOSSES = {"school": "lamington", "like": "pavlova"}
 
 
@@ -50,13 +53,14 @@ def made(tmp_path_factory):
             print(f"00:{first['start'] - LAG:06.3f} --> 00:{last['end'] - LAG:06.3f}\n{escaped}\n", file=file)
     signs = (f"news,{w['start'] - 0.1},{w['end'] + 0.1},{GLOSSES[w['gloss']]}" for w in words if "gloss" in w)
     (folder / "signs.csv").write_text("\n".join(["video,start,end,gloss", *signs]))
+    (folder / "digits.csv").write_text(f"video,start,end,letters\nnews,{words[-1]['start']},{words[-1]['end']},JI3")
 
-    tool("import", archive, folder / "news.vtt", folder / "signs.csv", "--signer", "figure")
+    labels = (folder / name for name in ("news.vtt", "signs.csv", "digits.csv"))
+    tool("import", archive, *labels, "--signer", "figure", "--partial")
     tool("extract", archive)
     tool("mine", archive)
     common = ["--archive", archive, "--pack", pack, "--cache", folder / "runs", "--device", "cpu"]
-    # From scratch, the recogniser knows only what the subtitles have taught it.
-    tool("recogniser", *common, "--from", "scratch", "--steps", 300, "--batch", 2)
+    tool("fingerspelling", *common, "--steps", 100, "--batch", 2, "--learning-rate", 0.002)
     tool("signs", *common, "--steps", 4, "--batch", 8)
     tool("translation", *common, "--base", tiny_llama(folder / "llama"), "--paper", "--steps", 20, "--batch", 2)
     return folder, words
@@ -67,23 +71,31 @@ def test_the_lag_is_found_and_the_names_are_mined_where_they_are_spelled(made):
     archive = Archive(folder / "archive")
     assert archive.value("SELECT lag FROM videos") == pytest.approx(LAG, abs=0.3)
     mined, spelled = list(archive.labels(SPELLING, "train")), [word for word in words if "letters" in word]
-    assert [label.text for label in mined] == [word["letters"] for word in spelled]
+    assert [label.text for label in mined] == SPELLED
     times = [time for word in spelled for time in (word["start"], word["end"])]
     assert [time for label in mined for time in (label.start, label.end)] == pytest.approx(times, abs=0.3)
 
 
 def test_the_pack_captions_the_video(made):
-    folder, words = made
-    assert read_manifest(folder / "pack/fingerspelling")["networks"] == ["recogniser", "detector", "detector"]
-    clip, end = folder / "first.mp4", str(words[1]["end"] + 1)
-    subprocess.run(["ffmpeg", "-v", "error", "-i", folder / "news.mp4", "-t", end, "-c", "copy", clip], check=True)
+    folder, _ = made
     flags = ["--format=jsonl", "--no-scene", f"--dictionary={folder}/none", f"--pack={folder}/pack"]
-    objects = program.answers(SIGNWIRE, "caption", clip, *flags)
-    assert [each["letters"] for each in objects if each["type"] == "spelling" and each["confidence"] >= 0.5] == [
-        "PERTH"
-    ]
+    objects = program.answers(SIGNWIRE, "caption", folder / "news.mp4", *flags)
+    assert [each["letters"] for each in objects if each["type"] == "spelling" and each["confidence"] >= 0.5] == SPELLED
     assert any("lamington" in each.get("candidates", []) for each in objects)
-    assert any("Perth" in each["text"] for each in objects if each["type"] == "cue")
+    assert any("Cowan" in each["text"] for each in objects if each["type"] == "cue")
+
+
+def test_a_detector_from_scratch_keeps_the_recogniser(made, tmp_path):
+    folder, _ = made
+    before, after = folder / "pack/fingerspelling", tmp_path / "fingerspelling"
+    shutil.copytree(before, after)
+    places = ["--archive", folder / "archive", "--pack", tmp_path, "--cache", folder / "runs"]
+    tool("detector", *places, "--device", "cpu", "--from", "scratch", "--steps", 2, "--batch", 2)
+    old, new = (read_members(model, read_manifest(before)["alphabet"]) for model in (before, after))
+    assert [member.role for member in new] == ["detector", "recogniser", "recogniser"]
+    hands = torch.rand(1, 20, 2, 21, 4, generator=torch.Generator().manual_seed(1))
+    for kept, was in zip(new[1:], old, strict=False):
+        torch.testing.assert_close(kept.network.from_rest(hands)[0], was.network.from_rest(hands)[0])
 
 
 def test_each_model_has_its_card_and_curves(made):
@@ -111,7 +123,8 @@ def test_a_translation_is_refused_beside_other_signs_or_with_a_damaged_language_
 def test_the_report_has_the_figures_and_keeps_text_as_text(made):
     folder, words = made
     archive = folder / "archive"
-    rows = (f"news,{w['start']},{w['end']},{w['letters'].replace('PERTH', 'PERCH')}" for w in words if "letters" in w)
+    spelled = zip((word for word in words if "letters" in word), ["PERCH", *SPELLED[1:-1]], strict=False)
+    rows = (f"news,{word['start']},{word['end']},{letters}" for word, letters in spelled)
     (folder / "truth.csv").write_text("\n".join(["video,start,end,letters", *rows]))
     measured = shutil.copytree(archive, folder / "measured")
     tool("import", measured, folder / "truth.csv", "--signer", "figure")
@@ -120,13 +133,13 @@ def test_the_report_has_the_figures_and_keeps_text_as_text(made):
 
     report = json.loads((folder / "report/figures.json").read_bytes())
     figures = {row["name"]: row["packs"][0]["value"] for section in report["sections"] for row in section["rows"]}
-    assert figures["Letter accuracy"] == pytest.approx(100 * 13 / 14, abs=0.01)
+    assert figures["Letter accuracy"] == pytest.approx(100 * 16 / 17, abs=0.01)
     assert figures["AP at IoU 0.5"] == figures["AP at accuracy 0.5"] == 100
     assert figures["Letter accuracy in context"] > 70
     assert {"BLEU-4", "ROUGE-L", "CIDEr", "Word IoU"} < figures.keys()
     assert [row["cues"] for row in report["ablation"]][1:3] == ["Video tokens", "+ signs and spellings"]
     worst = report["sections"][0]["errors"][0]
-    assert (worst["meant"], worst["read"]) == ("PERCH", "PERTH")
+    assert (worst["meant"], worst["read"]) == ("PERCH", "PERSH")
     assert (folder / "report" / worst["clip"]).stat().st_size
     page = (folder / "report/index.html").read_text()
     assert "was trained on figure" in page

@@ -68,6 +68,7 @@ def test_an_alignment_always_spells_its_word(seed):
 def test_an_alignment_follows_the_network_and_otherwise_an_even_pace():
     seen = [1, 1, 1, 1, 1, 0, 0, 2, 3]
     assert frame_letters(np.log(np.eye(4)[seen] + 1e-3), [1, 2, 3]).tolist() == seen
+    assert frame_letters(np.log(np.eye(5)[seen] + 1e-3), [4, 2, 3]).tolist() == [*[4] * 5, 0, 0, 2, 3], "misread"
     # Without the blanks, the product would read the whole word as one held letter.
     assert frame_letters(np.zeros((18, 4)), [1, 2, 3]).tolist() == [*[1] * 5, 0, 0, *[2] * 4, 0, 0, *[3] * 5]
 

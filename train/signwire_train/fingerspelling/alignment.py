@@ -11,6 +11,8 @@ from signwire_train.pose_table import Floats
 
 # Without this, in nats a frame, each letter shrinks to one frame.
 _BLANK_COST = 1.5
+# The chance that what is read as one letter is another. Without it, a misread or new letter is taught as blank.
+_MISREAD = 0.05
 # A letter is expected within about this many letters of an even pace, which guides a network that knows nothing yet.
 _DRIFT = 1.5
 # The decoder takes a long run without a blank for one letter. So at least this share of a letter's time is blank.
@@ -23,7 +25,9 @@ def frame_letters(log_chances: Floats, letters: Sequence[int]) -> NDArray[np.int
     states[1::2] = letters
     reached = (np.arange(len(log_chances))[:, None] + 0.5) / len(log_chances) * len(letters)
     pace = 0.5 * ((reached - np.arange(len(states)) / 2) / _DRIFT) ** 2
-    scores = log_chances[:, states] - _BLANK_COST * (states == BLANK) - pace
+    chances = np.exp(log_chances.astype(np.float64))
+    misread = _MISREAD * (1 - chances[:, [BLANK]]) * (states != BLANK)
+    scores = np.log(chances[:, states] + misread + 1e-12) - _BLANK_COST * (states == BLANK) - pace
     # A blank can be passed over unless it parts two of the same letter.
     skip = np.where(states[2:] != states[:-2], 0, -np.inf)
 

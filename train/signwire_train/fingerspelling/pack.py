@@ -15,8 +15,6 @@ from signwire_train.training.options import BOTH, DETECTOR, RECOGNISER
 
 _FORMAT = 1
 _OUTPUTS = ["letters", "tags", "next_state"]
-# A letter that the first weights lack starts this far behind the others, in nats.
-_NEW_LETTER_BIAS = -4.0
 
 
 @dataclass(frozen=True)
@@ -63,10 +61,11 @@ def read_members(folder: Path, alphabet: str) -> list[Member]:
         weights = {name.partition(".")[2]: value for name, value in stored.items() if name.startswith(f"{number}.")}
         torch.manual_seed(number)
         network = Network(len(alphabet))
-        if "letters.weight" in weights:
-            matrix, bias = torch.zeros_like(network.letters.weight), torch.full([len(alphabet) + 1], _NEW_LETTER_BIAS)
-            matrix[rows], bias[rows] = weights["letters.weight"], weights["letters.bias"]
-            weights |= {"letters.weight": matrix, "letters.bias": bias}
+        for name in weights.keys() & {"letters.weight", "letters.bias"}:
+            # A new letter starts as the mean of the others. From further behind, its frames are learnt as blank.
+            grown = torch.stack([weights[name][1:].mean(0)] * (len(alphabet) + 1))
+            grown[rows] = weights[name]
+            weights[name] = grown
         # The graph has no head whose answer is not used.
         unused = {DETECTOR: ("letters.",), RECOGNISER: ("tags.",), BOTH: ()}[role]
         graphs.load(network, weights, may_lack=("glance.", *unused))
