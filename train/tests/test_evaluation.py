@@ -81,10 +81,11 @@ def chat_api(*answers):
         server.shutdown()
 
 
-def test_the_judge_is_asked_once_for_each_caption_and_waits_when_told_to(monkeypatch):
+def test_the_judge_is_asked_once_for_each_caption_and_waits_when_told_to(monkeypatch, capsys):
     monkeypatch.setenv("SIGNWIRE_JUDGE_KEY", "k3y")
     with chat_api("0", 429, "Mark: 4", "I cannot say.", 401) as (url, asked):
         judge = judges.judge("marker", url)
+        assert "gives a perfect caption 0 out of 5" in capsys.readouterr().err
         assert judge(["Rain.", "", "Rain."], ["It rains.", "Sun.", "It rains."]) == [4, 0, 4]
         path, key, body = asked[-1]
         assert (path, key, body["model"]) == ("/v1/chat/completions", "Bearer k3y", "marker")

@@ -17,9 +17,10 @@ from signwire_train.training.manifest import read_manifest
 
 SIGNED = ["PERTH school", "COWAN like", "DAWN school", "JIM"]
 LAG = 0.8
+SIGNER = "figure <i>"
 # At this station the figure's T is an S, its M is a 3, and two of its signs have meanings of their own.
 # So the shipped models misread them, and only what was learnt from the labels reads them right.
-SUBTITLES = ["The Persh school <opens> & closes.", "We like Cowan.", "It is Dawn's school."]
+SUBTITLES = ["The Persh school opens.", "We like Cowan.", "It is Dawn's school."]
 SPELLED = ["PERSH", "COWAN", "DAWN", "JI3"]
 GLOSSES = {"school": "lamington", "like": "pavlova"}
 
@@ -49,14 +50,13 @@ def made(tmp_path_factory):
         print("WEBVTT\n", file=file)
         for number, text in enumerate(SUBTITLES):
             first, *_, last = (word for word in words if word["sentence"] == number)
-            escaped = text.replace("&", "&amp;").replace("<", "&lt;")
-            print(f"00:{first['start'] - LAG:06.3f} --> 00:{last['end'] - LAG:06.3f}\n{escaped}\n", file=file)
+            print(f"00:{first['start'] - LAG:06.3f} --> 00:{last['end'] - LAG:06.3f}\n{text}\n", file=file)
     signs = (f"news,{w['start'] - 0.1},{w['end'] + 0.1},{GLOSSES[w['gloss']]}" for w in words if "gloss" in w)
     (folder / "signs.csv").write_text("\n".join(["video,start,end,gloss", *signs]))
     (folder / "digits.csv").write_text(f"video,start,end,letters\nnews,{words[-1]['start']},{words[-1]['end']},JI3")
 
     labels = (folder / name for name in ("news.vtt", "signs.csv", "digits.csv"))
-    tool("import", archive, *labels, "--signer", "figure", "--partial")
+    tool("import", archive, *labels, "--signer", SIGNER, "--partial")
     tool("extract", archive)
     tool("mine", archive)
     common = ["--archive", archive, "--pack", pack, "--cache", folder / "runs", "--device", "cpu"]
@@ -104,7 +104,7 @@ def test_each_model_has_its_card_and_curves(made):
         card = (folder / "MODEL_CARD.md").read_text()
         assert "of PyTorch" in card
         assert ("research only" in card) == (model != "translation"), "the terms of what was started from pass on"
-        assert "figure" in read_manifest(folder)["signers"]
+        assert SIGNER in read_manifest(folder)["signers"]
         assert (folder / "curves.png").exists()
 
 
@@ -127,8 +127,8 @@ def test_the_report_has_the_figures_and_keeps_text_as_text(made):
     rows = (f"news,{word['start']},{word['end']},{letters}" for word, letters in spelled)
     (folder / "truth.csv").write_text("\n".join(["video,start,end,letters", *rows]))
     measured = shutil.copytree(archive, folder / "measured")
-    tool("import", measured, folder / "truth.csv", "--signer", "figure")
-    tool("split", measured, "--test", "figure")
+    tool("import", measured, folder / "truth.csv", "--signer", SIGNER)
+    tool("split", measured, "--test", SIGNER)
     tool("evaluate", measured, folder / "pack", "--report", folder / "report", "--resamples", 50)
 
     report = json.loads((folder / "report/figures.json").read_bytes())
@@ -142,7 +142,6 @@ def test_the_report_has_the_figures_and_keeps_text_as_text(made):
     assert (worst["meant"], worst["read"]) == ("PERCH", "PERSH")
     assert (folder / "report" / worst["clip"]).stat().st_size
     page = (folder / "report/index.html").read_text()
-    assert "was trained on figure" in page
+    assert "was trained on figure &lt;i&gt;" in page
     assert "measured on other data" in page
-    assert "&lt;opens&gt;" in page
-    assert "<opens>" not in page
+    assert "<i>" not in page

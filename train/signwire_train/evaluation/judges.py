@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import re
+import sys
 import time
 import urllib.error
 import urllib.request
@@ -28,6 +29,7 @@ _WORKED = (
     ("The school will open again next week, after repairs.", "The school opens again next week.", 4),
     ("Doctors want more money for rural hospitals.", "Doctors are asking for more funds for country hospitals.", 5),
 )
+_PERFECT = "Heavy rain has closed the highway."
 _TRIES, _TIMEOUT = 5, 120
 _BLEURT_TOKENS = 512
 
@@ -52,8 +54,9 @@ def bleurt(name: str) -> Scorer:
 
 def judge(name: str, url: str | None) -> Scorer:
     ask = functools.partial(_ask_api, url, name) if url else _local_judge(name)
-    # A name or an address that is wrong shows before the measuring starts.
-    ask(_conversation(*_WORKED[0][1::-1]))
+    # This also shows a wrong name or address before the measuring starts.
+    if (mark := ask(_conversation(_PERFECT, _PERFECT))) < 4:
+        print(f"--judge {name} gives a perfect caption {mark:.0f} out of 5, so do not trust its marks", file=sys.stderr)
     return _each(lambda caption, reference: ask(_conversation(caption, reference)) if caption else 0)
 
 
