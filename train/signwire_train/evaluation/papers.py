@@ -16,7 +16,7 @@ FIGURES = {
     "Letter accuracy": [Published(68.3, f"{_NEWS}, cut to each word")],
     "AP at IoU 0.5": [Published(60.0, _NEWS)],
     "AP at accuracy 0.5": [Published(35.9, _NEWS)],
-    "Letter accuracy in context": [Published(16.4, f"{_NEWS}, with a gloss-free translator")],
+    "Letter accuracy in context": [Published(25.8, f"{_NEWS}, with ByT5, its best")],
     "BLEU-4": [Published(3.3, _BOBSL), Published(5.44, "BANZ-FS, on Auslan-Daily News V2")],
     "ROUGE-L": [Published(16.9, _BOBSL), Published(26.24, "BANZ-FS, on Auslan-Daily News V2")],
     "CIDEr": [Published(41.9, _BOBSL)],
