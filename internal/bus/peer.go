@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"time"
 
 	"github.com/nats-io/nats.go"
 	"google.golang.org/protobuf/proto"
@@ -15,6 +16,8 @@ const (
 	mostAnswering = 16
 	// Requests that wait for a turn. Any more are dropped, and their senders time out.
 	sessionQueue = 1024
+	// How long a holder that stops waits for NATS to know it.
+	partingLimit = time.Second
 )
 
 // ErrNoHolder means that no captioner that is connected to NATS goes by that name.
@@ -24,7 +27,7 @@ var ErrNoHolder = errors.New("no captioner holds the session")
 func sessionSubject(holder string) string { return "signwire._holder." + holder + ".session" }
 
 // ServeSessions answers the requests for a holder's sessions, several at a time. It blocks until ctx is done and
-// those under way are answered. A request that cannot be decoded is ignored.
+// those that reached it are answered. A request that cannot be decoded is ignored.
 func (b *Bus) ServeSessions(ctx context.Context, holder string, answer func(*pb.SessionRequest) *pb.SessionAnswer) error {
 	queue := make(chan *nats.Msg, sessionQueue)
 	subscription, err := b.conn.ChanSubscribe(sessionSubject(holder), queue)
@@ -32,20 +35,28 @@ func (b *Bus) ServeSessions(ctx context.Context, holder string, answer func(*pb.
 		return err
 	}
 	var answering sync.WaitGroup
+	parted := make(chan struct{})
 	for range mostAnswering {
 		answering.Go(func() {
 			for {
 				select {
 				case received := <-queue:
 					respond(received, answer)
-				case <-ctx.Done():
-					return
+				case <-parted:
+					if len(queue) == 0 {
+						return
+					}
 				}
 			}
 		})
 	}
+	<-ctx.Done()
+	// Until NATS has the unsubscription, it sends requests here and does not say that there is no holder.
+	if subscription.Drain() == nil && b.conn.IsConnected() {
+		_ = b.conn.FlushTimeout(partingLimit) // Senders then time out, as if this process had been killed.
+	}
+	close(parted)
 	answering.Wait()
-	_ = subscription.Unsubscribe() // It fails only if the connection is closed.
 	return nil
 }
 
