@@ -18,7 +18,7 @@ def english():
 
 @pytest.fixture(scope="session")
 def data():
-    folder = program.CHECKOUT.parent / "shared/data"
+    folder = (program.CHECKOUT.parent / "shared/data").resolve()
     if not (folder / "clips.tsv").exists():
         pytest.skip("this test needs the public data in ../shared/data")
     return folder
