@@ -83,7 +83,7 @@ func TestAViewerBehindALoadBalancerOutlastsTheReplicas(t *testing.T) {
 	third := replica(addresses[0])
 	page.step("a frozen replica is left", func(t *testing.T, page tab) {
 		defer func() { require.NoError(t, second.command.Process.Signal(syscall.SIGCONT)) }()
-		outlast(page, func() { require.NoError(t, second.command.Process.Signal(syscall.SIGSTOP)) }, third)
+		outlast(page, func() { require.NoError(t, testkit.Freeze(second.command.Process)) }, third)
 		require.Contains(t, evaluate[[]string](page, `noticed.outages`), "The connection was lost. Reconnecting…")
 	})
 	page.step("and so is a killed one", func(t *testing.T, page tab) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"signwire/internal/testkit"
 	"signwire/services/internal/census"
 	"signwire/services/internal/telemetry"
 	"signwire/services/internal/trail"
@@ -25,7 +26,7 @@ func (s *service) cues(t *testing.T, channel, query string) []trail.Summary {
 // stall stops a process for a while, as a starved or throttled host would.
 func (s *service) stall(t *testing.T, length time.Duration, meanwhile func()) {
 	t.Helper()
-	require.NoError(t, s.command.Process.Signal(syscall.SIGSTOP))
+	require.NoError(t, testkit.Freeze(s.command.Process))
 	defer func() { require.NoError(t, s.command.Process.Signal(syscall.SIGCONT)) }()
 	over := time.After(length)
 	meanwhile()

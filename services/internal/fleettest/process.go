@@ -93,7 +93,7 @@ func (p *Process) Kill() {
 }
 
 // Freeze stops the process with its connections open, as a paused machine would.
-func (p *Process) Freeze() { p.signal(syscall.SIGSTOP) }
+func (p *Process) Freeze() { _ = testkit.Freeze(p.command.Process) } // It fails if the process has ended.
 
 // Thaw lets a frozen process go on.
 func (p *Process) Thaw() { p.signal(syscall.SIGCONT) }
