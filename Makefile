@@ -43,7 +43,7 @@ build: ## Leave a working bin/signwire
 # The Python tests take the time that those leave.
 test: trainer ## Run every test; flags for `go test` go in ARGS
 	@$(setup) browser tools prometheus
-	PYTHONPATH="$$PWD/train" nice -n 19 .tools/train/bin/python -m pytest -q train > .tools/pytest.log 2>&1 & \
+	nice -n 19 env $(call python,train) -m pytest -q train > .tools/pytest.log 2>&1 & \
 	pytest=$$!; trap 'kill $$pytest; exit 1' INT TERM; failed=0; \
 	$(built) go test -p 1 -timeout 15m $(ARGS) ./... || failed=1; \
 	wait $$pytest || failed=1; cat .tools/pytest.log; exit $$failed
