@@ -7,6 +7,10 @@ type Cues struct {
 	// The signs and spelled words in the order they were made. Give the doubtful ones too:
 	// they are never shown, but they tell how much of the sentence was missed.
 	Read []Item `json:"read"`
+	// The brows were raised, as for a question that takes yes or no.
+	Question bool `json:"question"`
+	// Some of the signing was lost or withheld, or the head shook. Its words may only be given as fragments.
+	Broken bool `json:"broken"`
 	// Words on screen, or describing the picture.
 	Background []string `json:"background"`
 	// The sign encoder's features, one row for each of its steps. Only a model that UsesVideo reads them.
@@ -27,6 +31,8 @@ type Item struct {
 // Reading is a gloss, or the text of a spelled word.
 type Reading struct {
 	Text string `json:"text"`
+	// Other English words that the same sign stands for, the likeliest first.
+	Keywords []string `json:"keywords"`
 	// The chance that it is right, from 0 to 1.
 	Confidence float32 `json:"confidence"`
 }
