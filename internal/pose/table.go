@@ -22,7 +22,7 @@ const (
 
 // Table holds poses for NumPy, a row of float32 each: seconds, width, height, the signer's id or 0, active,
 // the points of the body, the left hand, the right hand and the face, and the second at which the tracker released the pose.
-// Missing points are zeros.
+// Missing points are zeros. Active is 0 for a pause, and otherwise 1 plus the seconds that the hands have been still.
 type Table struct {
 	rows int
 	data []byte
@@ -40,7 +40,7 @@ func (t *Table) AddAt(at, released time.Duration, p *pb.Pose) {
 	row := make([]float32, 0, tableColumns)
 	active := float32(0)
 	if p.GetActive() {
-		active = 1
+		active = 1 + float32(p.GetStill().AsDuration().Seconds())
 	}
 	row = append(row, float32(at.Seconds()), float32(p.GetWidth()), float32(p.GetHeight()), float32(p.GetSigner().GetId()), active)
 	row = appendPart(row, p.GetBody(), BodyPoints)
@@ -99,8 +99,10 @@ func ReadTable(npy []byte) ([]*pb.Pose, error) {
 		if _, err := binary.Decode(npy[headerSize+i*rowSize:], binary.LittleEndian, row); err != nil {
 			return nil, err
 		}
-		at := time.Duration(float64(row[0]) * float64(time.Second)).Round(time.Millisecond)
-		p := &pb.Pose{Header: &pb.Header{MediaTime: durationpb.New(at)}, Width: uint32(row[1]), Height: uint32(row[2]), Active: row[4] > 0}
+		p := &pb.Pose{Header: &pb.Header{MediaTime: durationOf(row[0])}, Width: uint32(row[1]), Height: uint32(row[2]), Active: row[4] > 0}
+		if row[4] > 1 {
+			p.Still = durationOf(row[4] - 1)
+		}
 		if row[3] > 0 {
 			p.Signer = &pb.Person{Id: uint32(row[3])}
 		}
@@ -111,6 +113,10 @@ func ReadTable(npy []byte) ([]*pb.Pose, error) {
 		poses[i] = p
 	}
 	return poses, nil
+}
+
+func durationOf(seconds float32) *durationpb.Duration {
+	return durationpb.New(time.Duration(float64(seconds) * float64(time.Second)).Round(time.Millisecond))
 }
 
 func cutPart(row []float32, points int) (part, rest []float32) {

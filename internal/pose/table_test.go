@@ -18,6 +18,7 @@ func TestTableReadsBack(t *testing.T) {
 		{Header: at(0), Width: 1280, Height: 720},
 		{
 			Header: at(61040 * time.Millisecond), Width: 1280, Height: 720, Signer: &pb.Person{Id: 3}, Active: true,
+			Still:     durationpb.New(840 * time.Millisecond),
 			Body:      slices.Repeat([]float32{0.1, 0.2, -0.3, 0.9}, pose.BodyPoints),
 			RightHand: slices.Repeat([]float32{0.4, 0.5, 0.6, 1}, pose.HandPoints),
 		},
