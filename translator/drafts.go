@@ -1,7 +1,6 @@
 package translator
 
 import (
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,8 +12,14 @@ import (
 	pb "signwire/proto/signwire/v1"
 )
 
-// Spelled words stand as they are, unless they lie among this much signing that was not read.
-const longUnread = 3 * time.Second
+const (
+	// Spelled words stand as they are, unless they lie among this much signing that was not read.
+	longUnread = 3 * time.Second
+	// A sign is in the partials once this much has been seen after it. The encoder looks 0.32 s of that ahead.
+	settling = 560 * time.Millisecond
+	// The language model is asked when a sign is this likely, since the words around it may then make it good enough.
+	worthWeighing = 0.35
+)
 
 // Draft is a sentence as it was read. It shares nothing that the translator changes later.
 type Draft struct {
@@ -23,8 +28,6 @@ type Draft struct {
 	// For composing: the cues, without the previous sentence, and the word behind each item in them.
 	cues    compose.Cues
 	sources []*pb.Word
-	// More of the signing was missed than was read.
-	mostlyUnread bool
 	// Sentences from before this time are not its context.
 	contextFrom time.Duration
 	// Where the translator stands with this draft given out.
@@ -36,33 +39,52 @@ func (d Draft) Read() *pb.Sentence { return d.read }
 
 // partials gives the unfinished sentences whose words have changed.
 func (t *Translator) partials() (changed []Draft) {
-	from := time.Duration(math.MinInt64)
+	if t.stale {
+		t.places, t.stale = t.search(never), false
+	}
+	left := t.places
 	for _, s := range t.pauses.underWay() {
 		to := s.end
 		if s == t.pauses.open {
 			to = t.pauses.settled()
 		}
-		sentence := t.sentence(s, t.standing(t.read.open(from, to)), false)
+		var places []*place
+		places, left = splitAt(left, to)
+		// The start of a sign is often like another sign.
+		items := slices.DeleteFunc(t.itemsOf(places), func(i *item) bool { return i.isSign() && t.now-i.end < settling })
+		sentence := t.sentence(s, items, false)
 		if text := textOf(sentence); text != s.shown {
 			s.shown, s.announced = text, true
 			changed = append(changed, Draft{read: sentence, progress: t.progress()})
 		}
-		from = to
 	}
 	return changed
 }
 
-// final closes a stretch. Only a whole sentence, with a sign in it and no headshake, is fit to compose.
-func (t *Translator) final(s *stretch) Draft {
-	all, video := t.read.close(s.end)
-	s.unsafe = s.unsafe || slices.ContainsFunc(all, func(i *item) bool { return i.GetSign().GetHeadshake() })
-	items := t.standing(all)
+// splitAt parts the places that start before a time from the rest.
+func splitAt(places []*place, at time.Duration) (before, after []*place) {
+	count := 0
+	for count < len(places) && places[count].start < at {
+		count++
+	}
+	return places[:count], places[count:]
+}
+
+// final decides a sentence. It also gives its signs, doubtful ones too.
+func (t *Translator) final(s *period) (draft Draft, signs []*pb.Word) {
+	places, _ := splitAt(t.search(t.read.horizon(s.end)), s.end)
+	items := t.itemsOf(places)
+	video := t.read.close(s.end, items)
 	// A word whose last letters never came, or one that is withheld, leaves a hole.
 	s.fragment = s.fragment || slices.ContainsFunc(items, func(i *item) bool { return !i.finished() || i.wellRead() && i.GetText() == "" })
-	draft := Draft{read: t.sentence(s, items, true), contextFrom: t.story.contextFrom}
+	draft = Draft{read: t.sentence(s, items, true), contextFrom: t.story.contextFrom}
 
 	var read, unread time.Duration
 	for _, i := range items {
+		if i.isSign() {
+			signs = append(signs, i.Word)
+			s.unsafe = s.unsafe || i.GetSign().GetHeadshake()
+		}
 		if !i.wellRead() {
 			unread += i.end - i.start
 			continue
@@ -72,25 +94,20 @@ func (t *Translator) final(s *stretch) Draft {
 			t.resolver.context.said.noteText(i.start, i.GetText())
 		}
 	}
-	draft.mostlyUnread = unread > read
-	if !hasSign(draft.read) {
-		draft.read.Fragment = draft.read.GetFragment() || draft.mostlyUnread && unread >= longUnread
-	} else if !s.fragment && !s.unsafe {
-		draft.cues = compose.Cues{Background: t.story.backgroundOf(draft.read.GetEnd().AsDuration()), Video: video}
+	draft.read.Fragment = draft.read.GetFragment() || unread > read && unread >= longUnread
+	if slices.ContainsFunc(items, func(i *item) bool { return i.isSign() && i.GetText() != "" && i.GetConfidence() >= worthWeighing }) {
+		draft.cues = compose.Cues{
+			Background: t.story.backgroundOf(items[len(items)-1].end), Video: video, Broken: s.fragment || s.unsafe,
+		}
 		for _, i := range items {
 			draft.cues.Read, draft.sources = append(draft.cues.Read, cueOf(i)), append(draft.sources, i.Word)
 		}
 	}
-	return draft
-}
-
-// standing leaves out the spellings that were withdrawn, and what lost to a rival.
-func (t *Translator) standing(items []*item) []*item {
-	return slices.DeleteFunc(items, func(i *item) bool { return i.withdrawn() || t.read.beaten(i) })
+	return draft, signs
 }
 
 // sentence is as sure as its weakest word. Signs as they were read are not English, so they make a fragment.
-func (t *Translator) sentence(s *stretch, items []*item, final bool) *pb.Sentence {
+func (t *Translator) sentence(s *period, items []*item, final bool) *pb.Sentence {
 	sentence := &pb.Sentence{
 		Header:   &pb.Header{MediaTime: durationpb.New(t.now)},
 		Id:       "s" + strconv.FormatInt(s.start.Milliseconds(), 10),
@@ -116,16 +133,11 @@ func (t *Translator) sentence(s *stretch, items []*item, final bool) *pb.Sentenc
 func cueOf(i *item) compose.Item {
 	cue := compose.Item{Spelled: !i.isSign()}
 	switch {
-	case i.GetText() == "":
+	case i.GetText() == "" || !i.finished():
 	case cue.Spelled:
 		cue.Readings = []compose.Reading{{Text: i.GetText(), Confidence: i.GetConfidence()}}
 	default:
-		cue.Readings = []compose.Reading{{Text: i.GetSign().GetGloss(), Confidence: i.GetConfidence()}}
-		for _, other := range i.GetSign().GetCandidates() {
-			if other.GetGloss() != i.GetSign().GetGloss() {
-				cue.Readings = append(cue.Readings, compose.Reading{Text: other.GetGloss(), Confidence: other.GetScore()})
-			}
-		}
+		cue.Readings = i.readings
 	}
 	return cue
 }

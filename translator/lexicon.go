@@ -24,13 +24,13 @@ const (
 	dictionaryWord kinds = 1 << iota
 	givenName
 	familyName
-	place
+	placeName
 	// Must be read exactly to be shown: no correction may arrive at it.
 	sensitive
 	// The glossary says what these letters stand for.
 	shortForm
 
-	established = dictionaryWord | givenName | familyName | place
+	established = dictionaryWord | givenName | familyName | placeName
 )
 
 // Estimates; TestFigures with -splits train shows what a change does.

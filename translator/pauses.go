@@ -10,9 +10,9 @@ import (
 const (
 	// A rest this long ends a sentence. It leaves 1.2 s of the 2 s that a final sentence may take.
 	pauseLength = 800 * time.Millisecond
-	// Raised hands begin to rest once they have been still this long. With the pause that makes 1.5 s, which a sign
-	// of small movements, such as like, does not reach.
-	shortestHold = 700 * time.Millisecond
+	// Raised hands begin to rest once they have been still this long. With the pause, a last sign that is held for a
+	// second ends its sentence.
+	shortestHold = 200 * time.Millisecond
 	// From longSentence on a shorter rest will do, which is a better place to end than wherever longestSentence falls.
 	longSentence = 6 * time.Second
 	shortPause   = 300 * time.Millisecond
@@ -20,8 +20,8 @@ const (
 	longestSentence = 8 * time.Second
 )
 
-// A stretch is the media time between two cuts. The signs and spellings that start in it make one sentence.
-type stretch struct {
+// A period is the media time between two cuts. The signs and spellings that start in it make one sentence.
+type period struct {
 	start, end time.Duration
 	// Whether the hands have moved in it, and when they first did.
 	signed     bool
@@ -35,13 +35,13 @@ type stretch struct {
 	announced bool
 }
 
-// pauses cuts media time into stretches. It goes on cutting while the signer rests, so that a word
+// pauses cuts media time into periodes. It goes on cutting while the signer rests, so that a word
 // read then does not wait for the next movement.
 type pauses struct {
 	begun bool
-	open  *stretch
-	// Stretches that have ended and wait for their last words, oldest first.
-	ended []*stretch
+	open  *period
+	// Periods that have ended and wait for their last words, oldest first.
+	ended []*period
 
 	now        time.Duration // of the last pose
 	quietSince time.Duration // the last movement or cut
@@ -51,7 +51,7 @@ type pauses struct {
 
 func (p *pauses) begin(at time.Duration) {
 	if !p.begun {
-		*p = pauses{begun: true, open: &stretch{start: at}, now: at, quietSince: at}
+		*p = pauses{begun: true, open: &period{start: at}, now: at, quietSince: at}
 	}
 }
 
@@ -93,8 +93,8 @@ func (p *pauses) pauseNeeded() time.Duration {
 	return pauseLength
 }
 
-// underWay returns the stretches that have no final sentence yet, oldest first.
-func (p *pauses) underWay() []*stretch {
+// underWay returns the periodes that have no final sentence yet, oldest first.
+func (p *pauses) underWay() []*period {
 	if !p.begun {
 		return nil
 	}
@@ -107,7 +107,7 @@ func (p *pauses) cut(at time.Duration) {
 	}
 	p.open.end = at
 	p.ended = append(p.ended, p.open)
-	p.open = &stretch{start: at}
+	p.open = &period{start: at}
 }
 
 // settled is the time before which no later pose can make a cut.

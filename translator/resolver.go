@@ -67,6 +67,10 @@ func (r *resolver) resolve(spelling *pb.Spelling) *pb.Word {
 	if keyOf(text) != letters {
 		word.Confidence = min(word.GetConfidence(), float32(max(probability, goodEnough)))
 	}
+	if built, found := letterBuilt(letters); found && !w.candidates[0].supported {
+		word.Text, word.Confidence = built, float32(probabilityOf(spelling.GetConfidence()))
+		return word
+	}
 	if word.GetConfidence() >= goodEnough {
 		// Every likely meaning is remembered, so that one wrong choice does not feed on itself.
 		for _, c := range w.candidates {

@@ -8,7 +8,7 @@ import (
 	pb "signwire/proto/signwire/v1"
 )
 
-// progress is how far a translator has got: to the first stretch that has no final sentence.
+// progress is how far a translator has got: to the first period that has no final sentence.
 type progress struct {
 	openFrom, contextFrom time.Duration
 	announced             bool
@@ -37,8 +37,8 @@ func (w *Writer) Resume(state *pb.TranslatorState) {
 // that sentence may then be given to it, and none of their words is said again.
 func (t *Translator) Resume(state *pb.TranslatorState) {
 	from := state.GetOpenFrom().AsDuration()
-	// A stretch starts in the middle of a pause.
-	t.pauses = pauses{begun: true, open: &stretch{start: from, announced: state.GetAnnounced()}, now: from, quietSince: from + pauseLength/2}
+	// A period starts in the middle of a pause.
+	t.pauses = pauses{begun: true, open: &period{start: from, announced: state.GetAnnounced()}, now: from, quietSince: from + pauseLength/2}
 	t.read.saidUntil, t.story.lastMoved, t.story.contextFrom = from, from, state.GetContextFrom().AsDuration()
 	if state.GetScene() != nil {
 		t.Scene(state.GetScene())

@@ -4,29 +4,71 @@ import (
 	"slices"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
-
 	"signwire/internal/compose"
-	pb "signwire/proto/signwire/v1"
+	"signwire/internal/sign"
 )
 
-// A headshake may negate a sign, so the sign is never shown as sure.
-const headshakeConfidence = 0.6
+// How many times likelier a sign is when the context names its word. Estimates, kept low because the language model
+// sees the same context.
+const (
+	namedFavour = 2
+	saidFavour  = 1.5
+)
 
-// wordOf gives a word without text when the sign is unfit to show. As with spellings, a delicate word appears only
-// when it is what was read, and the glossary can allow a swear word.
-func (r *resolver) wordOf(sign *pb.Sign) *pb.Word {
-	word := &pb.Word{Sign: proto.CloneOf(sign), Confidence: float32(probabilityOf(sign.GetConfidence()))}
-	word.Sign.Candidates = slices.DeleteFunc(word.Sign.Candidates, func(c *pb.SignCandidate) bool {
-		return c.GetGloss() != sign.GetGloss() && slices.ContainsFunc(keysOf(c.GetGloss()), r.lexicon.isDelicate)
-	})
-	if _, allowed := r.glossary.terms().find(keyOf(sign.GetGloss())); allowed || !r.lexicon.Swears(sign.GetGloss()) {
-		word.Text = compose.Plain(sign.GetGloss())
+// favour returns a function that says how much likelier the glossary, the scene or the last sentences make a sign.
+func (r *resolver) favour() func(keywords []string) float64 {
+	byKey := map[string]float64{}
+	for _, word := range r.context.said.words {
+		byKey[word.key] = saidFavour
 	}
-	if sign.GetHeadshake() {
-		word.Confidence = min(word.GetConfidence(), headshakeConfidence)
+	for _, word := range r.context.scene.words {
+		byKey[word.key] = namedFavour
 	}
-	return word
+	terms := r.glossary.terms()
+	// A sentence has thousands of choices, and few different words among them.
+	byGloss := map[string]float64{}
+	return func(keywords []string) float64 {
+		favour, known := byGloss[keywords[0]]
+		if known {
+			return favour
+		}
+		favour = 1
+		for _, word := range keywords {
+			key := keyOf(word)
+			favour = max(favour, byKey[key])
+			if _, listed := terms.find(key); listed {
+				favour = namedFavour
+			}
+		}
+		byGloss[keywords[0]] = favour
+		return favour
+	}
+}
+
+// textOfSign is empty for a swear word, unless the glossary allows it.
+func (r *resolver) textOfSign(gloss string) string {
+	if _, allowed := r.glossary.terms().find(keyOf(gloss)); !allowed && r.lexicon.Swears(gloss) {
+		return ""
+	}
+	if gloss == "i" {
+		return "I"
+	}
+	return compose.Plain(gloss)
+}
+
+// readingOf leaves out a sign's delicate keywords, so that the sentence can never choose one.
+func (r *resolver) readingOf(choice sign.Choice, atMost float32) compose.Reading {
+	reading := compose.Reading{Text: choice.Keywords[0], Confidence: min(float32(choice.Share), atMost)}
+	for _, word := range choice.Keywords[1:] {
+		if !r.lexicon.isDelicatePhrase(word) {
+			reading.Keywords = append(reading.Keywords, word)
+		}
+	}
+	return reading
+}
+
+func (l *Lexicon) isDelicatePhrase(text string) bool {
+	return slices.ContainsFunc(keysOf(text), l.isDelicate)
 }
 
 // Swears reports whether a text holds a swear word or a slur. A nil lexicon knows only the commonest.

@@ -17,10 +17,12 @@ const (
 	slowestWord = 30 * time.Second
 )
 
-// Spotter finds the signs in one channel's poses. It stays usable after an error and after Flush.
+// Spotter compares one channel's poses with the signs that it knows. It stays usable after an error and after Flush.
 type Spotter interface {
 	Read(*pb.Pose) (sign.Spotted, error)
 	Flush() (sign.Spotted, error)
+	// Chances gives the probability of each of the candidates that the search found at a place.
+	Chances(sign.Evidence) []float64
 }
 
 // Options are one channel's settings.
@@ -35,7 +37,7 @@ type Options struct {
 type Result struct {
 	// Partial and final sentences as they were read, in order, for a [Writer].
 	Drafts []Draft
-	// Every sign and final spelling, doubtful ones too. A run of lone letters comes as one.
+	// Every final spelling, and the signs of every final sentence, doubtful ones too. A run of lone letters comes as one.
 	// A word's text is empty when it is unfit to show.
 	Words []*pb.Word
 	// Why the spotter failed. Fingerspelling goes on.
@@ -50,6 +52,9 @@ type Translator struct {
 	runs     runs
 	read     timeline
 	story    story
+	// The places of the sentences under way. They are searched again once something has changed.
+	places []*place
+	stale  bool
 	// The media times of the last reading, and of the last message of either kind.
 	lastReading, now time.Duration
 }
@@ -155,6 +160,7 @@ func (t *Translator) resolve(spellings []*pb.Spelling) (finals []*pb.Word) {
 	for _, spelling := range spellings {
 		word := t.resolver.resolve(spelling)
 		t.read.place(word)
+		t.stale = true
 		if spelling.GetFinal() && spelling.GetLetters() != "" {
 			finals = append(finals, word)
 		}
@@ -162,7 +168,7 @@ func (t *Translator) resolve(spellings []*pb.Spelling) (finals []*pb.Word) {
 	return finals
 }
 
-// spot places the signs that a call of the spotter gives.
+// spot takes the stretches that a call of the spotter gives.
 func (t *Translator) spot(call func() (sign.Spotted, error)) error {
 	if t.spotter == nil {
 		return nil
@@ -174,30 +180,27 @@ func (t *Translator) spot(call func() (sign.Spotted, error)) error {
 			s.unsafe = true
 		}
 	}
-	t.pauses.open.unsafe = t.pauses.open.unsafe || spotted.Headshake
-	for _, seen := range spotted.Signs {
-		t.read.place(t.resolver.wordOf(seen))
-	}
-	t.read.features = append(t.read.features, spotted.Features...)
-	t.read.spottedUntil = max(t.read.spottedUntil, spotted.ReadUntil)
+	t.pauses.open.unsafe = t.pauses.open.unsafe || len(spotted.Headshakes) > 0
+	t.read.add(spotted)
+	t.stale = t.stale || len(spotted.Stretches) > 0
 	return err
 }
 
-// complete adds what can now be given out. Stretches that ended by the time overdue wait for nothing more.
+// complete adds what can now be given out. Sentences that ended by the time overdue wait for nothing more.
 func (t *Translator) complete(result Result, overdue time.Duration) Result {
 	for len(t.pauses.ended) > 0 {
 		closed := t.pauses.ended[0]
 		if closed.end > overdue && !t.read.settledUntil(closed.end) {
 			break
 		}
-		result.Words = append(result.Words, t.read.report(closed.end)...)
-		draft := t.final(closed)
+		draft, signs := t.final(closed)
+		result.Words = append(result.Words, signs...)
+		t.stale = true
 		t.pauses.ended = slices.Delete(t.pauses.ended, 0, 1)
 		if draft.progress = t.progress(); len(draft.read.GetWords()) > 0 || closed.announced {
 			result.Drafts = append(result.Drafts, draft)
 		}
 	}
-	result.Words = append(result.Words, t.read.report(0)...)
 	result.Drafts = append(result.Drafts, t.partials()...)
 	return result
 }

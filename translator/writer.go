@@ -39,7 +39,7 @@ func (w *Writer) Correct(start time.Duration, text string) {
 
 // Composes reports whether writing a draft takes the language model.
 func (w *Writer) Composes(draft Draft) bool {
-	return len(draft.sources) > 0 && (w.Guess || !draft.mostlyUnread)
+	return len(draft.sources) > 0
 }
 
 // Write always returns a sentence: when composing fails or ctx ends, the words that were read, as a fragment.

@@ -24,12 +24,12 @@ const vectorOutput, weightOutput = 0, 1
 
 // description is the manifest of a pack. docs/signs.md has the format.
 type description struct {
-	Format     int               `json:"format"`
-	FrameRate  float64           `json:"frame_rate"`
-	Behind     int               `json:"frames_behind"`
-	Ahead      int               `json:"frames_ahead"`
-	SHA256     map[string]string `json:"sha256"`
-	Confidence calibration       `json:"confidence"`
+	Format      int               `json:"format"`
+	FrameRate   float64           `json:"frame_rate"`
+	Behind      int               `json:"frames_behind"`
+	Ahead       int               `json:"frames_ahead"`
+	SHA256      map[string]string `json:"sha256"`
+	Calibration calibration       `json:"calibration"`
 }
 
 // Encoder is a loaded sign pack: the network and the default dictionary. All channels share one.
@@ -68,7 +68,7 @@ func loadEncoder(runtime *inference.Runtime, pack fs.FS) (*Encoder, error) {
 	}
 	e := &Encoder{
 		interval: time.Duration(float64(time.Second) / described.FrameRate),
-		behind:   described.Behind, ahead: described.Ahead, calibration: described.Confidence, checksum: described.SHA256[graphName],
+		behind:   described.Behind, ahead: described.Ahead, calibration: described.Calibration, checksum: described.SHA256[graphName],
 	}
 	if e.graph, err = runtime.Load("signs", graph, []string{"poses"}, []string{"vector", "weight"}); err != nil {
 		return nil, err
@@ -86,6 +86,7 @@ func loadEncoder(runtime *inference.Runtime, pack fs.FS) (*Encoder, error) {
 }
 
 func readManifest(pack fs.FS) (described description, err error) {
+	described.Calibration = usualCalibration()
 	if err := manifest.Read(pack, packFormat, &described); err != nil {
 		return described, err
 	}

@@ -2,7 +2,6 @@ package sign
 
 import (
 	"math"
-	"slices"
 	"time"
 
 	"signwire/internal/pose"
@@ -16,12 +15,11 @@ const (
 	slowestSwing = 560 * time.Millisecond
 	// shakeMargin covers the swings before the first turn and after the last.
 	shakeMargin = 240 * time.Millisecond
-	// shakeMemory is longer than any sign waits to be given out.
-	shakeMemory = 10 * time.Second
 	eyePoints   = pose.LeftEyelids - pose.RightEyelids
 )
 
-type interval struct{ start, end time.Duration }
+// Interval is a period of media time.
+type Interval struct{ Start, End time.Duration }
 
 // headshakes finds the head swinging one way, back, and the first way again.
 type headshakes struct {
@@ -33,7 +31,6 @@ type headshakes struct {
 	farthestAt time.Duration
 	turned     bool
 	turnedAt   time.Duration
-	found      []interval
 }
 
 // yawOf is the head's turn, from how much nearer one eye is than the other. Nods and tilts leave it alone.
@@ -52,30 +49,27 @@ func yawOf(p *pb.Pose) (float64, bool) {
 	return yaw, !math.IsNaN(yaw)
 }
 
-func (h *headshakes) add(p *pb.Pose) {
+// add takes the next pose, and gives the shake that it completes.
+func (h *headshakes) add(p *pb.Pose) (shake Interval, shook bool) {
 	yaw, seen := yawOf(p)
 	if !seen {
-		return
+		return shake, false
 	}
 	now, moved := timeOf(p), yaw-h.farthest
-	h.found = slices.DeleteFunc(h.found, func(old interval) bool { return now-old.end > shakeMemory })
 	switch {
 	case !h.started:
 		h.started = true
 	case moved*h.heading > 0:
 	case math.Abs(moved) < leastSwing:
-		return
+		return shake, false
 	case h.heading == 0:
 		h.heading = math.Copysign(1, moved)
 	default:
 		if h.turned && h.farthestAt-h.turnedAt <= slowestSwing && now-h.farthestAt <= slowestSwing {
-			h.found = append(h.found, interval{h.turnedAt - shakeMargin, now + shakeMargin})
+			shake, shook = Interval{h.turnedAt - shakeMargin, now + shakeMargin}, true
 		}
 		h.heading, h.turned, h.turnedAt = -h.heading, true, h.farthestAt
 	}
 	h.farthest, h.farthestAt = yaw, now
-}
-
-func (h *headshakes) during(asked interval) bool {
-	return slices.ContainsFunc(h.found, func(shake interval) bool { return shake.start <= asked.end && asked.start < shake.end })
+	return shake, shook
 }

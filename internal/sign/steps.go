@@ -16,6 +16,8 @@ const (
 	farthest = 1e6
 	// leastWeight is what a step needs to count as signing. Resting hands get less.
 	leastWeight = 0.05
+	// Hands that have kept still for longestHold are holding a sign that is over, and would be read as another.
+	longestHold = 500 * time.Millisecond
 )
 
 // Feature is the encoder's vector for one moment. It is zeros while no hand is up.
@@ -44,7 +46,8 @@ type frame struct {
 func timeOf(p *pb.Pose) time.Duration { return p.GetHeader().GetMediaTime().AsDuration() }
 
 func frameOf(p *pb.Pose) frame {
-	taken := frame{time: timeOf(p), values: make([]float32, 0, frameValues), active: p.GetActive()}
+	active := p.GetActive() && p.GetStill().AsDuration() < longestHold
+	taken := frame{time: timeOf(p), values: make([]float32, 0, frameValues), active: active}
 	scale := [pose.Stride]float32{float32(p.GetWidth()), float32(p.GetHeight()), float32(p.GetWidth()), 1}
 	add := func(points []float32, count int) bool {
 		start := len(taken.values)

@@ -10,8 +10,12 @@ import (
 	pb "signwire/proto/signwire/v1"
 )
 
-// listingInterval is how often a channel looks at its dictionary, in media time.
-const listingInterval = time.Second
+const (
+	// listingInterval is how often a channel looks at its dictionary, in media time.
+	listingInterval = time.Second
+	// shortestExample is the least signing that a clip must hold to be taught from.
+	shortestExample = 240 * time.Millisecond
+)
 
 // ErrNoSigning means that a clip cannot be an example of a sign.
 var ErrNoSigning = errors.New("no signing was seen: the head, the shoulders and a raised hand must be in the picture")
@@ -43,7 +47,7 @@ func (e *Encoder) Embed(poses []*pb.Pose) ([]float32, error) {
 	if err := take(steps.finish()); err != nil {
 		return nil, err
 	}
-	if signing < shortestSign || !normalise(sum) {
+	if signing < shortestExample || !normalise(sum) {
 		return nil, ErrNoSigning
 	}
 	return sum, nil
@@ -100,6 +104,9 @@ func (l *lessons) learn(name string) (entry, bool) {
 		return entry{}, false
 	}
 	embedding, err := l.encoder.Embed(example.GetPoses())
-	return entry{gloss: example.GetGloss(), language: example.GetLanguage(), embedding: embedding, taught: true},
-		err == nil || errors.Is(err, ErrNoSigning)
+	learnt := entry{
+		sign: "taught " + dictionary.Key(example.GetGloss()), keywords: []string{example.GetGloss()},
+		language: example.GetLanguage(), embedding: embedding, taught: true,
+	}
+	return learnt, err == nil || errors.Is(err, ErrNoSigning)
 }

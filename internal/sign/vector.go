@@ -1,9 +1,6 @@
 package sign
 
-import (
-	"cmp"
-	"math"
-)
+import "math"
 
 // dot keeps four sums, which the processor works on side by side.
 func dot(a, b []float32) float32 {
@@ -42,5 +39,3 @@ func divide(vector []float32, by float32) {
 		vector[i] /= by
 	}
 }
-
-func descending(a, b float32) int { return cmp.Compare(b, a) }

@@ -1,15 +1,14 @@
 package command
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"signwire/fsdetect"
-	"signwire/internal/inference"
 	"signwire/internal/pose"
 	"signwire/internal/sign"
 	"signwire/models"
@@ -17,14 +16,13 @@ import (
 	"signwire/translator"
 )
 
-// spotCommand lets training and the figures run the product's own spotter on poses that were tracked once.
+// spotCommand lets training run the product's own search on poses, and fit the confidence to what it finds.
 type spotCommand struct {
 	deviceFlag
-	Tables    []string `arg:"" name:"table" help:"Poses, as signwire poses writes them."`
-	Pack      string   `placeholder:"DIR" help:"The sign pack to read with, instead of the default one."`
-	Languages []string `help:"The languages whose signs are used, the preferred one first."`
-	Features  bool     `help:"Write the encoder's features too."`
-	Captioned bool     `help:"Weigh the signs against the fingerspelling, as signwire caption does."`
+	Tables   []string `arg:"" name:"table" help:"Poses, as signwire poses writes them."`
+	Pack     string   `placeholder:"DIR" help:"The sign model to read with, instead of the default one."`
+	Features bool     `help:"Write the encoder's features too."`
+	Spelling bool     `help:"Set the signs against the fingerspelling, as signwire caption does."`
 }
 
 func (c *spotCommand) Run(console *console) (err error) {
@@ -41,16 +39,23 @@ func (c *spotCommand) Run(console *console) (err error) {
 	if err != nil {
 		return err
 	}
-	read := spotAlone
-	if c.Captioned {
-		if read, err = spotBesideSpelling(runtime); err != nil {
+	lexicon, err := translator.LoadLexicon(filepath.Join(runtime.Assets(), "words"))
+	if err != nil {
+		return err
+	}
+	var letters *fsdetect.Model
+	if c.Spelling {
+		if letters, err = fsdetect.LoadModel(runtime, models.Fingerspelling()); err != nil {
 			return err
 		}
 	}
 	for _, path := range c.Tables {
-		record := &spotRecord{Signs: []spottedSign{}, spotter: sign.NewSpotter(encoder, sign.Options{Languages: c.Languages})}
-		if err := c.spot(read, record, path); err != nil {
+		record := &spotRecord{Signs: []spottedSign{}, Spelled: []string{}, spotter: sign.NewSpotter(encoder, sign.Options{})}
+		if err := record.read(translator.New(lexicon, translator.Options{Spotter: record}), letters, path); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
+		}
+		if !c.Features {
+			record.Features = nil
 		}
 		if err := json.NewEncoder(console.stdout).Encode(record); err != nil {
 			return err
@@ -59,112 +64,94 @@ func (c *spotCommand) Run(console *console) (err error) {
 	return nil
 }
 
-func (c *spotCommand) spot(read spotting, record *spotRecord, path string) error {
-	poses, err := pose.ReadTableFile(path)
-	if err != nil {
-		return err
-	}
-	if err = read(record, poses); !c.Features {
-		record.Features = nil
-	}
-	return err
-}
-
-// spotting fills a record from a table's poses.
-type spotting func(*spotRecord, []*pb.Pose) error
-
-func spotAlone(record *spotRecord, poses []*pb.Pose) error {
-	for _, p := range poses {
-		if _, err := record.Read(p); err != nil {
-			return err
-		}
-	}
-	_, err := record.Flush()
-	return err
-}
-
-func spotBesideSpelling(runtime *inference.Runtime) (spotting, error) {
-	model, err := fsdetect.LoadModel(runtime, models.Fingerspelling())
-	if err != nil {
-		return nil, err
-	}
-	assets, err := inference.AssetsDir()
-	if err != nil {
-		return nil, err
-	}
-	lexicon, err := translator.LoadLexicon(filepath.Join(assets, "words"))
-	return func(record *spotRecord, poses []*pb.Pose) error {
-		reader, weigher := fsdetect.New(model), translator.New(lexicon, translator.Options{Spotter: record})
-		take := func(reading *pb.Reading, err error) error {
-			if err != nil {
-				return err
-			}
-			return record.revise(weigher.Reading(reading))
-		}
-		for _, p := range poses {
-			if err := errors.Join(record.revise(weigher.Pose(p)), take(reader.Read(p))); err != nil {
-				return err
-			}
-		}
-		return errors.Join(take(reader.Flush()), record.revise(weigher.Flush()))
-	}, err
-}
-
-// spotRecord is one line of output. It is a spotter that keeps all that it gives.
+// spotRecord is one line of output. It stands between a translator and its spotter, and keeps what passes.
 type spotRecord struct {
-	Signs    []spottedSign `json:"signs"`
-	Features [][]float32   `json:"features,omitempty"`
+	Signs []spottedSign `json:"signs"`
+	// Spelled has the spelled words that would be shown.
+	Spelled  []string    `json:"spelled"`
+	Features [][]float32 `json:"features,omitempty"`
 
 	spotter *sign.Spotter
-	now     float64
+	// weighed has the latest evidence for each start, in seconds.
+	weighed map[float64]sign.Evidence
 }
 
 type spottedSign struct {
 	Start      float64       `json:"start"`
 	End        float64       `json:"end"`
-	Given      float64       `json:"given"` // the time of the pose that brought it out
 	Candidates []string      `json:"candidates"`
 	Scores     []float32     `json:"scores"`
-	Headshake  bool          `json:"headshake"`
 	Evidence   sign.Evidence `json:"evidence"`
 }
 
-func (s *spottedSign) setCandidates(of *pb.Sign) {
-	s.Candidates, s.Scores = nil, nil
-	for _, candidate := range of.GetCandidates() {
-		s.Candidates, s.Scores = append(s.Candidates, candidate.GetGloss()), append(s.Scores, min(candidate.GetScore(), of.GetConfidence()))
+// read takes a table through a translator. Without a model for the letters, nothing is spelled.
+func (r *spotRecord) read(searcher *translator.Translator, letters *fsdetect.Model, path string) error {
+	poses, err := pose.ReadTableFile(path)
+	if err != nil {
+		return err
 	}
-}
-
-func (r *spotRecord) Read(p *pb.Pose) (sign.Spotted, error) {
-	r.now = p.GetHeader().GetMediaTime().AsDuration().Seconds()
-	return r.keep(r.spotter.Read(p))
-}
-
-func (r *spotRecord) Flush() (sign.Spotted, error) { return r.keep(r.spotter.Flush()) }
-
-func (r *spotRecord) keep(spotted sign.Spotted, err error) (sign.Spotted, error) {
-	for i, each := range spotted.Signs {
-		kept := spottedSign{
-			Start: each.GetStart().AsDuration().Seconds(), End: each.GetEnd().AsDuration().Seconds(), Given: r.now,
-			Headshake: each.GetHeadshake(), Evidence: spotted.Evidence[i],
+	r.weighed = map[float64]sign.Evidence{}
+	take := func(reading *pb.Reading, err error) error {
+		if err != nil {
+			return err
 		}
-		kept.setCandidates(each)
+		return r.keepWords(searcher.Reading(reading))
+	}
+	spell := func(p *pb.Pose) (*pb.Reading, error) {
+		return &pb.Reading{Header: p.GetHeader(), ReadUntil: p.GetHeader().GetMediaTime()}, nil
+	}
+	var reader *fsdetect.Reader
+	if letters != nil {
+		reader = fsdetect.New(letters)
+		spell = reader.Read
+	}
+	for _, p := range poses {
+		if err := errors.Join(r.keepWords(searcher.Pose(p)), take(spell(p))); err != nil {
+			return err
+		}
+	}
+	if reader != nil {
+		err = take(reader.Flush())
+	}
+	return cmp.Or(err, r.keepWords(searcher.Flush()))
+}
+
+func (r *spotRecord) keepWords(result translator.Result) error {
+	for _, word := range result.Words {
+		seen := word.GetSign()
+		if seen == nil {
+			continue
+		}
+		start := seen.GetStart().AsDuration().Seconds()
+		kept := spottedSign{Start: start, End: seen.GetEnd().AsDuration().Seconds(), Evidence: r.weighed[start]}
+		for _, candidate := range seen.GetCandidates() {
+			kept.Candidates = append(kept.Candidates, candidate.GetGloss())
+			kept.Scores = append(kept.Scores, candidate.GetScore())
+		}
 		r.Signs = append(r.Signs, kept)
 	}
+	for _, draft := range result.Drafts {
+		for _, word := range draft.Read().GetWords() {
+			if draft.Read().GetFinal() && word.GetSpelling() != nil {
+				r.Spelled = append(r.Spelled, word.GetText())
+			}
+		}
+	}
+	return result.Err
+}
+
+func (r *spotRecord) Read(p *pb.Pose) (sign.Spotted, error) { return r.keepFeatures(r.spotter.Read(p)) }
+
+func (r *spotRecord) Flush() (sign.Spotted, error) { return r.keepFeatures(r.spotter.Flush()) }
+
+func (r *spotRecord) Chances(evidence sign.Evidence) []float64 {
+	r.weighed[evidence.Start] = evidence
+	return r.spotter.Chances(evidence)
+}
+
+func (r *spotRecord) keepFeatures(spotted sign.Spotted, err error) (sign.Spotted, error) {
 	for _, feature := range spotted.Features {
 		r.Features = append(r.Features, feature.Values)
 	}
 	return spotted, err
-}
-
-// revise gives signs the candidates and the confidence with which the translator reports them.
-func (r *spotRecord) revise(result translator.Result) error {
-	for _, word := range result.Words {
-		start := word.GetSign().GetStart().AsDuration().Seconds()
-		if at := slices.IndexFunc(r.Signs, func(s spottedSign) bool { return s.Start == start }); at >= 0 && word.GetSign() != nil {
-			r.Signs[at].setCandidates(word.GetSign())
-		}
-	}
-	return result.Err
 }

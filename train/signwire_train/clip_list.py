@@ -13,11 +13,14 @@ class Clip:
     signer: str
     split: str
     language: str = ""
+    # A sentence's English, or a sign's keywords with semicolons between them.
+    english: str = ""
 
 
 def all_clips(data: Path) -> list[Clip]:
     rows = read_rows(data)
-    return [Clip(data / r["path"], r["kind"], r["label"], r["signer"], r["split"], r["language"]) for r in rows]
+    columns = ("kind", "label", "signer", "split", "language", "english")
+    return [Clip(data / row["path"], *(row[column] for column in columns)) for row in rows]
 
 
 def training_clips(data: Path) -> list[Clip]:

@@ -70,7 +70,7 @@ def write_hands(path: Path, hands: Floats, frame_rate: int) -> None:
     write_points(path, points, frame_rate)
 
 
-def write_points(path: Path, points: Floats, frame_rate: int) -> None:
+def write_points(path: Path, points: Floats, frame_rate: float) -> None:
     """Writes a table of an active signer from [frames, points, 3] in square units, which are NaN when missing."""
     frames = len(points)
     seen = np.nan_to_num(np.concatenate([points, points[..., :1] * 0 + 1], axis=-1))

@@ -19,6 +19,8 @@ from signwire_train.signs.spotting import gloss_of
 NOSE_AND_SHOULDERS = [0, 11, 12]
 # The language of fingerspelled letters. They are learnt so that they can be told from signs.
 LETTERS = "letters"
+# American and Indian signs teach the encoder what differs between signers. None is captioned.
+ASL, ISL = "asl", "isl"
 
 # Medians of signs-bsl50, in shoulder widths: the nose above the neck, and a palm's edges.
 _NOSE_HEIGHT = 0.59
@@ -42,12 +44,16 @@ class Take:
     gloss: str
     language: str
     signer: str
+    # Other English words for the sign, as its source lists them.
+    keywords: tuple[str, ...] = ()
+    # Tells apart the signs of one gloss, where the source does.
+    variation: int = 0
 
 
 def tracked_takes(clips: list[Clip], extractor: Extractor) -> list[Take]:
     tables = extractor.poses([clip.path for clip in clips])
     return [
-        take
+        replace(take, keywords=tuple(gloss_of(word) for word in clip.english.split(";") if word and clip.kind == "sign"))
         for clip, table in zip(clips, tables, strict=True)
         for take in _from_table(table, clip.label, LETTERS if clip.kind == "letter" else clip.language, clip.signer)
     ]
@@ -103,15 +109,17 @@ def wlasl_takes(path: Path) -> list[Take]:
     rate = 14
     with np.load(path) as archive:
         clips, labels = _split(archive["frames"], archive["offsets"]), archive["labels"].tolist()
+        signers, variations = archive["signer"].tolist(), archive["variation"].tolist()
     takes: list[Take] = []
-    for frames, label in zip(clips, labels, strict=True):
+    for frames, label, signer, variation in zip(clips, labels, signers, variations, strict=True):
         hands = frames.reshape(-1, 2, 21, 3)
         if not present(hands).any():
             continue
         aspect, width = _proportions(hands[present(hands)])
         hands = _sided(hands * np.array([aspect, 1, aspect], np.float32), aspect / 2, width)
         body = np.array([[0, -_NOSE_HEIGHT], [0.5, 0], [-0.5, 0]]) * width + [aspect / 2, np.polyval(_FRAMING, width)]
-        takes += _take(_bridged(hands, rate), np.tile(body, (len(hands), 1, 1)), rate, label, "asl", "wlasl")
+        made = _take(_bridged(hands, rate), np.tile(body, (len(hands), 1, 1)), rate, label, ASL, f"wlasl-{signer}")
+        takes += [replace(take, variation=variation) for take in made]
     return _levelled(takes)
 
 

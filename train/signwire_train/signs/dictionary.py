@@ -1,29 +1,36 @@
-"""Makes the default dictionary's entries."""
+"""Makes a dictionary of signs from takes and their embeddings."""
 
 import base64
-import csv
 import math
-import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
-from pathlib import Path
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import combinations
 
+from scipy.cluster.hierarchy import DisjointSet
 from torch import Tensor
 
 from signwire_train.signs.corpus import LETTERS, Take
+from signwire_train.signs.keywords import English
 
-# One sign often has several glosses, such as "know" and "knowledge", and the commoner is more often meant.
-# An entry loses this much similarity for being e times rarer, in conversation and again among the takes.
+# Of two signs that look alike, the commoner is more often meant. An entry loses this much similarity for being e times
+# rarer in English.
 _RARITY_COST = 0.015
-# Beyond these counts a word is simply common. The commonest English words are seldom signed at all.
-_COMMON_WORD, _COMMON_SIGN = 300, 6
-_UNSEEN_WORD = 3
-# Takes of a gloss that are this similar are one sign, and each entry moves part of the way to their mean.
-_SAME_SIGN, _PULL = 0.4, 0.4
-# Of each gloss. The spotter compares every step with every entry.
+# Beyond this count a word is simply common, since the commonest English words are seldom signed at all.
+_COMMON_WORD, _UNSEEN_WORD = 300, 3
+# Pointing is as common in Auslan as these words are in English. Auslan has no use for the words that only join others.
+_POINTING = {"i", "me", "you", "my", "your"}
+_JOINING = {"and", "be", "been", "for", "in", "of", "on", "to", "so", "with", "would", "you're"}
+_JOINING_COUNT = 10
+# Takes are one sign when they are this similar and have one gloss, or this similar and one's gloss is the other's keyword.
+_SAME_GLOSS, _SHARED_KEYWORD = 0.35, 0.55
+# Each entry moves this part of the way to the mean of its sign's.
+_PULL = 0.4
+# Of each sign. The spotter compares every step with every entry.
 _MOST_ENTRIES = 12
+_MOST_KEYWORDS = 5
+# A keyword that is no take's own gloss must be said this often.
+_USEFUL_KEYWORD = 10
 
 
 @dataclass(frozen=True)
@@ -32,48 +39,69 @@ class Entry:
     language: str
     rarity: float
     embedding: str
+    # The entries of one sign have one id. Without it, their gloss serves.
+    sign: str = ""
+    keywords: list[str] = field(default_factory=list)
 
 
-def word_counts(data: Path) -> Counter[str]:
-    """Counts words and pairs of words in the subtitles of Auslan-Daily's training conversations."""
-    with (data / "text/AuslanDaily_Communication.csv").open(encoding="utf-8-sig", newline="") as file:
-        return sentence_counts(
-            row["Subtitle"] for row in csv.DictReader(file, delimiter=";") if row["Split"] == "train"
-        )
+def signs_among(takes: Sequence[Take], embeddings: Tensor, english: English) -> list[list[int]]:
+    """Groups the takes that look alike and share a keyword. Letters and takes without a raised hand are in no group."""
+    signed = [index for index, take in enumerate(takes) if take.language != LETTERS and embeddings[index].any()]
+    by_keyword = defaultdict(list)
+    for index in signed:
+        for word in english.keywords(takes[index]):
+            by_keyword[word].append(index)
+    signs = DisjointSet(signed)
+    for word, indices in by_keyword.items():
+        similarities = (embeddings[indices] @ embeddings[indices].T).tolist()
+        for (row, one), (column, other) in combinations(enumerate(indices), 2):
+            glosses = {takes[one].gloss, takes[other].gloss}
+            if word in glosses and similarities[row][column] >= (_SAME_GLOSS if len(glosses) == 1 else _SHARED_KEYWORD):
+                signs.merge(one, other)
+    return sorted(sorted(group) for group in signs.subsets())
 
 
-def sentence_counts(sentences: Iterable[str]) -> Counter[str]:
-    counts: Counter[str] = Counter()
-    for sentence in sentences:
-        words = re.findall(r"[\w']+", sentence.lower())
-        counts.update([*words, *map(" ".join, pairwise(words))])
-    return counts
-
-
-def entries(takes: Sequence[Take], embeddings: Tensor, counts: Counter[str]) -> list[Entry]:
+def entries(takes: Sequence[Take], embeddings: Tensor, english: English) -> list[Entry]:
     """Gives an entry for each take of a sign, and one without a gloss for each letter of each speller."""
-    signs: dict[str, list[int]] = {}
-    letters: dict[tuple[str, str], list[int]] = {}
-    for index, take in enumerate(takes):
-        if not embeddings[index].any():
-            print(f"left out {take.signer}'s {take.gloss!r}: no hand is raised")
-        elif take.language == LETTERS:
-            letters.setdefault((take.gloss, take.signer), []).append(index)
-        else:
-            signs.setdefault(take.gloss, []).append(index)
-
     made = []
-    for gloss, indices in sorted(signs.items()):
-        rarity = math.log((_COMMON_WORD + _UNSEEN_WORD) / (min(counts[gloss], _COMMON_WORD) + _UNSEEN_WORD))
-        # With no text to go by, every word is common.
-        rarity = rarity * bool(counts) + math.log(_COMMON_SIGN / min(len(indices), _COMMON_SIGN))
-        group = embeddings[indices]
-        for index, own in sorted(
-            zip(indices[:_MOST_ENTRIES], group, strict=False), key=lambda pair: takes[pair[0]].language
-        ):
-            pulled = own.lerp(group[group @ own > _SAME_SIGN].mean(0), _PULL)
-            made.append(Entry(gloss, takes[index].language, round(_RARITY_COST * rarity, 3), _packed(pulled)))
+    numbers: Counter[str] = Counter()
+    for group in signs_among(takes, embeddings, english):
+        gloss, *keywords = _keywords([takes[index] for index in group], english)
+        numbers[gloss] += 1
+        rarity = min(_rarity(takes[index].gloss, english) for index in group)
+        mean = embeddings[group].mean(0)
+        for index in group[:_MOST_ENTRIES]:
+            pulled = _packed(embeddings[index].lerp(mean, _PULL))
+            made.append(Entry(gloss, takes[index].language, rarity, pulled, f"{gloss} {numbers[gloss]}", keywords))
+    letters = defaultdict(list)
+    for index, take in enumerate(takes):
+        if take.language == LETTERS and embeddings[index].any():
+            letters[take.gloss, take.signer].append(index)
+    made.sort(key=lambda entry: (entry.sign, entry.language))
     return made + [Entry("", "", 0, _packed(embeddings[indices].sum(0))) for indices in letters.values()]
+
+
+def _keywords(takes: Sequence[Take], english: English) -> list[str]:
+    """Puts first the gloss that most takes have, and of those the commonest."""
+    votes = Counter(take.gloss for take in takes)
+    glosses = sorted(votes, key=lambda gloss: (-votes[gloss], -english.counts.get(gloss, 0), gloss))
+    others = [word for take in takes for word in english.keywords(take)]
+    useful = [word for word in others if english.counts.get(word, 0) >= _USEFUL_KEYWORD]
+    return list(dict.fromkeys([*glosses, *useful]))[: max(_MOST_KEYWORDS, len(glosses))]
+
+
+def commonness(gloss: str, english: English) -> float:
+    """How often a sign is made, on the scale of the counts of words."""
+    count = max(english.counts.get(word, 0) for word in (gloss, english.plain.get(gloss, gloss)))
+    most = math.inf if gloss in _POINTING else _JOINING_COUNT if gloss in _JOINING else _COMMON_WORD
+    return min(count, most) + _UNSEEN_WORD
+
+
+def _rarity(gloss: str, english: English) -> float:
+    # With no text to go by, every word is common.
+    if not english.counts:
+        return 0
+    return round(_RARITY_COST * math.log((_COMMON_WORD + _UNSEEN_WORD) / commonness(gloss, english)), 3)
 
 
 def _packed(embedding: Tensor) -> str:

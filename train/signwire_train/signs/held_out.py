@@ -1,4 +1,4 @@
-"""Measures a pack on training signers whom it has not seen."""
+"""Measures a model on training signers whom its network has not seen."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,17 +6,19 @@ from pathlib import Path
 
 import numpy as np
 
-from signwire_train.fingerspelling.hands import MIDDLE_KNUCKLE, resampled
 from signwire_train.pose_table import FACE, LEFT_HAND, RIGHT_HAND, Floats, write_points
 from signwire_train.signs.corpus import LETTERS, NOSE_AND_SHOULDERS, Take
-from signwire_train.signs.features import RESTING_DROP
+from signwire_train.signs.dictionary import commonness
+from signwire_train.signs.keywords import English
+from signwire_train.signs.network import AHEAD, BEHIND, FRAME_RATE
 from signwire_train.signs.spotting import Attempt, Outcome, Truth, attempts, glosses_in, spot
+from signwire_train.signs.streams import Streams
 
-_RATE = 25
-_SIGNS_A_SENTENCE = 6
-# Joined takes lose this share at each end and are played faster, and the hands take some frames from one to the next.
-_TRIM, _PACE, _PASSAGE = 0.18, 1.3, 3
-_LETTER_FRAMES = 7
+ALONE = "signs alone"
+_SIGNS_A_SENTENCE = (2, 8)
+_TAKES_A_SENTENCE = 5
+# Sentences draw their signs by this power of how common they are, which keeps some variety.
+_ZIPF = 0.7
 
 
 @dataclass(frozen=True)
@@ -31,62 +33,60 @@ class Trial:
     glosses: set[str]
     attempts: dict[str, list[Attempt]]  # for each kind of question
 
-    def outcomes(self) -> list[Outcome]:
-        return [outcome for tried in self.attempts.values() for attempt in tried for outcome in attempt.outcomes]
+    def outcomes(self, kind: str | None = None) -> list[Outcome]:
+        tried = (attempt for name, some in self.attempts.items() if kind in (None, name) for attempt in some)
+        return [outcome for attempt in tried for outcome in attempt.outcomes]
 
 
-def questions(unseen: Sequence[Take], sentences: Sequence[Take], folder: Path) -> list[Question]:
-    """Writes the takes alone, each signer's signs and letters joined, and foreign sentences."""
-    folder.mkdir(parents=True, exist_ok=True)
-    asked: list[Question] = []
+class Exam:
+    """Questions, as tables of poses in a folder."""
 
-    def ask(kind: str, points: Floats, truths: list[Truth]) -> None:
-        asked.append(Question(kind, folder / f"{len(asked)}.npy", truths))
-        write_points(asked[-1].table, points, _RATE)
+    def __init__(self, folder: Path, english: English) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self._folder, self._english = folder, english
+        self.questions: list[Question] = []
 
-    rng = np.random.default_rng(0)
-    for take in unseen:
-        letter = take.language == LETTERS
-        ask("letters" if letter else "signs", _points(take), [Truth("" if letter else take.gloss)])
-    for signer, language in sorted({(take.signer, take.language) for take in unseen}):
-        takes = [take for take in unseen if (take.signer, take.language) == (signer, language)]
-        for _ in range(4 if language == LETTERS else 1):
-            for order in np.array_split(rng.permutation(len(takes)), -(-len(takes) // _SIGNS_A_SENTENCE)):
-                ask("joined letters" if language == LETTERS else "joined signs", *_joined([takes[i] for i in order]))
-    for take in sentences:
-        ask("ASL sentences", _points(take), [Truth()])
-    return asked
+    def add_alone(self, takes: Sequence[Take]) -> None:
+        for take in takes:
+            self._add("letters" if take.language == LETTERS else ALONE, take, [self._truth(take)])
 
+    def add_foreign(self, sentences: Sequence[Take]) -> None:
+        for take in sentences:
+            self._add("ASL sentences", take, [Truth()])
 
-def run_trial(signwire: Path, pack: Path, asked: Sequence[Question]) -> Trial:
-    trial = Trial(glosses_in(pack), {})
-    for question, signs in zip(asked, spot(signwire, [q.table for q in asked], f"--pack={pack}"), strict=True):
-        trial.attempts.setdefault(question.kind, []).extend(attempts(signs, question.truths))
-    return trial
+    def add_sentences(self, kind: str, takes: Sequence[Take]) -> None:
+        """Runs signs together as training does, the common ones more often."""
+        takes = [take for take in takes if take.language != LETTERS]
+        if not takes:
+            return
+        rng, streams = np.random.default_rng(0), Streams(takes)
+        chances = np.array([commonness(take.gloss, self._english) for take in takes]) ** _ZIPF
+        for _ in range(-(-len(takes) // _TAKES_A_SENTENCE)):
+            chosen = rng.choice(len(takes), rng.integers(*_SIGNS_A_SENTENCE), p=chances / chances.sum())
+            stream = streams.varied(chosen, rng, running_share=0.9)
+            hands = stream.hands.where(stream.found > 0, np.nan)[..., 0, BEHIND:-AHEAD].permute(3, 2, 1, 0).numpy()
+            body = stream.body[..., 0, BEHIND:-AHEAD].permute(2, 1, 0).numpy()
+            edges = np.searchsorted(stream.take, np.arange(len(chosen) + 1)) / FRAME_RATE
+            truths = [self._truth(takes[index], *edges[at : at + 2]) for at, index in enumerate(chosen)]
+            self._add(kind, Take(hands, body, FRAME_RATE, "", "", ""), truths)
+
+    def _truth(self, take: Take, *period: float) -> Truth:
+        return Truth(() if take.language == LETTERS else tuple(self._english.keywords(take)), *period)
+
+    def _add(self, kind: str, take: Take, truths: list[Truth]) -> None:
+        self.questions.append(Question(kind, self._folder / f"{len(self.questions)}.npy", truths))
+        write_points(self.questions[-1].table, _points(take), take.rate)
+
+    def run(self, signwire: Path, model: Path) -> Trial:
+        trial = Trial(glosses_in(model), {})
+        read = spot(signwire, [question.table for question in self.questions], f"--pack={model}")
+        for question, signs in zip(self.questions, read, strict=True):
+            trial.attempts.setdefault(question.kind, []).extend(attempts(signs, question.truths))
+        return trial
 
 
 def _points(take: Take) -> Floats:
-    points = np.full((len(take.hands), 1, FACE.stop, 3), np.nan, np.float32)
-    points[:, 0, NOSE_AND_SHOULDERS] = np.pad(take.body, ((0, 0), (0, 0), (0, 1)))
-    points[:, 0, LEFT_HAND], points[:, 0, RIGHT_HAND] = take.hands[:, 0], take.hands[:, 1]
-    return resampled(points, round(len(points) * _RATE / take.rate))[:, 0]
-
-
-def _joined(takes: Sequence[Take]) -> tuple[Floats, list[Truth]]:
-    parts: list[Floats] = []
-    truths = []
-    for take in takes:
-        points = _points(take)[:, None]
-        heights = points[:, 0, [LEFT_HAND.start + MIDDLE_KNUCKLE, RIGHT_HAND.start + MIDDLE_KNUCKLE], 1]
-        if len(up := np.flatnonzero((heights < RESTING_DROP).any(axis=1))):
-            trim = round((up[-1] - up[0]) * (2 * _TRIM if take.language == LETTERS else _TRIM))
-            points = points[up[0] + trim : up[-1] + 1 - trim]
-        points = resampled(points, _LETTER_FRAMES if take.language == LETTERS else max(2, round(len(points) / _PACE)))
-        if parts:
-            parts.append(resampled(np.stack([parts[-1][-1], points[0]]), _PASSAGE + 2)[1:-1])
-        start = sum(map(len, parts))
-        parts.append(points)
-        truths.append(
-            Truth("" if take.language == LETTERS else take.gloss, start / _RATE, (start + len(points)) / _RATE)
-        )
-    return np.concatenate(parts)[:, 0], truths
+    points = np.full((len(take.hands), FACE.stop, 3), np.nan, np.float32)
+    points[:, NOSE_AND_SHOULDERS] = np.pad(take.body, ((0, 0), (0, 0), (0, 1)))
+    points[:, LEFT_HAND], points[:, RIGHT_HAND] = take.hands[:, 0], take.hands[:, 1]
+    return points

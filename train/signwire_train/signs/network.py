@@ -18,11 +18,11 @@ BEHIND = AHEAD + 1
 
 
 class _Block(nn.Module):
-    def __init__(self, dilation: int) -> None:
+    def __init__(self, width: int, dilation: int) -> None:
         super().__init__()
         self.dilation = dilation
-        self.norm = nn.LayerNorm(_WIDTH)
-        self.mix = nn.Sequential(nn.Linear(3 * _WIDTH, _WIDTH), nn.ReLU(), nn.Linear(_WIDTH, _WIDTH))
+        self.norm = nn.LayerNorm(width)
+        self.mix = nn.Sequential(nn.Linear(3 * width, width), nn.ReLU(), nn.Linear(width, width))
 
     def forward(self, frames: Tensor) -> Tensor:
         """Takes [..., time, width], and loses a dilation of frames at each end."""
@@ -34,17 +34,17 @@ class _Block(nn.Module):
 class Network(nn.Module):
     """Reads the signing twice, with each hand as the leading one, and adds the two. A mirror changes nothing."""
 
-    def __init__(self) -> None:
+    def __init__(self, width: int = _WIDTH, hand: int = _HAND) -> None:
         super().__init__()
         self.hand = nn.Sequential(
-            nn.Linear(SHAPE_SIZE, 2 * _HAND), nn.ReLU(), nn.Linear(2 * _HAND, _HAND), nn.LayerNorm(_HAND)
+            nn.Linear(SHAPE_SIZE, 2 * hand), nn.ReLU(), nn.Linear(2 * hand, hand), nn.LayerNorm(hand)
         )
         self.join = nn.Sequential(
-            nn.Linear(2 * (_HAND + PLACE_SIZE) + CONTACT_SIZE, _WIDTH), nn.ReLU(), nn.Linear(_WIDTH, _WIDTH)
+            nn.Linear(2 * (hand + PLACE_SIZE) + CONTACT_SIZE, width), nn.ReLU(), nn.Linear(width, width)
         )
-        self.blocks = nn.Sequential(*map(_Block, _DILATIONS), nn.LayerNorm(_WIDTH))
-        self.direction = nn.Linear(_WIDTH, EMBEDDING)
-        self.weight = nn.Linear(_WIDTH, 1)
+        self.blocks = nn.Sequential(*(_Block(width, dilation) for dilation in _DILATIONS), nn.LayerNorm(width))
+        self.direction = nn.Linear(width, EMBEDDING)
+        self.weight = nn.Linear(width, 1)
 
     def forward(self, hands: Tensor, found: Tensor, body: Tensor) -> tuple[Tensor, Tensor]:
         """Returns the vectors [n, time, EMBEDDING] and each hand's share in them [2, n, time], from 0 to 1.

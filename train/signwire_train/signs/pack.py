@@ -48,7 +48,7 @@ def write_model(network: Network, entries: Sequence[Entry], folder: Path, signwi
         "frames_behind": BEHIND,
         "frames_ahead": AHEAD,
         "sha256": {name: graphs.checksum(folder / name) for name in _FILES},
-        "confidence": asdict(Calibration()),
+        "calibration": asdict(Calibration()),
     }
     write_manifest(folder, manifest)
     poses[1, :, LEFT_HAND], poses[2, :BEHIND] = 0, 0  # one hand missing, and a signer who has just been found
@@ -56,13 +56,19 @@ def write_model(network: Network, entries: Sequence[Entry], folder: Path, signwi
 
 
 def set_confidence(folder: Path, calibration: Calibration) -> None:
-    write_manifest(folder, {**read_manifest(folder), "confidence": asdict(calibration)})
+    write_manifest(folder, {**read_manifest(folder), "calibration": asdict(calibration)})
 
 
 def read_network(folder: Path) -> Network:
-    network = Network()
-    graphs.load(network, graphs.weights_in(folder / "model.onnx", "network."))
+    """Packs differ in how wide their layers are, which the lengths of two biases tell."""
+    weights = graphs.weights_in(folder / "model.onnx", "network.")
+    network = Network(*(len(weights[name]) for name in ("join.0.bias", "hand.2.bias") if name in weights))
+    graphs.load(network, weights)
     return network.eval()
+
+
+def read_confidence(folder: Path) -> Calibration:
+    return Calibration(**read_manifest(folder).get("calibration", {}))
 
 
 def read_entries(folder: Path) -> list[Entry]:

@@ -12,16 +12,24 @@ from signwire_train import program
 SHOWN_FROM = 0.5
 CANDIDATES = 5
 _TABLES_A_CALL = 500
+# Labels that were made from file names have hyphens for spaces. These words have hyphens of their own.
+_HYPHENATED = re.compile(r"ty-|^(t|e|so|non|self|make|high)-")
+_MISSPELLED = {
+    "embarrased": "embarrassed",
+    "feel feeling": "feel",
+    "grandaughter": "granddaughter",
+    "neice": "niece",
+    "okey": "okay",
+    "s u r r e y": "surrey",
+}
 
 
 @dataclass(frozen=True)
 class Sign:
     start: float
     end: float
-    given: float
     candidates: list[str]
     scores: list[float]
-    headshake: bool
     evidence: dict[str, Any]
 
     @property
@@ -31,9 +39,9 @@ class Sign:
 
 @dataclass(frozen=True)
 class Truth:
-    """What was signed at some time. A letter or a foreign sign has no gloss."""
+    """What was signed at some time. A letter or a foreign sign has no words."""
 
-    gloss: str = ""
+    words: tuple[str, ...] = ()  # its gloss, and then its other keywords
     start: float = 0
     end: float = float("inf")
 
@@ -46,7 +54,7 @@ class Outcome:
     @property
     def rank(self) -> int:
         """The truth's place among the candidates from 0, or CANDIDATES if it is none of them."""
-        return self.sign.candidates.index(self.truth.gloss) if self.truth.gloss in self.sign.candidates else CANDIDATES
+        return next((rank for rank, gloss in enumerate(self.sign.candidates) if gloss in self.truth.words), CANDIDATES)
 
 
 @dataclass(frozen=True)
@@ -67,9 +75,12 @@ class Attempt:
 
 
 def gloss_of(label: str) -> str:
-    """Drops a label's note, as in "sew (by hand)". It tells two signs apart, and is no word for a caption."""
-    gloss = re.sub(r"\s*\(.*\)", "", label).lower()
-    return {"thank-you": "thank you", "okey": "okay"}.get(gloss, gloss)
+    """Makes a caption's word of a label: without a note, as in "sew (by hand)", and spelled as English is."""
+    gloss = re.sub(r"\s*\(.*\)", "", label).strip().lower()
+    if not _HYPHENATED.search(gloss):
+        gloss = gloss.replace("-", " ")
+    gloss = gloss.replace("o clock", "o'clock").replace("dont", "don't")
+    return _MISSPELLED.get(gloss, gloss)
 
 
 def spot(signwire: Path, tables: Sequence[Path], *options: str) -> list[list[Sign]]:
@@ -92,8 +103,9 @@ COLUMNS = ["In the dictionary", "Top-1", "Top-5", "Shown", "Not in it", "Shown",
 
 def scores(tried: Sequence[Attempt], glosses: Collection[str]) -> list[str]:
     """Gives the COLUMNS."""
-    known = [attempt for attempt in tried if attempt.truth.gloss in glosses]
-    unknown = [attempt for attempt in tried if attempt.truth.gloss not in glosses]
+    known, unknown = [], []
+    for attempt in tried:
+        (known if attempt.truth.words and attempt.truth.words[0] in glosses else unknown).append(attempt)
     shown = [outcome for attempt in tried for outcome in attempt.shown]
     return [
         str(len(known)),
@@ -111,5 +123,7 @@ def share(cases: Sequence[bool]) -> str:
 
 
 def glosses_in(pack: Path, language: str | None = None) -> set[str]:
+    """Gives the keywords of a model's signs, their glosses among them."""
     entries = json.loads((pack / "dictionary.json").read_text(encoding="utf-8"))
-    return {entry["gloss"] for entry in entries if entry["gloss"] and language in (None, entry["language"])}
+    signs = (entry for entry in entries if entry["gloss"] and language in (None, entry["language"]))
+    return {word for entry in signs for word in (entry["gloss"], *entry.get("keywords", []))}
