@@ -1,7 +1,9 @@
 package translator
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
@@ -9,7 +11,7 @@ import (
 	pb "signwire/proto/signwire/v1"
 )
 
-// Composer makes English from what was read. It gives no words when the evidence is too thin.
+// Composer makes a sentence or a fragment of what was read.
 type Composer interface {
 	Compose(context.Context, compose.Cues) (compose.Draft, error)
 }
@@ -39,7 +41,7 @@ func (w *Writer) Correct(start time.Duration, text string) {
 
 // Composes reports whether writing a draft takes the language model.
 func (w *Writer) Composes(draft Draft) bool {
-	return len(draft.sources) > 0 && (w.Guess || !draft.mostlyUnread)
+	return len(draft.sources) > 0
 }
 
 // Write always returns a sentence: when composing fails or ctx ends, the words that were read, as a fragment.
@@ -48,11 +50,13 @@ func (w *Writer) Write(ctx context.Context, draft Draft) (sentence *pb.Sentence,
 	start := sentence.GetStart().AsDuration()
 	if w.Composes(draft) {
 		cues := draft.cues
-		if cues.Guess = w.Guess; draft.contextFrom <= w.previousStart && (w.previousStart < start || w.corrected) {
+		cues.Guess, cues.Read = w.Guess, w.harmless(cues.Read)
+		if draft.contextFrom <= w.previousStart && (w.previousStart < start || w.corrected) {
 			cues.Previous = w.previous
 		}
 		var english compose.Draft
-		if english, err = w.Composer.Compose(ctx, cues); err == nil && w.fit(english, draft) {
+		english, err = w.Composer.Compose(ctx, cues)
+		if err == nil && w.fit(english, draft) {
 			sentence = sentenceOf(english, draft)
 		}
 		sentence.Previous = cues.Previous
@@ -61,6 +65,26 @@ func (w *Writer) Write(ctx context.Context, draft Draft) (sentence *pb.Sentence,
 		w.previous, w.previousStart, w.corrected = surePart(sentence), start, false
 	}
 	return sentence, err
+}
+
+// harmless leaves out the keywords that would do harm if they were not meant, so that composing cannot choose one.
+func (w *Writer) harmless(items []compose.Item) []compose.Item {
+	delicate := func(text string) bool {
+		return w.Lexicon.Swears(text) || w.Lexicon != nil && slices.ContainsFunc(keysOf(text), w.Lexicon.isDelicate)
+	}
+	items = slices.Clone(items)
+	for at := range items {
+		readings := slices.Clone(items[at].Readings)
+		for i, reading := range readings {
+			readings[i].Keywords = slices.DeleteFunc(slices.Clone(reading.Keywords), delicate)
+			// A lesser reading keeps its index, but has no word to be shown as.
+			if i > 0 && delicate(reading.Text) {
+				readings[i] = compose.Reading{Confidence: reading.Confidence}
+			}
+		}
+		items[at].Readings = readings
+	}
+	return items
 }
 
 // fit says that composing has kept every spelled word as it was resolved, and has brought in no swear word.
@@ -79,7 +103,7 @@ func (w *Writer) fit(english compose.Draft, draft Draft) bool {
 			return false
 		}
 	}
-	return len(english.Words) > 0
+	return len(english.Words) > 0 || english.Fragment
 }
 
 func (d Draft) sourceOf(word compose.Word) *pb.Word {
@@ -91,15 +115,18 @@ func (d Draft) sourceOf(word compose.Word) *pb.Word {
 
 func sentenceOf(english compose.Draft, draft Draft) *pb.Sentence {
 	read := draft.read
-	sentence := &pb.Sentence{Header: read.GetHeader(), Id: read.GetId(), Start: read.GetStart(), End: read.GetEnd(), Confidence: 1, Final: true}
+	sentence := &pb.Sentence{
+		Header: read.GetHeader(), Id: read.GetId(), Start: read.GetStart(), End: read.GetEnd(),
+		Confidence: english.Confidence, Final: true, Fragment: english.Fragment,
+	}
 	for _, word := range english.Words {
-		// The least confidence that is shown, since a word left out would change what the rest says.
-		source, confidence := draft.sourceOf(word), max(word.Confidence, goodEnough)
+		// A composer that gives no confidence of its own leaves the sentence as sure as its weakest word.
+		sentence.Confidence = min(cmp.Or(sentence.GetConfidence(), 1), word.Confidence)
+		source := draft.sourceOf(word)
 		sentence.Words = append(sentence.Words, &pb.Word{
-			Text: word.Text + word.Punctuation, Confidence: confidence, Spelling: source.GetSpelling(), Sign: source.GetSign(),
+			Text: word.Text + word.Punctuation, Confidence: word.Confidence, Spelling: source.GetSpelling(), Sign: source.GetSign(),
 			Alternatives: source.GetAlternatives(),
 		})
-		sentence.Confidence = min(sentence.GetConfidence(), confidence)
 	}
 	return sentence
 }
@@ -111,8 +138,8 @@ func surePart(sentence *pb.Sentence) string {
 	saysSomething := false
 	for _, word := range sentence.GetWords() {
 		read := word.GetSign() != nil || word.GetSpelling() != nil
-		// A word that traces to nothing is a guess at the least confidence, and otherwise only joins others.
-		if word.GetConfidence() >= sureFrom || !read && word.GetConfidence() > goodEnough {
+		// A word that traces to nothing is a guess if it is not good enough, and otherwise only joins others.
+		if word.GetConfidence() >= sureFrom || !read && word.GetConfidence() >= goodEnough {
 			texts, saysSomething = append(texts, word.GetText()), saysSomething || read
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"signwire/internal/compose"
+	pb "signwire/proto/signwire/v1"
 )
 
 func TestABadCompositionGivesWayToTheWordsThatWereRead(t *testing.T) {
@@ -29,9 +30,49 @@ func TestABadCompositionGivesWayToTheWordsThatWereRead(t *testing.T) {
 			s.writer.Composer = composerFunc(func(compose.Cues) (compose.Draft, error) { return compose.Draft{Words: c.words}, c.err })
 			require.Equal(t, []string{c.want}, s.finals())
 			require.Equal(t, c.err, s.err)
-			require.GreaterOrEqual(t, s.Sentences[len(s.Sentences)-1].GetConfidence(), float32(goodEnough), "the layout hides no word of it")
 		})
 	}
+}
+
+// written is what a writer makes of some items, each read as the word "read", with a composer's answer.
+func written(t *testing.T, items []compose.Item, answer compose.Draft) (*pb.Sentence, compose.Cues) {
+	t.Helper()
+	draft := Draft{read: &pb.Sentence{Final: true, Fragment: true}, cues: compose.Cues{Read: items}}
+	for range items {
+		draft.sources = append(draft.sources, &pb.Word{Text: "read", Confidence: 0.9, Sign: &pb.Sign{}})
+	}
+	draft.read.Words = draft.sources
+	var asked compose.Cues
+	writer := Writer{Lexicon: realLexicon(t), Composer: composerFunc(func(cues compose.Cues) (compose.Draft, error) {
+		asked = cues
+		return answer, nil
+	})}
+	sentence, err := writer.Write(t.Context(), draft)
+	require.NoError(t, err)
+	return sentence, asked
+}
+
+func TestASentenceKeepsTheComposersConfidences(t *testing.T) {
+	words := []compose.Word{{Text: "25", Confidence: 0.6}, {Text: "rivers", Item: compose.NoItem, Confidence: 0.1}}
+	sentence, _ := written(t, make([]compose.Item, 2), compose.Draft{Words: words, Fragment: true, Confidence: 0.6})
+	require.Equal(t, "25 rivers", textOf(sentence))
+	require.True(t, sentence.GetFragment())
+	require.Equal(t, float32(0.1), sentence.GetWords()[1].GetConfidence())
+	require.Equal(t, float32(0.1), sentence.GetConfidence())
+
+	sentence, _ = written(t, make([]compose.Item, 2), compose.Draft{Fragment: true})
+	require.Empty(t, sentence.GetWords(), "words that the composer doubted stay off the air")
+	require.True(t, sentence.GetFinal())
+}
+
+func TestNoDelicateWordIsOfferedToTheComposer(t *testing.T) {
+	readings := []compose.Reading{
+		{Text: "toilet", Keywords: []string{"piss", "bathroom", "sex"}, Confidence: 0.4},
+		{Text: "bullshit", Keywords: []string{"nonsense"}, Confidence: 0.3},
+	}
+	_, asked := written(t, []compose.Item{{Readings: readings}}, compose.Draft{})
+	require.Equal(t, []compose.Reading{{Text: "toilet", Keywords: []string{"bathroom"}, Confidence: 0.4}, {Confidence: 0.3}}, asked.Read[0].Readings)
+	require.Len(t, readings[0].Keywords, 3, "the draft is left as it was")
 }
 
 func TestAChannelThatGuessesComposesThinEvidence(t *testing.T) {

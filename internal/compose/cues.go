@@ -5,7 +5,7 @@ type Cues struct {
 	// The sentence that went to air before this one.
 	Previous string `json:"previous"`
 	// The signs and spelled words in the order they were made. Give the doubtful ones too:
-	// they are never shown, but they tell how much of the sentence was missed.
+	// context can make one sure enough to show, and the rest tell that part of the sentence was missed.
 	Read []Item `json:"read"`
 	// The brows were raised, as for a question that takes yes or no.
 	Question bool `json:"question"`
@@ -37,10 +37,12 @@ type Reading struct {
 	Confidence float32 `json:"confidence"`
 }
 
-// Draft is an English sentence. It has no words when the evidence is too thin for one.
+// Draft is the caption for one sentence's cues.
 type Draft struct {
 	Words []Word `json:"words"`
-	// That of the least sure item in the sentence.
+	// The words make no sentence, and stand in the order in which they were signed. There may be none.
+	Fragment bool `json:"fragment"`
+	// That of the least sure item that the caption rests on.
 	Confidence float32 `json:"confidence"`
 }
 
@@ -52,11 +54,11 @@ type Word struct {
 	Text string `json:"text"`
 	// The comma, full stop or question mark that follows it.
 	Punctuation string `json:"punctuation"`
-	// Its index in Cues.Read, or NoItem.
+	// Its index in Cues.Read, or NoItem. A numeral has that of its first sign.
 	Item int `json:"item"`
 	// Which of the item's readings it is.
 	Reading int `json:"reading"`
-	// That of its reading; a function word has the draft's. It is under 0.5, and so doubtful,
-	// for a guess and where context chose a sign's lesser reading.
+	// The chance that it was signed, given the whole sentence and its context. A function word has the draft's.
+	// Only a guess is under 0.5.
 	Confidence float32 `json:"confidence"`
 }

@@ -4,9 +4,11 @@ import (
 	_ "embed"
 	"encoding/json"
 	"fmt"
-	"maps"
+	"math"
 	"os"
+	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 )
@@ -15,22 +17,6 @@ import (
 //
 //go:embed grammar.json
 var grammarFile []byte
-
-// A class is a set of words in grammar.json.
-type class string
-
-const (
-	negation class = "negation"
-	number   class = "number"
-	// Words such as "but" and "maybe", which nothing may move across.
-	qualifier class = "qualifier"
-	question  class = "question"
-	timeWord  class = "time"
-	whichTime class = "which time"
-	future    class = "future"
-	// Pronouns and the like, which the table of forms lacks.
-	closed class = "closed"
-)
 
 // The columns of forms.tsv after the word.
 const (
@@ -43,47 +29,116 @@ const (
 	columns
 )
 
-// english is what the decoder knows of the language, apart from the model.
+// unlistedZipf is the frequency taken for a word that the word list lacks: one use in ten million words.
+const unlistedZipf = 2
+
+// english is what the composer knows of the language, apart from the model.
 type english struct {
-	links   []link
 	classes map[class][]string
-	// Words that differ only in case or agreement, such as "I" and "me".
-	alike [][]string
+	// The function words that a guess may add.
+	links []string
+	// The preposition that a verb puts before its object.
+	prepositions map[string]string
+	// The forms of each personal pronoun, by any of them in lower case.
+	pronouns map[string]pronoun
+	// The word that the rules know in place of another.
+	synonyms map[string]string
 	// Each word's line of forms.tsv, by the word in lower case.
 	lines map[string]string
+	// The noun behind each plural, and the verb behind each form in -ing.
+	singulars, verbs map[string]string
+	// The word list's entries, by the word in lower case.
+	entries map[string]entry
 }
 
-func loadEnglish(formsPath string) (*english, error) {
+// A pronoun is the forms of one person, such as "I", "me" and "my".
+type pronoun struct{ subject, object, possessive string }
+
+// An entry is a line of the word list.
+type entry struct {
+	text string
+	// The logarithm to base ten of its uses in a thousand million words.
+	zipf float64
+	// It names a place, or is a given name.
+	place, givenName bool
+}
+
+// loadEnglish reads the tables that set-up put among the assets.
+func loadEnglish(assets string) (*english, error) {
+	forms, err := os.ReadFile(filepath.Join(assets, "forms", "forms.tsv"))
+	if err != nil {
+		return nil, fmt.Errorf("word forms: %w (make build restores them)", err)
+	}
+	words, err := os.ReadFile(filepath.Join(assets, "words", "words.tsv"))
+	if err != nil {
+		return nil, fmt.Errorf("word list: %w (make build restores it)", err)
+	}
+	return parseEnglish(string(forms), string(words))
+}
+
+func parseEnglish(forms, words string) (*english, error) {
+	e, err := parseGrammar()
+	if err != nil {
+		return nil, err
+	}
+	for line := range strings.Lines(forms) {
+		fields := strings.Split(line, "\t")
+		if len(fields) != 1+columns {
+			return nil, fmt.Errorf("word forms: forms.tsv is damaged at %.40q (make build restores it)", line)
+		}
+		e.lines[strings.ToLower(fields[0])] = line
+		for form := range strings.FieldsSeq(fields[1+plural]) {
+			e.singulars[form] = fields[0]
+		}
+		for form := range strings.FieldsSeq(fields[1+progressive]) {
+			e.verbs[form] = fields[0]
+		}
+	}
+	_, rows, _ := strings.Cut(words, "\n")
+	for line := range strings.Lines(rows) {
+		text, rest, _ := strings.Cut(line, "\t")
+		number, kinds, _ := strings.Cut(rest, "\t")
+		zipf, err := strconv.ParseFloat(number, 64)
+		if err != nil {
+			return nil, fmt.Errorf("word list: words.tsv is damaged at %.40q (make build restores it)", line)
+		}
+		if key := strings.ToLower(text); zipf >= e.entries[key].zipf {
+			e.entries[key] = entry{text, zipf, strings.Contains(kinds, "p"), strings.Contains(kinds, "g")}
+		}
+	}
+	return e, nil
+}
+
+func parseGrammar() (*english, error) {
 	var grammar struct {
-		Links   map[linkKind]string
-		Classes map[class]string
-		Alike   []string
+		Links, Prepositions, Synonyms map[string]string
+		Classes                       map[class]string
+		Pronouns                      []string
+		Frequencies                   map[string]float64
 	}
 	if err := json.Unmarshal(grammarFile, &grammar); err != nil {
 		return nil, err
 	}
-	e := &english{classes: map[class][]string{}, lines: map[string]string{}}
-	for _, kind := range slices.Sorted(maps.Keys(grammar.Links)) {
-		for word := range strings.FieldsSeq(grammar.Links[kind]) {
-			e.links = append(e.links, link{word, kind})
-		}
+	e := &english{
+		classes: map[class][]string{}, prepositions: grammar.Prepositions, pronouns: map[string]pronoun{},
+		synonyms: grammar.Synonyms, lines: map[string]string{}, singulars: map[string]string{},
+		verbs: map[string]string{}, entries: map[string]entry{},
 	}
+	for _, words := range grammar.Links {
+		e.links = append(e.links, strings.Fields(words)...)
+	}
+	slices.Sort(e.links)
 	for name, words := range grammar.Classes {
 		e.classes[name] = strings.Fields(words)
 	}
-	for _, words := range grammar.Alike {
-		e.alike = append(e.alike, strings.Fields(words))
-	}
-	table, err := os.ReadFile(formsPath)
-	if err != nil {
-		return nil, fmt.Errorf("word forms: %w (make build restores them)", err)
-	}
-	for line := range strings.Lines(string(table)) {
-		if strings.Count(line, "\t") != columns {
-			return nil, fmt.Errorf("word forms: %s is damaged at %.40q (make build restores it)", formsPath, line)
+	for _, row := range grammar.Pronouns {
+		forms := strings.Fields(row)
+		for _, form := range forms {
+			e.pronouns[strings.ToLower(form)] = pronoun{forms[0], forms[1], forms[2]}
 		}
-		word, _, _ := strings.Cut(line, "\t")
-		e.lines[strings.ToLower(word)] = line
+	}
+	for word, zipf := range grammar.Frequencies {
+		e.entries[word] = entry{text: word, zipf: zipf}
 	}
 	return e, nil
 }
@@ -96,86 +151,50 @@ func Plain(gloss string) string {
 	return strings.Join(strings.Fields(gloss), " ")
 }
 
-// is reports whether any word of a text is in a class.
-func (e *english) is(name class, text string) bool {
+// lowerWords are a text's words in lower case, without punctuation.
+func lowerWords(text string) []string {
 	text = strings.ReplaceAll(strings.ToLower(text), "’", "'")
-	if name == negation && strings.Contains(text, "n't") || name == number && strings.ContainsFunc(text, unicode.IsNumber) {
-		return true
-	}
-	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' })
-	return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(e.classes[name], word) })
+	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsNumber(r) && r != '\'' })
 }
 
-// fixed reports whether a text must never be inflected or swapped for another reading.
-func (e *english) fixed(text string) bool { return e.is(negation, text) || e.is(number, text) }
+// mentions reports whether any word of a text is in a class.
+func (e *english) mentions(name class, text string) bool {
+	return slices.ContainsFunc(lowerWords(text), func(word string) bool {
+		marked := name == negation && strings.HasSuffix(word, "n't") || name == number && strings.ContainsFunc(word, unicode.IsNumber)
+		return marked || e.is(word, name)
+	})
+}
 
-// inflections are a word's forms in some columns of the table.
-func (e *english) inflections(word string, wanted ...int) []string {
+// fixed reports whether a text must never be swapped for another word, nor be doubted for how it fits.
+func (e *english) fixed(text string) bool {
+	return e.mentions(negation, text) || e.mentions(number, text)
+}
+
+// form is a word's first form in a column of the table, or nothing.
+func (e *english) form(word string, column int) string {
 	line, listed := e.lines[word]
 	if !listed {
-		return nil
+		return ""
 	}
-	var forms []string
-	fields := strings.Split(line, "\t")[1:]
-	for _, column := range wanted {
-		forms = append(forms, strings.Fields(fields[column])...)
-	}
-	return forms
+	first, _, _ := strings.Cut(strings.TrimSpace(strings.Split(line, "\t")[1+column]), " ")
+	return first
 }
 
-func (e *english) has(word string, column int) bool { return len(e.inflections(word, column)) > 0 }
-
-// A form is one way to write a reading.
-type form struct {
-	text       string
-	participle bool
-}
-
-// forms are the ways to write a gloss. Of a phrase, only a leading verb is inflected.
-func (e *english) forms(gloss string) []form {
-	word, rest := gloss, ""
-	if at := strings.IndexByte(gloss, ' '); at >= 0 {
-		word, rest = gloss[:at], gloss[at:]
-	}
-	texts := []string{word}
-	if name, _, _ := strings.Cut(e.lines[word], "\t"); name != "" {
-		texts[0] = name
-	}
-	for _, group := range e.alike {
-		if slices.ContainsFunc(group, func(member string) bool { return strings.EqualFold(member, word) }) {
-			texts = slices.Clone(group)
-		}
-	}
-	if !e.fixed(word) && !e.is(question, word) {
-		texts = append(texts, e.inflections(word, present, past, participle, progressive)...)
-		if rest == "" {
-			texts = append(texts, e.inflections(word, plural)...)
-		}
-	}
-	var forms []form
-	for _, text := range texts {
-		if next := (form{text + rest, slices.Contains(e.inflections(word, participle), text)}); !slices.Contains(forms, next) {
-			forms = append(forms, next)
+// forms are a word and its inflections.
+func (e *english) forms(word string) []string {
+	forms := []string{word}
+	for column := range adjective {
+		if form := e.form(word, column); form != "" && !slices.Contains(forms, form) {
+			forms = append(forms, form)
 		}
 	}
 	return forms
 }
 
-// guessable is every ordinary word and form, but for names, negations, numbers and links.
-func (e *english) guessable() map[string]bool {
-	words := map[string]bool{"I": true}
-	for _, word := range slices.Concat(e.classes[closed], e.classes[qualifier], e.classes[question]) {
-		words[word] = !e.fixed(word) && word != "i"
+// frequency is the natural logarithm of the chance of a text's words, each taken alone.
+func (e *english) frequency(text string) (sum float64) {
+	for _, word := range lowerWords(text) {
+		sum += (max(e.entries[word].zipf, unlistedZipf) - 9) * math.Ln10
 	}
-	for word, line := range e.lines {
-		if strings.HasPrefix(line, word) && len(word) > 1 && !e.fixed(word) {
-			for form := range strings.FieldsSeq(line) {
-				words[form] = !e.fixed(form)
-			}
-		}
-	}
-	for _, link := range e.links {
-		delete(words, link.text)
-	}
-	return words
+	return sum
 }

@@ -1,152 +1,238 @@
 package compose
 
 import (
+	"math"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 const (
-	// From this confidence up, an item is good enough to show.
+	// From this confidence up, a word is in the caption.
 	goodEnough = 0.5
-	// Under this confidence, a sign with several readings is marked as weak in the prompt.
-	firm = 0.75
-	// From this confidence up, context may choose a sign's lesser reading.
-	rival       = 0.1
-	maxReadings = 3
-	// A lesser reading that context does not name needs this share of the best one's confidence.
-	closeRival = 0.5
-	// Of the items read, the share that must be good enough. Under it, a sentence would join words across gaps.
-	leastShare = 0.6
-	// Past these limits a sentence would take too long, and is left as fragments.
+	// The language model may make a reading's odds this many times better or worse. So it can lift a reading from
+	// minChance to goodEnough, and none from under that.
+	maxOddsRatio = 3
+	minChance    = 1.0 / (1 + maxOddsRatio)
+	// From this confidence up, a reading that is a negation cannot be ignored.
+	possibleNegation = 0.1
+	// A reading's log odds change by fitWeight times its fit, less fitOffset. Both were fitted on synthetic readings of
+	// held-back training text, by `python -m signwire_train.translation.weighing`.
+	fitWeight = 0.2
+	fitOffset = 0.0
+	// Past these limits a sentence would take too long, and is left as a fragment.
 	maxItems     = 20
 	maxTextBytes = 80
+	// A sign's later keywords are never chosen.
+	maxKeywords = 8
 )
 
-// evidence is what a sentence may be made of.
+// evidence is what a caption may be made of.
 type evidence struct {
-	english *english
-	pieces  []piece
-	// Whether a question word was read, and a word for a time to come.
-	asks, foretells bool
-	// The least confidence among the pieces.
+	terms []term
+	// A sign was not read, so a sentence would join words across a gap.
+	incomplete bool
+	// Any sentence could say the opposite of what was signed, or would take too long.
+	unsafe bool
+}
+
+// A term is a sign, a number or a spelled word that is sure enough to show.
+type term struct {
+	// Where it is in Cues.Read, and in that item's readings.
+	item, reading int
+	spelled       bool
+	// Its English words, the usual one first, and which of them fits best among the words as they were signed.
+	keywords   []string
+	likeliest  int
 	confidence float32
 }
 
-// A piece is an item that is good enough to show.
-type piece struct {
-	item     int // in Cues.Read
-	spelled  bool
-	readings []choice
+func (v evidence) confidence() float32 {
+	least := float32(1)
+	for _, t := range v.terms {
+		least = min(least, t.confidence)
+	}
+	return least
 }
 
-// A choice is a reading that may be used.
-type choice struct {
-	Reading
-	index int // in Item.Readings
-	forms []form
-}
-
-func (p piece) best() string { return p.readings[0].Text }
-
-// weigh finds the pieces among the items. It reports false if any sentence of them could say the opposite
-// of what was signed, or would be too long.
-func (e *english) weigh(cues Cues) (*evidence, bool) {
-	found := &evidence{english: e, confidence: 1}
+// evidence settles which reading each item has, and how sure that is.
+func (e *english) evidence(cues Cues, fits [][]Fit) evidence {
+	found := evidence{unsafe: cues.Broken || len(cues.Read) > maxItems}
+	var terms []term
 	for at, item := range cues.Read {
-		readings := e.choices(item)
-		if item.Headshake || e.mayBeNegated(item, readings) {
-			return nil, false
+		t := settle(item, fits[at])
+		t.item = at
+		shown := t.confidence >= goodEnough
+		negates := shown && e.mentions(negation, t.keywords[0])
+		found.unsafe = found.unsafe || item.Headshake || !negates && e.mayNegate(item)
+		repeated := t.confidence >= minChance && e.repeats(terms, t, cues.Read[at+1:])
+		switch {
+		case repeated:
+		case shown:
+			terms = append(terms, t)
+			found.unsafe = found.unsafe || len(t.keywords[0]) > maxTextBytes
+		default:
+			found.incomplete = true
 		}
-		if len(readings) == 0 {
-			continue
-		}
-		next := piece{item: at, spelled: item.Spelled, readings: readings}
-		if len(next.best()) > maxTextBytes || len(found.pieces) == maxItems {
-			return nil, false
-		}
-		found.pieces = append(found.pieces, next)
-		found.asks = found.asks || e.is(question, next.best())
-		found.foretells = found.foretells || e.is(future, next.best())
-		found.confidence = min(found.confidence, readings[0].Confidence)
 	}
-	found.dropUnsupported(cues)
-	return found, true
+	found.terms = joinNumbers(terms)
+	return found
 }
 
-// choices are an item's usable readings: none if it is doubtful.
-func (e *english) choices(item Item) []choice {
-	if len(item.Readings) == 0 || !(item.Readings[0].Confidence >= goodEnough) || Plain(item.Readings[0].Text) == "" {
-		return nil
-	}
-	if best := item.Readings[0]; item.Spelled {
-		return []choice{{Reading: best, forms: []form{{text: best.Text}}}}
-	}
-	var choices []choice
-	for index, reading := range item.Readings[:min(len(item.Readings), maxReadings)] {
-		reading.Text = Plain(reading.Text)
-		unfit := !(reading.Confidence >= rival) || reading.Text == "" || len(reading.Text) > maxTextBytes ||
-			e.fixed(reading.Text) || slices.ContainsFunc(choices, func(c choice) bool { return c.Text == reading.Text })
-		if index == 0 || !unfit && !e.fixed(choices[0].Text) {
-			choices = append(choices, choice{reading, index, e.forms(reading.Text)})
+// settle finds an item's likeliest reading by Bayes's rule. What its readings leave over stands for some other sign,
+// which fits as well as any word does on average.
+func settle(item Item, fits []Fit) term {
+	weights := make([]float64, len(item.Readings))
+	total, seen, best := 0.0, 0.0, 0
+	for i, reading := range item.Readings {
+		weights[i] = chanceOf(reading) * fits[i].oddsRatio()
+		total, seen = total+weights[i], seen+chanceOf(reading)
+		if weights[i] > weights[best] {
+			best = i
 		}
 	}
-	return choices
+	if total == 0 {
+		return term{}
+	}
+	reading := item.Readings[best]
+	t := term{reading: best, spelled: item.Spelled, keywords: reading.words(), likeliest: fits[best].keyword}
+	if item.Spelled {
+		t.keywords = []string{reading.Text}
+	}
+	t.confidence = float32(chanceOf(reading))
+	if slices.ContainsFunc(fits, func(f Fit) bool { return f.Judged }) {
+		// Its rivals' losses count towards the bound too.
+		ceiling := maxOddsRatio * chanceOf(reading) / (1 + (maxOddsRatio-1)*chanceOf(reading))
+		t.confidence = float32(min(weights[best]/(total+max(0, 1-seen)), ceiling))
+	}
+	return t
 }
 
-// mayBeNegated reports whether an item could well be a negation that the sentence would not hold.
-func (e *english) mayBeNegated(item Item, usable []choice) bool {
-	if len(usable) > 0 && e.is(negation, usable[0].Text) {
+// chanceOf is a reading's confidence, or 0 if it has no text or no valid confidence.
+func chanceOf(reading Reading) float64 {
+	if !(reading.Confidence > 0) || Plain(reading.Text) == "" {
+		return 0
+	}
+	return float64(min(reading.Confidence, 1))
+}
+
+func (f Fit) oddsRatio() float64 {
+	if !f.Judged {
+		return 1
+	}
+	return min(max(math.Exp(fitWeight*f.Nats-fitOffset), 1.0/maxOddsRatio), maxOddsRatio)
+}
+
+// vetted gives the items with only those keywords that may stand for a sign. None adds or drops a negation or a
+// number. A sign that only points is "he" or "she" only if the previous sentence says so.
+func (e *english) vetted(cues Cues) []Item {
+	mentioned := map[string]bool{}
+	for _, word := range lowerWords(cues.Previous) {
+		mentioned[e.pronouns[word].subject] = true
+	}
+	items := slices.Clone(cues.Read)
+	for at, item := range items {
+		items[at].Readings = nil
+		for _, reading := range item.Readings {
+			usual := Plain(reading.Text)
+			var keywords []string
+			for _, keyword := range reading.Keywords {
+				keyword = Plain(keyword)
+				person := e.pronouns[strings.ToLower(keyword)].subject
+				guessesSex := (person == "he" || person == "she") && !mentioned[person]
+				valid := keyword != "" && keyword != usual && len(keyword) <= maxTextBytes && len(keywords) < maxKeywords
+				if valid && !item.Spelled && !guessesSex && !e.fixed(keyword) && !e.fixed(usual) {
+					keywords = append(keywords, keyword)
+				}
+			}
+			reading.Keywords = keywords
+			items[at].Readings = append(items[at].Readings, reading)
+		}
+	}
+	return items
+}
+
+// words are a reading's usual word, and then its other keywords.
+func (r Reading) words() []string { return append([]string{Plain(r.Text)}, r.Keywords...) }
+
+func (e *english) mayNegate(item Item) bool {
+	return slices.ContainsFunc(item.Readings, func(r Reading) bool {
+		return r.Confidence >= possibleNegation && e.mentions(negation, Plain(r.Text))
+	})
+}
+
+// repeats reports whether a sign only says again what the terms before it have said: it is the sign just made, or
+// the pronoun that Auslan copies at the end of a clause. Digits are not, since TWO TWO is 22.
+func (e *english) repeats(before []term, t term, after []Item) bool {
+	if len(before) == 0 || t.spelled || e.mentions(number, t.keywords[0]) {
 		return false
 	}
-	return slices.ContainsFunc(item.Readings, func(r Reading) bool {
-		return r.Confidence >= rival && e.is(negation, Plain(r.Text))
-	})
-}
-
-// of tests whether a piece's best reading is in a class.
-func (v *evidence) of(name class) func(piece) bool {
-	return func(p piece) bool { return v.english.is(name, p.best()) }
-}
-
-// enough reports whether the pieces can make a sentence, out of so many items read. Spelled words alone
-// cannot: nothing says how they are related.
-func (v *evidence) enough(read int) bool {
-	signed := slices.ContainsFunc(v.pieces, func(p piece) bool { return !p.spelled })
-	return signed && len(v.pieces) >= 2 && float64(len(v.pieces)) >= leastShare*float64(read)
-}
-
-// dropUnsupported removes the lesser readings that are far behind the best, and that neither the background nor
-// the previous sentence names. Otherwise the model would overrule a sign only for the sake of smoother English.
-func (v *evidence) dropUnsupported(cues Cues) {
-	context := strings.ToLower(cues.Previous + " " + strings.Join(cues.Background, " "))
-	words := strings.FieldsFunc(context, func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' })
-	// Pronouns and function words are in any sentence, so they name nothing.
-	words = slices.DeleteFunc(words, func(word string) bool {
-		return v.english.is(closed, word) || slices.ContainsFunc(v.english.links, func(l link) bool { return l.text == word })
-	})
-	for i, p := range v.pieces {
-		least := closeRival * p.readings[0].Confidence
-		v.pieces[i].readings = slices.DeleteFunc(p.readings, func(c choice) bool {
-			named := slices.ContainsFunc(c.forms, func(f form) bool { return slices.Contains(words, strings.ToLower(f.text)) })
-			return c.Confidence < least && !named
-		})
+	tokens := e.tokens(before, nil)
+	last := tokens[len(tokens)-1]
+	if last.term.item == t.item-1 && strings.EqualFold(last.term.keywords[0], t.keywords[0]) {
+		return true
 	}
+	person, personal := e.personal(e.tokens([]term{t}, nil)[0])
+	if !personal || strings.Contains(t.keywords[0], " ") || !e.endsClause(after) {
+		return false
+	}
+	// In MY FATHER LOVE ME it is an object, since someone else is the subject.
+	canBeObject := e.verb(last) != "" || e.is(last.word, preposition)
+	for _, earlier := range slices.Backward(tokens) {
+		if other, found := e.pronouns[earlier.word]; found {
+			_, possessive := e.possessive(earlier)
+			return other == person && !(possessive && canBeObject)
+		}
+		if canBeObject && (e.isAlive(earlier.word) || e.isName(earlier)) {
+			return false
+		}
+	}
+	return false
 }
 
-// telling keeps the background words that name a reading of a sign in doubt. No other text on screen
-// reaches the model, so none can instruct it.
-func (v *evidence) telling(background []string) []string {
-	named := map[string]bool{}
-	for _, p := range v.pieces {
-		if len(p.readings) == 1 {
+// endsClause reports whether the items that are left hold only what Auslan puts after a clause, up to the next one.
+func (e *english) endsClause(items []Item) bool {
+	for _, item := range items {
+		if len(item.Readings) == 0 {
+			return false
+		}
+		text := strings.ToLower(Plain(item.Readings[0].Text))
+		if e.is(text, conjunction) {
+			return true
+		}
+		if text != "please" && !e.is(text, modal, verbNegation, finish) && !e.mentions(question, text) {
+			return false
+		}
+	}
+	return true
+}
+
+// tokens are the words of some terms. `chosen` gives a term's keyword by its index, and the rest have their usual one.
+func (e *english) tokens(terms []term, chosen map[int]int) []token {
+	var tokens []token
+	for at := range terms {
+		t := &terms[at]
+		keyword := t.keywords[chosen[at]]
+		if t.spelled || strings.HasSuffix(keyword, " million") || e.lines[keyword] != "" {
+			tokens = append(tokens, e.token(keyword, t))
 			continue
 		}
-		for _, reading := range p.readings {
-			for _, form := range reading.forms {
-				named[strings.ToLower(form.text)] = true
-			}
+		for word := range strings.FieldsSeq(keyword) {
+			tokens = append(tokens, e.token(word, t))
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(background), func(word string) bool { return !named[word] })
+	return tokens
+}
+
+func (e *english) token(text string, t *term) token {
+	word := strings.ReplaceAll(strings.ToLower(text), "’", "'")
+	if t.spelled {
+		return token{text: text, word: word, term: t}
+	}
+	if synonym, found := e.synonyms[word]; found {
+		text, word = synonym, synonym
+	}
+	if !startsUpper(text) {
+		text = e.capitalised(word)
+	}
+	return token{text: text, word: word, term: t}
 }

@@ -1,8 +1,7 @@
 package compose
 
 import (
-	"os"
-	"path/filepath"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -19,13 +18,15 @@ func FuzzManifest(f *testing.F) {
 	})
 }
 
-func FuzzWordForms(f *testing.F) {
-	f.Add("love\tloves\tloves\tloved\tloved\tloving\t\nPerth\t\t\t\t\t\t\n", "love it (a lot)")
-	path := filepath.Join(f.TempDir(), "forms.tsv")
-	f.Fuzz(func(t *testing.T, table, gloss string) {
-		require.NoError(t, os.WriteFile(path, []byte(table), 0o600))
-		if e, err := loadEnglish(path); err == nil {
-			require.NotEmpty(t, e.forms(Plain(gloss)))
+func FuzzGrammar(f *testing.F) {
+	f.Add("love\tloves\tloves\tloved\tloved\tloving\t\nPerth\t\t\t\t\t\t\n", "words\nPerth\t5\tp\n", "me love Perth two_(2) ^")
+	f.Fuzz(func(t *testing.T, forms, words, signs string) {
+		e, err := parseEnglish(forms, words)
+		if err != nil || strings.Contains(signs, "?") {
+			return
+		}
+		for _, sentence := range sentences(e, signed(signs)) {
+			require.NotEmpty(t, sentence.signs())
 		}
 	})
 }

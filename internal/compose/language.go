@@ -19,6 +19,9 @@ const LanguageFolder = "language"
 type Language struct {
 	english *english
 	decoder *llama.Model
+	// The keys and values of the opening text, without any LoRA.
+	opening    *llama.Cache
+	openingEnd llama.End
 }
 
 // LoadLanguage loads the one that is installed.
@@ -27,7 +30,7 @@ func LoadLanguage(runtime *inference.Runtime) (*Language, error) {
 }
 
 func loadLanguage(runtime *inference.Runtime, dir string) (*Language, error) {
-	english, err := loadEnglish(filepath.Join(runtime.Assets(), "forms", "forms.tsv"))
+	english, err := loadEnglish(runtime.Assets())
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +38,12 @@ func loadLanguage(runtime *inference.Runtime, dir string) (*Language, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Language{english, decoder}, nil
+	cache := decoder.NewCache(nil)
+	ends, err := cache.Feed(context.Background(), llama.Run{After: llama.Start, Inputs: llama.Tokens(decoder.Encode(openingText)...)})
+	if err != nil {
+		return nil, errors.Join(err, decoder.Close())
+	}
+	return &Language{english: english, decoder: decoder, opening: cache, openingEnd: ends[0]}, nil
 }
 
 // LoadWhole loads a pack that brings its own language model.
@@ -63,7 +71,7 @@ func LoadWhole(runtime *inference.Runtime, dir string) (*Model, error) {
 
 // Next gives the log of each token's chance of following the instruction and a text, for comparison with training.
 func (m *Model) Next(ctx context.Context, text string) ([]float32, error) {
-	ends, err := m.prefix.Clone().Feed(ctx, llama.Run{After: m.prefixEnd, Inputs: m.inputs(text)})
+	ends, err := m.prefix.Clone().Feed(ctx, llama.Run{After: m.prefixEnd.Place, Inputs: m.inputs(text)})
 	if err != nil {
 		return nil, err
 	}

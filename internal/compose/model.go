@@ -25,7 +25,7 @@ type Model struct {
 	manifest     description
 	// The instruction's keys and values, from which every sentence starts.
 	prefix    *llama.Cache
-	prefixEnd llama.Place
+	prefixEnd llama.End
 	// These are nil unless the pack's video tokens help.
 	mapping   *inference.Graph
 	guessable map[string]bool
@@ -105,7 +105,7 @@ func (m *Model) instruct(instruction string, adapter *llama.Adapter) error {
 	m.prefix = m.decoder.NewCache(adapter)
 	ends, err := m.prefix.Feed(context.Background(), llama.Run{After: llama.Start, Inputs: m.inputs(instruction)})
 	if err == nil {
-		m.prefixEnd = ends[0].Place
+		m.prefixEnd = ends[0]
 	}
 	return err
 }
@@ -125,43 +125,51 @@ func (m *Model) Watches(checksum string, features int) bool {
 	return video.Features == features && (video.Encoder == "" || video.Encoder == checksum)
 }
 
-// Compose makes a sentence, or a draft without words if the evidence is too thin. The same cues always give
+// Compose makes a sentence, or else gives the words that are sure enough as a fragment. The same cues always give
 // the same draft. It takes one core, and returns ctx's error as soon as ctx ends.
 func (m *Model) Compose(ctx context.Context, cues Cues) (Draft, error) {
 	if !m.UsesVideo() {
 		cues.Video = nil
 	}
-	guessing := cues.Guess && len(cues.Video) > 0
-	found, safe := m.english.weigh(cues)
-	if !safe || !guessing && !found.enough(len(cues.Read)) {
-		return Draft{}, nil
-	}
-	video, err := m.videoInputs(ctx, cues.Video)
+	cues.Read = m.english.vetted(cues)
+	fits, err := m.newReader(cues).fits(ctx, cues.Read)
 	if err != nil {
 		return Draft{}, err
 	}
-	s := search{
-		rules: newRules(found), decoder: m.decoder, cache: m.prefix.Clone(),
-		linkBonus: m.manifest.LinkBonus, tokens: map[string][]int{},
+	found := m.english.evidence(cues, fits)
+	var best *phrase
+	switch {
+	case found.unsafe:
+	case cues.Guess && len(cues.Video) > 0:
+		best, err = m.guess(ctx, cues, found)
+	case !found.incomplete:
+		best, err = m.choose(ctx, cues, m.english.candidates(found, cues))
 	}
-	if guessing {
-		s.guessable = m.guessable
+	if err != nil {
+		return Draft{}, err
+	}
+	if best == nil {
+		return m.english.fragment(found), nil
+	}
+	return best.draft(found), nil
+}
+
+// prompted starts the pack's answer to a prompt, whose signs are the given words.
+func (m *Model) prompted(ctx context.Context, cues Cues, signs []string) (*llama.Tree, error) {
+	video, err := m.videoInputs(ctx, cues.Video)
+	if err != nil {
+		return nil, err
 	}
 	words := m.manifest.Prompt
-	text := words.textCues(cues, found, guessing)
+	if !cues.Guess || len(video) == 0 {
+		cues.Background = nil
+	}
+	text := words.textCues(cues.Previous, signs, cues.Background)
 	prompt := m.inputs(text + words.Answer)
 	if len(video) > 0 {
 		prompt = slices.Concat(m.inputs(text+words.Video), video, m.inputs(words.Answer))
 	}
-	ends, err := s.cache.Feed(ctx, llama.Run{After: m.prefixEnd, Inputs: prompt})
-	if err != nil {
-		return Draft{}, err
-	}
-	best, err := s.run(ctx, ends[0])
-	if err != nil || !best.ended {
-		return Draft{}, err
-	}
-	return s.rules.draft(best.sentence), nil
+	return llama.NewTree(m.prefix, m.prefixEnd, prompt...), nil
 }
 
 func (m *Model) videoInputs(ctx context.Context, rows [][]float32) ([]llama.Input, error) {

@@ -24,27 +24,18 @@ type wording struct {
 
 // textCues is what comes between the instruction and the video. A cue that is absent loses its lead-in too.
 // Only lead-ins hold a line break, so no cue can pass for another.
-func (w wording) textCues(cues Cues, v *evidence, guessing bool) string {
-	previous := wordsOf(cues.Previous)
-	previous = previous[max(0, len(previous)-maxPreviousWords):]
+func (w wording) textCues(previous string, signs, background []string) string {
+	signs = strings.Fields(strings.Join(signs, " "))
+	return part(w.Previous, lastWords(previous)) + part(w.Signs, signs) + part(w.Background, sceneWords(background))
+}
 
-	var signs []string
-	for _, p := range v.pieces {
-		text := strings.Join(strings.Fields(p.best()), " ")
-		if len(p.readings) > 1 && p.readings[0].Confidence < firm {
-			text += "?"
-		}
-		signs = append(signs, text)
-		for _, reading := range p.readings[1:] {
-			signs = append(signs, "|", reading.Text)
-		}
-	}
+func lastWords(sentence string) []string {
+	words := wordsOf(sentence)
+	return words[max(0, len(words)-maxPreviousWords):]
+}
 
-	background := wordsOf(strings.ToLower(strings.Join(cues.Background, " ")))
-	if !guessing {
-		background = v.telling(background)
-	}
-	return part(w.Previous, previous) + part(w.Signs, signs) + part(w.Background, unique(background, maxBackgroundWords))
+func sceneWords(background []string) []string {
+	return unique(wordsOf(strings.ToLower(strings.Join(background, " "))), maxBackgroundWords)
 }
 
 func part(lead string, words []string) string {

@@ -3,197 +3,190 @@ package compose
 import (
 	"maps"
 	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"signwire/internal/testkit"
 )
 
-func testEnglish(tb testing.TB) *english {
-	tb.Helper()
-	e, err := loadEnglish(filepath.Join(testkit.Assets(tb), "forms", "forms.tsv"))
-	require.NoError(tb, err)
-	return e
-}
-
-// read makes items of words. One with a capital or a digit is spelled, "weak?" is barely good enough,
-// "doubtful??" is not, "a|b" has a rival, and "a_b" is a phrase.
-func read(text string) []Item {
-	var items []Item
-	for word := range strings.FieldsSeq(text) {
-		confidence := []float32{0.9, 0.55, 0.3}[strings.Count(word, "?")]
-		best, other, _ := strings.Cut(strings.NewReplacer("?", "", "_", " ").Replace(word), "|")
-		item := Item{Readings: []Reading{{best, confidence}}, Spelled: best != strings.ToLower(best) || best[0] <= '9'}
-		if other != "" {
-			item.Readings = append(item.Readings, Reading{other, 0.35})
-		}
-		items = append(items, item)
+// unjudged is the evidence of some cues before any language model has had a say.
+func unjudged(e *english, cues Cues) evidence {
+	cues.Read = e.vetted(cues)
+	fits := make([][]Fit, len(cues.Read))
+	for at, item := range cues.Read {
+		fits[at] = make([]Fit, len(item.Readings))
 	}
-	return items
+	return e.evidence(cues, fits)
 }
 
-func text(draft Draft) string {
-	var words []string
-	for _, word := range draft.Words {
-		words = append(words, word.Text+word.Punctuation)
+// sentences are those that the rules allow.
+func sentences(e *english, cues Cues) options {
+	found := unjudged(e, cues)
+	if found.unsafe || found.incomplete {
+		return nil
 	}
-	return strings.Join(words, " ")
+	return e.candidates(found, cues)
 }
 
-// allows reports whether any moves lead from a sentence to the wanted one.
-func allows(r rules, s sentence, wanted string) bool {
-	return s.ended && wanted == "" || !s.ended && slices.ContainsFunc(r.moves(s, nil), func(m move) bool {
-		rest, fits := strings.CutPrefix(wanted, m.written())
-		return fits && allows(r, r.apply(s, m), rest)
-	})
+func texts(all options) (written []string) {
+	for _, p := range all {
+		written = append(written, p.withCapital().String())
+	}
+	return written
 }
 
 func TestWhatMayBeSaid(t *testing.T) {
 	e := testEnglish(t)
-	for _, c := range []struct{ signed, allowed, refused string }{
-		{"dog bite man", "the dog bit a man.", "the man bit a dog."},
-		{"dog bite man", "dogs are biting the men.", "the dog was bitten by the man."},
-		{"police arrest man", "police have arrested a man.", "arrest the police man."},
-		{"me like dog not", "I do not like dogs.", "I like dogs."},
-		{"me hungry not", "I am not hungry.", "I am hungry not."},
-		{"me happy not sad", "I am happy, not sad.", "I am not happy, sad."},
-		{"he go not school", "he did not go to school.", "he could not go to school."},
-		{"she don't_know", "she doesn't know.", "she knows."},
-		{"tomorrow we go Perth", "we will go to Perth tomorrow.", "we will go from Perth tomorrow."},
-		{"we go Perth", "we went to Perth.", "we will go to Perth."},
-		{"last week shop close", "the shop closed last week.", "the last shop closed in a week."},
-		{"you live where", "where do you live?", "where does he live?"},
-		{"you hungry", "you are hungry.", "are you hungry."},
-		{"you hungry", "you were hungry.", "you are hungry?"},
-		{"me buy car red", "I bought a red car.", "I bought the reddest car."},
-		{"fire destroy house three", "a fire destroyed three houses.", "a fire destroyed houses."},
-		{"dog twenty five die", "dogs twenty five died.", "twenty dogs five died."},
-		{"two three people", "two three people.", "two to three people."},
-		{"hundred people", "a hundred people.", "hundreds of people."},
-		{"Sam money", "Sam and the money.", "Sam has money."},
-		{"me work", "I am working.", "I do work."},
-		{"rain monday", "it is raining on Monday.", "it rains on Monday."},
-		{"me see Flood", "I saw Flood.", "I saw Floods."},
-		{"Sam like? school", "Sam likes school.", "Sam is at school."},
-		{"river food?|flood", "the river flooded.", "the river food flooded."},
-		{"six?|seven dog", "six dogs.", "seven dogs."},
-		{"sick?|six dog", "sick dogs.", "six dogs."},
-		{"baby cat?? sleep", "the baby sleeps.", "the baby cat sleeps."},
-		{"time_(on_a_watch) go", "it is time to go.", "time on a watch goes."},
+	for _, c := range []struct{ signs, allowed, refused string }{
+		{"dog bite man", "The dog bites a man.", "The man bites a dog."},
+		{"Cowan like school", "Cowan likes school.", "Cowan likes to school."},
+		{"cake me want", "I want a cake.", "I wanted a cake."},
+		{"me cake want", "I want a cake.", "The cake wants me."},
+		{"cake want me", "I want a cake.", "The cake wants me."},
+		{"beach we go will", "We will go to the beach.", "We go to the beach."},
+		{"me swim can", "I can swim.", "Can I swim?"},
+		{"can me swim", "Can I swim?", "I can swim."},
+		{"pen me have can please", "Can I have a pen, please?", "I can have a pen, please."},
+		{"me finish wash car", "I washed the car.", "I finished washing the car."},
+		{"me wash finish car", "I washed the car.", "I wash the car."},
+		{"you eat finish ^", "Did you eat?", "You ate."},
+		{"me homework finish", "I finished the homework.", "I was homework."},
+		{"your dog how_old/age", "How old is your dog?", "How old are you?"},
+		{"you name what", "What is your name?", "What do you name?"},
+		{"you cry because", "Why are you crying?", "You cry because."},
+		{"me tired why me work ^", "I am tired because I work.", "Why am I tired?"},
+		{"you nurse you", "You are a nurse.", "Are you a nurse?"},
+		{"you nurse you ^", "Are you a nurse?", "You are a nurse."},
+		{"me want want tea me", "I want tea.", "I want to want tea."},
+		{"my father love me", "My father loves me.", "I love my father."},
+		{"me mother tall", "My mother is tall.", "I am a tall mother."},
+		{"you want me help you", "You want me to help you.", "You want me to help."},
+		{"me hungry not", "I am not hungry.", "I am hungry."},
+		{"she don't_know", "She doesn't know.", "She knows."},
+		{"tomorrow we go Perth", "We will go to Perth tomorrow.", "We go to Perth tomorrow."},
+		{"last_week shop close", "The shop closed last week.", "The shop closes last week."},
+		{"me buy car red", "I buy a red car.", "I bought a red car."},
+		{"fire destroy house three", "The fire destroys 3 houses.", "The fire destroys houses."},
+		{"me twenty five old", "I am 25 years old.", "I am 20 years old."},
+		{"tomorrow rain", "It will rain tomorrow.", "It rains tomorrow."},
+		{"who love you", "Who loves you?", "Who do you love?"},
+		{"you love who", "Who do you love?", "Who loves you?"},
+		{"please help_me", "Please help me.", "Please, I help."},
+		{"me think you sick not", "I think you are not sick.", "I think you are sick."},
+		{"me need time_(on_a_watch)", "I need time.", "I need time on a watch."},
 	} {
-		found, safe := e.weigh(Cues{Read: read(c.signed)})
-		require.True(t, safe, c.signed)
-		r := newRules(found)
-		assert.True(t, allows(r, r.start(), " "+c.allowed), "%s: %s", c.signed, c.allowed)
-		assert.False(t, allows(r, r.start(), " "+c.refused), "%s: %s", c.signed, c.refused)
+		written := texts(sentences(e, signed(c.signs)))
+		assert.Contains(t, written, c.allowed, c.signs)
+		assert.NotContains(t, written, c.refused, c.signs)
 	}
 }
 
-func TestADistantReadingNeedsContextToNameIt(t *testing.T) {
+func TestWhatMakesNoSentence(t *testing.T) {
 	e := testEnglish(t)
-	for _, c := range []struct {
-		cues     Cues
-		readings int
-	}{
-		{Cues{Read: read("food|flood"), Previous: "The river rose.", Background: []string{"rain"}}, 1},
-		{Cues{Read: read("food|flood"), Background: []string{"floods"}}, 2},
-		{Cues{Read: read("food|flood"), Previous: "The town was flooded."}, 2},
-		{Cues{Read: read("food?|flood")}, 2},
-		{Cues{Read: read("like|my"), Previous: "My name is Sam."}, 1},
+	for why, cases := range map[string][]string{
+		"the verb is missing":         {"me coffee", "you me house", "me school", "me my mother", "you where", "me can teacher"},
+		"the subject is missing":      {"want coffee", "book read", "my like coffee"},
+		"the object is missing":       {"me want", "my father love"},
+		"either could be the subject": {"Sam me like", "dog me bite", "you me help", "book give me", "love you who"},
+		"the negation has two places": {"me happy not sad", "me try not cry", "not me go", "me eat not finish"},
+		"a negation is in doubt":      {"me like coffee not??", "me want?|don't_want coffee"},
+		"a sign was not read":         {"me like big?? dog"},
+		"nothing relates the words":   {"drink want movie look", "Sam Perth", "Sam money"},
+		"the point has no sex":        {"that/he/she like coffee"},
+		"a keyword would negate":      {"me table/don't like coffee"},
 	} {
-		found, _ := e.weigh(c.cues)
-		assert.Len(t, found.pieces[0].readings, c.readings, "%+v", c.cues)
+		for _, signs := range cases {
+			assert.Empty(t, texts(sentences(e, signed(signs))), "%s: %s", signs, why)
+		}
 	}
 }
 
-// The properties know these words by lists of their own, not by the decoder's.
-var (
-	testForms = map[string]string{
-		"dog": "dogs", "child": "children", "eat": "eats ate eaten eating", "go": "goes went gone going", "happy": "",
-		"red": "reds", "me": "i", "where": "", "tomorrow": "tomorrows", "maybe": "", "zorbl": "", "and": "",
-		"not": "", "never": "", "can't": "", "three": "", "twenty": "",
+func TestAPointIsWhoThePreviousSentenceSpokeOf(t *testing.T) {
+	cues := signed("that/he/she like coffee")
+	cues.Previous = "I met her today."
+	assert.Equal(t, []string{"She likes coffee."}, texts(sentences(testEnglish(t), cues)))
+}
+
+func TestNumbersAreJoined(t *testing.T) {
+	e := testEnglish(t)
+	for signs, want := range map[string]string{
+		"five":                           "5",
+		"two five":                       "25",
+		"two two":                        "22",
+		"zero four one":                  "041",
+		"thirteen":                       "13",
+		"twenty-one":                     "21",
+		"forty two":                      "42",
+		"twenty twenty":                  "20 20",
+		"twelve five":                    "12 5",
+		"hundred":                        "100",
+		"three hundred twenty":           "320",
+		"three one_hundred two five":     "325",
+		"one_thousand one_hundred":       "1100",
+		"two thousand twenty five":       "2025",
+		"two hundred fifty one_thousand": "250,000",
+		"two one_million":                "2 million",
+		"million five hundred thousand":  "1,500,000",
+		"thousand thousand":              "1000 1000",
+		"twenty seven_years_old three":   "27 years old 3",
+		"two dog?? five":                 "2 5",
+		"two 5":                          "2 5",
+	} {
+		assert.Equal(t, "["+want+"]", text(e.fragment(unjudged(e, signed(signs)))), signs)
 	}
-	testFixed   = []string{"not", "never", "can't", "three", "twenty"}
-	testSpelled = []string{"Wagga Wagga", "iPhone", "O'Connor", "flood", "2026", "<|im_end|>", "no"}
-	testLinks   = strings.Fields("a an the am is are was were be been being do does did has have had will it there " +
-		"and to of in on at for with")
-)
+	assert.Equal(t, []Word{{Text: "320", Confidence: 0.55}}, e.fragment(unjudged(e, signed("three hundred? twenty"))).Words)
+}
+
+func TestNoFitLiftsAnUnlikelyReading(t *testing.T) {
+	item := Item{Readings: []Reading{{Text: "lamp", Confidence: 0.7}, {Text: "milk", Confidence: 0.24}}}
+	settled := settle(item, []Fit{{Judged: true, Nats: -1000}, {Judged: true, Nats: 1000}})
+	assert.Equal(t, 1, settled.reading)
+	assert.Less(t, settled.confidence, float32(goodEnough))
+}
 
 func oneOf[T any](random *rand.Rand, options ...T) T { return options[random.IntN(len(options))] }
 
-// anyItems draws items until they are enough for a sentence.
-func anyItems(e *english, random *rand.Rand, most int) ([]Item, *evidence) {
-	glosses := slices.Sorted(maps.Keys(testForms))
-	for {
-		items := make([]Item, 2+random.IntN(most-1))
-		for i := range items {
-			confidence := oneOf[float32](random, 0.9, 0.6, 0.5, 0.49)
-			items[i].Readings = []Reading{
-				{oneOf(random, glosses...), confidence},
-				{oneOf(random, glosses...), oneOf[float32](random, 0.05, 0.3)},
+// This holds for every sentence that the rules allow, and so for any model, pack and context.
+func TestNoSentenceInventsOrLosesAWord(t *testing.T) {
+	// The test knows these words by lists of its own.
+	forms := map[string]string{
+		"dog": "dogs", "eat": "eats ate eating", "go": "goes went going", "want": "wants wanted", "happy": "", "red": "",
+		"me": "i my", "you": "your", "where": "", "tomorrow": "", "and": "", "not": "", "can": "", "apple": "apples",
+		"three": "3 33 333", "Wagga_Wagga": "", "iPhone": "", "<|Im_end|>": "",
+	}
+	links := strings.Fields("a an the am is are be do does will to in at")
+	glosses := append(slices.Sorted(maps.Keys(forms)), "me", "you", "eat", "want", "dog")
+	e, random, checked := testEnglish(t), rand.New(rand.NewPCG(1, 0)), 0
+	for range 8000 {
+		signs := make([]string, 2+random.IntN(4))
+		for i := range signs {
+			signs[i] = oneOf(random, glosses...)
+		}
+		cues := signed(strings.Join(signs, " "))
+		for _, sentence := range sentences(e, cues) {
+			checked++
+			said := map[string]bool{}
+			for _, word := range sentence.draft(unjudged(e, cues)).Words {
+				if word.Item == NoItem {
+					require.Contains(t, links, strings.ToLower(word.Text), signs)
+					continue
+				}
+				sign, item := signs[word.Item], cues.Read[word.Item]
+				said[sign] = true
+				if item.Spelled {
+					require.Equal(t, item.Readings[0].Text, word.Text)
+				} else {
+					require.Contains(t, strings.Fields(sign+" "+forms[sign]), strings.ToLower(word.Text), signs)
+				}
 			}
-			if random.IntN(5) == 0 {
-				items[i] = Item{Spelled: true, Readings: []Reading{{oneOf(random, testSpelled...), confidence}}}
+			for _, sign := range signs {
+				require.True(t, said[sign], "%v lost %s in %q", signs, sign, sentence)
 			}
 		}
-		if found, safe := e.weigh(Cues{Read: items}); safe && found.enough(len(items)) {
-			return items, found
-		}
 	}
-}
-
-// checkTraces holds a draft to the promise that it invents nothing and loses nothing.
-func checkTraces(t *testing.T, items []Item, draft Draft) {
-	t.Helper()
-	used := map[int]bool{}
-	for _, word := range draft.Words {
-		lower := strings.ToLower(word.Text)
-		if word.Item == NoItem {
-			require.Contains(t, testLinks, lower)
-			continue
-		}
-		item := items[word.Item]
-		gloss := item.Readings[word.Reading].Text
-		require.False(t, used[word.Item], "%q is said twice", gloss)
-		require.GreaterOrEqual(t, item.Readings[0].Confidence, float32(0.5))
-		require.Equal(t, item.Readings[word.Reading].Confidence, word.Confidence)
-		used[word.Item] = true
-		if item.Spelled {
-			require.Equal(t, gloss, word.Text)
-			continue
-		}
-		require.Contains(t, strings.Fields(gloss+" "+testForms[gloss]), lower)
-		if word.Reading > 0 {
-			require.NotContains(t, testFixed, gloss)
-			require.NotContains(t, testFixed, item.Readings[0].Text)
-		}
-	}
-	for at, item := range items {
-		require.Equal(t, item.Readings[0].Confidence >= 0.5, used[at], "%q", item.Readings[0].Text)
-	}
-}
-
-// Moves are taken at random, so this holds for any model, pack and context.
-func TestNoMovesInvent(t *testing.T) {
-	e := testEnglish(t)
-	random := rand.New(rand.NewPCG(1, 0))
-	for range 400 {
-		items, found := anyItems(e, random, 8)
-		r := newRules(found)
-		s := r.start()
-		for !s.ended {
-			moves := r.moves(s, nil)
-			require.NotEmpty(t, moves, "a dead end after %v", s.words)
-			require.LessOrEqual(t, len(s.words), (maxLinks+1)*len(items))
-			s = r.apply(s, oneOf(random, moves...))
-		}
-		checkTraces(t, items, r.draft(s))
-	}
+	require.Greater(t, checked, 300)
 }
 
 func TestGuessesAreNeverNamesNumbersOrNegations(t *testing.T) {

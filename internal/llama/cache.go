@@ -42,7 +42,8 @@ func (m *Model) Vectors(rows []float32) []Input {
 	return inputs
 }
 
-// Run is inputs that continue the text which ends at a place.
+// Run is inputs that continue the text which ends at a place. Each input takes the cache's next place,
+// so a run can follow an earlier one of the same pass.
 type Run struct {
 	After  Place
 	Inputs []Input
@@ -132,7 +133,7 @@ func (c *Cache) plan(runs []Run) (*pass, error) {
 	p := &pass{before: c.before, positions: c.positions}
 	width := c.model.shape.Width
 	for _, run := range runs {
-		if len(run.Inputs) == 0 || run.After < Start || int(run.After) >= len(c.before) {
+		if len(run.Inputs) == 0 || run.After < Start || int(run.After) >= len(p.before) {
 			return nil, errors.New("a run is empty, or follows a place that is not in the cache")
 		}
 		last := run.After

@@ -66,6 +66,25 @@ func TestModel(t *testing.T) {
 		assert.Equal(t, text, model.Decode(model.Encode(text)))
 	})
 
+	t.Run("a tree scores each text as it is scored alone", func(t *testing.T) {
+		cache := model.NewCache(nil)
+		start := feed(t, cache, run(Start, "Yesterday"))[0]
+		tree := NewTree(cache, start, Tokens(model.Encode(" the river")...)...)
+		for _, texts := range [][]string{{" rose quickly.", " rose again", " fell"}, {" rose quickly. Then"}} {
+			var encoded [][]int
+			for _, text := range texts {
+				encoded = append(encoded, model.Encode(text))
+			}
+			scores, err := tree.Score(t.Context(), encoded...)
+			require.NoError(t, err)
+			for i, tokens := range encoded {
+				last := len(tokens) - 1
+				alone := feed(t, model.NewCache(nil), run(Start, "Yesterday the river"+model.Decode(tokens[:last])))[0]
+				assert.InDelta(t, alone.Next[tokens[last]], scores[i][last], 0.35, texts[i])
+			}
+		}
+	})
+
 	t.Run("8 bits stay close to float32", func(t *testing.T) {
 		end := feed(t, model.NewCache(nil), run(Start, expected.Prompt))[0]
 		for token, chance := range expected.Next {
