@@ -15,10 +15,11 @@ const (
 	minChance    = 1.0 / (1 + maxOddsRatio)
 	// From this confidence up, a reading that is a negation cannot be ignored.
 	possibleNegation = 0.1
-	// A reading's log odds change by fitWeight times its fit, less fitOffset. Both were fitted on synthetic readings of
-	// held-back training text, by `python -m signwire_train.translation.weighing`.
-	fitWeight = 0.2
-	fitOffset = 0.0
+	// A reading's log odds change by fitWeight times its fit. Signs in a row are not English, so even the right ones fit
+	// poorly, and neighbourBonus makes up for that. Both were fitted on synthetic readings of held-back training text,
+	// by `python -m signwire_train.translation.weighing`.
+	fitWeight      = 0.13
+	neighbourBonus = 0.22
 	// Past these limits a sentence would take too long, and is left as a fragment.
 	maxItems     = 20
 	maxTextBytes = 80
@@ -119,7 +120,7 @@ func (f Fit) oddsRatio() float64 {
 	if !f.Judged {
 		return 1
 	}
-	return min(max(math.Exp(fitWeight*f.Nats-fitOffset), 1.0/maxOddsRatio), maxOddsRatio)
+	return min(max(math.Exp(fitWeight*f.Nats+neighbourBonus*float64(f.Neighbours)), 1.0/maxOddsRatio), maxOddsRatio)
 }
 
 // vetted gives the items with only those keywords that may stand for a sign. None adds or drops a negation or a

@@ -25,6 +25,8 @@ type Fit struct {
 	Judged bool `json:"judged"`
 	// The pointwise mutual information of the reading with what is around it. Above 0 it fits better than chance.
 	Nats float64 `json:"nats"`
+	// How many words stand beside it: 0, 1 or 2.
+	Neighbours int `json:"neighbours"`
 	// Which of the reading's keywords fits best.
 	keyword int
 }
@@ -137,6 +139,7 @@ func (r *reader) fits(ctx context.Context, items []Item) ([][]Fit, error) {
 		priors, ratios = priors+prior, ratios+ratio
 		fit := &fits[t.item][t.reading]
 		fit.Judged, fit.Nats = true, math.Log(ratios/priors)
+		fit.Neighbours = len(t.words) - max(t.place, 1)
 		if ratio > best && len(items) > 1 {
 			best, fit.keyword = ratio, t.keyword
 		}

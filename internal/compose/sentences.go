@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 )
 
 const (
@@ -81,7 +80,7 @@ func (e *english) sentence(tokens []token, brows bool) options {
 	tokens = tokens[:len(tokens)-len(after)]
 	polite := wordsIn(before) == "please" || wordsIn(after) == "please"
 
-	body := e.clauses(tokens, brows || polite && strings.Contains(" "+wordsIn(tokens)+" ", " can "))
+	body := e.askedOrTold(tokens, brows || polite && slices.ContainsFunc(tokens, func(t token) bool { return t.word == "can" }))
 	lead := just(before...).marked(",")
 	if polite && len(body) == 0 {
 		body = e.request(tokens)
@@ -99,6 +98,23 @@ func (e *english) sentence(tokens []token, brows bool) options {
 		all = append(all, sequence(lead, written).marked(mark)...)
 	}
 	return all
+}
+
+// askedOrTold decides whether tokens ask for a yes or a no. Brows are a weak sign of that, so the subject counts too.
+// Of the short sentences in Auslan-Daily's training subtitles, 1 in 849 about "I" with no modal is such a question,
+// and 161 in 442 about "you" are.
+func (e *english) askedOrTold(tokens []token, yesNo bool) options {
+	told := e.clauses(tokens, false)
+	about := func(subject string) func(phrase) bool {
+		return func(p phrase) bool { return !p.asks() && e.pronouns[p.tokens[0].word].subject == subject }
+	}
+	switch {
+	case !yesNo && !e.mentions(advice, wordsIn(tokens)):
+		return slices.DeleteFunc(told, func(p phrase) bool { return about("you")(p) && p.tokens[0].text == "you" })
+	case !yesNo, slices.ContainsFunc(told, about("I")) && !e.mentions(modal, wordsIn(tokens)):
+		return told
+	}
+	return e.clauses(tokens, true)
 }
 
 // courtesy finds the likes of "hello" at the start of some tokens, or the likes of "please" at their end.
@@ -160,5 +176,7 @@ func (e *english) clauses(tokens []token, yesNo bool) options {
 
 // statement writes a clause that asks nothing.
 func (e *english) statement(tokens []token) options {
-	return slices.DeleteFunc(e.clause(tokens, false), func(p phrase) bool { return p.tokens[len(p.tokens)-1].punctuation == "?" })
+	return slices.DeleteFunc(e.clause(tokens, false), phrase.asks)
 }
+
+func (p phrase) asks() bool { return p.tokens[len(p.tokens)-1].punctuation == "?" }

@@ -19,6 +19,8 @@ const (
 	question     class = "question"
 	modal        class = "modal"
 	finish       class = "finish"
+	// The modals that tell someone what to do.
+	advice class = "advice"
 	// Adverbs such as "always", which stand between the subject and the verb.
 	beforeVerb  class = "before verb"
 	adverb      class = "adverb"

@@ -16,9 +16,10 @@ type translateCommand struct {
 	deviceFlag
 	Cues string `arg:"" help:"A file with one sentence's cues on each line, as JSON."`
 	Pack string `required:"" placeholder:"DIR" help:"The translation pack to compose with."`
+	Fits bool   `help:"Write how well each reading fits its sentence, in place of the draft."`
 }
 
-// Run writes one draft for each line.
+// Run writes one answer for each line.
 func (c *translateCommand) Run(ctx context.Context, console *console) (err error) {
 	file, err := os.Open(c.Cues)
 	if err != nil {
@@ -38,12 +39,17 @@ func (c *translateCommand) Run(ctx context.Context, console *console) (err error
 	in.DisallowUnknownFields()
 	for line := 1; in.More(); line++ {
 		var cues compose.Cues
-		var draft compose.Draft
-		if err = in.Decode(&cues); err == nil {
-			draft, err = model.Compose(ctx, cues)
+		var answer any
+		err = in.Decode(&cues)
+		switch {
+		case err != nil:
+		case c.Fits:
+			answer, err = model.Fits(ctx, cues)
+		default:
+			answer, err = model.Compose(ctx, cues)
 		}
 		if err == nil {
-			err = out.Encode(draft)
+			err = out.Encode(answer)
 		}
 		if err != nil {
 			return fmt.Errorf("%s, line %d: %w", c.Cues, line, err)

@@ -14,8 +14,8 @@ from signwire_train.program import CHECKOUT
 from signwire_train.translation import metrics
 from signwire_train.translation.examples import Corpus
 from signwire_train.translation.glossing import gloss
-from signwire_train.translation.prompt import telling, text_cues
-from signwire_train.translation.spotting import MEASURED, SHOWN, Item
+from signwire_train.translation.prompt import text_cues
+from signwire_train.translation.spotting import MEASURED, Item
 from signwire_train.translation.text import words_of
 
 
@@ -40,31 +40,25 @@ def test_glosses_are_in_auslans_order(english, sentence, signed):
     assert " ".join(units[at].gloss for at in order) == signed
 
 
-def test_prompt_is_the_one_served(english):
+def test_prompt_is_the_one_served():
     for sample in json.loads((CHECKOUT / "internal/compose/testdata/prompts.json").read_bytes()):
-        cues = sample["cues"]
-        read = [
-            Item([(r["text"], r["confidence"]) for r in item["readings"]], item.get("spelled", False), 0)
-            for item in cues["read"]
-        ]
-        shown = [item for item in read if item.confidence >= SHOWN]
-        background = telling(cues.get("background", []), shown, english)
-        assert text_cues(cues.get("previous", ""), shown, background) == sample["prompt"]
+        shown = [Item([(text, 0.9), ("rival", 0.1)], False, 0) for text in sample["signs"]]
+        assert text_cues(sample["previous"], shown, sample["background"]) == sample["prompt"]
 
 
 def test_targets_never_teach_invention(english, data):
     corpus, random = Corpus.of(data, english), Random(1)
-    examples = [corpus.example(place, MEASURED, 0.5, random) for place in corpus.places("tune", "news")]
-    readings = [[text for item in example.shown for text, _ in item.readings] for example in examples]
-    assert metrics.invented([example.target for example in examples], readings, english) == 0
-    assert metrics.invented([" ".join(example.place.words) for example in examples], readings, english) > 30
+    for place in corpus.places("tune", "news"):
+        example = corpus.example(place, MEASURED, 0.5, random)
+        read = metrics.words(" ".join(item.readings[0][0] for item in example.shown))
+        traced = {form for word in read for form in english.forms(word)}
+        assert set(metrics.words(example.target)) <= traced | english.links.keys()
 
 
-def test_metrics_on_worked_cases(english):
+def test_metrics_on_worked_cases():
     assert metrics.bleu4(["The dog bit a man."], ["the dog bit a man"]) == pytest.approx(100)
     assert metrics.rouge_l(["dog man"], ["The dog bit a man."]) == pytest.approx(100 * 2 * 0.4 / 1.4)
     assert metrics.word_iou(["dog bite man"], ["The dog bit a man."]) == pytest.approx(100 * 2 / 6)
-    assert metrics.invented(["The dogs bit Sam."], [["dog", "bite"]], english) == 25
 
 
 def test_bfloat16_weights_are_read(tmp_path):

@@ -7,7 +7,8 @@ from random import Random
 from signwire_train.clip_list import read_rows
 from signwire_train.translation.english import English
 from signwire_train.translation.glossing import UNSIGNED, Unit, gloss
-from signwire_train.translation.spotting import SHOWN, Errors, Item, spot
+from signwire_train.translation.prompt import as_shown
+from signwire_train.translation.spotting import Errors, Item, spot
 from signwire_train.translation.text import Story, read_stories
 
 _WORDS = range(3, 17)
@@ -43,7 +44,8 @@ class Example:
 
     @property
     def shown(self) -> list[Item]:
-        return [item for item in self.read if item.confidence >= SHOWN]
+        """In English order, into which the decoder's rules have put the signs before the pack sees them."""
+        return sorted(as_shown(self.read), key=lambda item: item.unit)
 
 
 class Corpus:
@@ -95,9 +97,8 @@ class Corpus:
     def _target(self, units: list[Unit], read: list[Item]) -> str:
         # The decoder says every sign that is shown, so a false hit stands in the place of the word that was signed.
         said = {
-            item.unit: units[item.unit].text if units[item.unit].gloss in dict(item.readings) else item.readings[0][0]
-            for item in read
-            if item.confidence >= SHOWN
+            item.unit: units[item.unit].text if units[item.unit].gloss == item.readings[0][0] else item.readings[0][0]
+            for item in as_shown(read)
         }
         words: list[str] = []
         links: list[str] = []

@@ -21,8 +21,8 @@ _FORMAT = 1
 # On 90 `tune` sentences this raised BLEU-4 from 37 to 41, and brought their length to 96% of the references'.
 _LINK_BONUS = 0.8
 _PROBES = (
-    "\nSigns: yesterday storm damage Wagga house 3\nEnglish:",
-    "\nBefore: Dr O'Neil's team won.\nSigns: you live? | life where\nScene: life\nEnglish: where do",
+    "\nSigns: storm damage 3 Wagga house yesterday\nEnglish:",
+    "\nBefore: Dr O'Neil's team won.\nSigns: where you live\nScene: life\nEnglish: where do",
 )
 # signwire's weights have 8 bits. The most of the next token's probability that this may move:
 _MOST_MOVED = 0.15

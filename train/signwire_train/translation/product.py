@@ -23,9 +23,19 @@ class Composer:
         self._signwire, self._model = signwire, model
 
     def compose(self, cues: Iterable[dict[str, Any]]) -> list[str]:
-        """Gives a sentence for each of the cues, or nothing where the evidence was too thin."""
-        drafts = program.ask(self._signwire, cues, "translate", f"--pack={self._model}")
-        return [" ".join(word["text"] + word["punctuation"] for word in draft["words"] or []) for draft in drafts]
+        """Gives a caption for each of the cues: a sentence, a fragment or nothing."""
+        return list(map(caption_of, self.drafts(cues)))
+
+    def drafts(self, cues: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
+        return program.ask(self._signwire, cues, "translate", f"--pack={self._model}")
+
+    def fits(self, cues: Iterable[dict[str, Any]]) -> list[list[list[dict[str, Any]]]]:
+        """How well each reading of each item suits its sentence, for each of the cues."""
+        return program.ask(self._signwire, cues, "translate", "--fits", f"--pack={self._model}")
+
+
+def caption_of(draft: dict[str, Any]) -> str:
+    return " ".join(word["text"] + word["punctuation"] for word in draft["words"] or [])
 
 
 @contextlib.contextmanager

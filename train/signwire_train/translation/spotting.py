@@ -8,7 +8,6 @@ from signwire_train.translation.glossing import Unit
 
 # These are the decoder's: internal/compose/evidence.go.
 SHOWN = 0.5
-FIRM = 0.75
 RIVAL = 0.1
 
 

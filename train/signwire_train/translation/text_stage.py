@@ -10,7 +10,7 @@ from signwire_train.training.loop import Step
 from signwire_train.translation.examples import Corpus, Example, Place
 from signwire_train.translation.glossing import UNSIGNED
 from signwire_train.translation.learner import Learner, Lesson
-from signwire_train.translation.prompt import telling, text_cues
+from signwire_train.translation.prompt import text_cues
 from signwire_train.translation.recipe import Recipe
 from signwire_train.translation.spotting import MEASURED, NO_ERRORS
 
@@ -20,8 +20,6 @@ _AT_A_TIME = 8
 _SHARES = (0.45, 0.25, 0.3)
 _SHORT = 10  # words
 _WELL_READ = 0.55
-# Far more than a real picture shows, because few background words bear on a sign in doubt.
-_PICTURED = 0.5
 _TRIES = 100
 
 
@@ -53,9 +51,7 @@ class TextStage:
         recipe, examples = self._recipe, [self._composable(random) for _ in range(count)]
         lessons = []
         for example, previous in zip(examples, self._previous(examples, random), strict=True):
-            background = recipe.thinned(example.background, random) if recipe.keeps("background", random) else []
-            background = telling(background, example.shown, self._corpus.english)
-            cues = text_cues(" ".join(recipe.thinned(previous.split(), random)), example.shown, background)
+            cues = text_cues(" ".join(recipe.thinned(previous.split(), random)), example.shown, [])
             lessons.append(Lesson(cues, example.target))
         return lessons
 
@@ -69,17 +65,17 @@ class TextStage:
         dropped words of this cue, which itself is never dropped: without video, nothing else may be said."""
         share = random.random() ** 2
         errors = replace(MEASURED, missed=share * MEASURED.missed, unspelled=share * MEASURED.unspelled)
-        return self._corpus.example(place, NO_ERRORS if random.random() < _WELL_READ else errors, _PICTURED, random)
+        return self._corpus.example(place, NO_ERRORS if random.random() < _WELL_READ else errors, 0, random)
 
     def _composable(self, random: Random) -> Example:
-        """Draws until enough was read for the decoder to attempt a sentence."""
+        """Draws until every sign was read, as the decoder needs for a sentence."""
         [places] = random.choices(
             self._pools, [share * bool(pool) for share, pool in zip(_SHARES, self._pools, strict=True)]
         )
         for _ in range(_TRIES):
             example = self._example(random.choice(places), random)
             shown = example.shown
-            if len(shown) >= max(2, 0.6 * len(example.read)) and not all(item.spelled for item in shown):
+            if len(shown) >= max(2, len(example.read)) and not all(item.spelled for item in shown):
                 break
         return example
 

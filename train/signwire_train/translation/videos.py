@@ -21,9 +21,10 @@ class Video:
 
 
 def read_videos(data: Path, split: str, extractor: Extractor, signs: Path, hold_out: str = "") -> list[Video]:
-    """Of the `train` clips it takes every second one, which the other models have tracked already,
-    and all of those by a signer who is held out."""
-    clips = [row for row in read_rows(data) if (row["kind"], row["split"]) == ("sentence", split)]
+    """Reads the ASL sentences, the only ones with a `train` split. Of those it takes every second one, which the
+    other models have tracked already, and all of those by a signer who is held out."""
+    wanted = ("sentence", "asl", split)
+    clips = [row for row in read_rows(data) if (row["kind"], row["language"], row["split"]) == wanted]
     clips = [row for at, row in enumerate(clips) if split != "train" or at % 2 or row["signer"] == hold_out]
     if not clips:
         return []
