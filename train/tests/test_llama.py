@@ -35,6 +35,12 @@ def sentencepiece():
     return tokenizer
 
 
+class Float32Team(Team):
+    """Computes as the reference does, even on a CPU where the trainer would take bfloat16."""
+
+    has_bfloat16 = False
+
+
 @pytest.fixture(scope="module")
 def llama(tmp_path_factory):
     folder, tokenizer = tmp_path_factory.mktemp("llama"), sentencepiece()
@@ -59,7 +65,7 @@ def llama(tmp_path_factory):
     options.add_commands(parser.add_subparsers())
     given = parser.parse_args(["translation", "--paper", "--lora-on=qkv", "--steps=1", "--learning-rate=0.1"])
     recipe = Recipe.settle(given, {})
-    return Learner(folder, recipe, Team(torch.device("cpu"))), recipe, reference
+    return Learner(folder, recipe, Float32Team(torch.device("cpu"))), recipe, reference
 
 
 @pytest.mark.parametrize("text", TEXTS)
