@@ -12,31 +12,45 @@ import (
 
 // captionCommand captions files as fast as it can.
 type captionCommand struct {
+	Format string `enum:"vtt,srt,jsonl" default:"vtt" help:"What to write to standard output: vtt, srt or jsonl."`
+	batchFlags
+}
+
+func (c *captionCommand) Run(ctx context.Context, console *console) error {
+	return c.runBatch(console, func(load modelLoader, options offline.Options, reporter *captionReporter) error {
+		options.Format = offline.Format(c.Format)
+		return offline.Caption(ctx, reporter.above(console.stdout), c.Videos, load, options, reporter)
+	})
+}
+
+// batchFlags are embedded by the commands that caption video files.
+type batchFlags struct {
 	Videos []string `arg:"" name:"video" sep:"none" help:"Any files that ffmpeg can read."`
-	Format string   `enum:"vtt,srt,jsonl" default:"vtt" help:"What to write to standard output: vtt, srt or jsonl."`
 	readingFlags
 	Overlay string `placeholder:"OUT.mp4" help:"Also write a copy of the video that shows the people found, the signer's skeleton and the letters read."`
 }
 
 // Validate is called by kong, so that these count as mistakes of usage.
-func (c *captionCommand) Validate() error {
+func (f *batchFlags) Validate() error {
 	switch {
-	case c.Overlay == "" || len(c.Videos) == 0:
+	case f.Overlay == "" || len(f.Videos) == 0:
 		return nil
-	case len(c.Videos) > 1:
-		return fmt.Errorf("--overlay draws one video, and %d were given", len(c.Videos))
+	case len(f.Videos) > 1:
+		return fmt.Errorf("--overlay draws one video, and %d were given", len(f.Videos))
 	default:
-		return overlay.CheckPaths(c.Videos[0], c.Overlay)
+		return overlay.CheckPaths(f.Videos[0], f.Overlay)
 	}
 }
 
-func (c *captionCommand) Run(ctx context.Context, console *console) (err error) {
-	options := offline.Options{Format: offline.Format(c.Format), Region: c.Region.Box(), Scene: !c.NoScene, Overlay: c.Overlay}
-	settings, err := c.translation(console)
+type modelLoader = func() (offline.Models, error)
+
+// runBatch opens what the flags name, calls work, and frees the models. It fails if the reporter heard of a failed file.
+func (f *batchFlags) runBatch(console *console, work func(modelLoader, offline.Options, *captionReporter) error) error {
+	settings, err := f.translation(console)
 	if err != nil {
 		return err
 	}
-	pack, err := c.Packs.Find(c.Pack)
+	pack, err := f.Packs.Find(f.Pack)
 	if err != nil {
 		return err
 	}
@@ -46,12 +60,13 @@ func (c *captionCommand) Run(ctx context.Context, console *console) (err error) 
 	var runtime *inference.Runtime
 	load := func() (loaded offline.Models, err error) {
 		reporter.clear()
-		if runtime, err = c.openRuntime(console); err != nil {
+		runtime, err = f.openRuntime(console)
+		if err != nil {
 			return loaded, err
 		}
 		return offline.LoadModels(runtime, pack, settings, console.log)
 	}
-	err = offline.Caption(ctx, reporter.above(console.stdout), c.Videos, load, options, reporter)
+	err = work(load, offline.Options{Region: f.Region.Box(), Scene: !f.NoScene, Overlay: f.Overlay}, reporter)
 	if runtime != nil {
 		err = errors.Join(err, runtime.Close())
 	}

@@ -24,11 +24,16 @@ const captionedWord = "PERTH"
 
 func runCaption(t *testing.T, arguments ...string) (status int, stdout, stderr string) {
 	t.Helper()
+	return runBatchCommand(t, "caption", arguments...)
+}
+
+func runBatchCommand(t *testing.T, command string, arguments ...string) (status int, stdout, stderr string) {
+	t.Helper()
 	t.Setenv("SIGNWIRE_ASSETS", testkit.Assets(t))
 	// The signs that whoever runs the tests has taught stay out of them.
 	t.Setenv("SIGNWIRE_DICTIONARY", t.TempDir())
 	var out, errs bytes.Buffer
-	status = Main(t.Context(), append([]string{"--log-level=warn", "caption", "--device=cpu"}, arguments...), &out, &errs)
+	status = Main(t.Context(), append([]string{"--log-level=warn", command, "--device=cpu"}, arguments...), &out, &errs)
 	return status, out.String(), errs.String()
 }
 

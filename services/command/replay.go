@@ -6,17 +6,24 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
+	"time"
 
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"signwire/internal/pose"
+	"signwire/internal/score"
+	"signwire/internal/subtitle"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/offline"
 )
 
+// forever is longer than any passage.
+const forever = 10_000 * time.Hour
+
 // replayCommand lets training and evaluation run the product on poses that were tracked once.
 type replayCommand struct {
-	Passages string `arg:"" help:"A file with one JSON object on each line: table, scenes and previous."`
+	Passages string `arg:"" help:"A file with one JSON object on each line: table, scenes, previous and references."`
 	Cues     bool   `help:"Make the cues too."`
 	readingFlags
 }
@@ -24,11 +31,15 @@ type replayCommand struct {
 type passageLine struct {
 	Table, Previous string
 	Scenes          []json.RawMessage
+	// Texts to score the cues against, each as one subtitle that lasts for the whole passage.
+	References []string
 }
 
 type replayedLine struct {
 	Words []json.RawMessage `json:"words"`
 	Cues  []string          `json:"cues"`
+	// One for each reference.
+	Scores []score.Result `json:"scores"`
 }
 
 // Run writes one line for each passage.
@@ -59,12 +70,16 @@ func (c *replayCommand) Run(ctx context.Context, console *console) (err error) {
 	if err != nil {
 		return err
 	}
+	english, err := score.LoadEnglish(runtime.Assets())
+	if err != nil {
+		return err
+	}
 	for in, out := json.NewDecoder(file), json.NewEncoder(console.stdout); in.More(); {
 		var line passageLine
 		if err := in.Decode(&line); err != nil {
 			return fmt.Errorf("%s: %w", c.Passages, err)
 		}
-		answer, err := c.replay(ctx, models, line)
+		answer, err := c.replay(ctx, models, english, line)
 		if err == nil {
 			err = out.Encode(answer)
 		}
@@ -75,7 +90,7 @@ func (c *replayCommand) Run(ctx context.Context, console *console) (err error) {
 	return nil
 }
 
-func (c *replayCommand) replay(ctx context.Context, models offline.Models, line passageLine) (answer replayedLine, err error) {
+func (c *replayCommand) replay(ctx context.Context, models offline.Models, english *score.English, line passageLine) (answer replayedLine, err error) {
 	passage := offline.Passage{Previous: line.Previous}
 	if passage.Poses, err = pose.ReadTableFile(line.Table); err != nil {
 		return answer, err
@@ -88,7 +103,13 @@ func (c *replayCommand) replay(ctx context.Context, models offline.Models, line 
 		passage.Scenes = append(passage.Scenes, scene)
 	}
 	replayed, err := offline.Replay(ctx, models, passage, c.Cues)
-	answer = replayedLine{Words: []json.RawMessage{}, Cues: append([]string{}, replayed.Cues...)}
+	answer = replayedLine{Words: []json.RawMessage{}, Cues: []string{}, Scores: []score.Result{}}
+	for _, cue := range replayed.Cues {
+		answer.Cues = append(answer.Cues, strings.ReplaceAll(cue.Text, "\n", " "))
+	}
+	for _, text := range line.References {
+		answer.Scores = append(answer.Scores, english.Compare(replayed.Cues, []subtitle.Cue{{End: forever, Text: text}}))
+	}
 	for _, word := range replayed.Words {
 		text, unfit := protojson.MarshalOptions{EmitDefaultValues: true}.Marshal(word)
 		answer.Words, err = append(answer.Words, text), errors.Join(err, unfit)

@@ -31,6 +31,7 @@ type root struct {
 	Check      checkCommand      `cmd:"" help:"Check a config file, and the secrets and files that it names."`
 	Probe      probeCommand      `cmd:"" help:"Say what a feed holds, what will be done to it, and whether a signer is seen."`
 	Caption    captionCommand    `cmd:"" help:"Caption video files, to standard output."`
+	Score      scoreCommand      `cmd:"" help:"Caption video files, and score the captions against the subtitles beside them."`
 	Bulletin   bulletinCommand   `cmd:"" help:"Draw a test bulletin in which a figure fingerspells the given words."`
 	Dictionary dictionaryCommand `cmd:"" help:"Teach, list and forget signs."`
 	Models     modelsCommand     `cmd:"" help:"List and verify model packs, and switch a running channel to one."`

@@ -74,6 +74,18 @@ func Caption(ctx context.Context, out io.Writer, paths []string, load func() (Mo
 	if err != nil {
 		return err
 	}
+	return runBatch(ctx, output, paths, load, options, reporter)
+}
+
+// A sink takes the items of a batch, one file after another.
+type sink interface {
+	begin(path string)
+	write(next item) error
+	// end is told how long the file's video is.
+	end(length time.Duration)
+}
+
+func runBatch(ctx context.Context, output sink, paths []string, load func() (Models, error), options Options, reporter Reporter) error {
 	var running sync.WaitGroup
 	defer running.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -142,7 +154,7 @@ func (j *job) run(ctx context.Context, load func() (Models, error), options Opti
 }
 
 // write passes a job's items on until it ends.
-func (j *job) write(output *output, progress Progress, reporter Reporter) error {
+func (j *job) write(output sink, progress Progress, reporter Reporter) error {
 	ticker := time.NewTicker(progressInterval)
 	defer ticker.Stop()
 	output.begin(j.path)

@@ -2,5 +2,6 @@
 // bus. It drops nothing: each stage waits for the one before it.
 //
 // models.go loads what the files share, stages.go takes one file through the stages, batch.go runs several
-// files at once and keeps their order, and output.go writes the result. replay.go starts from poses, for training.
+// files at once and keeps their order, and output.go writes the result. collect.go returns the cues instead, for
+// scoring. replay.go starts from poses, for training.
 package offline

@@ -3,8 +3,8 @@ package offline
 import (
 	"context"
 	"errors"
-	"strings"
 
+	"signwire/internal/subtitle"
 	pb "signwire/proto/signwire/v1"
 )
 
@@ -21,8 +21,8 @@ type Passage struct {
 type Replayed struct {
 	// Signs and spellings, doubtful ones too.
 	Words []*pb.Word
-	// The text of each cue, on one line.
-	Cues []string
+	// The final cues.
+	Cues []subtitle.Cue
 }
 
 // Replay takes a passage through the stages that follow the tracker. Cues are made only if they are wanted, since they
@@ -30,7 +30,7 @@ type Replayed struct {
 func Replay(ctx context.Context, loaded Models, passage Passage, cues bool) (replayed Replayed, err error) {
 	s := newStages(loaded, Options{}, "", func(next item) {
 		if next.cue != nil {
-			replayed.Cues = append(replayed.Cues, strings.ReplaceAll(next.cue.Text, "\n", " "))
+			replayed.Cues = append(replayed.Cues, *next.cue)
 		}
 	})
 	s.replayed = &replayed
