@@ -13,11 +13,15 @@ class Clip:
     signer: str
     split: str
     language: str = ""
+    # A sentence's English, or a sign's keywords with ";" between them.
+    english: str = ""
 
 
 def all_clips(data: Path) -> list[Clip]:
-    rows = read_rows(data)
-    return [Clip(data / r["path"], r["kind"], r["label"], r["signer"], r["split"], r["language"]) for r in rows]
+    return [
+        Clip(data / r["path"], r["kind"], r["label"], r["signer"], r["split"], r["language"], r.get("english") or "")
+        for r in read_rows(data)
+    ]
 
 
 def training_clips(data: Path) -> list[Clip]:

@@ -136,6 +136,8 @@ def test_the_report_has_the_figures_and_keeps_text_as_text(made):
     assert figures["Letter accuracy"] == pytest.approx(100 * 16 / 17, abs=0.01)
     assert figures["AP at IoU 0.5"] == figures["AP at accuracy 0.5"] == 100
     assert figures["Letter accuracy in context"] > 70
+    assert figures["Recall of content words"] > 50
+    assert figures["Precision of content words"] > 50
     assert {"BLEU-4", "ROUGE-L", "CIDEr", "Word IoU"} < figures.keys()
     assert [row["cues"] for row in report["ablation"]][1:3] == ["Video tokens", "+ signs and spellings"]
     worst = report["sections"][0]["errors"][0]

@@ -32,6 +32,8 @@ class Reading:
     caption: str
     background: list[str]
     features: Floats = field(default_factory=lambda: np.zeros((0, 0), np.float32))
+    # The result of `signwire score` for the caption, against the stretch's text.
+    score: dict[str, Any] = field(default_factory=dict)
 
     @property
     def spellings(self) -> list[dict[str, Any]]:
@@ -83,7 +85,8 @@ class Reader:
             for number, (stretch, before) in enumerate(batch):
                 table = f"{folder}/{number}.npy"
                 np.save(table, rows_between(self.archive.table(stretch.video), stretch.start, stretch.end))
-                passages.append({"table": table, "previous": before, "scenes": self._scenes(stretch)})
+                scenes = self._scenes(stretch)
+                passages.append({"table": table, "previous": before, "scenes": scenes, "references": [stretch.text]})
             answers = program.ask(self.signwire, passages, "replay", *self._pack(Path(folder)), *self.flags)
             spotted: list[Any] = [{}] * len(batch)
             if self.features:
@@ -94,7 +97,7 @@ class Reader:
             words = sorted(answer["words"], key=lambda w: program.seconds((w.get("sign") or w["spelling"])["start"]))
             background = dict.fromkeys(word for scene in passage["scenes"] for word in scene.get("words", []))
             features = np.array(spots.get("features", []), np.float32)
-            yield Reading(stretch, words, " ".join(answer["cues"]), list(background), features)
+            yield Reading(stretch, words, " ".join(answer["cues"]), list(background), features, answer["scores"][0])
 
     def _pack(self, scratch: Path) -> list[str]:
         """Without cues the translation is left out. It may be large, or not yet trained again for new signs."""

@@ -15,7 +15,6 @@ from signwire_train.evaluation.findings import Error, Findings
 from signwire_train.evaluation.measure import Measure, mean, ratio
 from signwire_train.figures.metrics import errors_in_context
 from signwire_train.training.manifest import read_manifest
-from signwire_train.translation import metrics
 from signwire_train.translation.product import Composer, read_cue, with_video_on
 from signwire_train.translation.signed import Signed, follows, read_sentences
 
@@ -32,20 +31,31 @@ def as_aired(reader: Reader, labels: Sequence[Label], models: Mapping[str, text_
     It reads twice, so that each sentence can be told the caption that the one before it got.
     """
     reader = replace(reader, flags=(*reader.flags, "--cues"))
-    captions = [reading.caption for reading in reader.read(labels)]
-    told = [at for at in range(1, len(labels)) if follows(labels[at], labels[at - 1]) and captions[at - 1]]
-    again = reader.read((labels[at] for at in told), [captions[at - 1] for at in told])
+    readings = list(reader.read(labels))
+    told = [at for at in range(1, len(labels)) if follows(labels[at], labels[at - 1]) and readings[at - 1].caption]
+    again = reader.read((labels[at] for at in told), [readings[at - 1].caption for at in told])
     for at, reading in zip(told, list(again), strict=True):
-        captions[at] = reading.caption
+        readings[at] = reading
+    captions, scores = [reading.caption for reading in readings], [reading.score for reading in readings]
 
-    findings = Findings(text_scores.measures(labels, captions, models))
+    findings = Findings([*content_words(labels, scores), *text_scores.measures(labels, captions, models)])
     findings.measures += [*in_context(reader.archive, labels, captions)]
     findings.measures.append(mean("Sentences with any caption", labels, [100 * bool(c) for c in captions], "sentences"))
-    for label, caption in zip(labels, captions, strict=True):
-        said = metrics.words(caption)
-        if wrong := len(set(said) - set(metrics.words(label.text))):
-            findings.errors.append(Error(label, caption, "", wrong * wrong / len(said)))
+    for label, caption, score in zip(labels, captions, scores, strict=True):
+        if wrong := len(score["wrong"]):
+            findings.errors.append(Error(label, caption, "", wrong * wrong / score["precision"]["of"]))
     return Captioned(findings, captions)
+
+
+def content_words(labels: Sequence[Label], scores: Sequence[Mapping[str, Any]]) -> Iterator[Measure]:
+    """The measures of `signwire score`, from its result for each sentence."""
+    for name, key, unit in (
+        ("Recall of content words", "recall", "words"),
+        ("Precision of content words", "precision", "aired"),
+        ("Whole sentences with exactly the content words", "exact_sentences", "aired"),
+    ):
+        right, totals = [100 * score[key]["count"] for score in scores], [score[key]["of"] for score in scores]
+        yield ratio(name, labels, right, totals, f"{sum(totals):,} {unit}")
 
 
 def in_context(archive: Archive, labels: Sequence[Label], captions: Sequence[str]) -> Iterator[Measure]:

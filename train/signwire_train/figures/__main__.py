@@ -1,10 +1,12 @@
-"""Builds seeded videos from real clips, runs signwire on them and prints the figures."""
+"""Runs signwire on real clips, and on seeded videos built from them, and prints the figures."""
 
+import argparse
 from pathlib import Path
 
 from ..arguments import positive
+from ..clip_list import Clip
 from ..program import CHECKOUT
-from . import fingerspelling, layout_scores, plots, sentences, signs
+from . import fingerspelling, layout_scores, plots, real, signs
 from .cast import choose_cast
 from .clips import read_clips
 from .footage import Cache
@@ -12,9 +14,10 @@ from .layouts import all_layouts
 from .metrics import outcomes
 from .options import new_parser, run
 from .product import Product
+from .replay import Replayer
 
 SPELLERS = {"dev": "asphyxia", "train": "english2bsl"}
-PARTS = ["layouts", "fingerspelling", "signs", "sentences"]
+PARTS = ["real", "signs", "layouts", "fingerspelling"]
 
 
 def main() -> None:
@@ -25,22 +28,36 @@ def main() -> None:
     parser.add_argument("--signer", metavar="NAME", help="whose letters to join, instead of the split's usual speller")
     parser.add_argument("--jobs", type=positive, default=1, metavar="N", help="videos to run at a time")
     parser.add_argument("--plots", type=Path, metavar="DIR", help="where to put the plots, instead of the cache")
-    parser.add_argument(
-        "--pack", type=Path, default=CHECKOUT / "models" / "fingerspelling", help="the model to read with"
-    )
+    parser.add_argument("--pack", type=Path, metavar="DIR", help="another fingerspelling model to read with")
+    parser.add_argument("--signs", type=Path, metavar="DIR", help="another sign model to read with")
+    parser.add_argument("--poses", type=Path, metavar="DIR", help="where poses are kept, instead of the cache")
     parser.add_argument("--tracker", type=Path, metavar="PROGRAM", help="another signwire, whose kept poses are used")
     options = parser.parse_args()
     whole_dev = options.split == "dev" and not options.only
-    if options.part in ("signs", "sentences") and not whole_dev:
-        parser.error(f"{options.part} are measured only on the dev clips, and have no rows to choose from")
+    if options.part in ("real", "signs") and not whole_dev:
+        parser.error(f"{options.part} is measured only on the dev clips, and has no rows to choose from")
 
     clips = read_clips(options.data)
     signwire, tracker = options.signwire.resolve(), (options.tracker or options.signwire).resolve()
-    product = Product(signwire, tracker, options.pack.resolve(), Cache(options.cache), options.jobs)
+    speller = options.pack or CHECKOUT / "models" / "fingerspelling"
+    product = Product(signwire, tracker, speller.resolve(), Cache(options.cache), options.jobs, options.poses)
+    models = {"fingerspelling": options.pack, "signs": options.signs}
+    replayer = Replayer(product, {kind: folder for kind, folder in models.items() if folder})
+    parts = [options.part] if options.part else PARTS
+    if "real" in parts and whole_dev:
+        real.report(replayer, clips)
+    if "signs" in parts and whole_dev:
+        signs.report(replayer, clips)
+    if "layouts" in parts or "fingerspelling" in parts:
+        report_built_videos(parser, options, parts, product, clips)
+
+
+def report_built_videos(
+    parser: argparse.ArgumentParser, options: argparse.Namespace, parts: list[str], product: Product, clips: list[Clip]
+) -> None:
     layouts = all_layouts(choose_cast(clips, options.split, options.seed), options.data)
     signer = options.signer or SPELLERS[options.split]
     measurement = fingerspelling.Measurement.of(product, options.data, clips, signer, options.words, options.seed)
-    parts = [options.part] if options.part else PARTS
     layout_names = [layout.name for layout in layouts] if "layouts" in parts else []
     row_names = list(measurement.rows()) if "fingerspelling" in parts else []
     only = set(options.only or layout_names + row_names)
@@ -52,10 +69,6 @@ def main() -> None:
     if only & set(row_names):
         fingerspelling.report(measurement, only)
         draw_plots(measurement, options.plots or product.cache.folder)
-    if "signs" in parts and whole_dev:
-        signs.report(product, clips)
-    if "sentences" in parts and whole_dev:
-        sentences.report(product, options.data, clips, measurement.speller, options.seed)
     print(f"\nThe videos are in {product.cache.folder}")
 
 

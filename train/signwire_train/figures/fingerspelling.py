@@ -7,7 +7,7 @@ from pathlib import Path
 from ..clip_list import Clip
 from .clips import select
 from .footage import FPS, decode, digest, encode
-from .joined import Speller, Timeline, draw_words, words_alone, words_among_signs
+from .joined import SCREENED_SIGNERS, Speller, Timeline, draw_words, words_alone, words_among_signs
 from .metrics import (
     SHOWN,
     Span,
@@ -83,7 +83,7 @@ class Measurement:
         yield "Letter clips read exactly", exact(pairs), "20 of 24", ""
 
     def real(self) -> Iterator[Row]:
-        if self.split == "dev":  # No training signer has really spelled words.
+        if self.split == "dev":  # The training rows of really spelled words are by other signers.
             pairs = self._read_clips(select(self.clips, kind="spelling", split="dev"))
             result = f"{letter_accuracy(pairs):.1%}; exactly, {exact(pairs)}"
             yield f"Letter accuracy on {len(pairs)} really spelled words", result, "40%", "68.3%"
@@ -97,8 +97,7 @@ class Measurement:
         yield measure, f"{letter_accuracy(pairs):.1%}", least, paper
 
     def detection(self) -> Iterator[Row]:
-        # The dev speller's own signs are training clips, and so never among these.
-        signs = [clip for clip in select(self.clips, kind="sign", split=self.split) if clip.signer != "asphyxia"]
+        signs = [clip for clip in select(self.clips, kind="sign", split=self.split) if clip.signer in SCREENED_SIGNERS]
         videos = self._read_built(
             "among-signs",
             self.words,
@@ -114,7 +113,7 @@ class Measurement:
             yield measure, f"{every:.2f}; {shown:.2f} from confidence 0.5 up", least, paper
 
     def asl(self) -> Iterator[Row]:
-        sentences = select(self.clips, kind="sentence", split=self.split)[:25]
+        sentences = select(self.clips, kind="sentence", language="asl", split=self.split)[:25]
         read = list(self.product.each(lambda clip: self.product.spellings(clip.path), sentences))
         self.videos += [Video([], spans) for spans in read]
         minutes = sum(len(decode(clip.path, (16, 16))) for clip in sentences) / FPS / 60

@@ -53,10 +53,13 @@ class Product:
     pack: Path
     cache: Cache
     jobs: int = 1
+    kept_poses: Path | None = None  # a folder to use in place of the cache's
 
     @functools.cached_property
     def poses(self) -> Path:
         """The folder of this tracker's poses. Tracking is nearly all of the cost, so every pack reads the same ones."""
+        if self.kept_poses:
+            return self.kept_poses
         return self.cache.folder / f"poses-{hashlib.sha256(self.tracker.read_bytes()).hexdigest()[:12]}"
 
     def each(self, work: Callable[[In], Out], items: Iterable[In]) -> Iterator[Out]:

@@ -12,6 +12,8 @@ from signwire_train.pose_table import Floats
 
 # Her letters and spelled words are the dev set, so her signs stay out as well.
 _DEV_SIGNER = "asphyxia"
+# The signers whose signs LETTER_SIGNS was drawn from.
+_SCREENED_SIGNERS = ("signstation",)
 # BSL signs that are spelled, or built on a letter. They are neither letters nor negatives.
 LETTER_SIGNS = frozenset(
     """about administration agency answer be billion boy but central century city colour condition
@@ -60,7 +62,7 @@ def load_corpus(data: Path, extractor: Extractor) -> Corpus:
     letters = [clip for clip in clips if clip.kind == "letter"]
     videos = [clip for clip in letters if clip.path.suffix == ".mp4"]
     photos = [clip for clip in letters if clip.path.suffix != ".mp4"]
-    signs = [clip for clip in clips if clip.kind != "letter"][::-_NEGATIVE_STRIDE]
+    signs = [clip for clip in clips if _is_negative(clip)][::-_NEGATIVE_STRIDE]
     landmarks = data / "landmarks"
     takes = _video_letters(videos, extractor) + _photo_letters(photos, extractor)
     for path in sorted(landmarks.glob("letters-*.npz")):
@@ -70,6 +72,13 @@ def load_corpus(data: Path, extractor: Extractor) -> Corpus:
     negatives = [take for take in negatives if take.label not in LETTER_SIGNS]
     asl = _unordered_takes(landmarks / "signs-wlasl-hands.npz")
     return Corpus(takes, negatives + [take for take in asl if take.label not in _ASL_LOOKALIKES])
+
+
+def _is_negative(clip: Clip) -> bool:
+    """Says that a clip holds no two-handed letters. Auslan and BSL sentences can, and so can unscreened signs."""
+    if clip.kind == "sentence":
+        return clip.language == "asl"
+    return clip.kind == "sign" and clip.signer in _SCREENED_SIGNERS
 
 
 def _take(hands: Floats, label: str, signer: str) -> list[Take]:
