@@ -16,6 +16,11 @@ class Clip:
     # A sentence's English, or a sign's keywords with ";" between them.
     english: str = ""
 
+    @property
+    def source(self) -> str:
+        """The collection that it came in. One signer can be in several."""
+        return self.path.parent.name
+
 
 def all_clips(data: Path) -> list[Clip]:
     return [

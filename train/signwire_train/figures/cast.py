@@ -104,7 +104,7 @@ def choose_cast(clips: list[Clip], split: str, seed: int) -> Cast:
             bystanders=signbank,
             seed=seed,
         )
-    signstation = select(clips, split=split, signer="signstation")
+    signstation = select(clips, split=split, source="signstation")
     return Cast(
         sentences=select(clips, split=split, signer="how2sign-5"),
         signs=signstation[0::2],

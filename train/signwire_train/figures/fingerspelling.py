@@ -7,7 +7,7 @@ from pathlib import Path
 from ..clip_list import Clip
 from .clips import select
 from .footage import FPS, decode, digest, encode
-from .joined import SCREENED_SIGNERS, Speller, Timeline, draw_words, words_alone, words_among_signs
+from .joined import SCREENED_SOURCES, Speller, Timeline, draw_words, words_alone, words_among_signs
 from .metrics import (
     SHOWN,
     Span,
@@ -97,7 +97,7 @@ class Measurement:
         yield measure, f"{letter_accuracy(pairs):.1%}", least, paper
 
     def detection(self) -> Iterator[Row]:
-        signs = [clip for clip in select(self.clips, kind="sign", split=self.split) if clip.signer in SCREENED_SIGNERS]
+        signs = [clip for clip in select(self.clips, kind="sign", split=self.split) if clip.source in SCREENED_SOURCES]
         videos = self._read_built(
             "among-signs",
             self.words,

@@ -24,8 +24,8 @@ IDLE_FRAMES = 4
 
 # The dev signer's letter clips hold no rest. These lessons, filmed in the same room, open with her hands down.
 DEV_IDLE = ("littlewords2/look.mp4", "littlewords3/interesting.mp4", "colors/red.mp4")
-# The signers whose signs serve as negatives. Those of other sources can be spelled without being marked.
-SCREENED_SIGNERS = ("english2bsl", "signbank", "signstation")
+# The collections whose signs serve as negatives. Those of others can be spelled without being marked.
+SCREENED_SOURCES = ("english2bsl", "signbank", "signstation")
 # Signs that are spelled or built on letters, and so are no negatives. Model-labelled.
 LETTER_SIGNS = frozenset(
     {"monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday", "year", "minute"}

@@ -57,7 +57,7 @@ def _build(options: argparse.Namespace, folder: Path) -> tuple[Path, Path]:
     listed = (options.data / "text" / "names-female.txt").read_text(encoding="utf-8").split()
     names = sorted({name for name in listed if name.isalpha() and 4 <= len(name) <= 7})
     draw.shuffle(names)
-    signs = [clip for clip in select(clips, signer="signstation", split="train") if clip.label not in LETTER_SIGNS]
+    signs = [clip for clip in select(clips, source="signstation", split="train") if clip.label not in LETTER_SIGNS]
     rows = ["video,start,end,letters,signer,split"]
     for signer, count in ((MINED, options.mined), (TESTED, options.tested)):
         speller = Speller([clip for clip in clips if clip.split == "train"], signer)

@@ -12,8 +12,8 @@ from signwire_train.pose_table import Floats
 
 # Her letters and spelled words are the dev set, so her signs stay out as well.
 _DEV_SIGNER = "asphyxia"
-# The signers whose signs LETTER_SIGNS was drawn from.
-_SCREENED_SIGNERS = ("signstation",)
+# The collection of signs that LETTER_SIGNS was drawn from.
+_SCREENED_SOURCE = "signstation"
 # BSL signs that are spelled, or built on a letter. They are neither letters nor negatives.
 LETTER_SIGNS = frozenset(
     """about administration agency answer be billion boy but central century city colour condition
@@ -78,7 +78,7 @@ def _is_negative(clip: Clip) -> bool:
     """Says that a clip holds no two-handed letters. Auslan and BSL sentences can, and so can unscreened signs."""
     if clip.kind == "sentence":
         return clip.language == "asl"
-    return clip.kind == "sign" and clip.signer in _SCREENED_SIGNERS
+    return clip.kind == "sign" and clip.source == _SCREENED_SOURCE
 
 
 def _take(hands: Floats, label: str, signer: str) -> list[Take]:
