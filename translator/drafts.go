@@ -95,13 +95,17 @@ func (t *Translator) final(s *period) (draft Draft, signs []*pb.Word) {
 		}
 	}
 	draft.read.Fragment = draft.read.GetFragment() || unread > read && unread >= longUnread
-	if slices.ContainsFunc(items, func(i *item) bool { return i.isSign() && i.GetText() != "" && i.GetConfidence() >= worthWeighing }) {
-		draft.cues = compose.Cues{
-			Background: t.story.backgroundOf(items[len(items)-1].end), Video: video, Broken: s.fragment || s.unsafe,
-		}
-		for _, i := range items {
-			draft.cues.Read, draft.sources = append(draft.cues.Read, cueOf(i)), append(draft.sources, i.Word)
-		}
+	weighed := slices.DeleteFunc(slices.Clone(items), func(i *item) bool { return i.GetText() == "" || i.GetConfidence() < worthWeighing })
+	if !slices.ContainsFunc(weighed, (*item).isSign) {
+		return draft, signs
+	}
+	start, end := weighed[0].start, weighed[len(weighed)-1].end
+	draft.read.Start, draft.read.End = durationpb.New(start), durationpb.New(end)
+	draft.cues = compose.Cues{
+		Background: t.story.backgroundOf(end), Video: video, Question: t.brows.Raised(start, end), Broken: s.fragment || s.unsafe,
+	}
+	for _, i := range items {
+		draft.cues.Read, draft.sources = append(draft.cues.Read, cueOf(i)), append(draft.sources, i.Word)
 	}
 	return draft, signs
 }

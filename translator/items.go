@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"signwire/internal/compose"
 	"signwire/internal/sign"
 	pb "signwire/proto/signwire/v1"
 )
@@ -103,7 +104,9 @@ func (t *Translator) signedItem(p *place, signs []sign.Choice) *item {
 			continue
 		}
 		seen.Candidates = append(seen.Candidates, &pb.SignCandidate{Gloss: each.Keywords[0], Score: float32(each.Share)})
-		read.readings = append(read.readings, t.resolver.readingOf(each, read.GetConfidence()))
+		confidence := min(float32(each.Share), read.GetConfidence())
+		others := append([]string(nil), each.Keywords[1:]...)
+		read.readings = append(read.readings, compose.Reading{Text: each.Keywords[0], Keywords: others, Confidence: confidence})
 	}
 	read.Text = t.resolver.textOfSign(seen.GetGloss())
 	return read

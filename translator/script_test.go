@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -106,18 +108,19 @@ func (tr *transcript) lines(partials bool) []string {
 
 func smallTranslator(t *testing.T) *Translator {
 	t.Helper()
-	lexicon, err := parseLexicon(lexiconHeader + "\nPerth\t4\tp\nflood\t4\tw\nrain\t4\tw\nruin\t4\tw\n")
+	lexicon, err := parseLexicon(lexiconHeader + "\nPerth\t4\tp\nflood\t4\tw\nrain\t4\tw\nruin\t4\tw\nSmith\t4\tf\n")
 	require.NoError(t, err)
 	return New(lexicon, Options{})
 }
 
-// scriptedSpotter gives each of its signs a little after the sign has ended.
+// scriptedSpotter gives each of its stretches a little after the stretch has ended.
 type scriptedSpotter struct {
-	signs []*pb.Sign
+	stretches  []sign.Stretch
+	headshakes []sign.Interval
 	// It fails on the poses of this period.
 	failsFrom, failsUntil time.Duration
-	// It sees the head shake on this pose.
-	shakesAt time.Duration
+	// What it was last asked to calibrate.
+	evidence sign.Evidence
 }
 
 func (s *scriptedSpotter) Read(pose *pb.Pose) (sign.Spotted, error) {
@@ -125,20 +128,32 @@ func (s *scriptedSpotter) Read(pose *pb.Pose) (sign.Spotted, error) {
 	if at >= s.failsFrom && at < s.failsUntil {
 		return sign.Spotted{}, errModel
 	}
-	spotted := sign.Spotted{ReadUntil: at - lookAhead, Features: []sign.Feature{{Time: at - lookAhead, Values: []float32{float32((at - lookAhead).Seconds())}}}}
-	spotted.Headshake = at > 0 && at == s.shakesAt
-	for len(s.signs) > 0 && s.signs[0].GetEnd().AsDuration() <= at-lookAhead {
-		spotted.Signs, s.signs = append(spotted.Signs, s.signs[0]), s.signs[1:]
+	seen := at - lookAhead
+	spotted := sign.Spotted{ReadUntil: seen, Features: []sign.Feature{{Time: seen, Values: []float32{float32(seen.Seconds())}}}}
+	for len(s.headshakes) > 0 && s.headshakes[0].End <= at {
+		spotted.Headshakes, s.headshakes = append(spotted.Headshakes, s.headshakes[0]), s.headshakes[1:]
 	}
-	if len(s.signs) > 0 {
-		spotted.ReadUntil = min(spotted.ReadUntil, s.signs[0].GetStart().AsDuration())
+	for len(s.stretches) > 0 && s.stretches[0].End <= seen {
+		spotted.Stretches, s.stretches = append(spotted.Stretches, s.stretches[0]), s.stretches[1:]
+	}
+	for _, next := range s.stretches {
+		spotted.ReadUntil = min(spotted.ReadUntil, max(next.Start, seen-sign.Reach))
 	}
 	return spotted, nil
 }
 
 func (s *scriptedSpotter) Flush() (spotted sign.Spotted, err error) {
-	spotted.Signs, s.signs = s.signs, nil
+	spotted.Stretches, s.stretches = s.stretches, nil
 	return spotted, nil
+}
+
+// Chances takes the search's shares as they are.
+func (s *scriptedSpotter) Chances(evidence sign.Evidence) (chances []float64) {
+	s.evidence = evidence
+	for _, each := range evidence.Candidates {
+		chances = append(chances, each.Share)
+	}
+	return chances
 }
 
 // composerFunc stands in for the language model.
@@ -148,20 +163,26 @@ func (f composerFunc) Compose(_ context.Context, cues compose.Cues) (compose.Dra
 	return f(cues)
 }
 
-// inOrder composes "So WORDS." from the items that are good enough to show.
+// inOrder composes "So WORDS." if every item is good enough to show, and otherwise gives those that are as a fragment.
 func inOrder(cues compose.Cues) (compose.Draft, error) {
-	draft := compose.Draft{Words: []compose.Word{{Text: "So", Item: compose.NoItem, Confidence: 0.7}}}
+	draft := compose.Draft{Fragment: cues.Broken}
 	for i, item := range cues.Read {
-		if best := item.Readings[0]; best.Confidence >= goodEnough {
-			draft.Words = append(draft.Words, compose.Word{Text: best.Text, Item: i, Confidence: best.Confidence})
+		if len(item.Readings) == 0 || item.Readings[0].Confidence < goodEnough {
+			draft.Fragment = true
+			continue
 		}
+		best := item.Readings[0]
+		draft.Words = append(draft.Words, compose.Word{Text: best.Text, Item: i, Confidence: best.Confidence})
 	}
-	draft.Words[len(draft.Words)-1].Punctuation = "."
+	if !draft.Fragment {
+		draft.Words = slices.Insert(draft.Words, 0, compose.Word{Text: "So", Item: compose.NoItem, Confidence: 0.7})
+		draft.Words[len(draft.Words)-1].Punctuation = "."
+	}
 	return draft, nil
 }
 
 // A show plays a script through a translator and a writer. Words in lower case are signs, and "!" after one is a
-// headshake. A sign's other readings follow it after "/".
+// headshake. A sign's other readings follow it after "/", and its other keywords after "=".
 type show struct {
 	transcript
 	translator *Translator
@@ -180,9 +201,13 @@ func newShow(t *testing.T, length time.Duration, script ...signed) *show {
 		if word.letters == strings.ToUpper(word.letters) {
 			spelled = append(spelled, word)
 		} else {
-			s.spotter.signs = append(s.spotter.signs, word.sign())
+			s.spotter.stretches = append(s.spotter.stretches, word.stretch())
+		}
+		if strings.HasSuffix(word.letters, "!") {
+			s.spotter.headshakes = append(s.spotter.headshakes, sign.Interval{Start: word.start, End: word.end})
 		}
 	}
+	slices.SortStableFunc(s.spotter.stretches, func(a, b sign.Stretch) int { return cmp.Compare(a.End, b.End) })
 	s.poses, _ = perform(length, script...)
 	_, s.readings = perform(length, spelled...)
 	lexicon := smallTranslator(t).resolver.lexicon
@@ -194,13 +219,14 @@ func newShow(t *testing.T, length time.Duration, script ...signed) *show {
 	return s
 }
 
-func (s signed) sign() *pb.Sign {
-	glosses, headshake := strings.CutSuffix(s.letters, "!")
-	made := &pb.Sign{Start: durationpb.New(s.start), End: durationpb.New(s.end), Confidence: s.confidence, Headshake: headshake}
-	for gloss := range strings.SplitSeq(glosses, "/") {
-		made.Candidates = append(made.Candidates, &pb.SignCandidate{Gloss: gloss, Score: 0.1})
+// stretch is surely a sign, and scores above its floor by as much as its choices leave less to an unknown one.
+func (s signed) stretch() sign.Stretch {
+	const floor = 25
+	made := sign.Stretch{Start: s.start, End: s.end, Floor: floor, Score: floor - math.Log(1-float64(s.confidence))}
+	for words := range strings.SplitSeq(strings.TrimSuffix(s.letters, "!"), "/") {
+		made.Choices = append(made.Choices, sign.Choice{Keywords: strings.Split(words, "="), Share: 0.125})
 	}
-	made.Gloss, made.Candidates[0].Score = made.Candidates[0].Gloss, s.confidence
+	made.Choices[0].Share = float64(s.confidence)
 	return made
 }
 

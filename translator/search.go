@@ -56,8 +56,11 @@ func (t *Translator) search(horizon time.Duration) []*place {
 			s.edges = append(s.edges, lattice.Edge{Start: stretch.Start, End: stretch.End, Score: stretch.Score})
 		}
 	}
+	spelledUntil := time.Duration(math.MinInt64)
 	for _, spelling := range t.read.spellings {
-		if spelling.start < horizon {
+		// A doubtful letter inside a run of lone letters is already a part of that run.
+		if spelling.start < horizon && spelling.end > spelledUntil {
+			spelledUntil = spelling.end
 			s.spellings = append(s.spellings, spelling)
 			s.edges = append(s.edges, s.edgeOf(spelling))
 		}

@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"signwire/internal/compose"
-	"signwire/internal/sign"
 )
 
 // How many times likelier a sign is when the context names its word. Estimates, kept low because the language model
@@ -54,17 +53,6 @@ func (r *resolver) textOfSign(gloss string) string {
 		return "I"
 	}
 	return compose.Plain(gloss)
-}
-
-// readingOf leaves out a sign's delicate keywords, so that the sentence can never choose one.
-func (r *resolver) readingOf(choice sign.Choice, atMost float32) compose.Reading {
-	reading := compose.Reading{Text: choice.Keywords[0], Confidence: min(float32(choice.Share), atMost)}
-	for _, word := range choice.Keywords[1:] {
-		if !r.lexicon.isDelicatePhrase(word) {
-			reading.Keywords = append(reading.Keywords, word)
-		}
-	}
-	return reading
 }
 
 func (l *Lexicon) isDelicatePhrase(text string) bool {

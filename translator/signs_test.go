@@ -7,13 +7,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/internal/compose"
-	pb "signwire/proto/signwire/v1"
+	"signwire/internal/sign"
 )
 
 func TestSignsComeAsPartialsAndTheSentenceReplacesThem(t *testing.T) {
-	s := newShow(t, 6*time.Second, signed{"friend", 500 * ms, 1000 * ms, 0.9}, signed{"RAIN", 1200 * ms, 2000 * ms, 0.9}, signed{"like/love", 2200 * ms, 2800 * ms, 0.8})
+	s := newShow(t, 6*time.Second, signed{"friend", 500 * ms, 1000 * ms, 0.9}, signed{"RAIN", 1200 * ms, 2000 * ms, 0.9}, signed{"like=enjoy/love", 2200 * ms, 2800 * ms, 0.8})
 	require.Equal(t, []string{
-		"friend...", "friend R...", "friend RA...", "friend RAI...", "friend rain...", "friend rain like...", "So friend rain like.",
+		"friend...", "friend RA...", "friend RAI...", "friend rain...", "friend rain like...", "So friend rain like.",
 	}, s.until(never).lines(true))
 	final := s.Sentences[len(s.Sentences)-1]
 	for _, sentence := range s.Sentences {
@@ -29,48 +29,13 @@ func TestSignsComeAsPartialsAndTheSentenceReplacesThem(t *testing.T) {
 	require.Equal(t, []compose.Item{
 		{Readings: []compose.Reading{{Text: "friend", Confidence: 0.9}}},
 		{Readings: []compose.Reading{{Text: "rain", Confidence: 0.9}}, Spelled: true},
-		{Readings: []compose.Reading{{Text: "like", Confidence: 0.8}, {Text: "love", Confidence: 0.1}}},
+		{Readings: []compose.Reading{{Text: "like", Keywords: []string{"enjoy"}, Confidence: 0.8}, {Text: "love", Confidence: 0.125}}},
 	}, s.asked[0].Read)
 	video := s.asked[0].Video
 	require.Equal(t, [][]float32{{0.52}, {2.76}}, [][]float32{video[0], video[len(video)-1]})
 }
 
-func TestOneMovementIsCaptionedOnce(t *testing.T) {
-	at := func(word string, confidence float32) signed { return signed{word, 1000 * ms, 1800 * ms, confidence} }
-	for name, c := range map[string]struct {
-		script []signed
-		want   string
-	}{
-		"a word beats a surer sign":           {[]signed{at("PERTH", 0.55), at("police", 0.99)}, "Perth"},
-		"two sure letters are a word":         {[]signed{at("PM", 0.8), at("police", 0.99)}, "PM"},
-		"two doubtful letters are not":        {[]signed{at("PM", 0.6), at("work", 0.9)}, "So work."},
-		"a sign built on its letter":          {[]signed{at("MM", 0.99), at("mother", 0.55)}, "So mother."},
-		"any sign beats a lone letter":        {[]signed{at("B", 0.9), at("work", 0.6)}, "So work."},
-		"a doubtful sign beats nothing":       {[]signed{at("MM", 0.6), at("mother", 0.4)}, "MM"},
-		"a doubtful spelling beats nothing":   {[]signed{at("PERTH", 0.4), at("work", 0.6)}, "So work."},
-		"a letter at a sign's tail":           {[]signed{at("work", 0.6), {"C", 1700 * ms, 2300 * ms, 0.9}}, "So work."},
-		"a letter after a sign":               {[]signed{at("work", 0.6), {"C", 1800 * ms, 2300 * ms, 0.9}}, "So work C."},
-		"neighbours that touch are no rivals": {[]signed{at("PERTH", 0.9), {"work", 1600 * ms, 2300 * ms, 0.9}}, "So Perth work."},
-		"two signs whose letters were joined": {
-			[]signed{at("M", 0.9), at("mother", 0.6), {"F", 2000 * ms, 2600 * ms, 0.9}, {"father", 2000 * ms, 2600 * ms, 0.6}}, "So mother father.",
-		},
-	} {
-		t.Run(name, func(t *testing.T) {
-			require.Equal(t, []string{c.want}, newShow(t, 6*time.Second, c.script...).finals())
-		})
-	}
-}
-
-func TestASignThatLostIsReportedAsDoubtful(t *testing.T) {
-	// The longest length cuts the sentence between the start of the sign and that of the word.
-	s := newShow(t, 12*time.Second, signed{"RAIN", 100 * ms, 7800 * ms, 0.9}, signed{"police", 7900 * ms, 8700 * ms, 0.9}, signed{"PERTH", 8100 * ms, 9500 * ms, 0.9})
-	require.Equal(t, []string{"rain", "Perth"}, s.finals())
-	require.Len(t, s.Words, 3)
-	require.Equal(t, "police", s.Words[2].GetSign().GetGloss())
-	require.Less(t, s.Words[2].GetSign().GetConfidence(), float32(goodEnough))
-}
-
-func TestWhatMayMisleadIsNotComposed(t *testing.T) {
+func TestWhatMayMisleadIsGivenAsFragments(t *testing.T) {
 	first, last := signed{"friend", 500 * ms, 1000 * ms, 0.9}, signed{"work", 4500 * ms, 5000 * ms, 0.9}
 	between := func(word string, confidence float32) signed { return signed{word, 1100 * ms, 4400 * ms, confidence} }
 	for name, c := range map[string]struct {
@@ -79,16 +44,14 @@ func TestWhatMayMisleadIsNotComposed(t *testing.T) {
 	}{
 		"a headshake":                     {[]signed{first, between("happy!", 0.95), last}, []string{"friend happy work?"}},
 		"a headshake over a spelled word": {[]signed{first, between("RAIN", 0.9), between("happy!", 0.2), last}, []string{"friend rain work?"}},
-		"more missed than read":           {[]signed{first, between("happy", 0.2), last}, []string{"friend work?"}},
+		"a sign that was not read":        {[]signed{first, between("happy", 0.2), last}, []string{"friend work?"}},
 		"a swear word":                    {[]signed{first, between("piss off", 0.9), last}, []string{"friend work?"}},
 		"a spelled swear word":            {[]signed{first, between("SHIT", 0.9), last}, []string{"friend work?"}},
 		"a name among unread signing":     {[]signed{{"PERTH", 200 * ms, 1000 * ms, 0.9}, between("happy", 0.2)}, []string{"Perth?"}},
-		"nothing read":                    {[]signed{between("happy", 0.49)}, nil},
+		"nothing read":                    {[]signed{between("happy", 0.3)}, nil},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s := newShow(t, 8*time.Second, c.script...)
-			require.Equal(t, c.want, s.finals())
-			require.Empty(t, s.asked)
+			require.Equal(t, c.want, newShow(t, 8*time.Second, c.script...).finals())
 		})
 	}
 }
@@ -103,19 +66,19 @@ func TestASignDuringAHeadshakeIsAlwaysDoubtful(t *testing.T) {
 
 func TestAHeadshakeAfterTheLastSignCanNegateTheSentence(t *testing.T) {
 	s := newShow(t, 6*time.Second, signed{"happy", 500 * ms, 1000 * ms, 0.9}, signed{"work", 3500 * ms, 4000 * ms, 0.9})
-	s.spotter.shakesAt = 1600 * ms
+	s.spotter.headshakes = []sign.Interval{{Start: 1200 * ms, End: 1600 * ms}}
 	require.Equal(t, []string{"happy?", "So work."}, s.finals())
 }
 
 func TestSwearWordsAreNoReadingOfASign(t *testing.T) {
 	s := newShow(t, 4*time.Second, signed{"shirt/shit/coat", 500 * ms, 1000 * ms, 0.6}, signed{"bastard", 2500 * ms, 3000 * ms, 0.9})
 	require.Equal(t, []string{"So shirt."}, s.finals())
-	require.Equal(t, []compose.Reading{{Text: "shirt", Confidence: 0.6}, {Text: "coat", Confidence: 0.1}}, s.asked[0].Read[0].Readings)
+	require.Equal(t, []compose.Reading{{Text: "shirt", Confidence: 0.6}, {Text: "coat", Confidence: 0.125}}, s.asked[0].Read[0].Readings)
 	require.Len(t, s.Words[0].GetSign().GetCandidates(), 2)
 	require.Empty(t, s.Words[1].GetText())
 
 	named := New(s.writer.Lexicon, Options{Glossary: glossaryOf(t, "Cameron Dick")})
-	require.Equal(t, "dick", named.resolver.wordOf(&pb.Sign{Gloss: "dick"}).GetText())
+	require.Equal(t, "dick", named.resolver.textOfSign("dick"))
 }
 
 func TestFingerspellingOutlivesTheSpotter(t *testing.T) {

@@ -16,7 +16,7 @@ const never = time.Duration(math.MaxInt64)
 type item struct {
 	*pb.Word
 	start, end time.Duration
-	// What a sign may mean, best first, without the words that are unfit to show.
+	// What a sign may mean, best first.
 	readings []compose.Reading
 }
 

@@ -49,6 +49,7 @@ type Translator struct {
 	resolver *resolver
 	spotter  Spotter
 	pauses   pauses
+	brows    Brows
 	runs     runs
 	read     timeline
 	story    story
@@ -71,6 +72,7 @@ func New(lexicon *Lexicon, options Options) *Translator {
 // Pose takes the channel's next pose.
 func (t *Translator) Pose(pose *pb.Pose) Result {
 	t.pauses.observe(pose)
+	t.brows.Add(pose)
 	t.now = max(t.now, t.pauses.now)
 	if t.story.lapses(t.pauses.now, t.pauses.moving) {
 		t.resolver.context.forgetSaid()

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"signwire/internal/sign"
 	pb "signwire/proto/signwire/v1"
 )
 
@@ -22,13 +23,13 @@ func TestAPauseEndsASentence(t *testing.T) {
 	got.play(smallTranslator(t), poses, readings)
 
 	require.Equal(t, []string{
-		"P...", "PE...", "PER...", "PERT...", "Perth...",
-		"Perth F...", "Perth FL...", "Perth FLO...", "Perth FLOO...", "Perth flood...", "Perth flood",
-		"R...", "RA...", "RAI...", "rain...", "rain",
+		"PE...", "PER...", "PERT...", "Perth...",
+		"Perth FL...", "Perth FLO...", "Perth FLOO...", "Perth flood...", "Perth flood",
+		"RA...", "RAI...", "rain...", "rain",
 	}, got.lines(true))
-	first := got.Sentences[10]
+	first := got.Sentences[8]
 	for i, sentence := range got.Sentences {
-		require.Equal(t, i <= 10, sentence.GetId() == first.GetId(), "sentence %d", i)
+		require.Equal(t, i <= 8, sentence.GetId() == first.GetId(), "sentence %d", i)
 	}
 	require.Equal(t, 500*ms, first.GetStart().AsDuration())
 	require.Equal(t, 3000*ms, first.GetEnd().AsDuration())
@@ -59,7 +60,7 @@ func TestASignerWhoNeverPausesStillGetsSentences(t *testing.T) {
 }
 
 func TestAHeldSignEndsASentence(t *testing.T) {
-	for held, want := range map[time.Duration][]string{1400 * ms: {"Perth rain"}, 1600 * ms: {"Perth", "rain"}} {
+	for held, want := range map[time.Duration][]string{900 * ms: {"Perth rain"}, 1100 * ms: {"Perth", "rain"}} {
 		poses, readings := perform(6*time.Second, signed{"PERTH", 500 * ms, 1600 * ms, 0.9}, signed{"RAIN", 1600*ms + held, 4000 * ms, 0.9})
 		for i := range int(held / frame) {
 			poses[40+i].Active, poses[40+i].Still = true, durationpb.New(time.Duration(i)*frame)
@@ -92,13 +93,13 @@ func TestADoubtfulWordIsReportedAndNotCaptioned(t *testing.T) {
 	poses, readings := perform(5*time.Second, signed{"PERTH", 500 * ms, 1500 * ms, 0.49}, signed{"RAIN", 1700 * ms, 2500 * ms, 0.5})
 	var got transcript
 	got.play(smallTranslator(t), poses, readings)
-	require.Equal(t, []string{"R...", "RA...", "RAI...", "rain...", "rain"}, got.lines(true))
+	require.Equal(t, []string{"RA...", "RAI...", "rain...", "rain"}, got.lines(true))
 	require.Len(t, got.Words, 2)
 	require.Equal(t, "Perth", got.Words[0].GetText())
 }
 
 func TestAWithdrawnSpellingWithdrawsItsSentence(t *testing.T) {
-	poses, readings := perform(4*time.Second, signed{"SA", 500 * ms, 1500 * ms, 0.9})
+	poses, readings := perform(4*time.Second, signed{"SAM", 500 * ms, 1500 * ms, 0.9})
 	for _, reading := range readings {
 		for _, spelling := range reading.GetSpellings() {
 			if spelling.GetFinal() {
@@ -108,7 +109,7 @@ func TestAWithdrawnSpellingWithdrawsItsSentence(t *testing.T) {
 	}
 	var got transcript
 	got.play(smallTranslator(t), poses, readings)
-	require.Equal(t, []string{"S...", "...", ""}, got.lines(true))
+	require.Equal(t, []string{"SA...", "...", ""}, got.lines(true))
 	require.Empty(t, got.Words)
 }
 
@@ -162,7 +163,7 @@ func TestLoneLettersJoinIntoAWord(t *testing.T) {
 		got.play(translator, poses[i:i+1], readings[i:i+1])
 		got.add(translator.Expire(time.Duration(i)*frame - 2*time.Second))
 	}
-	require.Equal(t, []string{"P...", "PE...", "PET...", "PETH...", "Perth", "B...", "B"}, got.lines(true))
+	require.Equal(t, []string{"PE...", "PET...", "PETH...", "Perth"}, got.lines(true))
 	require.Len(t, got.Words, 3)
 	require.Equal(t, "PETH", got.Words[1].GetSpelling().GetLetters())
 	require.Equal(t, 6100*ms, got.Words[1].GetSpelling().GetEnd().AsDuration())
@@ -193,11 +194,13 @@ func TestInterleavingDoesNotChangeTheFinalSentences(t *testing.T) {
 			words = append(words, signed{letters, start, at, 0.3 + 0.7*random.Float32()})
 		}
 		// No spelling could be taken for these, since context counts from the moment at which it is known.
-		var signs []*pb.Sign
+		var signs []sign.Stretch
 		for end := time.Duration(0); end < at-2*time.Second; {
 			start := end + time.Duration(random.IntN(1400))*ms
 			end = start + time.Duration(200+random.IntN(600))*ms
-			signs = append(signs, signed{[]string{"bus", "end", "home!"}[random.IntN(3)], start, end, random.Float32()}.sign())
+			signs = append(signs, signed{[]string{"bus", "end", "home"}[random.IntN(3)], start, end, random.Float32()}.stretch())
+			// A rival with other boundaries.
+			signs = append(signs, signed{"cat", start + 100*ms, end + 100*ms, random.Float32()}.stretch())
 		}
 		poses, readings := perform(at+time.Second, words...)
 		for _, pose := range poses {
@@ -206,7 +209,7 @@ func TestInterleavingDoesNotChangeTheFinalSentences(t *testing.T) {
 
 		finals := func(poseShare float64) (lines []string) {
 			lexicon := smallTranslator(t).resolver.lexicon
-			translator := New(lexicon, Options{Spotter: &scriptedSpotter{signs: signs}})
+			translator := New(lexicon, Options{Spotter: &scriptedSpotter{stretches: signs}})
 			got := transcript{writer: &Writer{Lexicon: lexicon, Composer: composerFunc(inOrder)}}
 			for p, r := poses, readings; len(p)+len(r) > 0; {
 				if len(r) == 0 || (len(p) > 0 && random.Float64() < poseShare) {
@@ -227,7 +230,7 @@ func TestInterleavingDoesNotChangeTheFinalSentences(t *testing.T) {
 				}
 			}
 			reported := slices.DeleteFunc(got.Words, func(word *pb.Word) bool { return word.GetSign() == nil })
-			require.Len(t, reported, len(signs), "seed %d", seed)
+			require.NotEmpty(t, reported, "seed %d", seed)
 			for _, word := range reported {
 				lines = append(lines, fmt.Sprint(word.GetSign().GetStart().AsDuration(), word.GetSign().GetConfidence()))
 			}

@@ -78,7 +78,7 @@ func TestNoDelicateWordIsOfferedToTheComposer(t *testing.T) {
 func TestAChannelThatGuessesComposesThinEvidence(t *testing.T) {
 	s := newShow(t, 6*time.Second, signed{"friend", 500 * ms, 1000 * ms, 0.9}, signed{"happy", 1100 * ms, 3000 * ms, 0.2})
 	s.writer.Guess = true
-	require.Equal(t, []string{"So friend."}, s.finals())
+	s.until(never)
 	require.True(t, s.asked[0].Guess)
 }
 

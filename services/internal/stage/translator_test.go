@@ -30,12 +30,15 @@ func (everyTwoSeconds) Read(pose *pb.Pose) (sign.Spotted, error) {
 	at := mediaTime(pose)
 	spotted := sign.Spotted{ReadUntil: at - 480*time.Millisecond}
 	if spotted.ReadUntil%(2*time.Second) == 0 {
-		spotted.Signs = []*pb.Sign{{Start: durationpb.New(spotted.ReadUntil), End: durationpb.New(at), Gloss: "rain", Confidence: 0.9}}
+		rain := []sign.Choice{{Keywords: []string{"rain"}, Share: 0.9}}
+		spotted.Stretches = []sign.Stretch{{Start: spotted.ReadUntil, End: at, Score: 10, Choices: rain}}
 	}
 	return spotted, nil
 }
 
 func (everyTwoSeconds) Flush() (sign.Spotted, error) { return sign.Spotted{}, nil }
+
+func (everyTwoSeconds) Chances(sign.Evidence) []float64 { return []float64{0.9} }
 
 type composerFunc func(context.Context) error
 
