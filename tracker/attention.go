@@ -54,6 +54,7 @@ func (t *Tracker) attend(elapsed time.Duration, settled bool) error {
 			return err
 		}
 		p.signing.observe(&p.body, p.steadyHands, elapsed, t.motion.changed)
+		p.legibility.observe(t.picture, t.now, &p.body, p.steadyHands)
 	}
 	// Bystanders take turns, so that a crowd costs no more than a few people.
 	if oldest == nil || t.now-t.bystanderAt < bystanderAge/4 {

@@ -72,6 +72,7 @@ type chooser struct {
 
 // add takes the next view, and returns the poses that are now decided.
 func (c *chooser) add(now view) []*pb.Pose {
+	c.thaw(now)
 	var poses []*pb.Pose
 	signer := now.find(c.signer)
 	c.onTrial = c.onTrial && signer != nil && !signer.atWork() && !signer.keepsOn()
@@ -88,7 +89,32 @@ func (c *chooser) add(now view) []*pb.Pose {
 	} else if c.inDoubt(now, signer) {
 		return append(poses, c.release(now.time-maxHold)...)
 	}
+	if c.awaitsMovement() {
+		return append(poses, c.release(now.time-maxHold)...)
+	}
 	return append(poses, c.flush()...)
+}
+
+// awaitsMovement reports whether a held view has the signer's hands up, and nothing yet shows that they are no photo.
+func (c *chooser) awaitsMovement() bool {
+	return slices.ContainsFunc(c.held, func(held view) bool {
+		signer := held.find(c.signer)
+		return signer != nil && signer.active && signer.frozen
+	})
+}
+
+// thaw lets the movement of someone's hands vouch for the held views of them.
+func (c *chooser) thaw(now view) {
+	for _, seen := range now.people {
+		if seen.frozen {
+			continue
+		}
+		for _, held := range c.held {
+			if earlier := held.find(seen.person.GetId()); earlier != nil {
+				earlier.frozen = false
+			}
+		}
+	}
 }
 
 // successor is who becomes the signer with this view, if anyone.

@@ -35,8 +35,9 @@ type person struct {
 	// stir is the share of the signing space that changes from frame to frame, averaged.
 	stir float64
 	// alive is set when the head first moves. A face on a poster never has it.
-	alive   bool
-	signing signing
+	alive      bool
+	signing    signing
+	legibility legibility
 }
 
 // signingSpace is where raised hands can be.
@@ -101,6 +102,8 @@ type sighting struct {
 	leftHand, rightHand []float32
 	signing
 	alive bool
+	// frozen is true while the hands have not been seen to move by themselves, as in a photo.
+	frozen bool
 	// offCentre runs from 0 in the middle to 1 at the side.
 	offCentre float64
 	stay      time.Duration
@@ -115,9 +118,12 @@ func (p *person) sighting(size vec, now time.Duration) sighting {
 		}},
 		body: packPoints(p.body.points[:], size), face: packPoints(p.face, size),
 		signing: p.signing, alive: p.alive || p.signing.active, stay: now - p.since,
+		frozen:    now >= p.legibility.liveUntil,
 		offCentre: 2 * max(p.body.neck().x/size.x-0.5, 0.5-p.body.neck().x/size.x),
 	}
-	seen.leftHand, seen.rightHand = packHand(p.steadyHands[left], size), packHand(p.steadyHands[right], size)
+	if !p.legibility.dim {
+		seen.leftHand, seen.rightHand = packHand(p.steadyHands[left], size), packHand(p.steadyHands[right], size)
+	}
 	return seen
 }
 

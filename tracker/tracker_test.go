@@ -157,6 +157,15 @@ func TestAStillPictureNeverSigns(t *testing.T) {
 	}
 }
 
+// The clip opens in the middle of a word, so its first poses must wait until the hands have been seen to move.
+func TestHandsThatAreUpFromTheStartLoseNoFrame(t *testing.T) {
+	path, _ := spelling(t)
+	got := track(t, testkit.FFmpeg(t, "late.mp4", "-ss", "1.6", "-t", "1", "-i", path, "-preset", "ultrafast"), tracker.Options{})
+	if share := got.share(0, time.Hour, (*pb.Pose).GetActive); share != 1 {
+		t.Errorf("%.2f of the poses are active", share)
+	}
+}
+
 func TestFollowsTheSignerAcrossACut(t *testing.T) {
 	path, word := spelling(t)
 	const cutAt = 2500 * time.Millisecond

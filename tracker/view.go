@@ -51,7 +51,7 @@ func (v view) pose(signer uint32) *pb.Pose {
 			pose.Others = append(pose.Others, seen.person)
 			continue
 		}
-		pose.Signer, pose.Active, pose.Still = seen.person, seen.active, durationpb.New(seen.stillFor)
+		pose.Signer, pose.Active, pose.Still = seen.person, seen.active && !seen.frozen, durationpb.New(seen.stillFor)
 		pose.Body, pose.LeftHand, pose.RightHand, pose.Face = seen.body, seen.leftHand, seen.rightHand, seen.face
 	}
 	return pose
