@@ -34,6 +34,7 @@ func BenchmarkLiveChannel(b *testing.B) {
 	video := filmNews(b)
 	b.Run("720p25", func(b *testing.B) { measureChannel(b, video) })
 	b.Run("1080i50", func(b *testing.B) { measureChannel(b, video.interlaced(b)) })
+	b.Run("sentences", measureRealSentences)
 }
 
 func measureChannel(b *testing.B, video news) {
@@ -71,7 +72,7 @@ func measureChannel(b *testing.B, video news) {
 			straps = appendDelay(straps, began.Add(item.shown), strap)
 			words = appendDelay(words, began.Add(item.spelled), word)
 			sentences = appendDelay(sentences, began.Add(item.end), shown)
-			if strings.ContainsAny(cue.Text, ".?") && !cue.Fragment {
+			if isComposed(cue) {
 				composed++
 			}
 			b.Logf("%s %s: %q; strap %s, word %s, sentence %s", item.word, item.signs, cue.Text,
@@ -85,6 +86,9 @@ func measureChannel(b *testing.B, video news) {
 	reportDelays(b, "word", words)
 	run.stop(b)
 }
+
+// isComposed reports whether a cue is an English sentence, and not fragments or a lone word.
+func isComposed(cue object) bool { return strings.ContainsAny(cue.Text, ".?") && !cue.Fragment }
 
 // screen is what a viewer got. Its methods take and give times by the wall clock, and give zero for what never came.
 type screen struct {

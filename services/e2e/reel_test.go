@@ -13,9 +13,10 @@ import (
 
 const frameTime = time.Second / 25
 
-// reel joins one real signer's clips, which were filmed in one room, into 4:3 video at 25 frames a second.
+// reel joins one real signer's clips, which were filmed in one room, into video at 25 frames a second.
 type reel struct {
 	data            string
+	size            string // as ffmpeg's scale filter takes it
 	inputs          []string
 	filters, labels string
 	length          time.Duration
@@ -23,7 +24,7 @@ type reel struct {
 
 func newReel(tb testing.TB) *reel {
 	tb.Helper()
-	return &reel{data: testkit.SharedData(tb)}
+	return &reel{data: testkit.SharedData(tb), size: "560:420"}
 }
 
 // input returns the label of a file in the data folder.
@@ -34,7 +35,7 @@ func (r *reel) input(path string) string {
 
 func (r *reel) add(clip string, frames int, filter string) {
 	label := fmt.Sprintf("[at%d]", r.length/frameTime)
-	r.filters += fmt.Sprintf("%s%s,scale=560:420,setsar=1,settb=1/25,setpts=N%s;", r.input(clip), filter, label)
+	r.filters += fmt.Sprintf("%s%s,scale=%s,setsar=1,settb=1/25,setpts=N%s;", r.input(clip), filter, r.size, label)
 	r.labels += label
 	r.length += time.Duration(frames) * frameTime
 }
