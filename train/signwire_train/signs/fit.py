@@ -1,4 +1,4 @@
-"""Trains the encoder, by cosine distance to a prototype for each sign."""
+"""Trains the encoder: by cosine distance to a prototype for each sign, and between pairs of takes of one sign."""
 
 import copy
 from collections.abc import Iterator, Sequence
@@ -10,7 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from signwire_train.signs.corpus import Take
+from signwire_train.signs.classes import Classes, Name
 from signwire_train.signs.network import EMBEDDING, Network
 from signwire_train.signs.streams import Stream, Streams
 from signwire_train.training import loop
@@ -18,8 +18,6 @@ from signwire_train.training.team import Team
 
 _ROUND = 100  # steps
 _SHARPNESS, _MARGIN = 16, 0.1
-# The share of each batch that is ASL, when there is anything else.
-_ASL_SHARE = 0.5
 _ANCHOR_WEIGHT = 10
 
 
@@ -34,26 +32,30 @@ class Recipe:
 
 
 class Learner(nn.Module):
-    """The network, and a prototype for each sign of each language. Only training uses the prototypes."""
+    """The network, and a prototype for each sign. Only training uses the prototypes."""
 
-    def __init__(self, signs: Sequence[tuple[str, str]]) -> None:
+    def __init__(self, network: Network, signs: Sequence[Name] = ()) -> None:
         super().__init__()
         self.signs = {sign: number for number, sign in enumerate(signs)}
-        self.network = Network()
+        self.network = network
         self.prototypes = nn.Parameter(torch.randn(len(signs), EMBEDDING) * 0.05)
-        # Auslan and BSL often share the sign for a gloss, so neither is taught as wrong for the other.
-        kin = [gloss if language != "asl" else f"asl {gloss}" for language, gloss in signs]
-        self.kin = nn.Buffer(torch.from_numpy(np.unique(kin, return_inverse=True)[1]), persistent=False)
 
-    def losses(self, stream: Stream, truth: Tensor, anchor: Network | None) -> dict[str, Tensor]:
+    def losses(self, stream: Stream, truth: Tensor, rivals: Tensor, anchor: Network | None) -> dict[str, Tensor]:
+        """The second half of the takes are the partners of the first. `rivals` has the signs to tell each take from."""
         embeddings, weights = _embed_each(self.network, stream, len(truth))
         cosines = (embeddings @ functional.normalize(self.prototypes).T).float()
-        handicap = (self.kin[truth, None] == self.kin).float().scatter(1, truth[:, None], _MARGIN)
-        # Naming fixes only the ratios of the weights. These fix their scale: a hand at rest 0, a sign's core near 1.
-        peaks = weights.new_zeros(len(truth)).scatter_reduce(0, stream.take, weights.amax((0, 1)), "amax")
+        handicap = (~rivals).float().scatter(1, truth[:, None], _MARGIN)
+        partners = torch.arange(len(truth), device=truth.device).roll(len(truth) // 2)
+        unrelated = (~rivals[:, truth]).float().scatter(1, partners[:, None], 0)
+        # Naming fixes only the ratios of the weights. These fix their scale: a sign's core is near 1, and a hand at rest
+        # or on its way to the next sign is 0.
+        strongest = weights.amax((0, 1))
+        peaks = weights.new_zeros(len(truth)).scatter_reduce(0, stream.take, strongest, "amax")
+        idle = 3 * (weights * stream.idle).mean() + (strongest * stream.between).mean() / 2
         losses = {
             "naming": functional.cross_entropy(_SHARPNESS * (cosines - handicap), truth),
-            "weights": 3 * (weights * stream.idle).mean() + (0.8 - peaks).square().mean(),
+            "pairs": functional.cross_entropy(_SHARPNESS * ((embeddings @ embeddings.T).float() - 2 * unrelated), partners),
+            "weights": idle + (0.8 - peaks).square().mean(),
         }
         if anchor:
             with torch.no_grad():
@@ -74,21 +76,21 @@ def embed(network: Network, streams: Streams, indices: Sequence[int]) -> Tensor:
         return functional.normalize(torch.stack(sums) if sums else torch.zeros(0, EMBEDDING))
 
 
-def fit(takes: Sequence[Take], start: Learner | None, recipe: Recipe, checkpoint: Path, team: Team) -> Learner:
+def fit(classes: Classes, start: Learner | None, recipe: Recipe, checkpoint: Path, team: Team) -> Learner:
     torch.manual_seed(recipe.seed)
-    streams = Streams(takes)
-    learner = Learner(sorted({(take.language, take.gloss) for take in takes}))
-    truth = torch.tensor([learner.signs[take.language, take.gloss] for take in takes])
+    streams = Streams(classes.takes)
+    learner = Learner(copy.deepcopy(start.network) if start else Network(), classes.names)
     if start and not checkpoint.exists():
-        _continue_from(start, learner, streams, truth)
+        _continue_from(start, learner, streams, classes.truth)
     learner.to(team.device)
     anchor = copy.deepcopy(start.network).to(team.device) if start and recipe.anchored else None
-    chances = _chances(takes, truth)
 
     def losses(rng: np.random.Generator) -> Iterator[dict[str, Tensor]]:
-        chosen = rng.choice(len(takes), recipe.takes, p=chances)
+        chosen = classes.pairs(-(-recipe.takes // 2), rng)
+        truth = classes.truth[chosen]
+        stream = streams.varied(chosen, rng).to(team.device)
         with team.autocast():
-            found = learner.losses(streams.varied(chosen, rng).to(team.device), truth[chosen].to(team.device), anchor)
+            found = learner.losses(stream, truth.to(team.device), classes.rivals(truth).to(team.device), anchor)
         yield found
 
     def one_round(seed: int, _: int) -> Iterator[loop.Step]:
@@ -114,7 +116,6 @@ def _optimisers(learner: Learner, rate: float) -> list[torch.optim.Optimizer]:
 
 def _continue_from(start: Learner, learner: Learner, streams: Streams, truth: Tensor) -> None:
     """Keeps what is known. A new sign's prototype starts as the embedding of its takes."""
-    learner.network.load_state_dict(start.network.state_dict())
     known = {learner.signs[sign]: number for sign, number in start.signs.items() if sign in learner.signs}
     new = [index for index, sign in enumerate(truth.tolist()) if sign not in known]
     with torch.no_grad():
@@ -123,12 +124,3 @@ def _continue_from(start: Learner, learner: Learner, streams: Streams, truth: Te
         # A sign in which no hand was raised keeps its random prototype.
         learner.prototypes.copy_(functional.normalize(sums + 1e-6 * learner.prototypes) * length)
         learner.prototypes[list(known)] = start.prototypes[list(known.values())]
-
-
-def _chances(takes: Sequence[Take], truth: Tensor) -> np.ndarray:
-    """A sign with many takes is drawn more often than one with a single take, but not in proportion."""
-    chances = truth.bincount()[truth].double().numpy() ** -0.5
-    asl = np.array([take.language == "asl" for take in takes])
-    for group, share in ((asl, _ASL_SHARE), (~asl, 1 - _ASL_SHARE)):
-        chances[group] *= share / max(chances[group].sum(), 1e-9)
-    return chances / chances.sum()

@@ -66,7 +66,7 @@ class Exam:
             stream = streams.varied(chosen, rng, running_share=0.9)
             hands = stream.hands.where(stream.found > 0, np.nan)[..., 0, BEHIND:-AHEAD].permute(3, 2, 1, 0).numpy()
             body = stream.body[..., 0, BEHIND:-AHEAD].permute(2, 1, 0).numpy()
-            edges = np.searchsorted(stream.take, np.arange(len(chosen) + 1)) / FRAME_RATE
+            edges = (np.searchsorted(stream.take.numpy(), np.arange(len(chosen) + 1)) / FRAME_RATE).tolist()
             truths = [self._truth(takes[index], *edges[at : at + 2]) for at, index in enumerate(chosen)]
             self._add(kind, Take(hands, body, FRAME_RATE, "", "", ""), truths)
 

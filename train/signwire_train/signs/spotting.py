@@ -103,7 +103,8 @@ COLUMNS = ["In the dictionary", "Top-1", "Top-5", "Shown", "Not in it", "Shown",
 
 def scores(tried: Sequence[Attempt], glosses: Collection[str]) -> list[str]:
     """Gives the COLUMNS."""
-    known, unknown = [], []
+    known: list[Attempt] = []
+    unknown: list[Attempt] = []
     for attempt in tried:
         (known if attempt.truth.words and attempt.truth.words[0] in glosses else unknown).append(attempt)
     shown = [outcome for attempt in tried for outcome in attempt.shown]
