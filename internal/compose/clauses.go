@@ -218,7 +218,7 @@ func (e *english) subjectLast(c clause) options {
 		return nil
 	}
 	object, subject := e.noun(c.tokens[:verb], asObject), e.noun(c.tokens[verb+1:], asSubject)
-	if !object.found() || object.alive || object.name || object.head == "that" || !subject.isPronoun() {
+	if !object.found() || object.alive || object.name || object.isPoint() || !subject.isPronoun() {
 		return nil
 	}
 	return e.predicate(c, subject, c.tokens[verb:verb+1], gap{tokens: c.tokens[:verb]}).costing(verbLastCost)
@@ -270,7 +270,7 @@ func (e *english) askedOfNoun(c clause) options {
 	case "how old", "how":
 		makesSense = subject.alive || subject.owner != pronoun{}
 	case "who":
-		makesSense = subject.alive || subject.head == "that"
+		makesSense = subject.alive || subject.isPoint()
 	case "where":
 		// YOU WHERE has more likely lost its verb.
 		makesSense = !subject.isPronoun()

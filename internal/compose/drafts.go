@@ -2,6 +2,7 @@ package compose
 
 import (
 	"slices"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -12,7 +13,8 @@ func (e *english) fragment(found evidence) Draft {
 	var texts []string
 	for _, t := range found.terms {
 		text := t.keywords[t.likeliest]
-		if !t.spelled && len(found.terms) > 1 {
+		// "I" and "me" are one sign.
+		if !t.spelled && len(found.terms) > 1 && e.pronouns[strings.ToLower(text)].subject == "I" {
 			text = e.inCase(text, texts)
 		}
 		texts = append(texts, text)

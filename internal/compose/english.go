@@ -137,6 +137,7 @@ func parseGrammar() (*english, error) {
 			e.pronouns[strings.ToLower(form)] = pronoun{forms[0], forms[1], forms[2]}
 		}
 	}
+	// The word list has no word of one letter or with an apostrophe, so the grammar gives estimates for the common ones.
 	for word, zipf := range grammar.Frequencies {
 		e.entries[word] = entry{text: word, zipf: zipf}
 	}

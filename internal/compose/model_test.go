@@ -109,7 +109,7 @@ func TestDefaultPack(t *testing.T) {
 			cues.Read = append(cues.Read, Item{Readings: readings})
 			return text(compose(t, model, cues))
 		}
-		lamp, milk := Reading{Text: "lamp", Confidence: 0.45}, Reading{Text: "milk", Confidence: 0.42}
+		lamp, milk := Reading{Text: "lamp", Confidence: 0.4}, Reading{Text: "milk", Confidence: 0.38}
 		assert.Contains(t, last(signed("baby drink"), lamp, milk), "milk.")
 		assert.Equal(t, "[baby drink]", last(signed("baby drink"), lamp))
 		milk.Confidence = 0.24

@@ -46,6 +46,11 @@ func (n noun) found() bool { return len(n.options) > 0 }
 
 func (n noun) isPronoun() bool { return n.pronoun != pronoun{} }
 
+func (n noun) isPoint() bool { return isPoint(n.head) }
+
+// isPoint reports whether a word stands for a thing that is pointed at.
+func isPoint(word string) bool { return word == "it" || word == "this" || word == "that" }
+
 // noun reads all of some tokens as one noun phrase.
 func (e *english) noun(tokens []token, as use) noun {
 	if at := slices.IndexFunc(tokens, func(t token) bool { return t.word == "and" }); at >= 0 {
@@ -72,7 +77,7 @@ func (e *english) pronounOrName(t token, as use) noun {
 		third := person.subject == "he" || person.subject == "she"
 		return noun{options: just(t.as(text)), pronoun: person, plural: !third && person.subject != "I", alive: true}
 	}
-	if slices.Contains([]string{"it", "this", "that"}, t.word) {
+	if isPoint(t.word) {
 		return noun{options: just(t), head: t.word}
 	}
 	if e.isName(t) {

@@ -195,7 +195,7 @@ func (e *english) adjunct(tokens []token, afterObject bool) options {
 }
 
 // description writes what follows "is", which Auslan does not sign. A missed verb must not turn I WANT COFFEE into
-// "I am coffee", so a noun is taken only where it is a role, a relative or a name that was asked for.
+// "I am coffee", so a noun is taken only where it is a role, someone's relative or thing, or a name.
 func (e *english) description(subject noun, tokens []token) (all options) {
 	if len(tokens) == 0 {
 		return nil
@@ -204,7 +204,7 @@ func (e *english) description(subject noun, tokens []token) (all options) {
 		tokens = []token{tokens[1], tokens[0]}
 	}
 	least := closeBond
-	if subject.alive {
+	if subject.alive || subject.isPoint() {
 		least = looseBond
 	}
 	for at := 1; at <= min(2, len(tokens)); at++ {
@@ -213,7 +213,6 @@ func (e *english) description(subject noun, tokens []token) (all options) {
 		}
 	}
 	first, what := tokens[0], e.noun(tokens, asRole)
-	pointed := subject.head == "this" || subject.head == "that" || subject.head == "it"
 	switch {
 	case len(tokens) == 1 && e.is(first.word, location):
 		return just(first)
@@ -223,14 +222,22 @@ func (e *english) description(subject noun, tokens []token) (all options) {
 		return age(tokens)
 	case e.is(subject.head, attribute) && len(tokens) == 1 && (what.name || isNumeral(first.word)):
 		return just(first)
-	case subject.alive && e.is(what.head, role) && what.owner == pronoun{} && subject.plural == what.plural,
-		subject.pronoun.subject == "you" && e.is(what.head, role) && what.owner == pronoun{},
-		(subject.alive || pointed) && e.is(what.head, role, parent, relative) && what.owner != pronoun{} && what.owner != subject.pronoun && !subject.isPronoun(),
-		subject.isPronoun() && what.head == "friend" && what.owner != pronoun{} && what.owner != subject.pronoun,
-		pointed && what.owner != pronoun{}:
+	case e.canBe(subject, what):
 		return append(all, what.options...)
 	}
 	return all
+}
+
+// canBe reports whether two nouns are likelier to be one and the same than to have lost a verb between them.
+func (e *english) canBe(subject, what noun) bool {
+	if what.owner == (pronoun{}) {
+		agrees := subject.plural == what.plural || subject.pronoun.subject == "you"
+		return subject.alive && agrees && e.is(what.head, role)
+	}
+	if subject.isPronoun() {
+		return what.head == "friend" && what.owner != subject.pronoun
+	}
+	return subject.isPoint() || subject.name && e.is(what.head, role, parent, relative)
 }
 
 // age writes the likes of "25 years old".

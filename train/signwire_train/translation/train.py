@@ -58,7 +58,7 @@ def train(options: argparse.Namespace) -> None:
         learner.decoder.load_adapter((job.start / "lora.bin").read_bytes())
     signs = model_folder(options.pack, "signs")
     facts = Facts({"Base model": plain(_name_of(options.base, fingerprint))})
-    facts.limits.append("It chooses tense, number, articles and plain prepositions by what is usual in English.")
+    facts.limits.append("It chooses articles, number and plain prepositions by what is usual in English.")
 
     if job.archive:
         mapping, unseen = _on_archive(job, job.archive, learner, recipe, signs, facts)
