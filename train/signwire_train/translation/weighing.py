@@ -5,7 +5,7 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +26,7 @@ _MAX_SIGNS = 9
 _PICTURED = 0.093  # in LiTFiC the background holds this share of a sentence's words
 _SENTENCE, _UNRELATED, _LONE = "Sentences", "Unrelated signs", "One sign, after a sentence"
 _KINDS = {_SENTENCE: 0.6, _UNRELATED: 0.25, _LONE: 0.15}
-_Floats = NDArray[np.float64]
+_Floats: TypeAlias = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
