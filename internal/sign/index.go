@@ -7,10 +7,10 @@ import (
 
 const (
 	// Bonuses are added to an entry's similarity, which runs up to 1.
-	// preferredBonus settles near ties in favour of the channel's own language.
-	preferredBonus = 0.01
+	// preferredBonus makes a sign of the channel's own language about three times as likely as one of another.
+	preferredBonus = 0.07
 	// taughtBonus lets a broadcaster give another gloss to a sign that the pack knows.
-	taughtBonus = 0.06
+	taughtBonus = preferredBonus + 0.05
 	// sameSign is the similarity from which an entry of the pack is no rival to a taught one, but the same sign.
 	sameSign = 0.8
 	// nearestEntries are those from which a stretch's choices come.

@@ -14,14 +14,14 @@ const (
 // These were tuned on training signers whom the encoder had not seen, with their signs alone and run together.
 const (
 	// sharpness turns similarities into the log odds of one sign against another.
-	sharpness = 20
+	sharpness = 16
 	// A sign that we lack is as likely as an entry of this similarity.
 	unknownSimilarity = 0.55
-	// A stretch scores gainPerSecond for each unit of similarity above noSign, and pays signCost, so that a sign is not
-	// read as two.
-	gainPerSecond = 20
-	noSign        = 0.45
-	signCost      = 1.5
+	// A stretch of a second scores gain for each unit of similarity above noSign, and pays signCost, so that a sign is
+	// not read as two. The gain goes with the cube root of the length: in proportion, one long stretch beats two signs.
+	gain     = 16
+	noSign   = 0.5
+	signCost = 0.9
 	// Short signs are nearly all common words. Rarity counts 1 + haste times in the shortest, and once from wholeSign up.
 	haste     = 1
 	wholeSign = 0.7 // seconds
@@ -115,7 +115,7 @@ func (w *window) compare(stretch *Stretch, products []float32, size float32) {
 	for i := range stretch.Choices {
 		stretch.Choices[i].Share /= total
 	}
-	gain := gainPerSecond * stretch.Seconds
-	stretch.Floor = gain*(unknownSimilarity-noSign) - signCost
-	stretch.Score = stretch.Floor + gain*math.Log(total)/sharpness
+	slope := gain * math.Cbrt(stretch.Seconds)
+	stretch.Floor = slope*(unknownSimilarity-noSign) - signCost
+	stretch.Score = stretch.Floor + slope*math.Log(total)/sharpness
 }

@@ -19,7 +19,9 @@ Name = tuple[str, str, int]
 # Auslan, BSL and their letters.
 _OURS = "banzsl"
 # The share of each step's takes that each family has, of those that there are.
-_SHARES = {ASL: 0.65, ISL: 0.05, _OURS: 0.3}
+_SHARES = {ASL: 0.55, ISL: 0.05, _OURS: 0.4}
+# An Auslan take is drawn this many times as often as a BSL one. There are a fifth as many, and they are what airs.
+_AUSLAN_WEIGHT = 4
 # ASL points at the signer and at the viewer as Auslan does, and has many more signers to show it.
 _POINTING = {"me": "i", "i": "i", "you": "you", "my": "my"}
 
@@ -86,6 +88,7 @@ class Classes:
     def _weigh(self) -> NDArray[np.float64]:
         """A sign with many takes is drawn more often than one with a single take, but not in proportion."""
         chances = self.truth.bincount()[self.truth].double().numpy() ** -0.5
+        chances *= [_AUSLAN_WEIGHT if take.language == "auslan" else 1 for take in self.takes]
         for family, share in enumerate(_SHARES.values()):
             group = (self._family[self.truth] == family).numpy()
             chances[group] *= share / max(chances[group].sum(), 1e-9)

@@ -15,7 +15,7 @@ from signwire_train.signs.keywords import English
 
 # Of two signs that look alike, the commoner is more often meant. An entry loses this much similarity for being e times
 # rarer in English.
-_RARITY_COST = 0.015
+_RARITY_COST = 0.035
 # Beyond this count a word is simply common, since the commonest English words are seldom signed at all.
 _COMMON_WORD, _UNSEEN_WORD = 300, 3
 # Pointing is as common in Auslan as these words are in English. Auslan has no use for the words that only join others.

@@ -47,15 +47,14 @@ class Learner(nn.Module):
         handicap = (~rivals).float().scatter(1, truth[:, None], _MARGIN)
         partners = torch.arange(len(truth), device=truth.device).roll(len(truth) // 2)
         unrelated = (~rivals[:, truth]).float().scatter(1, partners[:, None], 0)
-        # Naming fixes only the ratios of the weights. These fix their scale: a sign's core is near 1, and a hand at rest
-        # or on its way to the next sign is 0.
+        # Naming fixes only the ratios of the weights. These fix their scale: a sign's stroke is near 1, and a hand at rest
+        # or on its way to the next sign is 0. Without the first, one frame takes all of a sign's weight.
         strongest = weights.amax((0, 1))
-        peaks = weights.new_zeros(len(truth)).scatter_reduce(0, stream.take, strongest, "amax")
-        idle = 3 * (weights * stream.idle).mean() + (strongest * stream.between).mean() / 2
+        missed = (0.9 - strongest).square() * stream.stroke + strongest.square() * stream.between
         losses = {
             "naming": functional.cross_entropy(_SHARPNESS * (cosines - handicap), truth),
             "pairs": functional.cross_entropy(_SHARPNESS * ((embeddings @ embeddings.T).float() - 2 * unrelated), partners),
-            "weights": idle + (0.8 - peaks).square().mean(),
+            "weights": 2 * missed.mean() + 3 * (weights * stream.idle).mean(),
         }
         if anchor:
             with torch.no_grad():

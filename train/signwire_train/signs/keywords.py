@@ -51,11 +51,12 @@ def read_english(data: Path | None, forms: Path, sentences: Iterable[str]) -> En
 
 
 def _counted(sentences: Iterable[str]) -> Counter[str]:
-    """Counts words and pairs of words."""
+    """Counts words, and phrases of two and three."""
     counts: Counter[str] = Counter()
     for sentence in sentences:
         words = re.findall(r"[\w']+", sentence.lower().replace("\u2019", "'"))
-        counts.update([*words, *map(" ".join, pairwise(words))])
+        triples = zip(words, words[1:], words[2:], strict=False)
+        counts.update([*words, *map(" ".join, pairwise(words)), *map(" ".join, triples)])
     return counts
 
 

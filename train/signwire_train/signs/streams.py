@@ -24,6 +24,7 @@ _RUNNING_FRAMES = (3, 9)
 _RUNNING_SHARE = 0.6
 # So many takes in a row have one build and one camera, so that a change of these does not give a boundary away.
 _TAKES_A_SIGNER = 4
+_LOST_FRAMES = 4
 # The matrix library compiles a kernel for each length of stream that it meets, so long streams are rounded up.
 _ROUND_LENGTH = 128
 
@@ -38,6 +39,7 @@ class Stream:
     take: Tensor  # which of the chosen takes each frame is from
     idle: Tensor  # marks hands that were put in, at rest
     between: Tensor  # marks the frames on the way from a take to the next
+    stroke: Tensor  # marks the frames of the signs themselves
 
     def to(self, device: torch.device) -> "Stream":
         return Stream(*(tensor.to(device) for tensor in vars(self).values()))
@@ -62,7 +64,7 @@ class Streams:
         at = np.arange(first, last + 0.5, self._rate[index] / FRAME_RATE)
         hands, found, body = self._sample(np.pad(at.round(), (BEHIND, AHEAD), "edge"))
         nothing = torch.zeros_like(found)
-        return _stream(hands, found, body, nothing[0].long(), nothing, nothing[0])
+        return _stream(hands, found, body, nothing[0].long(), nothing, nothing[0], nothing[0])
 
     def varied(self, chosen: Integers, rng: np.random.Generator, running_share: float = _RUNNING_SHARE) -> Stream:
         """The takes in order, each as another signer before another camera might have made it."""
@@ -78,6 +80,11 @@ class Streams:
         hands = restyled(hands, signer, dice)
         body = body + signer.normal(0.03, 2, 3)
         lowest = signer.uniform(0.7, 1.8)
+        # The tracker loses a blurred or covered hand for some frames at a time.
+        losses = Dice(rng, torch.arange(len(take)) // _LOST_FRAMES)
+        found &= losses.uniform(0, 1, 2) > torch.tensor([[0.08], [0.02]])
+        first, last = self._stroke[chosen][owners].T
+        in_stroke = torch.from_numpy((first <= at) & (at <= last))
 
         place = _with_passages(owners, passages, rng)
         hands, found = _blended(hands, found, place)
@@ -85,7 +92,9 @@ class Streams:
         # Hands leave the picture at its foot, and the tracker loses or misreads a few.
         found = found & (hands[1, MIDDLE_KNUCKLE] < lowest[nearest]) & torch.from_numpy(rng.random(found.shape) > 0.03)
         hands += torch.from_numpy(rng.standard_normal(hands.shape, np.float32)) * dice.uniform(0, 0.008)[nearest]
-        return _stream(hands, found, body[..., nearest], take[nearest], idle[:, nearest], place % 1 > 0)
+        between = place % 1 > 0
+        marks = idle[:, nearest], between, in_stroke[nearest] & ~between & found.any(0)
+        return _stream(hands, found, body[..., nearest], take[nearest], *marks)
 
     def _times(
         self, chosen: Integers, running: NDArray[np.bool_], spare: int, rng: np.random.Generator
@@ -149,7 +158,7 @@ def _blended(hands: Tensor, found: Tensor, place: Tensor) -> tuple[Tensor, Tenso
     return start.lerp(end, place % 1), found[:, before] | found[:, after]
 
 
-def _stream(hands: Tensor, found: Tensor, body: Tensor, take: Tensor, idle: Tensor, between: Tensor) -> Stream:
+def _stream(hands: Tensor, found: Tensor, body: Tensor, take: Tensor, idle: Tensor, *marks: Tensor) -> Stream:
     answered = slice(BEHIND, -AHEAD)
     inputs = hands[..., None, :], found[:, None].float(), body[..., None, :]
-    return Stream(*inputs, take[answered], idle[:, None, answered], between[answered])
+    return Stream(*inputs, take[answered], idle[:, None, answered], *(mark[answered] for mark in marks))

@@ -32,10 +32,10 @@ def add_commands(commands: Commands) -> None:
         add("--batch", type=positive, default=10, metavar="N", help="streams of 5.6 s in each step (10)")
 
     add = _add_trainer(
-        commands, "signs", "signs", "train the sign encoder", "3200, of pre-training on ASL"
+        commands, "signs", "signs", "train the sign encoder", "7000, of pre-training"
     ).add_argument
-    add("--tuning-steps", type=positive, default=400, metavar="N", help="on Auslan and BSL (400)")
-    add("--batch", type=positive, default=128, metavar="N", help="clips in each step (128)")
+    add("--tuning-steps", type=positive, default=1200, metavar="N", help="on every signer (1200)")
+    add("--batch", type=positive, default=192, metavar="N", help="clips in each step (192)")
 
     _add_translation(_add_trainer(commands, "translation", "translation", "train the translator", "512"))
 
