@@ -57,10 +57,14 @@ func (b *Brows) Add(p *pb.Pose) {
 }
 
 // Raised reports whether the brows were up for most of the second half of a period. Up only at its start, they mark
-// a topic. It reports false where too little of the face was seen, in that half or outside it.
-func (b *Brows) Raised(from, to time.Duration) bool {
+// a topic. It reports false where too little of the face was seen, in that half or outside it. Nothing after the
+// sentence's cut counts, so that the answer does not depend on when it is asked for.
+func (b *Brows) Raised(from, to, cut time.Duration) bool {
 	var late, others []float64
 	for _, h := range b.heights {
+		if h.at > cut {
+			break
+		}
 		if h.at >= from+(to-from)/2 && h.at <= to {
 			late = append(late, h.height)
 		} else {

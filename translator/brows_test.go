@@ -67,7 +67,7 @@ func TestBrows(t *testing.T) {
 			brows.Add(c.looks[at/time.Second].at(at.Truncate(160 * ms)))
 			brows.Add(&pb.Pose{})
 		}
-		require.Equal(t, c.want, brows.Raised(end-3*time.Second, end), name)
+		require.Equal(t, c.want, brows.Raised(end-3*time.Second, end, never), name)
 	}
 }
 
@@ -113,7 +113,7 @@ func BenchmarkBrows(b *testing.B) {
 					from, to = min(from, offset), offset
 				}
 			}
-			for name, counted := range map[string]bool{"clips": true, "alone": alone.Raised(from, to), "running": running.Raised(from, to)} {
+			for name, counted := range map[string]bool{"clips": true, "alone": alone.Raised(from, to, never), "running": running.Raised(from, to, never)} {
 				if counted {
 					counts[name]++
 				}

@@ -102,9 +102,12 @@ func (t *Translator) final(s *period) (draft Draft, signs []*pb.Word) {
 	start, end := weighed[0].start, weighed[len(weighed)-1].end
 	draft.read.Start, draft.read.End = durationpb.New(start), durationpb.New(end)
 	draft.cues = compose.Cues{
-		Background: t.story.backgroundOf(end), Video: video, Question: t.brows.Raised(start, end), Broken: s.fragment || s.unsafe,
+		Background: t.story.backgroundOf(end), Video: video, Question: t.brows.Raised(start, end, s.end), Broken: s.fragment || s.unsafe,
 	}
 	for _, i := range items {
+		if i.slight && i.GetConfidence() < worthWeighing {
+			continue
+		}
 		draft.cues.Read, draft.sources = append(draft.cues.Read, cueOf(i)), append(draft.sources, i.Word)
 	}
 	return draft, signs

@@ -19,6 +19,8 @@ const (
 	headshakeConfidence = 0.6
 	// A lone letter that nothing calls for is taken as something that was not read.
 	strayConfidence = 0.25
+	// slightSign is a stretch's weighted length in seconds. Running signs last 0.25 s or more.
+	slightSign = 0.2
 )
 
 // itemsOf gives the word at each place of one sentence, with its calibrated probability.
@@ -94,7 +96,7 @@ func (t *Translator) signedItem(p *place, signs []sign.Choice) *item {
 		Start: durationpb.New(p.start), End: durationpb.New(end), Headshake: t.read.shookDuring(p.start, end),
 		Gloss: signs[0].Keywords[0], Language: signs[0].Language, Confidence: float32(signs[0].Share),
 	}
-	read := &item{Word: &pb.Word{Sign: seen, Confidence: seen.GetConfidence()}, start: p.start, end: end}
+	read := &item{Word: &pb.Word{Sign: seen, Confidence: seen.GetConfidence()}, start: p.start, end: end, slight: p.stretch.Seconds < slightSign}
 	if seen.GetHeadshake() {
 		read.Confidence = min(read.GetConfidence(), headshakeConfidence)
 	}

@@ -222,7 +222,7 @@ func newShow(t *testing.T, length time.Duration, script ...signed) *show {
 // stretch is surely a sign, and scores above its floor by as much as its choices leave less to an unknown one.
 func (s signed) stretch() sign.Stretch {
 	const floor = 25
-	made := sign.Stretch{Start: s.start, End: s.end, Floor: floor, Score: floor - math.Log(1-float64(s.confidence))}
+	made := sign.Stretch{Start: s.start, End: s.end, Seconds: (s.end - s.start).Seconds(), Floor: floor, Score: floor - math.Log(1-float64(s.confidence))}
 	for words := range strings.SplitSeq(strings.TrimSuffix(s.letters, "!"), "/") {
 		made.Choices = append(made.Choices, sign.Choice{Keywords: strings.Split(words, "="), Share: 0.125})
 	}

@@ -18,6 +18,8 @@ type item struct {
 	start, end time.Duration
 	// What a sign may mean, best first.
 	readings []compose.Reading
+	// So little was signed that, unless it is read, it was only the way between two signs.
+	slight bool
 }
 
 func (i *item) isSign() bool { return i.GetSign() != nil }

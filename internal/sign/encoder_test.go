@@ -3,6 +3,8 @@ package sign
 import (
 	"bytes"
 	"io/fs"
+	"slices"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -39,23 +41,46 @@ func TestAFaultyPackIsRefusedWithItsCause(t *testing.T) {
 func TestTheDefaultDictionaryKnowsEachSignsLanguage(t *testing.T) {
 	languages, err := Glosses(models.Signs())
 	require.NoError(t, err)
-	require.Greater(t, len(languages), 950)
-	require.Equal(t, []string{Auslan}, languages["giraffe"])
+	require.Greater(t, len(languages), 2000)
+	require.Equal(t, []string{Auslan}, languages["melbourne"])
 	require.Equal(t, []string{BSL}, languages["government"])
 	require.Equal(t, []string{Auslan, BSL}, languages["mother"])
 }
 
-func TestLettersAndUnknownSignsTakeConfidenceAway(t *testing.T) {
+func TestTheDefaultDictionaryHasPointingAndNumbers(t *testing.T) {
+	languages, err := Glosses(models.Signs())
+	require.NoError(t, err)
+	for _, word := range strings.Fields("i you my your one five nine thirteen nineteen twenty hundred thousand million") {
+		require.Contains(t, languages, word)
+	}
+}
+
+func TestAFirstReleasesEntriesOfOneGlossAreOneSign(t *testing.T) {
+	entries, err := parseEntries([]byte(`[
+		{"gloss": "rain", "language": "auslan", "rarity": 0.05, "embedding": "AYB/"},
+		{"gloss": "rain", "language": "bsl", "rarity": 0.05, "embedding": "AYB+"},
+		{"gloss": "", "language": "", "rarity": 0, "embedding": "AAAB"}]`), 3)
+	require.NoError(t, err)
+	require.Equal(t, map[string]int{"rain": 2}, newIndex(entries, []string{Auslan, BSL}).examples)
+
+	described, err := readManifest(fstest.MapFS{"manifest.json": {Data: []byte(`{"format": 1, "frame_rate": 12.5, "confidence": {"sharpness": 9}}`)}})
+	require.NoError(t, err)
+	require.Equal(t, usualCalibration(), described.Calibration)
+}
+
+func TestRivalsAndUnreadNeighboursTakeConfidenceAway(t *testing.T) {
 	c := load(t).calibration
-	plain := Evidence{Similarities: []float64{0.9, 0.5, 0.5, 0.4, 0.4}, Crowd: 0.3, Letter: 0.2, Seconds: 0.8, Examples: 3}
-	require.Greater(t, c.chances(plain)[0], shownFrom)
+	plain := Evidence{Candidates: []Candidate{{Share: 0.9, Similarity: 0.85, Examples: 3}}, Crowd: 0.4, Letter: 0.2, Seconds: 0.6}
+	require.Greater(t, c.chances(plain)[0], 0.5)
 	for name, change := range map[string]func(*Evidence){
-		"a letter is nearer":    func(e *Evidence) { e.Letter = 1 },
-		"nothing is near":       func(e *Evidence) { e.Similarities = []float64{0.4, 0.35, 0.35, 0.3, 0.3} },
-		"two glosses are alike": func(e *Evidence) { e.Similarities = []float64{0.9, 0.9, 0.5, 0.4, 0.4} },
+		"nothing is near": func(e *Evidence) { e.Candidates = []Candidate{{Share: 0.2, Similarity: 0.5, Examples: 3}} },
+		"two signs are alike": func(e *Evidence) {
+			e.Candidates = slices.Repeat([]Candidate{{Share: 0.45, Similarity: 0.85, Examples: 3}}, 2)
+		},
+		"nothing else is read": func(e *Evidence) { e.Neighbours, e.Company = 8, 0.05 },
 	} {
 		evidence := plain
 		change(&evidence)
-		require.Less(t, c.chances(evidence)[0], shownFrom, name)
+		require.Less(t, c.chances(evidence)[0], 0.5, name)
 	}
 }

@@ -23,25 +23,31 @@ func TestOnlyAShakeIsAShake(t *testing.T) {
 		"looking from one to one": {func(s float64) float64 { return 3 * shake(s/4) }, false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			var found headshakes
+			var watcher headshakes
+			var found []Interval
 			// The tracker finds the face in every fourth frame.
 			held := func(s float64) float64 { return c.yaw(math.Floor(s/0.16+1e-6) * 0.16) }
 			for _, p := range studio().film(rest(3*time.Second).turning(held), rest(2*time.Second).turning(func(float64) float64 { return held(2.96) })) {
-				found.add(p)
+				if shake, shook := watcher.add(p); shook {
+					found = append(found, shake)
+				}
 			}
-			require.Equal(t, c.shaken, found.during(interval{0, 3 * time.Second}))
-			require.False(t, found.during(interval{4 * time.Second, 5 * time.Second}))
+			require.Equal(t, c.shaken, len(found) > 0)
+			for _, shake := range found {
+				require.Less(t, shake.End, 4*time.Second)
+			}
 		})
 	}
 }
 
-func TestASignMadeDuringAShakeIsMarked(t *testing.T) {
-	encoder, options := taught(t)
-	breath := rest(600 * time.Millisecond)
-	signs := spot(t, NewSpotter(encoder, options), studio().film(grind(), breath, salute(), breath, salute().turning(shake)))
-	require.Equal(t, []string{"grind", "salute", "salute"}, shown(signs))
-	require.Len(t, signs, 3)
-	for i, shaken := range []bool{false, false, true} {
-		require.Equal(t, shaken, signs[i].GetHeadshake())
+func TestTheSpotterSaysWhenTheHeadShook(t *testing.T) {
+	spotter := NewSpotter(load(t), Options{})
+	var shakes []Interval
+	for _, p := range studio().film(grind(), salute(), salute().turning(shake)) {
+		spotted, err := spotter.Read(p)
+		require.NoError(t, err)
+		shakes = append(shakes, spotted.Headshakes...)
 	}
+	require.NotEmpty(t, shakes)
+	require.Greater(t, shakes[0].Start, 1800*time.Millisecond)
 }

@@ -1,6 +1,7 @@
 package sign
 
 import (
+	"cmp"
 	"log/slog"
 	"math"
 	"os"
@@ -48,42 +49,54 @@ func taught(tb testing.TB) (*Encoder, Options) {
 }
 
 // spot reads poses to their end, and holds every answer to what Spotted promises.
-func spot(t *testing.T, spotter *Spotter, poses []*pb.Pose) (signs []*pb.Sign) {
+func spot(t *testing.T, spotter *Spotter, poses []*pb.Pose) (stretches []Stretch) {
 	t.Helper()
 	var readUntil, lastEnd time.Duration
 	take := func(spotted Spotted, err error) {
 		require.NoError(t, err)
-		for _, sign := range spotted.Signs {
-			require.GreaterOrEqual(t, sign.GetStart().AsDuration(), max(readUntil, lastEnd))
-			lastEnd = sign.GetEnd().AsDuration()
-			require.Greater(t, lastEnd, sign.GetStart().AsDuration())
-			require.Equal(t, sign.GetGloss(), sign.GetCandidates()[0].GetGloss())
-			glosses, total, last := map[string]bool{}, float32(0), sign.GetConfidence()
-			for _, candidate := range sign.GetCandidates() {
-				require.LessOrEqual(t, candidate.GetScore(), last)
-				glosses[candidate.GetGloss()], total, last = true, total+candidate.GetScore(), candidate.GetScore()
+		for _, stretch := range spotted.Stretches {
+			require.True(t, stretch.Start >= readUntil || stretch.End > readUntil+Reach, "it comes after it was due")
+			require.GreaterOrEqual(t, stretch.End, max(lastEnd, stretch.Start+shortestSign))
+			require.GreaterOrEqual(t, stretch.Score, stretch.Floor)
+			lastEnd = stretch.End
+			total, last := 0.0, 1.0
+			for _, choice := range stretch.Choices {
+				require.NotEmpty(t, choice.Keywords[0])
+				require.LessOrEqual(t, choice.Share, last)
+				total, last = total+choice.Share, choice.Share
 			}
-			require.Len(t, glosses, mostCandidates)
-			require.NotContains(t, glosses, "")
-			require.LessOrEqual(t, total, float32(1.0001))
+			require.Less(t, total, 1.0)
 		}
 		require.GreaterOrEqual(t, spotted.ReadUntil, readUntil)
-		readUntil, signs = spotted.ReadUntil, append(signs, spotted.Signs...)
+		readUntil, stretches = spotted.ReadUntil, append(stretches, spotted.Stretches...)
 	}
 	for _, p := range poses {
 		take(spotter.Read(p))
 	}
 	take(spotter.Flush())
-	return signs
+	return stretches
 }
 
-func shown(signs []*pb.Sign) (glosses []string) {
-	for _, sign := range signs {
-		if sign.GetConfidence() >= shownFrom {
-			glosses = append(glosses, sign.GetGloss())
+// clearest gives the best stretch, the best that does not overlap it, and so on, in order of time. It keeps those
+// that are clearly one sign.
+func clearest(stretches []Stretch) (picked []Stretch) {
+	for left := slices.Clone(stretches); len(left) > 0; {
+		best := slices.MaxFunc(left, func(a, b Stretch) int { return cmp.Compare(a.Score, b.Score) })
+		left = slices.DeleteFunc(left, func(s Stretch) bool { return s.Start < best.End && best.Start < s.End })
+		if best.Choices[0].Share > 0.8 {
+			picked = append(picked, best)
 		}
 	}
-	return glosses
+	slices.SortFunc(picked, func(a, b Stretch) int { return cmp.Compare(a.Start, b.Start) })
+	return picked
+}
+
+// shown gives the glosses of the clearest stretches, without repeats.
+func shown(stretches []Stretch) (glosses []string) {
+	for _, stretch := range clearest(stretches) {
+		glosses = append(glosses, stretch.Choices[0].Keywords[0])
+	}
+	return slices.Compact(glosses)
 }
 
 func TestAClipOfOneSignGivesOneSign(t *testing.T) {
@@ -104,35 +117,28 @@ func TestAClipOfOneSignGivesOneSign(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			signs := spot(t, NewSpotter(encoder, options), poses)
 			require.Equal(t, []string{"salute"}, shown(signs))
-			require.Len(t, signs, 1)
-			require.Equal(t, Auslan, signs[0].GetLanguage())
-			require.False(t, signs[0].GetHeadshake())
+			require.Equal(t, Auslan, clearest(signs)[0].Choices[0].Language)
 		})
 	}
 }
 
 func TestRunningSignsComeInOrderAndInTheirPlaces(t *testing.T) {
 	encoder, options := taught(t)
-	signs := spot(t, NewSpotter(encoder, options), studio().film(salute(), grind(), salute(), rest(2*time.Second), salute()))
-	require.Equal(t, []string{"salute", "grind", "salute", "salute"}, shown(signs))
-	signs = slices.DeleteFunc(signs, func(s *pb.Sign) bool { return s.GetConfidence() < shownFrom })
-	for i, middle := range []float64{0.5, 1.5, 2.5, 5.5} {
-		require.InDelta(t, middle, (signs[i].GetStart().AsDuration()+signs[i].GetEnd().AsDuration()).Seconds()/2, 0.4)
+	signs := spot(t, NewSpotter(encoder, options), studio().film(salute(), grind(), salute()))
+	require.Equal(t, []string{"salute", "grind", "salute"}, shown(signs))
+	for _, sign := range clearest(signs) {
+		second := (sign.Start + sign.End) / 2 / time.Second
+		require.Equal(t, []string{"salute", "grind", "salute"}[second], sign.Choices[0].Keywords[0])
 	}
 }
 
-func TestASignIsGivenSoonAfterItEnds(t *testing.T) {
-	encoder, options := taught(t)
-	for _, after := range []movement{rest(time.Second), grind()} {
-		spotter := NewSpotter(encoder, options)
-		var signs []*pb.Sign
-		for _, p := range studio().film(salute(), after)[:45] {
-			spotted, err := spotter.Read(p)
-			require.NoError(t, err)
-			signs = append(signs, spotted.Signs...)
-		}
-		require.Equal(t, []string{"salute"}, shown(signs))
+func TestAHoldIsNoFurtherSign(t *testing.T) {
+	poses := studio().film(salute(), salute(), salute())
+	for i, p := range poses[25:] {
+		p.RightHand, p.Still = poses[24].GetRightHand(), durationpb.New(time.Duration(i)*40*time.Millisecond)
 	}
+	stretches := spot(t, NewSpotter(load(t), Options{}), poses)
+	require.LessOrEqual(t, stretches[len(stretches)-1].End, time.Second+longestHold+100*time.Millisecond)
 }
 
 func TestRestGivesNothingAndHoldsNothingUp(t *testing.T) {
@@ -144,7 +150,7 @@ func TestRestGivesNothingAndHoldsNothingUp(t *testing.T) {
 		}
 		spotted, err := spotter.Read(p)
 		require.NoError(t, err)
-		require.Empty(t, spotted.Signs)
+		require.Empty(t, spotted.Stretches)
 		require.LessOrEqual(t, timeOf(p)-spotted.ReadUntil, 400*time.Millisecond)
 		for _, feature := range spotted.Features {
 			require.Equal(t, make([]float32, spotter.encoder.FeatureSize()), feature.Values)
@@ -161,7 +167,7 @@ func TestASignerWhoNeverPausesIsKeptUpWith(t *testing.T) {
 	for _, p := range studio().film(wander) {
 		spotted, err := spotter.Read(p)
 		require.NoError(t, err)
-		require.LessOrEqual(t, timeOf(p)-spotted.ReadUntil, longestWait+500*time.Millisecond)
+		require.LessOrEqual(t, timeOf(p)-spotted.ReadUntil, Reach+500*time.Millisecond)
 	}
 }
 
@@ -173,26 +179,36 @@ func TestALanguageIsPreferredOrLeftOut(t *testing.T) {
 	signs := spot(t, NewSpotter(encoder, Options{Dictionary: folder, Languages: []string{Auslan}}), poses)
 	require.NotEmpty(t, signs)
 	for _, sign := range signs {
-		require.Equal(t, Auslan, sign.GetLanguage())
+		require.Equal(t, Auslan, sign.Choices[0].Language)
 	}
 	require.Empty(t, spot(t, NewSpotter(encoder, Options{Languages: []string{"nzsl"}}), poses))
 
-	twins := []entry{{gloss: "lorry", language: BSL}, {gloss: "truck", language: Auslan}}
-	for first, languages := range map[string][]string{"truck": {Auslan, BSL}, "lorry": {BSL, Auslan}} {
-		candidates, _ := newIndex(twins, languages).nearest([]float32{0.8, 0.8})
-		require.Equal(t, first, candidates[0].gloss)
+	twins := []entry{example("lorry", BSL), example("truck", Auslan)}
+	require.Equal(t, []string{"truck", "lorry"}, choices(twins, []string{Auslan, BSL}, 0.8, 0.8))
+	require.Equal(t, []string{"lorry", "truck"}, choices(twins, []string{BSL, Auslan}, 0.8, 0.8))
+}
+
+func example(gloss, language string, embedding ...float32) entry {
+	return entry{sign: gloss, keywords: []string{gloss}, language: language, embedding: embedding}
+}
+
+// choices gives the glosses of a stretch that has some similarities to the entries.
+func choices(entries []entry, languages []string, similarities ...float32) (glosses []string) {
+	for _, each := range bestOfEachSign(newIndex(entries, languages).nearest(similarities, 1, 1)) {
+		glosses = append(glosses, each.keywords[0])
 	}
+	return glosses
+}
+
+func TestASignIsOneChoiceWhateverItsExamples(t *testing.T) {
+	entries := []entry{example("age", Auslan), example("rain", Auslan), example("age", BSL)}
+	require.Equal(t, []string{"age", "rain"}, choices(entries, []string{Auslan, BSL}, 0.9, 0.3, 0.9))
 }
 
 func TestATaughtGlossReplacesTheDefaultOnesOfThatSign(t *testing.T) {
-	one, other := []float32{1, 0}, []float32{0, 1}
-	entries := []entry{
-		{gloss: "why", language: Auslan, embedding: one},
-		{gloss: "rain", language: Auslan, embedding: other},
-		{gloss: "how come", language: Auslan, embedding: one, taught: true},
-	}
-	candidates, _ := newIndex(entries, []string{Auslan}).nearest([]float32{0.9, 0.1, 0.9})
-	require.Equal(t, []entry{entries[2], entries[1]}, candidates)
+	entries := []entry{example("why", Auslan, 1, 0), example("rain", Auslan, 0, 1), example("how come", Auslan, 1, 0)}
+	entries[2].taught = true
+	require.Equal(t, []string{"how come", "rain"}, choices(entries, []string{Auslan}, 0.9, 0.1, 0.9))
 }
 
 func TestARunningSpotterLearnsAndForgets(t *testing.T) {
@@ -200,13 +216,13 @@ func TestARunningSpotterLearnsAndForgets(t *testing.T) {
 	spotter := NewSpotter(load(t), Options{Dictionary: folder})
 	var clock time.Duration
 	sees := func() bool {
-		var signs []*pb.Sign
+		var signs []Stretch
 		for _, p := range studio().film(rest(2*time.Second), salute(), rest(time.Second)) {
 			clock += 40 * time.Millisecond
 			p.Header.MediaTime = durationpb.New(clock)
 			spotted, err := spotter.Read(p)
 			require.NoError(t, err)
-			signs = append(signs, spotted.Signs...)
+			signs = append(signs, spotted.Stretches...)
 		}
 		return slices.Contains(shown(signs), "salute")
 	}

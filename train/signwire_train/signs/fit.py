@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from signwire_train.signs.classes import Classes, Name
-from signwire_train.signs.network import EMBEDDING, Network
+from signwire_train.signs.network import AHEAD, BEHIND, EMBEDDING, Network
 from signwire_train.signs.streams import Stream, Streams
 from signwire_train.training import loop
 from signwire_train.training.team import Team
@@ -47,14 +47,13 @@ class Learner(nn.Module):
         handicap = (~rivals).float().scatter(1, truth[:, None], _MARGIN)
         partners = torch.arange(len(truth), device=truth.device).roll(len(truth) // 2)
         unrelated = (~rivals[:, truth]).float().scatter(1, partners[:, None], 0)
-        # Naming fixes only the ratios of the weights. These fix their scale: a sign's stroke is near 1, and a hand at rest
-        # or on its way to the next sign is 0. Without the first, one frame takes all of a sign's weight.
-        strongest = weights.amax((0, 1))
-        missed = (0.9 - strongest).square() * stream.stroke + strongest.square() * stream.between
+        # Naming fixes only the ratios of the weights. These fix their scale: a sign's stroke is near 1, and hands that
+        # rest, rise, hold, fall or go to the next sign are 0. Without them, one frame takes all of a sign's weight.
+        missed = (0.9 * stream.stroke - weights.amax((0, 1))).square() * stream.found[..., BEHIND:-AHEAD].amax((0, 1))
         losses = {
             "naming": functional.cross_entropy(_SHARPNESS * (cosines - handicap), truth),
             "pairs": functional.cross_entropy(_SHARPNESS * ((embeddings @ embeddings.T).float() - 2 * unrelated), partners),
-            "weights": 2 * missed.mean() + 3 * (weights * stream.idle).mean(),
+            "weights": 1.5 * missed.mean() + 3 * (weights * stream.idle).mean(),
         }
         if anchor:
             with torch.no_grad():

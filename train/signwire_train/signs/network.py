@@ -10,7 +10,7 @@ from signwire_train.signs.features import CONTACT_SIZE, PLACE_SIZE, SHAPE_SIZE, 
 
 FRAME_RATE = 12.5
 EMBEDDING = 192
-_WIDTH, _HAND = 224, 128
+_WIDTH, _HAND = 160, 96
 _DILATIONS = (1, 2, 1)
 # The frames that a vector depends on, after its own and before it. Motion needs one more before.
 AHEAD = sum(_DILATIONS)

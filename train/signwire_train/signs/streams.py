@@ -38,7 +38,6 @@ class Stream:
     body: Tensor
     take: Tensor  # which of the chosen takes each frame is from
     idle: Tensor  # marks hands that were put in, at rest
-    between: Tensor  # marks the frames on the way from a take to the next
     stroke: Tensor  # marks the frames of the signs themselves
 
     def to(self, device: torch.device) -> "Stream":
@@ -64,7 +63,7 @@ class Streams:
         at = np.arange(first, last + 0.5, self._rate[index] / FRAME_RATE)
         hands, found, body = self._sample(np.pad(at.round(), (BEHIND, AHEAD), "edge"))
         nothing = torch.zeros_like(found)
-        return _stream(hands, found, body, nothing[0].long(), nothing, nothing[0], nothing[0])
+        return _stream(hands, found, body, nothing[0].long(), nothing, nothing[0])
 
     def varied(self, chosen: Integers, rng: np.random.Generator, running_share: float = _RUNNING_SHARE) -> Stream:
         """The takes in order, each as another signer before another camera might have made it."""
@@ -92,9 +91,8 @@ class Streams:
         # Hands leave the picture at its foot, and the tracker loses or misreads a few.
         found = found & (hands[1, MIDDLE_KNUCKLE] < lowest[nearest]) & torch.from_numpy(rng.random(found.shape) > 0.03)
         hands += torch.from_numpy(rng.standard_normal(hands.shape, np.float32)) * dice.uniform(0, 0.008)[nearest]
-        between = place % 1 > 0
-        marks = idle[:, nearest], between, in_stroke[nearest] & ~between & found.any(0)
-        return _stream(hands, found, body[..., nearest], take[nearest], *marks)
+        signing = in_stroke[nearest] & (place % 1 == 0)
+        return _stream(hands, found, body[..., nearest], take[nearest], idle[:, nearest], signing)
 
     def _times(
         self, chosen: Integers, running: NDArray[np.bool_], spare: int, rng: np.random.Generator
@@ -158,7 +156,7 @@ def _blended(hands: Tensor, found: Tensor, place: Tensor) -> tuple[Tensor, Tenso
     return start.lerp(end, place % 1), found[:, before] | found[:, after]
 
 
-def _stream(hands: Tensor, found: Tensor, body: Tensor, take: Tensor, idle: Tensor, *marks: Tensor) -> Stream:
+def _stream(hands: Tensor, found: Tensor, body: Tensor, take: Tensor, idle: Tensor, signing: Tensor) -> Stream:
     answered = slice(BEHIND, -AHEAD)
     inputs = hands[..., None, :], found[:, None].float(), body[..., None, :]
-    return Stream(*inputs, take[answered], idle[:, None, answered], *(mark[answered] for mark in marks))
+    return Stream(*inputs, take[answered], idle[:, None, answered], signing[answered])

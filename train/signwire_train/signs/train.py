@@ -34,7 +34,7 @@ _LETTER_SETS = {"letters-khobragade": 10, "letters-hacknotts": 4}
 _FIRST_SOURCE = "signstation"
 # The held-out signer with the most signs. She is asked with and without her own entries in the dictionary.
 _REGULAR_SIGNER = "asphyxia"
-_STEPS, _FRESH_RATE, _TUNING_RATE, _ANCHORED_RATE = 7000, 4e-3, 1.5e-3, 5e-4
+_STEPS, _FRESH_RATE, _TUNING_RATE, _ANCHORED_RATE = 5000, 4e-3, 1.5e-3, 5e-4
 
 
 @dataclass
