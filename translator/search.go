@@ -13,6 +13,8 @@ import (
 const (
 	// spellingSlack is how far a spelling's span can reach into the word on either side.
 	spellingSlack = 160 * time.Millisecond
+	// The hands take up to spellingEdge to form a word's first letter, and to let go of its last.
+	spellingEdge = 240 * time.Millisecond
 	// A sign that comes again within repeatGap is the same sign, repeated or held.
 	repeatGap = time.Second
 	// A place is more of its surer neighbour when that neighbour's word has this share in it too.
@@ -76,7 +78,7 @@ func (t *Translator) search(horizon time.Duration) []*place {
 			places = append(places, next)
 		}
 	}
-	return places
+	return slices.DeleteFunc(slices.Clone(places), func(p *place) bool { return slices.ContainsFunc(places, p.isEdgeOf) })
 }
 
 // inContext raises the odds of the signs that the context names. Those that the stretch is not like gain nothing.
@@ -180,6 +182,11 @@ func (p *place) share() float64 {
 	default:
 		return p.signs[0].Share
 	}
+}
+
+// isEdgeOf says that a place is only the hands' way into a spelled word, or out of it.
+func (p *place) isEdgeOf(other *place) bool {
+	return other.isSpelled && !p.isSpelled && p.start >= other.start-spellingEdge && p.end <= other.end+spellingEdge
 }
 
 // repeats says that a place and the one before it are one sign.

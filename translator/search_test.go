@@ -24,6 +24,7 @@ func TestOneMovementIsCaptionedOnce(t *testing.T) {
 		"neighbours that touch are no rivals":    {[]signed{at("PERTH", 0.9), {"work", 1700 * ms, 2300 * ms, 0.9}}, "So Perth work."},
 		"two short signs beat one long one":      {[]signed{at("police", 0.9), {"you", 1000 * ms, 1400 * ms, 0.7}, {"work", 1400 * ms, 1800 * ms, 0.7}}, "So you work."},
 		"the way between two signs is no sign":   {[]signed{at("you", 0.9), {"police", 1800 * ms, 1960 * ms, 0.1}, {"work", 2000 * ms, 2500 * ms, 0.9}}, "So you work."},
+		"the end of a word is no sign":           {[]signed{at("PERTH", 0.9), {"police", 1700 * ms, 2000 * ms, 0.9}}, "Perth"},
 		"a sign that is repeated is said once":   {[]signed{at("work", 0.6), {"work", 1900 * ms, 2500 * ms, 0.9}}, "So work."},
 		"the end of a sign is no sign of itself": {[]signed{at("work", 0.9), {"police/work", 1800 * ms, 2200 * ms, 0.3}}, "So work."},
 	} {

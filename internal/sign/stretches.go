@@ -16,14 +16,14 @@ const (
 	// sharpness turns similarities into the log odds of one sign against another.
 	sharpness = 16
 	// A sign that we lack is as likely as an entry of this similarity.
-	unknownSimilarity = 0.55
+	unknownSimilarity = 0.5
 	// A stretch of a second scores gain for each unit of similarity above noSign, and pays signCost, so that a sign is
 	// not read as two. The gain goes with the cube root of the length: in proportion, one long stretch beats two signs.
 	gain     = 16
-	noSign   = 0.5
+	noSign   = 0.45
 	signCost = 0.9
 	// Short signs are nearly all common words. Rarity counts 1 + haste times in the shortest, and once from wholeSign up.
-	haste     = 1
+	haste     = 0.3
 	wholeSign = 0.7 // seconds
 )
 

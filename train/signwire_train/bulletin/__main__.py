@@ -1,6 +1,7 @@
 """Writes the test bulletin's signs, each the average of three signers of signs-bsl50."""
 
 import argparse
+import cmath
 from pathlib import Path
 
 from ..figures.options import run
@@ -8,9 +9,11 @@ from ..program import CHECKOUT
 from .average import agreeing, average
 from .takes import read_takes
 
-# Each sign's length in frames. Of the 33 that were tried on the figure, the spotter reads like and love most surely,
-# then school, and baby only once it is taught. The first two barely move, and a longer hold ends a sentence.
-FRAMES = {"baby": 30, "like": 24, "love": 26, "school": 26}
+# Each sign's length in frames. Love barely moves, and a hold of a second would end its sentence.
+FRAMES = {"baby": 30, "like": 24, "love": 18, "school": 26}
+# The average of takes loses a small repeated movement, without which LIKE is MY. These signs get Auslan's two circles
+# back, of this radius in palms.
+CIRCLES = {"like": 0.4}
 USUAL_FRAMES = 26
 HEADER = """\
 # Written by python -m signwire_train.bulletin. Each sign is the average of three signers of signs-bsl50.
@@ -40,8 +43,13 @@ def main() -> None:
         except LookupError as error:
             raise LookupError(f"{gloss}: {error}") from error
         print(f"{gloss}: {', '.join(take.source for take in chosen)}, {spread:.2f} apart")
-        for frame in average(chosen, FRAMES.get(gloss, USUAL_FRAMES)):
-            hands = (f"{x:.2f} {y:.2f} " + " ".join(str(round(a)) for a in angles) for x, y, *angles in frame)
+        frames = average(chosen, FRAMES.get(gloss, USUAL_FRAMES))
+        for number, frame in enumerate(frames):
+            turn = cmath.rect(CIRCLES.get(gloss, 0), 4 * cmath.pi * number / len(frames))
+            hands = (
+                f"{x + turn.real:.2f} {y + turn.imag:.2f} " + " ".join(str(round(a)) for a in angles)
+                for x, y, *angles in frame
+            )
             lines.append(f"{gloss} {' '.join(hands)}\n")
     options.out.write_text(HEADER + "".join(lines))
 

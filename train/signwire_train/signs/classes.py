@@ -33,9 +33,9 @@ def _name(take: Take) -> Name:
 
 
 def pointing(foreign: Sequence[Take]) -> list[Take]:
-    """Gives the ASL takes that are also Auslan."""
+    """Gives the ASL takes that are also Auslan, as if one signer had made them."""
     shared = (take for take in foreign if take.language == ASL and take.gloss in _POINTING and take.variation == 0)
-    return [replace(take, gloss=_POINTING[take.gloss], language="auslan") for take in shared]
+    return [replace(take, gloss=_POINTING[take.gloss], language="auslan", signer=ASL) for take in shared]
 
 
 def linked(takes: Sequence[Take], embeddings: Tensor, english: English) -> list[Take]:

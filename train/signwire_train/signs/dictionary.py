@@ -13,9 +13,12 @@ from torch import Tensor
 from signwire_train.signs.corpus import LETTERS, Take
 from signwire_train.signs.keywords import English
 
+# These were chosen on the training signers, each left out in turn.
 # Of two signs that look alike, the commoner is more often meant. An entry loses this much similarity for being e times
 # rarer in English.
 _RARITY_COST = 0.035
+# A sign that several signers make is in wide use. An entry gains this much for e times as many, up to _MANY_SIGNERS.
+_SIGNERS_GAIN, _MANY_SIGNERS = 0.06, 4
 # Beyond this count a word is simply common, since the commonest English words are seldom signed at all.
 _COMMON_WORD, _UNSEEN_WORD = 300, 3
 # Pointing is as common in Auslan as these words are in English. Auslan has no use for the words that only join others.
@@ -23,9 +26,9 @@ _POINTING = {"i", "me", "you", "my", "your"}
 _JOINING = {"and", "be", "been", "for", "in", "of", "on", "to", "so", "with", "would", "you're"}
 _JOINING_COUNT = 10
 # Takes are one sign when they are this similar and have one gloss, or this similar and one's gloss is the other's keyword.
-_SAME_GLOSS, _SHARED_KEYWORD = 0.35, 0.55
+_SAME_GLOSS, _SHARED_KEYWORD = 0.25, 0.5
 # Each entry moves this part of the way to the mean of its sign's.
-_PULL = 0.4
+_PULL = 0.5
 # Of each sign. The spotter compares every step with every entry.
 _MOST_ENTRIES = 12
 _MOST_KEYWORDS = 5
@@ -68,7 +71,7 @@ def entries(takes: Sequence[Take], embeddings: Tensor, english: English) -> list
     for group in signs_among(takes, embeddings, english):
         gloss, *keywords = _keywords([takes[index] for index in group], english)
         numbers[gloss] += 1
-        rarity = min(_rarity(takes[index].gloss, english) for index in group)
+        rarity = _rarity([takes[index] for index in group], english)
         mean = embeddings[group].mean(0)
         for index in group[:_MOST_ENTRIES]:
             pulled = _packed(embeddings[index].lerp(mean, _PULL))
@@ -97,11 +100,12 @@ def commonness(gloss: str, english: English) -> float:
     return min(count, most) + _UNSEEN_WORD
 
 
-def _rarity(gloss: str, english: English) -> float:
+def _rarity(takes: Sequence[Take], english: English) -> float:
     # With no text to go by, every word is common.
-    if not english.counts:
-        return 0
-    return round(_RARITY_COST * math.log((_COMMON_WORD + _UNSEEN_WORD) / commonness(gloss, english)), 3)
+    common = _COMMON_WORD + _UNSEEN_WORD
+    count = max(commonness(take.gloss, english) for take in takes) if english.counts else common
+    signers = min(len({take.signer for take in takes}), _MANY_SIGNERS)
+    return round(_RARITY_COST * math.log(common / count) + _SIGNERS_GAIN * math.log(_MANY_SIGNERS / signers), 3)
 
 
 def _packed(embedding: Tensor) -> str:
