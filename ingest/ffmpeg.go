@@ -7,12 +7,13 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 	"syscall"
 
 	"golang.org/x/sync/errgroup"
+
+	"signwire/internal/ffmpeg"
 )
 
 // encoding makes H.264 that any browser plays, with a keyframe each second and no frame held back.
@@ -59,7 +60,7 @@ func runFFmpeg(ctx context.Context, input []string, stdin *os.File, outlets ...o
 	const firstDescriptor = 3
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	command := exec.CommandContext(ctx, "ffmpeg", slices.Concat([]string{"-nostdin", "-v", "error", "-filter_threads", "1"}, input)...)
+	command := ffmpeg.Command(ctx, "ffmpeg", slices.Concat([]string{"-nostdin", "-v", "error", "-filter_threads", "1"}, input)...)
 	var log logTail
 	command.Stderr = &log
 	if stdin != nil {

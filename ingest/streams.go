@@ -6,9 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os/exec"
 	"slices"
 
+	"signwire/internal/ffmpeg"
 	"signwire/internal/rtsp"
 )
 
@@ -40,7 +40,7 @@ type stream struct {
 
 // inspect finds the first picture and the first sound. stdin may be nil.
 func inspect(ctx context.Context, input []string, stdin io.Reader) (contents, error) {
-	command := exec.CommandContext(ctx, "ffprobe", slices.Concat(input, []string{"-v", "error", "-of", "json", "-show_streams", "-show_format"})...)
+	command := ffmpeg.Command(ctx, "ffprobe", slices.Concat(input, []string{"-v", "error", "-of", "json", "-show_streams", "-show_format"})...)
 	var log logTail
 	command.Stdin, command.Stderr = stdin, &log
 	output, err := command.Output()

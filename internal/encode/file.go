@@ -13,6 +13,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"signwire/internal/ffmpeg"
 )
 
 // Format describes the frames of a file.
@@ -44,7 +46,7 @@ func Create(ctx context.Context, path string, format Format) (*File, error) {
 		return nil, fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
 	}
 	f := &File{path: path, scratch: scratch, size: format.Size}
-	f.ffmpeg = exec.CommandContext(ctx, "ffmpeg", arguments(format, f.draft())...)
+	f.ffmpeg = ffmpeg.Command(ctx, "ffmpeg", arguments(format, f.draft())...)
 	f.ffmpeg.Stderr = &f.log
 	if f.input, err = f.ffmpeg.StdinPipe(); err == nil {
 		err = f.ffmpeg.Start()

@@ -16,18 +16,37 @@ func Redact(text string) string {
 	return text[:from] + "***" + text[to:]
 }
 
-// TakeArgs returns the process's arguments after its name, and overwrites the credentials in the
+// TakeArgs returns the process's arguments after its name, and overwrites the secrets in the
 // originals, which are what ps shows. Call it first in main.
 func TakeArgs() []string {
 	var args []string
 	for _, arg := range os.Args[1:] {
 		args = append(args, strings.Clone(arg))
 		// On Linux, os.Args points at the writable memory from which the kernel reads the command line.
-		shown := unsafe.Slice(unsafe.StringData(arg), len(arg))
-		from, to := credentials(arg)
-		copy(shown[from:to], strings.Repeat("*", to-from))
+		copy(unsafe.Slice(unsafe.StringData(arg), len(arg)), masked(arg))
 	}
 	return args
+}
+
+// masked keeps an argument's length, and of an address only the scheme and host. Cameras and streaming services take
+// keys in the path and the query too.
+func masked(arg string) string {
+	before, rest, isAddress := strings.Cut(arg, "://")
+	if !isAddress {
+		return arg
+	}
+	stars := func(text string) string { return strings.Repeat("*", len(text)) }
+	path := strings.IndexAny(rest, "/?#")
+	if path < 0 {
+		path = len(rest)
+	}
+	at := strings.LastIndexByte(rest, '@')
+	// An @ after a slash is in a password or in a key, and nothing tells which part is the host.
+	if at > path {
+		return before + "://" + stars(rest)
+	}
+	host := max(at, 0)
+	return before + "://" + stars(rest[:host]) + rest[host:path] + stars(rest[path:])
 }
 
 func credentials(text string) (from, to int) {

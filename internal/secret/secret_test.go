@@ -17,3 +17,16 @@ func TestRedact(t *testing.T) {
 		require.Equal(t, want, Redact(text))
 	}
 }
+
+func TestProcessListShowsOnlyTheHostOfAnAddress(t *testing.T) {
+	for arg, want := range map[string]string{
+		"rtsp://me:pw@camera:554/key":  "rtsp://*****@camera:554****",
+		"--source=rtsp://camera?k=key": "--source=rtsp://camera******",
+		"rtsp://me:p/w@camera":         "rtsp://*************",
+		"rtsp://camera/k@y":            "rtsp://**********",
+		"nats://server:4222":           "nats://server:4222",
+		"clips/me@home.mp4":            "clips/me@home.mp4",
+	} {
+		require.Equal(t, want, masked(arg))
+	}
+}

@@ -8,10 +8,11 @@ import (
 	"io/fs"
 	"math/big"
 	"os"
-	"os/exec"
 	"strconv"
 	"strings"
 	"time"
+
+	"signwire/internal/ffmpeg"
 )
 
 // lengths is how long a file says that it is. Zero is unknown.
@@ -39,7 +40,7 @@ func probe(ctx context.Context, path string) (lengths, error) {
 	}
 
 	var log lastLines
-	command := exec.CommandContext(ctx, "ffprobe", append(fileInput(path), "-v", "error", "-select_streams", "V:0", "-of", "json",
+	command := ffmpeg.Command(ctx, "ffprobe", append(fileInput(path), "-v", "error", "-select_streams", "V:0", "-of", "json",
 		"-show_entries", "format=duration,format_name:stream=duration,nb_frames,avg_frame_rate")...)
 	command.Stderr = &log
 	output, err := command.Output()

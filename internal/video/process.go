@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"signwire/internal/ffmpeg"
 )
 
 // Frame is one picture, in limited-range YUV 4:2:0.
@@ -66,7 +68,7 @@ func startProcess(ctx context.Context, input []string, filters string, stdin *os
 
 	p := &process{pipes: [2]*os.File{pictures, times}, pictures: bufio.NewReader(pictures), times: bufio.NewScanner(times)}
 	ctx, p.cancel = context.WithCancel(ctx)
-	p.command = exec.CommandContext(ctx, "ffmpeg", slices.Concat(
+	p.command = ffmpeg.Command(ctx, "ffmpeg", slices.Concat(
 		[]string{"-nostdin", "-v", "error", "-threads", "1", "-filter_threads", "1", "-max_pixels", fmt.Sprint(maxPixels)},
 		input,
 		[]string{"-map", "0:V:0", "-vf", filters + frameFilters, "-fps_mode", "passthrough", "-flush_packets", "1", "-f", "yuv4mpegpipe", "pipe:1"},

@@ -89,6 +89,7 @@ func requireNoPassword(t *testing.T, ingest *service) {
 	commandLine, err := os.ReadFile("/proc/" + ingest.pid() + "/cmdline")
 	require.NoError(t, err)
 	require.Contains(t, string(commandLine), "rtsp://***")
+	require.NotContains(t, string(commandLine), "/private")
 	_, metrics := ingest.get(t, "metrics")
 	_, ready := ingest.get(t, "readyz")
 	require.NotContains(t, string(commandLine)+metrics+ready+ingest.output.String(), "w0rd")

@@ -1,0 +1,2 @@
+// Package ffmpeg starts ffmpeg and ffprobe, with none of signwire's secrets.
+package ffmpeg
