@@ -38,7 +38,8 @@ type liveFlags struct {
 	NATS        string        `name:"nats" env:"SIGNWIRE_NATS" placeholder:"URL" help:"The NATS servers, separated by commas. They need JetStream (default: an embedded one for run, and nats://127.0.0.1:4222 for serve)."`
 	Keep        time.Duration `env:"SIGNWIRE_KEEP" placeholder:"DURATION" help:"How long the record of captions is kept (default: as before, and at first 24h)."`
 	Listen      string        `env:"SIGNWIRE_LISTEN" placeholder:"HOST:PORT" help:"Where HTTP is served (default: 127.0.0.1:8080 for the page, and otherwise any free port). Beyond loopback, set SIGNWIRE_OPERATOR_TOKEN."`
-	Host        []string      `env:"SIGNWIRE_HOST" placeholder:"NAME" help:"The name by which a proxy in front is reached."`
+	Host        []string      `env:"SIGNWIRE_HOST" placeholder:"NAME" help:"The name by which signwire, or a proxy in front, is reached."`
+	Origin      []string      `env:"SIGNWIRE_ORIGIN" placeholder:"SITE" help:"Another site whose pages may watch, such as https://station.example, or * for any."`
 	TLSCert     string        `name:"tls-cert" env:"SIGNWIRE_TLS_CERT" placeholder:"FILE" help:"Serve HTTPS with this certificate chain, in PEM."`
 	TLSKey      string        `name:"tls-key" env:"SIGNWIRE_TLS_KEY" placeholder:"FILE" help:"The certificate's key, in PEM."`
 	MediaPort   uint16        `env:"SIGNWIRE_MEDIA_PORT" placeholder:"PORT" help:"The UDP and TCP port for viewers' video (default: any free port)."`
@@ -86,6 +87,9 @@ func (f liveFlags) config(out *console, stages ...string) (c live.Config, err er
 		MediaPort: cmp.Or(f.MediaPort, file.MediaPort), PublicIP: cmp.Or(f.PublicIP, file.PublicIP), Device: inference.Device(f.Device),
 		Packs:       cmp.Or(f.Packs, packs.Folder(file.Packs)),
 		Translation: func(channel config.Channel) (translation.Settings, error) { return f.translationOf(channel, out) },
+	}
+	if c.Origins, err = config.ParseOrigins(slices.Concat(f.Origin, file.Origins)); err != nil {
+		return c, fmt.Errorf("--origin: %w", err)
 	}
 	if err := f.apply(file.Fleet, &c); err != nil {
 		return c, err

@@ -40,19 +40,21 @@ func TestThePageSaysWhenOnlyHTTPGetsThrough(t *testing.T) {
 
 func TestAStationEmbedsThePlayer(t *testing.T) {
 	t.Parallel()
-	s := openStudio(t, leastDelay)
+	station := httptest.NewUnstartedServer(nil)
+	s := openStudioTo(t, "http://"+station.Listener.Addr().String(), leastDelay)
 	viewers := func(t *testing.T, channel string, count float64) {
 		t.Helper()
 		eventually(t, fmt.Sprint(count, " viewers of ", channel), func() bool {
 			return metric(t, s.service, `signwire_viewers{channel="`+channel+`"}`) == count
 		})
 	}
-	station := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+	station.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		// The policy that docs/embedding.md asks for.
 		w.Header().Set("Content-Security-Policy", fmt.Sprintf("default-src 'self'; script-src %[1]s; style-src %[1]s; connect-src %[1]s; frame-src %[1]s", s.url))
 		_, _ = fmt.Fprintf(w, `<!doctype html><html lang="en"><title>A station</title><main><h1>A station</h1>
 			<script type="module" src="%spage/signwire-player.js"></script><signwire-player channel="news"></signwire-player></main>`, s.url)
-	}))
+	})
+	station.Start()
 	t.Cleanup(station.Close)
 	page := openTab(t, station.URL)
 	const element = `document.querySelector("signwire-player")`

@@ -44,12 +44,18 @@ type studio struct {
 // openStudio airs the channel news, with some more lines of YAML for it, and the protected channel subscribers.
 func openStudio(t *testing.T, settings ...string) *studio {
 	t.Helper()
+	return openStudioTo(t, "", settings...)
+}
+
+// openStudioTo is openStudio for the pages of another site too.
+func openStudioTo(t *testing.T, origin string, settings ...string) *studio {
+	t.Helper()
 	card := testkit.FFmpeg(t, "card.mp4", strings.Fields(
 		"-f lavfi -i testsrc2=s=160x90:r=15:d=4 -f lavfi -i sine=d=4 -pix_fmt yuv420p -c:v libx264 -bf 0 -g 15 -c:a aac")...)
 	file := filepath.Join(t.TempDir(), "channels.yaml")
 	require.NoError(t, os.WriteFile(file, fmt.Appendf(nil,
-		"channels:\n  - {name: news, title: %q, source: %q, %s}\n  - {name: subscribers, title: Subscribers, source: %[2]q, viewer_token: %[4]q}\n",
-		studioTitle, card, strings.Join(settings, ", "), subscriberToken), 0o600))
+		"origins: [%[5]s]\nchannels:\n  - {name: news, title: %[1]q, source: %[2]q, %[3]s}\n  - {name: subscribers, title: Subscribers, source: %[2]q, viewer_token: %[4]q}\n",
+		studioTitle, card, strings.Join(settings, ", "), subscriberToken, origin), 0o600))
 
 	nats := bustest.Start(t)
 	start(t, signwire(t, "serve", "ingest", "--nats", nats.URL, "--config", file))

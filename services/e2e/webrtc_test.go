@@ -24,7 +24,7 @@ import (
 // relayStages runs ingest and the captioner alone, and returns the captioner once the channel main is live.
 func relayStages(tb testing.TB, natsURL, source string) *service {
 	tb.Helper()
-	captioner := start(tb, signwire(tb, "serve", "captioner", "--nats", natsURL))
+	captioner := start(tb, signwire(tb, "serve", "captioner", "--nats", natsURL, "--origin", "*"))
 	start(tb, signwire(tb, "serve", "ingest", "--nats", natsURL, "--source", source))
 	hangUp(tb, awaitLive(tb, wheptest.New(tb, "udp"), captioner.url+"channels/main/whep").Session, "")
 	return captioner
@@ -150,7 +150,7 @@ func TestWHEPSessionOfAProtectedChannelFromAnotherSite(t *testing.T) {
 	var captioner *service
 	for _, name := range []string{"ingest", "captioner"} {
 		command := signwire(t, "serve", name, "--nats", nats.URL, "--source", clip)
-		command.Env = append(command.Env, "SIGNWIRE_VIEWER_TOKEN="+token)
+		command.Env = append(command.Env, "SIGNWIRE_VIEWER_TOKEN="+token, "SIGNWIRE_ORIGIN=https://station.example")
 		captioner = start(t, command)
 	}
 	endpoint := captioner.url + "channels/main/whep"
@@ -161,7 +161,7 @@ func TestWHEPSessionOfAProtectedChannelFromAnotherSite(t *testing.T) {
 
 	preflight := sessionRequest(t, http.MethodOptions, byHeader.Session, "")
 	require.Equal(t, http.StatusNoContent, preflight.StatusCode)
-	require.Equal(t, "*", preflight.Header.Get("Access-Control-Allow-Origin"))
+	require.Equal(t, "https://station.example", preflight.Header.Get("Access-Control-Allow-Origin"))
 	require.Regexp(t, "DELETE.*PATCH", preflight.Header.Get("Access-Control-Allow-Methods"))
 	require.Regexp(t, "Authorization.*Content-Type.*If-Match", preflight.Header.Get("Access-Control-Allow-Headers"))
 	trickle := sessionRequest(t, http.MethodPatch, byHeader.Session, token)

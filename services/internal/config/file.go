@@ -27,7 +27,7 @@ type File struct {
 	Listen          string
 	MediaPort       uint16
 	PublicIP        netip.Addr
-	Hosts           []string
+	Hosts, Origins  []string
 	OperatorToken   string
 	TLSCert, TLSKey string
 	NATS            string
@@ -101,8 +101,12 @@ func (r *fileReader) fileKeys(f *File) keys {
 			}
 			return nil
 		}),
-		"public_ip":      typed("an IP address", into(&f.PublicIP)),
-		"hosts":          typed("a list of names, such as [captions.example.org]", checked(&f.Hosts, CheckHosts)),
+		"public_ip": typed("an IP address", into(&f.PublicIP)),
+		"hosts":     typed("a list of names, such as [captions.example.org]", checked(&f.Hosts, CheckHosts)),
+		"origins": typed("a list of sites, such as [https://station.example]", func(list []string) (err error) {
+			f.Origins, err = ParseOrigins(list)
+			return err
+		}),
 		"operator_token": r.secret(r.SkipOperatorToken, checked(&f.OperatorToken, CheckToken)),
 		"tls_cert":       r.local("tls_cert", &f.TLSCert),
 		"tls_key":        r.local("tls_key", &f.TLSKey),

@@ -37,6 +37,7 @@ listen: 0.0.0.0:8443
 media_port: 8189
 public_ip: 203.0.113.7
 hosts: [captions.example.org]
+origins: ["HTTPS://Station.example:443/", "http://bücher.example:8080", "http://[::1]:80", "*"]
 operator_token: {env: TEST_TOKEN}
 tls_cert: /etc/cert.pem
 tls_key: /etc/key.pem
@@ -78,6 +79,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 	t.Setenv("TEST_TOKEN", token)
 	want := File{
 		Listen: "0.0.0.0:8443", MediaPort: 8189, PublicIP: netip.MustParseAddr("203.0.113.7"), Hosts: []string{"captions.example.org"},
+		Origins:       []string{"https://station.example", "http://xn--bcher-kva.example:8080", "http://[::1]", "*"},
 		OperatorToken: token, TLSCert: "/etc/cert.pem", TLSKey: "/etc/key.pem", NATS: "nats://nats.example:4222", Store: dir + "/record",
 		Keep: 168 * time.Hour, SourceCA: "/etc/ca.pem", Translator: "/opt/pack", GuessWords: true,
 		Fleet: Fleet{
@@ -124,6 +126,9 @@ func TestASlipIsNamedAtItsLineWithoutTheSecret(t *testing.T) {
 		"media_port: 81.89":                  ":1: media_port: it must be a port",
 		"public_ip: 203.0.113":               ":1: public_ip: it must be an IP address",
 		"hosts: [https://captions.example]":  ":1: hosts: a host is a name alone",
+		"origins: [station.example]":         ":1: origins: an origin is a scheme and a host",
+		"origins: [https://*.example]":       ":1: origins: an origin is a scheme and a host",
+		"origins: [https://a.example/tv]":    ":1: origins: an origin is a scheme and a host",
 		"keep: 7d":                           ":1: keep: it must be a time",
 		"tls_key: key.pem":                   ":1: tls_key needs tls_cert too",
 		"nats_cert: cert.pem":                ":1: nats_cert needs nats_key too",

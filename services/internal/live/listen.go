@@ -71,6 +71,8 @@ func (p *process) listen() error {
 	loopback := address.IP.IsLoopback()
 	p.site.Access.Loopback, p.site.Access.Exposed = loopback, !loopback || len(p.config.Hosts)+len(p.config.Proxies) > 0
 	p.site.Access.Proxies = p.config.Proxies
+	p.site.Access.Origins = p.config.Origins
+	p.site.Access.PlainHTTP = pair == nil
 	if !loopback && pair == nil && !p.site.OperationsOnly {
 		p.log.Warn("without TLS, here or in a proxy, tokens cross the network in the clear: give --tls-cert and --tls-key")
 	}

@@ -49,7 +49,7 @@ type Config struct {
 	// HOST:PORT for HTTP.
 	Listen          string
 	TLSCert, TLSKey string
-	Hosts           []string
+	Hosts, Origins  []string
 	Proxies         []netip.Prefix
 	// On loopback, one is made if this is empty.
 	OperatorToken string

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"net/http"
 	"net/netip"
-	"net/url"
-	"slices"
 	"strings"
 
 	"signwire/services/internal/lineup"
@@ -19,17 +17,21 @@ type Access struct {
 	OperatorToken string
 	// The process listens on loopback alone, where a request by a foreign name is a page that has rebound its DNS.
 	Loopback bool
+	// The process serves HTTP without TLS, so no certificate stops such a page beyond loopback either.
+	PlainHTTP bool
 	// Strangers can reach the process, directly or through a proxy.
 	Exposed bool
-	// The names by which a proxy in front is reached.
+	// The names by which the process, or a proxy in front, is reached.
 	Hosts []string
+	// The other sites whose pages may use the viewers' routes, as [config.ParseOrigins] gives them.
+	Origins []string
 	// The proxies whose X-Forwarded-For is believed.
 	Proxies []netip.Prefix
 }
 
 type channelHandler = func(*Channel, http.ResponseWriter, *http.Request)
 
-// viewer serves a route of the channel named in the path, to players on any site.
+// viewer serves a route of the channel named in the path.
 func (s *Site) viewer(serve channelHandler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		found := s.lookUp(r.PathValue("name"))
@@ -49,23 +51,12 @@ func (s *Site) viewer(serve channelHandler) http.Handler {
 	})
 }
 
-// forAnySite reports whether a path is one of the viewers', which a station's own pages may call.
-func forAnySite(path string) bool {
-	parts := append(strings.Split(path, "/"), "", "", "")
-	return parts[1] == "channels" && parts[3] != "whip"
-}
-
-func allowAnySite(header http.Header) {
-	header.Set("Access-Control-Allow-Origin", "*")
-	header.Set("Access-Control-Expose-Headers", "Accept-Post, Location, Retry-After")
-}
-
 // serveOptions answers for every route, because a browser sends no token with OPTIONS, and so no handler may see it.
 func serveOptions(w http.ResponseWriter, r *http.Request) {
 	if strings.HasSuffix(r.URL.Path, "/whep") || strings.HasSuffix(r.URL.Path, "/whip") {
 		w.Header().Set("Accept-Post", "application/sdp")
 	}
-	if forAnySite(r.URL.Path) {
+	if forViewers(r.URL.Path) {
 		w.Header().Set("Access-Control-Allow-Methods", "DELETE, GET, HEAD, OPTIONS, PATCH, POST")
 		w.Header().Set("Access-Control-Allow-Headers", "Authorization, Content-Type, If-Match, Last-Event-ID")
 	}
@@ -132,28 +123,4 @@ func bearer(r *http.Request) string {
 func sameToken(given, wanted string) bool {
 	a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(wanted))
 	return subtle.ConstantTimeCompare(a[:], b[:]) == 1 && wanted != ""
-}
-
-// foreignOrigin reports whether a browser sent the request for a page that is not one of ours.
-func (a Access) foreignOrigin(r *http.Request) bool {
-	if site := r.Header.Get("Sec-Fetch-Site"); site != "" && site != "same-origin" && site != "none" {
-		return true
-	}
-	origin := r.Header.Get("Origin")
-	if origin == "" {
-		return false
-	}
-	page, err := url.Parse(origin)
-	return err != nil || !strings.EqualFold(page.Host, r.Host) && !a.named(page.Hostname())
-}
-
-// foreignHost reports whether the request reached loopback by a name that someone else's DNS could point there.
-func (a Access) foreignHost(r *http.Request) bool {
-	name := strings.TrimSuffix(strings.ToLower((&url.URL{Host: r.Host}).Hostname()), ".")
-	_, notAddress := netip.ParseAddr(name)
-	return a.Loopback && notAddress != nil && name != "" && name != "localhost" && !strings.HasSuffix(name, ".localhost") && !a.named(name)
-}
-
-func (a Access) named(host string) bool {
-	return slices.ContainsFunc(a.Hosts, func(own string) bool { return strings.EqualFold(own, host) })
 }

@@ -59,7 +59,7 @@ func newGuarded(t *testing.T) *guarded {
 	list.Read(t.Context())
 	g := &guarded{remove: map[string]func(){}, Site: &Site{
 		Health: NewHealth(connection.Err), Metrics: metrics.Handler(), Media: media, List: list, Census: census.New(connection, metrics, nil, time.Now),
-		Access: Access{OperatorToken: accessOperator, Loopback: true, Hosts: []string{"captions.example"}},
+		Access: Access{OperatorToken: accessOperator, Loopback: true, Hosts: []string{"captions.example"}, Origins: []string{"https://station.example"}},
 	}}
 	for _, settings := range append(channels, config.Channel{Name: "camera", Temporary: true}) {
 		record, err := connection.Channel(settings.Name)
@@ -149,9 +149,9 @@ func TestEveryViewersRouteNeedsAProtectedChannelsToken(t *testing.T) {
 	for _, pattern := range slices.DeleteFunc(registered(t), func(pattern string) bool { return operators(pattern) || !strings.Contains(pattern, "{name}") }) {
 		for _, request := range append(requestsFor(pattern, "board"), requestsFor(pattern, "camera")...) {
 			for _, query := range []string{"", "?token=", "?token=" + accessOperator} {
-				response := g.ask(request+query, "Authorization: Bearer wrong")
+				response := g.ask(request+query, "Authorization: Bearer wrong", "Origin: https://station.example")
 				require.Equal(t, http.StatusUnauthorized, response.Code, request+query)
-				require.Equal(t, "*", response.Header().Get("Access-Control-Allow-Origin"))
+				require.Equal(t, "https://station.example", response.Header().Get("Access-Control-Allow-Origin"))
 			}
 			_, path, _ := strings.Cut(request, " ")
 			preflight := g.ask("OPTIONS " + path)
@@ -160,7 +160,7 @@ func TestEveryViewersRouteNeedsAProtectedChannelsToken(t *testing.T) {
 		}
 	}
 	for request, header := range map[string]string{
-		"HEAD /channels/news/events":                             "Origin: https://other.example",
+		"HEAD /channels/news/events":                             "Origin: https://station.example",
 		"HEAD /channels/board/events":                            "Authorization: bearer " + accessViewer,
 		"HEAD /channels/board/events?token=" + accessViewer:      "Accept: */*",
 		"HEAD /channels/board/events?token=wrong":                asOperator,
@@ -181,6 +181,46 @@ func TestLoopbackAnswersOnlyToItsOwnNames(t *testing.T) {
 	} {
 		require.Equal(t, want, g.ask("GET /readyz", "Host: "+host).Code, host)
 	}
+}
+
+func TestOnlyNamedSitesCanWatch(t *testing.T) {
+	g := newGuarded(t)
+	for _, pattern := range registered(t) {
+		if operators(pattern) || !strings.Contains(pattern, "/channels") {
+			continue
+		}
+		for _, request := range requestsFor(pattern, "news") {
+			_, path, _ := strings.Cut(request, " ")
+			for _, origin := range []string{"https://other.example", "http://station.example", "http://127.0.0.1:9000", "null"} {
+				for _, response := range []*httptest.ResponseRecorder{g.ask(request, "Origin: "+origin), g.ask("OPTIONS "+path, "Origin: "+origin)} {
+					require.Equal(t, http.StatusForbidden, response.Code, "%s from %s", request, origin)
+					require.Empty(t, response.Header().Get("Access-Control-Allow-Origin"))
+				}
+			}
+		}
+	}
+	for _, origin := range []string{"https://station.example", "http://127.0.0.1:8080", "https://captions.example"} {
+		response := g.ask("GET /channels", "Origin: "+origin)
+		require.Equal(t, http.StatusOK, response.Code)
+		require.Equal(t, origin, response.Header().Get("Access-Control-Allow-Origin"))
+	}
+	require.Equal(t, "Origin", g.ask("GET /channels").Header().Get("Vary"), "a cache must not give one site another's answer")
+	g.Access.Origins = []string{config.AnyOrigin}
+	require.Equal(t, "*", g.ask("GET /channels", "Origin: https://other.example").Header().Get("Access-Control-Allow-Origin"))
+}
+
+func TestAnIntranetChannelIsNotServedByAStrangersName(t *testing.T) {
+	g := newGuarded(t)
+	g.Access.Loopback, g.Access.PlainHTTP = false, true
+	for _, host := range []string{"10.0.0.7:8080", "captioner:8080", "studio.local", "captioner.signwire.svc", "captions.example"} {
+		require.Equal(t, http.StatusOK, g.ask("GET /channels", "Host: "+host).Code, host)
+	}
+	const stranger = "Host: other.example:8080"
+	require.Equal(t, http.StatusForbidden, g.ask("GET /channels/news/captions.vtt", stranger).Code)
+	require.Equal(t, http.StatusOK, g.ask("GET /channels", stranger, asOperator).Code)
+	require.Equal(t, http.StatusOK, g.ask("GET /readyz", stranger).Code)
+	g.Access.Proxies = []netip.Prefix{netip.MustParsePrefix("192.0.2.0/24")}
+	require.Equal(t, http.StatusOK, g.ask("GET /channels", stranger).Code, "httptest's requests come from that network")
 }
 
 func TestStrangersSeeStatesButNotCauses(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 func (a Access) sender(r *http.Request) netip.Addr {
 	sender := addressOf(r.RemoteAddr)
 	hops := strings.Join(r.Header.Values("X-Forwarded-For"), ",")
-	for hops != "" && slices.ContainsFunc(a.Proxies, func(proxy netip.Prefix) bool { return proxy.Contains(sender) }) {
+	for hops != "" && a.trustedProxy(sender) {
 		comma := strings.LastIndexByte(hops, ',')
 		hop := addressOf(strings.TrimSpace(hops[comma+1:]))
 		if !hop.IsValid() {
@@ -21,6 +21,10 @@ func (a Access) sender(r *http.Request) netip.Addr {
 		sender, hops = hop, hops[:max(comma, 0)]
 	}
 	return sender
+}
+
+func (a Access) trustedProxy(address netip.Addr) bool {
+	return slices.ContainsFunc(a.Proxies, func(proxy netip.Prefix) bool { return proxy.Contains(address) })
 }
 
 // addressOf takes an address with or without a port. It returns the zero address for anything else.

@@ -62,12 +62,12 @@ func (s *Site) guard(routes http.Handler) http.Handler {
 		if s.Err() != nil {
 			w.Header().Set("Connection", "close")
 		}
-		if forAnySite(r.URL.Path) {
-			allowAnySite(w.Header())
-		}
+		shared := !forViewers(r.URL.Path) || s.Access.shareWithOrigin(w.Header(), r)
 		switch {
 		case s.Access.foreignHost(r):
-			http.Error(w, "signwire is not known by that name: use localhost, or name a proxy's host with --host", http.StatusForbidden)
+			http.Error(w, "signwire is not known by that name: use its IP address, or give the name with --host", http.StatusForbidden)
+		case !shared:
+			http.Error(w, "another site's page cannot watch: name the site with --origin", http.StatusForbidden)
 		case !allowed(r):
 			tooFast(w)
 		case r.ContentLength > largestBody:
