@@ -8,6 +8,8 @@ x-environment: &environment
   SIGNWIRE_NATS: nats://nats:4222
   SIGNWIRE_LISTEN: 0.0.0.0:8080
   SIGNWIRE_OPERATOR_TOKEN: ${SIGNWIRE_OPERATOR_TOKEN:?make one with openssl rand -hex 16}
+  # Without it, the sources that the API sets are encrypted with the operator's token.
+  SIGNWIRE_SECRET_KEY: ${SIGNWIRE_SECRET_KEY:-}
 
 x-stage: &stage
   image: signwire:cpu

@@ -26,6 +26,7 @@ quietly openssl x509 -req -in request -CA ca.crt -CAkey ca.key -CAcreateserial -
 printf 'p%s' "$(openssl rand -hex 24)" >password
 printf %s "$(openssl rand -hex 16)" >SIGNWIRE_OPERATOR_TOKEN
 printf %s "$(openssl rand -hex 16)" >token
+printf %s "$(openssl rand -hex 16)" >SIGNWIRE_SECRET_KEY
 printf %s "$MAIN_SOURCE" >MAIN_SOURCE
 
 secret() {
@@ -41,3 +42,4 @@ secret nats-tls kubernetes.io/tls ca.crt tls.crt tls.key
 secret sources Opaque MAIN_SOURCE
 secret tokens Opaque SIGNWIRE_OPERATOR_TOKEN
 secret stages Opaque token
+secret secret-key Opaque SIGNWIRE_SECRET_KEY

@@ -44,18 +44,18 @@ func (b *Bus) swap(ctx context.Context, in bucket, key string, data []byte, revi
 	return Channel{bus: b}.write(ctx, in, key, data, revision)
 }
 
-// purge removes the keys that match a pattern, and leaves no mark.
-func (b *Bus) purge(ctx context.Context, in bucket, pattern string) error {
+// purge removes a stream's messages whose subjects match a pattern, or all if it is empty, and leaves no mark.
+func (b *Bus) purge(ctx context.Context, name, pattern string) error {
 	ctx, cancel := context.WithTimeout(ctx, recordTimeout)
 	defer cancel()
-	stream, err := b.streams.Stream(ctx, in.stream())
+	stream, err := b.streams.Stream(ctx, name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	return stream.Purge(ctx, jetstream.WithPurgeSubject(in.subject(pattern)))
+	return stream.Purge(ctx, jetstream.WithPurgeSubject(pattern))
 }
 
 // set stores a value, unless a successor has.

@@ -82,6 +82,17 @@ func (c Channel) Claim(ctx context.Context, failed func(error), kinds ...Kind) e
 	return nil
 }
 
+// HasCues reports whether the record holds any cue of the channel.
+func (c Channel) HasCues(ctx context.Context) (bool, error) {
+	last, err := c.bus.lastStored(ctx, recordStream, c.subject(Cue))
+	return last.exists(), err
+}
+
+// DeleteRecord removes the channel's cues, sentences, commands and log for good.
+func (c Channel) DeleteRecord(ctx context.Context) error {
+	return c.bus.purge(ctx, recordStream, c.subject("*"))
+}
+
 func (p *Publisher) store(ctx context.Context, data []byte, failed func(error)) error {
 	c, id := p.channel, rand.Text()
 	return retry(ctx, func() error {

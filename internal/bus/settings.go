@@ -53,7 +53,7 @@ func (c Channel) SetSettings(ctx context.Context, settings *pb.Settings, failed 
 
 // ForgetSettings is for a channel that is removed, so that a later one of its name starts afresh.
 func (c Channel) ForgetSettings(ctx context.Context) error {
-	return c.bus.purge(ctx, settingsBucket(), c.name)
+	return c.bus.purge(ctx, settingsBucket().stream(), settingsBucket().subject(c.name))
 }
 
 // WatchSettings hands over the channel's settings, and each change to them, until ctx is done. Of changes in quick

@@ -42,5 +42,5 @@ func (c Channel) SaveState(ctx context.Context, name string, state proto.Message
 
 // ForgetState is for a channel that has been removed, once its stages have stopped.
 func (c Channel) ForgetState(ctx context.Context) error {
-	return c.bus.purge(ctx, states(), c.name+".>")
+	return c.bus.purge(ctx, states().stream(), states().subject(c.name+".>"))
 }

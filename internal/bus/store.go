@@ -60,7 +60,8 @@ func (s Store) open(log *slog.Logger) (folder, error) {
 	return folder{path: path}, nil
 }
 
-func (s Store) usualFolder() (string, error) {
+// StateFolder is where signwire keeps what outlasts a run, unless it is told another place. It may not exist yet.
+func StateFolder() (string, error) {
 	state := os.Getenv("XDG_STATE_HOME")
 	if !filepath.IsAbs(state) {
 		home, err := os.UserHomeDir()
@@ -69,9 +70,17 @@ func (s Store) usualFolder() (string, error) {
 		}
 		state = filepath.Join(home, ".local", "state")
 	}
+	return filepath.Join(state, "signwire"), nil
+}
+
+func (s Store) usualFolder() (string, error) {
+	state, err := StateFolder()
+	if err != nil {
+		return "", err
+	}
 	identity, err := s.identity()
 	sum := sha256.Sum256([]byte(identity))
-	return filepath.Join(state, "signwire", "store-v1", fmt.Sprintf("%x", sum[:8])), err
+	return filepath.Join(state, "store-v1", fmt.Sprintf("%x", sum[:8])), err
 }
 
 // identity stays the same when a password or the working folder changes.

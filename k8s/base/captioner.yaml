@@ -28,6 +28,7 @@ spec:
           args: [serve, captioner]
           envFrom:
             - secretRef: {name: tokens}
+            - secretRef: {name: secret-key}
           env:
             - {name: SIGNWIRE_MEDIA_PORT, value: "30189"}
             - name: SIGNWIRE_PUBLIC_IP

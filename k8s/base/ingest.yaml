@@ -19,6 +19,7 @@ spec:
           args: [serve, ingest]
           envFrom:
             - secretRef: {name: sources}
+            - secretRef: {name: secret-key}
           env:
             - {name: SIGNWIRE_CAPACITY, value: "10"}
             - name: SIGNWIRE_OPERATOR_TOKEN

@@ -13,13 +13,14 @@ import (
 	"github.com/alecthomas/kong"
 	"github.com/stretchr/testify/require"
 
+	"signwire/internal/secret"
 	"signwire/services/internal/config"
 	"signwire/services/internal/live"
 )
 
 func TestTheManualListsEveryFlagOfRunAndServe(t *testing.T) {
 	application := kong.Must(&root{}, kong.Vars{"version": ""}).Model
-	want := []string{" " + operatorTokenVariable, " " + viewerTokenVariable}
+	want := []string{" " + operatorTokenVariable, " " + viewerTokenVariable, " " + secret.KeyVariable}
 	for _, command := range application.Children {
 		if command.Name != "run" && command.Name != "serve" {
 			continue

@@ -15,6 +15,7 @@ import (
 	"signwire/ingest"
 	"signwire/internal/bus"
 	"signwire/internal/inference"
+	"signwire/internal/secret"
 	"signwire/services/internal/config"
 	"signwire/services/internal/lineup"
 	"signwire/services/internal/live"
@@ -87,6 +88,9 @@ func (f liveFlags) config(out *console, stages ...string) (c live.Config, err er
 		MediaPort: cmp.Or(f.MediaPort, file.MediaPort), PublicIP: cmp.Or(f.PublicIP, file.PublicIP), Device: inference.Device(f.Device),
 		Packs:       cmp.Or(f.Packs, packs.Folder(file.Packs)),
 		Translation: func(channel config.Channel) (translation.Settings, error) { return f.translationOf(channel, out) },
+	}
+	if c.SecretKey, err = tokenFrom(secret.KeyVariable); err != nil {
+		return c, err
 	}
 	if c.Origins, err = config.ParseOrigins(slices.Concat(f.Origin, file.Origins)); err != nil {
 		return c, fmt.Errorf("--origin: %w", err)

@@ -116,6 +116,27 @@ func (c Change) Merge(later Change) Change {
 	return merged
 }
 
+// Text returns the value of a key, and whether that is text.
+func (c Change) Text(key string) (text string, isText bool) {
+	err := json.Unmarshal(c[key], &text)
+	return text, err == nil && !isNull(c[key])
+}
+
+// WithText returns the change with a key set to some text.
+func (c Change) WithText(key, text string) Change {
+	value, _ := json.Marshal(text) // Any string can be encoded.
+	changed := Change{}
+	maps.Copy(changed, c)
+	changed[key] = value
+	return changed
+}
+
+// Without returns the change with a key undone.
+func (c Change) Without(key string) Change { return c.Merge(Change{key: json.RawMessage("null")}) }
+
+// Undoes reports whether the change gives a key as null.
+func (c Change) Undoes(key string) bool { return isNull(c[key]) }
+
 // Keys lists what the change sets, in order.
 func (c Change) Keys() []string { return slices.Sorted(maps.Keys(c)) }
 

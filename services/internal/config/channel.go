@@ -42,8 +42,9 @@ type Channel struct {
 	Delay     time.Duration
 	// Every sentence waits for the operator.
 	Approval bool
-	// Empty lets anyone watch.
+	// Empty lets anyone watch, unless the protection holds a token.
 	ViewerToken    string
+	Protection     Protection
 	NoBSL, NoScene bool
 
 	// The source is the test bulletin.
@@ -53,7 +54,7 @@ type Channel struct {
 }
 
 // Protected reports whether watching needs a token. A temporary channel is somebody's camera, so it always does.
-func (c Channel) Protected() bool { return c.ViewerToken != "" || c.Temporary }
+func (c Channel) Protected() bool { return c.TokenDigest() != "" || c.Temporary }
 
 // From says where the picture comes from, with no secret and no path. It is empty if this process has not been told.
 func (c Channel) From() string {

@@ -28,8 +28,12 @@ type refusal struct {
 
 func (r refusal) Is(target error) bool { return target == r.kind }
 
-// Put replaces all that the API has said of a channel, and reports whether the channel is new.
+// Put replaces all that the API has said of a channel, and reports whether the channel is new. A protected channel
+// stays so unless the change gives an empty viewer token.
 func (l *List) Put(ctx context.Context, name string, change config.Change) (created bool, err error) {
+	if change, err = l.hide(name, change); err != nil {
+		return false, err
+	}
 	err = l.edit(ctx, name, func(list stored) error {
 		if created = !l.exists(list, name); created {
 			if err := l.checkRoom(list); err != nil {
@@ -48,7 +52,15 @@ func (l *List) Put(ctx context.Context, name string, change config.Change) (crea
 
 // Patch changes some of a channel's settings.
 func (l *List) Patch(ctx context.Context, name string, change config.Change) error {
-	err := l.edit(ctx, name, func(list stored) error {
+	change, err := l.hide(name, change)
+	if err != nil {
+		return err
+	}
+	// Going back to a file that has no token is asking for none.
+	if base, _ := l.declaration(name); change.Undoes(tokenKey) && base.ViewerToken == "" {
+		change = change.WithText(tokenKey, "")
+	}
+	err = l.edit(ctx, name, func(list stored) error {
 		if !l.exists(list, name) {
 			return ErrNotFound
 		}
@@ -62,7 +74,7 @@ func (l *List) Patch(ctx context.Context, name string, change config.Change) err
 	return err
 }
 
-// Delete removes a channel, with the operator's hold, pin and words. Its record stays.
+// Delete removes a channel, with the operator's hold, pin and words. Its record stays, as protected as it was.
 func (l *List) Delete(ctx context.Context, name string) error {
 	err := l.edit(ctx, name, func(list stored) error {
 		if !l.exists(list, name) {
@@ -79,6 +91,19 @@ func (l *List) Delete(ctx context.Context, name string) error {
 		l.forget(ctx, name)
 	}
 	return err
+}
+
+// DeleteRecord removes all that has been recorded under a name, whether or not there is still such a channel.
+func (l *List) DeleteRecord(ctx context.Context, name string) error {
+	channel, err := l.bus.Channel(name)
+	if err != nil {
+		return refusal{err, ErrInvalid}
+	}
+	if err := channel.DeleteRecord(ctx); err != nil {
+		return fmt.Errorf("the record is out of reach: %w", err)
+	}
+	l.log.Info("the API deleted a channel's record", "channel", name)
+	return nil
 }
 
 func (l *List) edit(ctx context.Context, name string, edit func(stored) error) error {
@@ -113,7 +138,7 @@ func (l *List) set(list stored, name string, e entry) error {
 		err = channel.Check()
 	}
 	_, inFile := l.declaration(name)
-	switch _, hasSource := e.Change["source"]; {
+	switch _, hasSource := e.Change[sourceKey]; {
 	case err != nil:
 		return refusal{err, ErrInvalid}
 	case e.temporary() && hasSource:
@@ -121,9 +146,7 @@ func (l *List) set(list stored, name string, e entry) error {
 	case !e.temporary() && !inFile && !hasSource:
 		return refusal{errors.New("a channel needs a source: an rtsp:// or rtsps:// address"), ErrInvalid}
 	}
-	if list[name] = e; !e.Added && len(e.Change) == 0 {
-		delete(list, name)
-	}
+	list[name] = e
 	return nil
 }
 

@@ -16,6 +16,7 @@ import (
 
 	"signwire/ingest"
 	"signwire/internal/bus"
+	"signwire/internal/secret"
 	"signwire/services/internal/config"
 )
 
@@ -29,6 +30,10 @@ type Declared struct {
 	Defaults config.Channel
 	// If not empty, the one channel that the process works on.
 	Only string
+	// The process has the captioner, and so knows the viewer tokens of the file.
+	ServesViewers bool
+	// For the sources that the API sets.
+	Keys secret.Keys
 }
 
 // Channel is a channel with the API's changes made.
@@ -38,6 +43,8 @@ type Channel struct {
 	Changed []string
 	// The source of a temporary channel, in the process that holds its session.
 	Pushed ingest.Source
+	// Why the source that the API has set cannot be read here.
+	SourceErr error
 }
 
 // stored is the list in NATS, by the channels' names.
@@ -50,6 +57,12 @@ type entry struct {
 	// The API removed a channel that a file declares.
 	Removed bool  `json:"removed,omitempty"`
 	Lease   lease `json:"lease,omitzero"`
+	// It outlasts the channel, as the record does.
+	Protection config.Protection `json:"protection,omitzero"`
+}
+
+func (e entry) empty() bool {
+	return len(e.Change) == 0 && !e.Added && !e.Removed && !e.temporary() && e.Protection == config.Protection{}
 }
 
 // List is safe for concurrent use.
@@ -70,6 +83,8 @@ type List struct {
 	// When this process took each channel off the list, until it has cleared up after it.
 	removed map[string]time.Time
 	warned  map[string]string
+	// Protections that have no record left to protect.
+	spent map[string]config.Protection
 }
 
 // view is what can be read without waiting for NATS.
@@ -120,6 +135,7 @@ func (l *List) Read(ctx context.Context) {
 	}
 	if err == nil {
 		l.clearUp(ctx, time.Now())
+		l.findSpent(ctx, time.Now())
 	}
 	// The bus has already said so if NATS itself is away.
 	if ctx.Err() == nil && l.bus.Err() == nil {
@@ -139,18 +155,24 @@ func (l *List) exchange(ctx context.Context, edit func(stored) error) error {
 		if err != nil {
 			return unreachable(err)
 		}
-		had := l.names(list)
+		hidden := l.declared.ServesViewers && l.hideStored(list)
+		l.dropSpent(list)
+		had, unedited := l.names(list), maps.Clone(list)
 		l.dropLapsed(list, time.Now())
 		if edit == nil {
 			l.renew(list)
 		} else if err := edit(list); err != nil {
 			return err
 		}
+		l.protect(list, unedited, time.Now())
 		if after := list.encode(); after != before {
 			err = l.bus.SetList(ctx, []byte(after), revision)
 		}
 		if errors.Is(err, bus.ErrChanged) {
 			continue
+		}
+		if hidden && err == nil {
+			l.warn("", "the server's files may still hold the API's earlier secrets in the clear", l.bus.EraseOldLists(ctx))
 		}
 		for _, name := range had {
 			if err == nil && !l.exists(list, name) {
@@ -209,6 +231,9 @@ func (l *List) adopt(list stored) {
 		if _, inFile := l.declaration(name); first && inFile && len(channel.Changed) > 0 {
 			l.log.Warn("the API's changes override the file and the flags", "channel", name, "keys", strings.Join(channel.Changed, ","))
 		}
+		if first && l.declared.ServesViewers && channel.ViewerToken == "" && channel.Protection.Token != "" && !slices.Contains(channel.Changed, tokenKey) {
+			l.log.Warn(`the channel keeps its last viewer token: to open it, PATCH {"viewer_token": ""}`, "channel", name)
+		}
 		channels = append(channels, channel)
 	}
 	for _, channel := range l.declared.Channels {
@@ -256,8 +281,9 @@ func (l *List) resolve(name string, e entry) (channel Channel, err error) {
 			channel.Pushed = own.source
 		}
 	}
-	channel.Changed = e.Change.Keys()
-	if channel.Channel, err = e.Change.Apply(base); err != nil {
+	base.Protection = e.Protection
+	channel.Channel, channel.Changed = base, e.Change.Keys()
+	if err := l.applyChange(&channel, e.Change); err != nil {
 		return channel, err
 	}
 	return channel, config.CheckName(name)

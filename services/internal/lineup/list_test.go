@@ -13,6 +13,7 @@ import (
 	"signwire/ingest"
 	"signwire/internal/bus"
 	"signwire/internal/bus/bustest"
+	"signwire/internal/secret"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/internal/config"
 	"signwire/services/internal/telemetry"
@@ -25,6 +26,7 @@ const (
 
 var (
 	quiet = slog.New(slog.DiscardHandler)
+	keys  = secret.Keys{Sealing: []string{"key-0123456789abcdef"}, Shared: true}
 	news  = config.Channel{Name: "news", Source: "rtsp://me:hunter2@encoder.example/news", Glossary: "/srv/terms.csv", Delay: time.Second}
 )
 
@@ -33,7 +35,7 @@ func join(t *testing.T, server *bustest.Server, channels ...config.Channel) *Lis
 	connection, err := bus.Connect(server.URL, 0, telemetry.NewMetrics(), quiet)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, connection.Close()) })
-	return New(connection, Declared{Channels: channels}, func([]Channel) {}, quiet)
+	return New(connection, Declared{Channels: channels, ServesViewers: true, Keys: keys}, func([]Channel) {}, quiet)
 }
 
 func change(t *testing.T, text string) config.Change {
@@ -72,7 +74,7 @@ func TestChangesReachEveryProcessAndTheFilesSecretsDoNot(t *testing.T) {
 
 	data, _, err := api.bus.List(t.Context())
 	require.NoError(t, err)
-	require.JSONEq(t, `{"news": {"change": {"approval": true, "delay": 8}}, "sport": {"added": true, "change": `+newSource+`}}`, string(data))
+	require.Regexp(t, `^{"news":{"change":{"approval":true,"delay":8}},"sport":{"change":{"source":"sealed:[\w-]+"},"added":true}}$`, string(data))
 
 	require.NoError(t, api.Delete(t.Context(), "news"))
 	require.NoError(t, api.Delete(t.Context(), "sport"))
@@ -129,15 +131,15 @@ func TestNoChannelOpensBecauseNATSIsAwayOrEmptied(t *testing.T) {
 	require.NoError(t, running.Patch(t.Context(), "news", change(t, `{"viewer_token": "`+token+`"}`)))
 	server.Stop()
 	require.Eventually(t, func() bool { return running.bus.Err() != nil && late.bus.Err() != nil }, time.Minute, 10*time.Millisecond)
-	require.Equal(t, token, read(t, running)["news"].ViewerToken)
+	require.Equal(t, config.Digest("news", token), read(t, running)["news"].TokenDigest())
 	require.ErrorContains(t, put(t, running, "sport", newSource), "the channel list is out of reach")
 	require.Empty(t, read(t, late))
 	require.Error(t, late.Err())
 
 	server.Restart()
 	require.Eventually(t, func() bool { return running.bus.Err() == nil && late.bus.Err() == nil }, time.Minute, 10*time.Millisecond)
-	require.Equal(t, token, read(t, running)["news"].ViewerToken)
-	require.Equal(t, token, read(t, late)["news"].ViewerToken)
+	require.Equal(t, config.Digest("news", token), read(t, running)["news"].TokenDigest())
+	require.Equal(t, config.Digest("news", token), read(t, late)["news"].TokenDigest())
 	require.NoError(t, late.Err())
 }
 
@@ -222,11 +224,11 @@ func TestWhatIsNotAListIsWrittenOverByAProcessThatKnowsTheList(t *testing.T) {
 	require.NoError(t, running.Patch(t.Context(), "news", change(t, `{"viewer_token": "`+token+`"}`)))
 	_, revision, err := running.bus.List(t.Context())
 	require.NoError(t, err)
-	require.NoError(t, running.bus.SetList(t.Context(), []byte("[1"), revision))
+	require.NoError(t, running.bus.SetList(t.Context(), []byte("[1]"), revision))
 	require.Empty(t, read(t, late))
 	require.ErrorContains(t, late.Err(), "not a channel list")
-	require.Equal(t, token, read(t, running)["news"].ViewerToken)
-	require.Equal(t, token, read(t, late)["news"].ViewerToken)
+	require.Equal(t, config.Digest("news", token), read(t, running)["news"].TokenDigest())
+	require.Equal(t, config.Digest("news", token), read(t, late)["news"].TokenDigest())
 }
 
 func TestARemovedChannelsStateGoesOnceItHasStopped(t *testing.T) {

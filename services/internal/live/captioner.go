@@ -44,7 +44,7 @@ func (p *process) captioner(ctx context.Context) (role, error) {
 
 	// A new viewer token puts out those who hold the old one, and a scene stage that is switched off must not be missed.
 	basis := func(c lineup.Channel) any {
-		return [...]any{c.ViewerToken, c.Temporary, c.Pushed, c.NoScene, c.Corrections}
+		return [...]any{c.TokenDigest(), c.Temporary, c.Pushed, c.NoScene, c.Corrections}
 	}
 	return role{name: stage.NameCaptioner, basis: basis, begin: func(c lineup.Channel) work {
 		w := p.wiring(c.Name)
@@ -52,6 +52,7 @@ func (p *process) captioner(ctx context.Context) (role, error) {
 		var settings atomic.Pointer[config.Channel]
 		update := func(now config.Channel) {
 			settings.Store(&now)
+			air.KeepPrivate(now.Protection.PrivateUntil(now.TokenDigest()))
 			air.Govern(captioner.Policy{Delay: now.Delay, Approval: now.Approval, Threshold: now.Threshold})
 		}
 		update(c.Channel)

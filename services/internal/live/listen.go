@@ -1,25 +1,16 @@
 package live
 
 import (
-	"crypto/rand"
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
 	"net"
-	"os"
-	"path/filepath"
 	"sync"
 	"time"
-
-	"signwire/services/internal/config"
 )
 
-const (
-	tokenFile           = "operator-token"
-	certificateInterval = time.Second
-)
+const certificateInterval = time.Second
 
 // Check refuses a way of listening or of reaching NATS that is unusable or unsafe, and opens no port.
 func (c Config) Check() error {
@@ -89,34 +80,6 @@ func (p *process) pageAddress() string {
 		return "https://" + address.String() + "/"
 	}
 	return "http://" + address.String() + "/"
-}
-
-// makeToken gives a process on loopback an operator token, which lasts as long as its record does.
-func (p *process) makeToken() (token, path string, err error) {
-	folder := p.bus.Folder()
-	if folder == "" {
-		if folder, err = os.MkdirTemp("", "signwire-token-"); err != nil {
-			return "", "", noToken(err)
-		}
-		p.closers = append(p.closers, func() error { return os.RemoveAll(folder) })
-	}
-	path = filepath.Join(folder, tokenFile)
-	if token, err = config.ReadSecret(path); err == nil && config.CheckToken(token) == nil {
-		return token, path, nil
-	}
-	// A file that is written again would keep its mode.
-	if err := os.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", "", noToken(err)
-	}
-	token = rand.Text()
-	if err := os.WriteFile(path, []byte(token+"\n"), 0o600); err != nil {
-		return "", "", noToken(err)
-	}
-	return token, path, nil
-}
-
-func noToken(cause error) error {
-	return fmt.Errorf("an operator token cannot be kept: %w: set SIGNWIRE_OPERATOR_TOKEN", cause)
 }
 
 // certificate follows a pair of files, so that a renewal needs no restart.

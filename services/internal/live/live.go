@@ -53,8 +53,10 @@ type Config struct {
 	Proxies         []netip.Prefix
 	// On loopback, one is made if this is empty.
 	OperatorToken string
-	MediaPort     uint16
-	PublicIP      netip.Addr
+	// Encrypts the sources that the API sets. It can be empty.
+	SecretKey string
+	MediaPort uint16
+	PublicIP  netip.Addr
 
 	// Whom to trust for rtsps:// sources. Nil means the system's.
 	Authorities *x509.CertPool
@@ -94,6 +96,11 @@ func Run(ctx context.Context, config Config, log *slog.Logger) (err error) {
 	if err != nil {
 		return err
 	}
+	declared := config.Declared
+	declared.ServesViewers = !p.site.OperationsOnly
+	if declared.Keys, err = p.keys(); err != nil {
+		return err
+	}
 	var roles []role
 	for _, name := range config.Stages {
 		role, err := p.prepare(ctx, name)
@@ -108,7 +115,7 @@ func Run(ctx context.Context, config Config, log *slog.Logger) (err error) {
 
 	group, ctx := errgroup.WithContext(ctx)
 	stages := newSupervisor(ctx, roles, p.forget)
-	list := lineup.New(p.bus, config.Declared, stages.apply, log)
+	list := lineup.New(p.bus, declared, stages.apply, log)
 	p.site.List, p.site.Health = list, web.NewHealth(func() error { return cmp.Or(p.site.Err(), p.bus.Err(), list.Err()) })
 	// A lease is given up only once its stage has stopped.
 	keeping, release := context.WithCancel(context.WithoutCancel(ctx))

@@ -51,6 +51,9 @@ func (p *process) ingest() role {
 	}
 	return p.standing(stage.NameIngest, basis, func(c lineup.Channel) (run, standBy stageFunc) {
 		ingester := stage.NewIngester(func(ctx context.Context) (ingest.Source, error) {
+			if c.SourceErr != nil {
+				return nil, fmt.Errorf("the source that the API set cannot be read: %w", c.SourceErr)
+			}
 			if c.Source == "" {
 				return nil, errors.New("the channel has no source: give it one in the file or through the API")
 			}

@@ -40,12 +40,14 @@ func (s *Site) viewer(serve channelHandler) http.Handler {
 			return
 		}
 		settings := found.settings()
-		if settings.Protected() {
+		r, admitted := s.Access.admit(r, settings)
+		// A shared cache may keep only what a stranger would get.
+		if settings.Protected() || !privateUntil(r).Equal(settings.Protection.PrivateUntil("")) {
 			w.Header().Set("Cache-Control", "private, no-cache")
-			if !s.Access.mayWatch(r, settings.ViewerToken) {
-				unauthorised(w, "this channel needs its viewer token")
-				return
-			}
+		}
+		if !admitted {
+			unauthorised(w, "this channel needs its viewer token")
+			return
 		}
 		found.serve(serve, w, r)
 	})
@@ -104,13 +106,6 @@ func unauthorised(w http.ResponseWriter, reason string) {
 }
 
 func (a Access) isOperator(r *http.Request) bool { return sameToken(bearer(r), a.OperatorToken) }
-
-// mayWatch takes the operator's token only in the header, because addresses end up in logs and playlists.
-func (a Access) mayWatch(r *http.Request, token string) bool {
-	// A + in a query is read as a space, which no token holds.
-	inQuery := strings.ReplaceAll(r.URL.Query().Get("token"), " ", "+")
-	return sameToken(bearer(r), token) || sameToken(inQuery, token) || a.isOperator(r)
-}
 
 func bearer(r *http.Request) string {
 	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {

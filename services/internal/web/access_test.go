@@ -20,6 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/internal/bus"
+	"signwire/internal/secret"
 	"signwire/internal/whep"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/internal/census"
@@ -55,7 +56,8 @@ func newGuarded(t *testing.T) *guarded {
 		{Name: "news", Title: "<b>News</b>", Source: "rtsp://me:hunter2@encoder.example/hunter2", Glossary: "/srv/hunter2.csv", Threshold: 0.5},
 		{Name: "board", Source: "/srv/hunter2.mp4", ViewerToken: accessViewer, Threshold: 0.5},
 	}
-	list := lineup.New(connection, lineup.Declared{Channels: channels, Defaults: config.Channel{Threshold: 0.5}}, func([]lineup.Channel) {}, log)
+	declared := lineup.Declared{Channels: channels, Defaults: config.Channel{Threshold: 0.5}, ServesViewers: true, Keys: secret.Keys{Sealing: []string{accessOperator}}}
+	list := lineup.New(connection, declared, func([]lineup.Channel) {}, log)
 	list.Read(t.Context())
 	g := &guarded{remove: map[string]func(){}, Site: &Site{
 		Health: NewHealth(connection.Err), Metrics: metrics.Handler(), Media: media, List: list, Census: census.New(connection, metrics, nil, time.Now),

@@ -26,6 +26,7 @@ type List interface {
 	Put(ctx context.Context, name string, change config.Change) (created bool, err error)
 	Patch(ctx context.Context, name string, change config.Change) error
 	Delete(ctx context.Context, name string) error
+	DeleteRecord(ctx context.Context, name string) error
 	// Temporary airs a source as a new channel until ctx is done. ended is closed once the channel has gone, which
 	// the API can also bring about.
 	Temporary(ctx context.Context, name string, source ingest.Source) (ended <-chan struct{}, err error)
@@ -63,13 +64,18 @@ func (s *Site) addAPI(routes *http.ServeMux) {
 	}))
 	routes.Handle("PUT /api/channels/{name}", s.operatorOnly(rationed(changes, s.serveChange)))
 	routes.Handle("PATCH /api/channels/{name}", s.operatorOnly(rationed(changes, s.serveChange)))
-	routes.Handle("DELETE /api/channels/{name}", s.operatorOnly(rationed(changes, func(w http.ResponseWriter, r *http.Request) {
-		if err := s.List.Delete(r.Context(), r.PathValue("name")); err != nil {
+	routes.Handle("DELETE /api/channels/{name}", s.operatorOnly(rationed(changes, s.deleting(List.Delete))))
+	routes.Handle("DELETE /api/channels/{name}/record", s.operatorOnly(rationed(changes, s.deleting(List.DeleteRecord))))
+}
+
+func (s *Site) deleting(remove func(List, context.Context, string) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if err := remove(s.List, r.Context(), r.PathValue("name")); err != nil {
 			refuse(w, err)
 			return
 		}
 		w.WriteHeader(http.StatusNoContent)
-	})))
+	}
 }
 
 func (s *Site) serveChange(w http.ResponseWriter, r *http.Request) {

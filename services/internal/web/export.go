@@ -45,7 +45,13 @@ func (c *Channel) serveExport(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", file.contentType())
-	if err = finalCues(r.Context(), c.bus, from, to, file.add); err == nil {
+	err = finalCues(r.Context(), c.bus, from, to, func(cue subtitle.Aired) error {
+		if isPrivate(cue, privateUntil(r)) {
+			return nil
+		}
+		return file.add(cue)
+	})
+	if err == nil {
 		err = errors.Join(file.finish(), out.Flush())
 	}
 	if err != nil && response.begun {

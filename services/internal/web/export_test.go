@@ -48,7 +48,7 @@ func newRecordSite(tb testing.TB, nats *bustest.Server, settings config.Channel)
 	tb.Cleanup(func() { require.NoError(tb, connection.Close()) })
 	record, err := connection.Channel("news")
 	require.NoError(tb, err)
-	site := &Site{Metrics: metrics.Handler()}
+	site := &Site{Metrics: metrics.Handler(), Access: Access{OperatorToken: accessOperator}}
 	channel := &Channel{bus: record}
 	channel.Govern(captioner.Policy{Delay: settings.Delay})
 	site.Add(channel, func() config.Channel { return settings })

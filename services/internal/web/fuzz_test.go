@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"signwire/services/internal/config"
 )
 
 func FuzzQuery(f *testing.F) {
@@ -35,7 +37,8 @@ func FuzzHeaders(f *testing.F) {
 			"Authorization": {authorization}, "Origin": {origin}, "X-Forwarded-For": {forwarded},
 		}}
 		require.True(t, !access.isOperator(r) || strings.Contains(authorization, accessOperator))
-		require.Equal(t, access.isOperator(r), access.mayWatch(r, ""))
+		_, admitted := access.admit(r, config.Channel{Temporary: true})
+		require.Equal(t, access.isOperator(r), admitted)
 		require.True(t, origin == "" || access.foreignOrigin(r) || strings.Contains(origin, "//") || host == "")
 		if name, isName := strings.CutSuffix(host, ".example"); isName && !strings.ContainsAny(name, ":%") {
 			require.True(t, access.foreignHost(r))

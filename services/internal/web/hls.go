@@ -69,6 +69,7 @@ func (c *Channel) serveSegment(w http.ResponseWriter, r *http.Request) {
 	case isVTT && malformed == nil && segment <= newest && segment > newest-segmentsServed && !until.IsZero():
 		w.Header().Set("Content-Type", "text/vtt; charset=utf-8")
 		w.Header().Set("Cache-Control", strings.Replace(w.Header().Get("Cache-Control"), "no-cache", "max-age=120", 1))
+		cues = slices.DeleteFunc(slices.Clone(cues), func(cue subtitle.Aired) bool { return isPrivate(cue, privateUntil(r)) })
 		_ = segment.Write(w, subtitle.Schedule(cues, asked.behind), asked.zero)
 	case err != nil:
 		recordAway(w)

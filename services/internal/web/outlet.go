@@ -45,6 +45,8 @@ type Outlet struct {
 	recapped  bool
 	signers   subtitle.SignerSampler
 	scenes    subtitle.SceneSampler
+	// No cue of signing up to this moment airs.
+	privateUntil time.Time
 }
 
 func newOutlet(origin subtitle.Origin, metrics *telemetry.Metrics) *Outlet {

@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"signwire/internal/subtitle"
 	pb "signwire/proto/signwire/v1"
 )
 
@@ -52,6 +53,9 @@ func (o *Outlet) Recap(recap *pb.Recap, picture time.Duration) {
 
 // air remembers a cue and sends it. The caller holds the mutex.
 func (o *Outlet) air(next recentCue, history bool) {
+	if next.cue.GetText() != "" && isPrivate(subtitle.AiredOf(next.cue, time.Now()), o.privateUntil) {
+		return
+	}
 	o.recent = slices.DeleteFunc(o.recent, func(old recentCue) bool { return old.cue.GetId() == next.cue.GetId() })
 	o.recent = append(o.recent[max(0, len(o.recent)+1-recentCues):], next)
 	var data []byte
