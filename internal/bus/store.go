@@ -23,6 +23,8 @@ type Store struct {
 	// Without a Folder, the first of these that is set names one under the user's state folder, so that a restart
 	// finds its record and another source never sees it. If that cannot be used, a temporary one is, with a warning.
 	Config, Source string
+	// The sources of the config file's channels, by their names. They find its store again when the file is renamed.
+	Channels map[string]string
 	// How long the record is kept. Zero leaves that as it was, which at first is a day.
 	Keep time.Duration
 }
@@ -45,11 +47,17 @@ func (s Store) open(log *slog.Logger) (folder, error) {
 	if s.Config != "" || s.Source != "" {
 		path, err := s.usualFolder()
 		var opened folder
-		if err == nil {
+		if err == nil && s.Config != "" {
+			opened, err = s.openForConfig(path, log)
+		} else if err == nil {
 			opened, err = lockFolder(path)
 		}
 		if err == nil {
 			return opened, nil
+		}
+		// A temporary store would air a station's channels without what its own store says of them.
+		if _, absent := os.Stat(path); s.Config != "" && (absent == nil || errors.Is(err, errSeveralStores)) {
+			return opened, fmt.Errorf("the record cannot be kept in %s: %w: choose a folder with --store", path, err)
 		}
 		log.Warn("the record is temporary, and ends with this process: to keep it, give --store", "folder", path, "cause", err)
 	}

@@ -108,6 +108,38 @@ func TestUsualFolderFollowsTheSource(t *testing.T) {
 	require.NotContains(t, seen, folderOf(Store{Source: "a.mp4"}))
 }
 
+func TestARenamedConfigFileKeepsItsStore(t *testing.T) {
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	t.Chdir(t.TempDir())
+	config := func(path, contents, source string) Store {
+		require.NoError(t, os.WriteFile(path, []byte(contents), 0o600))
+		return Store{Config: path, Channels: map[string]string{"news": source}}
+	}
+	requireCues := func(store Store, want ...string) {
+		t.Helper()
+		within(t, store, func(channel Channel) { require.Equal(t, want, storedCues(t, channel)) })
+	}
+	first := config("first.yml", "one", "rtsp://me:old@host/news")
+	within(t, first, func(channel Channel) {
+		storeCue(t, channel, "a")
+		_, err := Embed(first, nil, quiet)
+		require.ErrorContains(t, err, "another signwire is using it")
+	})
+	requireCues(config("other.yml", "two", "rtsp://host/sport"))
+
+	require.NoError(t, os.Remove("first.yml"))
+	requireCues(config("renamed-and-edited.yml", "three", "rtsp://me:new@host/news"), "a")
+	requireCues(config("copied.yml", "three", "rtsp://host/news"), "a")
+	require.NoError(t, os.Remove("copied.yml"))
+	moved := config("moved-with-its-video.yml", "three", "elsewhere/news.mp4")
+	within(t, moved, func(channel Channel) {
+		require.Equal(t, []string{"a"}, storedCues(t, channel))
+		requireCues(config("beside.yml", "three", "elsewhere/news.mp4"))
+	})
+	_, err := Embed(config("either.yml", "three", "elsewhere/news.mp4"), nil, quiet)
+	require.ErrorIs(t, err, errSeveralStores)
+}
+
 func TestSecondRunOfASourceGetsATemporaryFolder(t *testing.T) {
 	t.Setenv("XDG_STATE_HOME", t.TempDir())
 	store := Store{Source: "rtsp://host/news"}

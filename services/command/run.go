@@ -24,6 +24,10 @@ func (c *runCommand) Run(ctx context.Context, out *console) error {
 		return err
 	}
 	config.Store.Folder, config.Store.Source = cmp.Or(c.Store, config.Store.Folder), c.Source
+	config.Store.Channels = map[string]string{}
+	for _, channel := range config.Channels {
+		config.Store.Channels[channel.Name] = channel.Source
+	}
 	config.Started = func(started live.Started) {
 		_, _ = fmt.Fprintln(out.stdout, "Watch at", started.Address)
 		announce(out, started)
