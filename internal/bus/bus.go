@@ -83,6 +83,7 @@ type Bus struct {
 	// Of the embedded server, if there is one.
 	folder     string
 	stopServer func() error
+	gaps       atomic.Pointer[[]RecordGap]
 }
 
 var channelName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)

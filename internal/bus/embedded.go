@@ -23,6 +23,10 @@ func Embed(store Store, counter Counter, log *slog.Logger) (*Bus, error) {
 	if err != nil {
 		return nil, err
 	}
+	gaps, err := folder.repair(log)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("the record cannot be kept in %s: %w", folder.path, err), folder.close())
+	}
 	embedded, err := server.NewServer(&server.Options{
 		DontListen: true, NoSigs: true, NoLog: true, JetStream: true, StoreDir: folder.path,
 		// A cue is on the disk before it is acknowledged, and so before it is aired.
@@ -53,6 +57,7 @@ func Embed(store Store, counter Counter, log *slog.Logger) (*Bus, error) {
 		log.Info("keeping the record", "folder", folder.path)
 	}
 	bus.folder, bus.stopServer = folder.path, stop
+	bus.gaps.Store(&gaps)
 	return bus, nil
 }
 

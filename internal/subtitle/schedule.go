@@ -32,6 +32,8 @@ type Aired struct {
 	Zero time.Time
 	// When it was stored, which is when it went to air.
 	At time.Time
+	// It never aired, and stands where the record has lost cues.
+	Gap bool
 }
 
 // AiredOf describes a cue that was stored at a moment.

@@ -159,6 +159,7 @@ func (c *Channel) serveLog(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "application/jsonl; charset=utf-8")
 	begun := false
+	gapsIn(w.Header(), c.bus.Gaps(), from, to)
 	err = bus.Replay(r.Context(), c.bus, bus.Log, from.Add(-time.Minute), func(logged bus.Delivery[*pb.Action]) bool {
 		line := logLineOf(logged.Message)
 		if line.Time.Before(from.Truncate(time.Millisecond)) || line.Time.After(to) {

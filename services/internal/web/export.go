@@ -45,14 +45,18 @@ func (c *Channel) serveExport(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Type", file.contentType())
+	marker := gapMarker{gaps: gapsIn(w.Header(), c.bus.Gaps(), from, to), from: from, to: to, write: file.add}
+	if len(marker.gaps) > 0 {
+		marker.zero, _ = c.bus.Origin(r.Context()) // Without it, a file that has no cue counts from its gap.
+	}
 	err = finalCues(r.Context(), c.bus, from, to, func(cue subtitle.Aired) error {
 		if isPrivate(cue, privateUntil(r)) {
 			return nil
 		}
-		return file.add(cue)
+		return marker.add(cue)
 	})
 	if err == nil {
-		err = errors.Join(file.finish(), out.Flush())
+		err = errors.Join(marker.finish(), file.finish(), out.Flush())
 	}
 	if err != nil && response.begun {
 		// Breaking the connection is the only way left to say that the file is not whole.
@@ -201,8 +205,12 @@ func (f *exportFile) begin(zero time.Time) error {
 		objects.SetEscapeHTML(false)
 		f.write = func(cue subtitle.Cue, aired subtitle.Aired) error {
 			start, _ := aired.Period()
+			object := subtitle.Origin{Channel: f.channel}.Cue(cue)
+			if aired.Gap {
+				object.Type = "gap"
+			}
 			return objects.Encode(recordedCue{
-				CueObject: subtitle.Origin{Channel: f.channel}.Cue(cue),
+				CueObject: object,
 				UTC:       start.UTC().Format(subtitle.UTCLayout), Aired: aired.At.UTC().Format(subtitle.UTCLayout),
 			})
 		}

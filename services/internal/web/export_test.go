@@ -42,10 +42,15 @@ type recordSite struct {
 
 func newRecordSite(tb testing.TB, nats *bustest.Server, settings config.Channel) *recordSite {
 	tb.Helper()
-	metrics := telemetry.NewMetrics()
-	connection, err := bus.Connect(nats.URL, 0, metrics, slog.New(slog.DiscardHandler))
+	connection, err := bus.Connect(nats.URL, 0, telemetry.NewMetrics(), slog.New(slog.DiscardHandler))
 	require.NoError(tb, err)
 	tb.Cleanup(func() { require.NoError(tb, connection.Close()) })
+	return serveRecord(tb, connection, settings)
+}
+
+func serveRecord(tb testing.TB, connection *bus.Bus, settings config.Channel) *recordSite {
+	tb.Helper()
+	metrics := telemetry.NewMetrics()
 	record, err := connection.Channel("news")
 	require.NoError(tb, err)
 	site := &Site{Metrics: metrics.Handler(), Access: Access{OperatorToken: accessOperator}}
