@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
@@ -69,14 +68,16 @@ type Bus struct {
 	// The older API, which alone can ask a stream's leader for a message without first looking the stream up.
 	reader nats.JetStreamContext
 	// A second connection, for leases, which video cannot clog.
-	control *Bus
-	counter Counter
-	log     *slog.Logger
-	fence   fence
-	// How long the record is to be kept and in how many copies, or zero.
-	keep   time.Duration
+	control   *Bus
+	counter   Counter
+	log       *slog.Logger
+	fence     fence
+	retention retention
+	// In how many copies each stream is to be kept, or zero.
 	copies int
-	// The names of the streams that have been seen to agree with those two.
+	// The record takes drafts with a shorter life than its own.
+	draftsExpire atomic.Bool
+	// The names of the streams that have been seen to agree with the retention and the copies.
 	settled sync.Map
 	// Why the last attempt to connect failed.
 	refusal atomic.Pointer[error]

@@ -33,7 +33,8 @@ type Options struct {
 	Addresses string
 	Files
 	// As in [Store].
-	Keep time.Duration
+	Keep        time.Duration
+	ShortenKeep bool
 	// How many servers hold each stream and bucket. Zero creates three copies in a cluster, and changes none.
 	Copies int
 }
@@ -51,7 +52,7 @@ func (o Options) Check() error {
 	if o.Copies < 0 || o.Copies > mostCopies {
 		return fmt.Errorf("NATS cannot keep %d copies: give --nats-replicas from 1 to %d", o.Copies, mostCopies)
 	}
-	return errors.Join(checkKeep(o.Keep), checkCreds(o.Creds), checkAuthority(o.CA), checkPair(o.Cert, o.Key))
+	return errors.Join(retention{o.Keep, o.ShortenKeep}.check(), checkCreds(o.Creds), checkAuthority(o.CA), checkPair(o.Cert, o.Key))
 }
 
 func checkCreds(path string) error {
@@ -126,7 +127,7 @@ func Connect(addresses string, keep time.Duration, counter Counter, log *slog.Lo
 }
 
 func connect(options Options, counter Counter, log *slog.Logger, more ...nats.Option) (*Bus, error) {
-	b := &Bus{counter: counter, log: log, keep: options.Keep, copies: options.Copies, stopServer: func() error { return nil }}
+	b := &Bus{counter: counter, log: log, retention: retention{options.Keep, options.ShortenKeep}, copies: options.Copies, stopServer: func() error { return nil }}
 	if err := b.dial("signwire", options.Addresses, more); err != nil {
 		return nil, err
 	}

@@ -16,7 +16,8 @@ const serverStartLimit = 2 * time.Minute
 
 // Embed starts a NATS server inside this process and connects to it. The server opens no port.
 func Embed(store Store, counter Counter, log *slog.Logger) (*Bus, error) {
-	if err := checkKeep(store.Keep); err != nil {
+	keep := retention{store.Keep, store.ShortenKeep}
+	if err := keep.check(); err != nil {
 		return nil, err
 	}
 	folder, err := store.open(log)
@@ -24,6 +25,9 @@ func Embed(store Store, counter Counter, log *slog.Logger) (*Bus, error) {
 		return nil, err
 	}
 	gaps, err := folder.repair(log)
+	if err == nil {
+		err = folder.lengthenKeep(keep)
+	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("the record cannot be kept in %s: %w", folder.path, err), folder.close())
 	}
@@ -49,7 +53,7 @@ func Embed(store Store, counter Counter, log *slog.Logger) (*Bus, error) {
 	if !embedded.ReadyForConnections(serverStartLimit) {
 		return nil, errors.Join(fmt.Errorf("the embedded NATS server did not start in %s", folder.path), stop())
 	}
-	bus, err := connect(Options{Keep: store.Keep}, counter, log, nats.InProcessServer(embedded))
+	bus, err := connect(Options{Keep: store.Keep, ShortenKeep: store.ShortenKeep}, counter, log, nats.InProcessServer(embedded))
 	if err != nil {
 		return nil, errors.Join(err, stop())
 	}

@@ -16,24 +16,10 @@ import (
 const (
 	// recordStream holds the messages of proto/signwire/v1.
 	recordStream = "signwire-record-v1"
-	usualKeep    = 24 * time.Hour
-	shortestKeep = time.Second
-	// For each channel and kind, messages a second over the time kept. That is well above what signing makes,
-	// and stops a fault in one channel from filling the disk.
-	recordRate = 20
-	// The server remembers a message's id this long, so that a retry does not store it twice.
-	duplicateWindow = 2 * time.Minute
 
 	recordTimeout = 3 * time.Second
 	recordRetry   = 250 * time.Millisecond
 )
-
-func checkKeep(keep time.Duration) error {
-	if keep != 0 && keep < shortestKeep {
-		return fmt.Errorf("the record cannot be kept for %s: give --keep a second or more, such as 72h", keep)
-	}
-	return nil
-}
 
 // record finds or creates the stream.
 func (b *Bus) record(ctx context.Context) (jetstream.Stream, error) {
@@ -42,15 +28,9 @@ func (b *Bus) record(ctx context.Context) (jetstream.Stream, error) {
 		for _, kind := range []Kind{Sentence, Cue, Control, Log} {
 			config.Subjects = append(config.Subjects, "signwire.*."+string(kind))
 		}
-		_, err := b.streams.CreateStream(ctx, keeping(config, cmp.Or(b.keep, usualKeep)))
+		_, err := b.streams.CreateStream(ctx, keeping(config, cmp.Or(b.retention.keep, usualKeep)))
 		return err
 	})
-}
-
-func keeping(config jetstream.StreamConfig, keep time.Duration) jetstream.StreamConfig {
-	config.MaxAge, config.Duplicates = keep, min(keep, duplicateWindow)
-	config.MaxMsgsPerSubject = recordRate * int64(max(keep, usualKeep)/time.Second)
-	return config
 }
 
 // Store numbers a message of the record and blocks until the record has it, once, or ctx is done. It calls failed
@@ -61,7 +41,7 @@ func (p *Publisher) Store(ctx context.Context, message Message, failed func(erro
 	if err != nil {
 		return err
 	}
-	if err := p.store(ctx, data, failed); err != nil {
+	if err := p.store(ctx, data, isDraft(p.kind, message), failed); err != nil {
 		return err
 	}
 	p.channel.bus.counter.Published(p.channel.name, string(p.kind))
@@ -75,7 +55,7 @@ func (c Channel) Claim(ctx context.Context, failed func(error), kinds ...Kind) e
 		return nil
 	}
 	for _, kind := range kinds {
-		if err := c.Publisher(kind).store(ctx, nil, failed); err != nil {
+		if err := c.Publisher(kind).store(ctx, nil, false, failed); err != nil {
 			return err
 		}
 	}
@@ -93,13 +73,16 @@ func (c Channel) DeleteRecord(ctx context.Context) error {
 	return c.bus.purge(ctx, recordStream, c.subject("*"))
 }
 
-func (p *Publisher) store(ctx context.Context, data []byte, failed func(error)) error {
+func (p *Publisher) store(ctx context.Context, data []byte, draft bool, failed func(error)) error {
 	c, id := p.channel, rand.Text()
 	return retry(ctx, func() error {
 		ctx, cancel := context.WithTimeout(ctx, recordTimeout)
 		defer cancel()
 		message := c.message(c.subject(p.kind), data)
 		message.Header.Set(jetstream.MsgIDHeader, id)
+		if draft && c.bus.draftsExpire.Load() {
+			message.Header.Set(jetstream.MsgTTLHeader, draftLife.String())
+		}
 		if c.lease == nil {
 			_, err := c.bus.put(ctx, theRecord{}, message)
 			return err
@@ -121,7 +104,13 @@ func (p *Publisher) store(ctx context.Context, data []byte, failed func(error)) 
 				return nil
 			}
 		}
-	}, failed)
+	}, func(err error) {
+		// The stream may have been made afresh, by a process or a server that gives messages no life of their own.
+		if refusal, refused := errors.AsType[*jetstream.APIError](err); refused && refusal.ErrorCode == errCodeNoMessageLife {
+			c.bus.draftsExpire.Store(false)
+		}
+		failed(err)
+	})
 }
 
 // retry repeats an attempt until it works, can never work, or ctx is done.

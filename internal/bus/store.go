@@ -25,8 +25,10 @@ type Store struct {
 	Config, Source string
 	// The sources of the config file's channels, by their names. They find its store again when the file is renamed.
 	Channels map[string]string
-	// How long the record is kept. Zero leaves that as it was, which at first is a day.
-	Keep time.Duration
+	// How long the record is kept. Zero leaves that as it was, which at first is 90 days. A time shorter than it
+	// was would delete history, and so counts only with ShortenKeep.
+	Keep        time.Duration
+	ShortenKeep bool
 }
 
 // folder is a store that this process has to itself.

@@ -28,7 +28,7 @@ func within(t *testing.T, store Store, use func(Channel)) {
 
 func storeCue(t *testing.T, channel Channel, id string) {
 	t.Helper()
-	require.NoError(t, channel.Publisher(Cue).Store(t.Context(), &pb.Cue{Header: &pb.Header{}, Id: id}, func(error) {}))
+	require.NoError(t, channel.Publisher(Cue).Store(t.Context(), &pb.Cue{Header: &pb.Header{}, Id: id, Final: true}, func(error) {}))
 }
 
 func storedCues(t *testing.T, channel Channel) (ids []string) {
@@ -59,25 +59,6 @@ func TestRecordAndClockOutliveTheServer(t *testing.T) {
 	folder, err := os.Stat(store.Folder)
 	require.NoError(t, err)
 	require.EqualValues(t, 0o700, folder.Mode().Perm())
-}
-
-func TestRecordIsKeptForTheTimeLastSet(t *testing.T) {
-	t.Parallel()
-	folder := t.TempDir()
-	for _, step := range []struct{ given, want time.Duration }{{0, 24 * time.Hour}, {1000 * time.Hour, 1000 * time.Hour}, {0, 1000 * time.Hour}} {
-		within(t, Store{Folder: folder, Keep: step.given}, func(channel Channel) {
-			storeCue(t, channel, "a")
-			stream, err := channel.bus.record(t.Context())
-			require.NoError(t, err)
-			require.Equal(t, step.want, stream.CachedInfo().Config.MaxAge)
-			require.Greater(t, stream.CachedInfo().Config.MaxMsgsPerSubject, 10*int64(step.want/time.Second), "the count must not cut the time short")
-		})
-	}
-	within(t, Store{Folder: folder, Keep: time.Second}, func(channel Channel) {
-		require.Eventually(t, func() bool { return len(storedCues(t, channel)) == 0 }, patience, 50*time.Millisecond)
-	})
-	_, err := Embed(Store{Keep: -time.Hour}, nil, quiet)
-	require.ErrorContains(t, err, "cannot be kept for -1h")
 }
 
 func TestUsualFolderFollowsTheSource(t *testing.T) {

@@ -57,15 +57,23 @@ func (b *Bus) ensure(ctx context.Context, name string, create func(copies int) e
 	}
 	had := stream.CachedInfo().Config
 	wanted := had
-	if name == recordStream && b.keep != 0 && had.MaxAge != b.keep {
-		wanted = keeping(wanted, b.keep)
+	if name == recordStream {
+		wanted = b.retention.apply(had)
 	}
-	if wanted.Replicas = max(had.Replicas, b.copies); wanted.Replicas != had.Replicas || wanted.MaxAge != had.MaxAge {
+	wanted.Replicas = max(had.Replicas, b.copies)
+	if wanted.Replicas != had.Replicas || wanted.MaxAge != had.MaxAge || wanted.AllowMsgTTL != had.AllowMsgTTL {
 		changed, err := b.streams.UpdateStream(ctx, wanted)
 		if _, refused := errors.AsType[*jetstream.APIError](err); refused {
 			b.log.Warn("NATS keeps a stream as it was, in spite of --keep or --nats-replicas", "stream", name, "error", err)
 		} else if stream = changed; err != nil {
 			return nil, err
+		}
+	}
+	if name == recordStream {
+		now := stream.CachedInfo().Config
+		b.draftsExpire.Store(now.AllowMsgTTL && (now.MaxAge == 0 || now.MaxAge > draftLife))
+		if b.retention.keep != 0 && b.retention.keep != wanted.MaxAge {
+			b.log.Warn("the record is kept longer than --keep says: to delete what is older, start once with --shorten-keep", "kept", had.MaxAge)
 		}
 	}
 	b.settled.Store(name, true)

@@ -83,7 +83,7 @@ spec:
       spec:
         accessModes: [ReadWriteOnce]
         resources:
-          requests: {storage: 10Gi}
+          requests: {storage: 50Gi}
 ---
 apiVersion: v1
 kind: Service

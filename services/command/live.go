@@ -37,7 +37,8 @@ const (
 type liveFlags struct {
 	Config      string        `env:"SIGNWIRE_CONFIG" placeholder:"FILE" help:"A YAML file that lists the channels."`
 	NATS        string        `name:"nats" env:"SIGNWIRE_NATS" placeholder:"URL" help:"The NATS servers, separated by commas. They need JetStream (default: an embedded one for run, and nats://127.0.0.1:4222 for serve)."`
-	Keep        time.Duration `env:"SIGNWIRE_KEEP" placeholder:"DURATION" help:"How long the record of captions is kept (default: as before, and at first 24h)."`
+	Keep        time.Duration `env:"SIGNWIRE_KEEP" placeholder:"DURATION" help:"How long the record of captions is kept (default: as before, and at first 2160h, which is 90 days)."`
+	ShortenKeep bool          `help:"Agree that a --keep shorter than the record's deletes what is older, for good."`
 	Listen      string        `env:"SIGNWIRE_LISTEN" placeholder:"HOST:PORT" help:"Where HTTP is served (default: 127.0.0.1:8080 for the page, and otherwise any free port). Beyond loopback, set SIGNWIRE_OPERATOR_TOKEN."`
 	Host        []string      `env:"SIGNWIRE_HOST" placeholder:"NAME" help:"The name by which signwire, or a proxy in front, is reached."`
 	Origin      []string      `env:"SIGNWIRE_ORIGIN" placeholder:"SITE" help:"Another site whose pages may watch, such as https://station.example, or * for any."`
@@ -82,7 +83,7 @@ func (f liveFlags) config(out *console, stages ...string) (c live.Config, err er
 	f.Translator, f.GuessWords = cmp.Or(f.Translator, file.Translator), f.GuessWords || file.GuessWords
 	c = live.Config{
 		Stages: stages, Declared: lineup.Declared{Channels: file.Channels, Defaults: defaults},
-		NATS: cmp.Or(f.NATS, file.NATS), Store: bus.Store{Folder: file.Store, Config: f.Config, Keep: cmp.Or(f.Keep, file.Keep)},
+		NATS: cmp.Or(f.NATS, file.NATS), Store: bus.Store{Folder: file.Store, Config: f.Config, Keep: cmp.Or(f.Keep, file.Keep), ShortenKeep: f.ShortenKeep},
 		Listen: cmp.Or(f.Listen, file.Listen, defaultListen), TLSCert: cmp.Or(f.TLSCert, file.TLSCert), TLSKey: cmp.Or(f.TLSKey, file.TLSKey),
 		Hosts: slices.Concat(f.Host, file.Hosts), OperatorToken: cmp.Or(token, file.OperatorToken),
 		MediaPort: cmp.Or(f.MediaPort, file.MediaPort), PublicIP: cmp.Or(f.PublicIP, file.PublicIP), Device: inference.Device(f.Device),

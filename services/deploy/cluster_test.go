@@ -85,7 +85,7 @@ status: {capacity: {cpu: 16, memory: 32Gi, pods: 110, nvidia.com/gpu: 1}}
 apiVersion: v1
 kind: PersistentVolume
 metadata: {name: NAME}
-spec: {capacity: {storage: 10Gi}, accessModes: [ReadWriteOnce], csi: {driver: disks.example.org, volumeHandle: NAME}}
+spec: {capacity: {storage: 50Gi}, accessModes: [ReadWriteOnce], csi: {driver: disks.example.org, volumeHandle: NAME}}
 `, "NAME", "node-"+name), "create", "-f", "-")
 	}
 }

@@ -157,3 +157,7 @@ func TestTheNATSImageIsTheReleaseThatTheTestsRun(t *testing.T) {
 	require.Contains(t, read(t, "k8s/base/nats.yaml"), image)
 	require.Contains(t, read(t, "compose.yaml"), image)
 }
+
+func TestTheShippedNATSSyncsEachMessage(t *testing.T) {
+	require.Regexp(t, `(?ms)^jetstream \{[^}]*^  sync_interval: always$`, read(t, "k8s/base/nats.conf"))
+}

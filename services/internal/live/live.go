@@ -70,7 +70,7 @@ type Config struct {
 }
 
 func (c Config) busOptions() bus.Options {
-	return bus.Options{Addresses: c.NATS, Files: c.NATSFiles, Keep: c.Store.Keep, Copies: c.Replicas}
+	return bus.Options{Addresses: c.NATS, Files: c.NATSFiles, Keep: c.Store.Keep, ShortenKeep: c.Store.ShortenKeep, Copies: c.Replicas}
 }
 
 // Started is what the user needs to know of a running process.

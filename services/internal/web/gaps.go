@@ -69,6 +69,8 @@ func (m *gapMarker) mark(limit time.Time) error {
 	end := slices.MinFunc([]time.Time{limit, gap.Until}, time.Time.Compare)
 	earliest := slices.MinFunc([]time.Time{gap.From, end}, time.Time.Compare).Add(-longestAiringLag)
 	start := slices.MaxFunc([]time.Time{earliest, m.lastEnd, m.from, m.zero}, time.Time.Compare)
+	// Neighbours can leave it no room, and a file's cues must start in order.
+	start = slices.MinFunc([]time.Time{start, limit}, time.Time.Compare)
 	if m.zero.IsZero() {
 		m.zero = start
 	}

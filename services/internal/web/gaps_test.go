@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/internal/bus"
+	"signwire/internal/subtitle"
 	"signwire/services/internal/config"
 	"signwire/services/internal/telemetry"
 )
@@ -52,4 +53,17 @@ func TestExportsMarkWhereTheRecordWasDamaged(t *testing.T) {
 		require.Equal(t, "WEBVTT\n\n", site.body("captions.vtt?to="+zero.Add(-time.Hour).UTC().Format(time.RFC3339)))
 		require.Contains(t, site.body("captions.srt?from="+zero.Add(10*time.Second).UTC().Format(time.RFC3339)), gapText)
 	})
+}
+
+func TestAGapBetweenCuesThatTouchKeepsTheOrder(t *testing.T) {
+	var starts []time.Duration
+	now := time.Now()
+	marker := gapMarker{gaps: []bus.RecordGap{{From: now, Until: now.Add(time.Second)}}, to: now.Add(time.Hour), write: func(cue subtitle.Aired) error {
+		starts = append(starts, cue.Start)
+		return nil
+	}}
+	// Each cue has its own reading of the clock.
+	require.NoError(t, marker.add(subtitle.Aired{Cue: subtitle.Cue{End: time.Second}, Zero: now.Add(40 * time.Millisecond), At: now}))
+	require.NoError(t, marker.add(subtitle.Aired{Cue: subtitle.Cue{Start: time.Second}, Zero: now, At: now.Add(time.Second)}))
+	require.Equal(t, []time.Duration{0, time.Second, time.Second}, starts)
 }
