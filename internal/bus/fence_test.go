@@ -3,11 +3,14 @@ package bus
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/nats-io/nats-server/v2/server"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/proto"
 
@@ -176,5 +179,22 @@ func TestWhatCanNeverBeStoredIsRefusedAtOnce(t *testing.T) {
 	channel, _ := join(t, "")
 	large := &pb.Cue{Header: &pb.Header{}, Text: string(bytes.Repeat([]byte("a"), 2<<20))}
 	require.ErrorContains(t, channel.Publisher(Cue).Store(t.Context(), large, ignore), "maximum payload")
+	large.Text = strings.Repeat("a", largestState)
 	require.ErrorContains(t, channel.SaveState(t.Context(), "gate", large), "the limit is")
+}
+
+func TestAStateLargerThanAMessageIsKeptWhole(t *testing.T) {
+	t.Parallel()
+	const payload = 8 << 10
+	channel, _ := join(t, bustest.StartWith(t, func(options *server.Options) { options.MaxPayload = payload }).URL)
+	owner := channel.Under(Lease{Stage: "captioner", Number: 7})
+	for i, size := range []int{5 * payload, 3 * payload, 10, payload} {
+		state := &pb.Cue{Text: strings.Repeat(fmt.Sprint(i), size)}
+		require.NoError(t, owner.SaveState(t.Context(), "gate", state))
+		// An owner that dies while it saves the next.
+		must(owner.saveParts(t.Context(), "gate", make([]byte, 6*payload)))
+		var loaded pb.Cue
+		require.True(t, must(channel.LoadState(t.Context(), "gate", &loaded)))
+		require.Equal(t, state.Text, loaded.Text)
+	}
 }

@@ -3,6 +3,7 @@ package stage
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"log/slog"
 	"math"
 	"net/http"
@@ -244,6 +245,44 @@ func TestAFinalCueAirsOnceWhereverItsMakerDies(t *testing.T) {
 			require.Equal(t, 3, p.a.logged())
 		})
 	}
+}
+
+func TestACheckpointLargerThanAMessageLosesNoCue(t *testing.T) {
+	t.Parallel()
+	p := newPair(t, captioner.Policy{})
+	p.frame(1)
+	p.kill()
+	// The cues of a backlog are due in one step, and each carries its sentence's stamps.
+	var texts []string
+	for i := range backlogFinals - 1 {
+		texts = append(texts, fmt.Sprint("Dubbo", i))
+		sentence := p.sentence(fmt.Sprint("s", i), texts[i], 2+3*i)
+		sentence.Header.Stamps = []*pb.Stamp{{Stage: NameTranslator, Host: strings.Repeat("h", 12<<10)}}
+		p.store(bus.Sentence, sentence)
+	}
+	p.frame(3 * backlogFinals)
+	// The next holder dies after its checkpoint and the first of those cues.
+	holder := make(chan tenure, 1)
+	p.wire.trip.Store(new(func(sent string) {
+		if sent == string(bus.Cue) {
+			dying := <-holder
+			holder <- dying
+			dying.kill()
+		}
+	}))
+	second := p.a.lead()
+	holder <- second
+	_ = receive(t, second.ended)
+
+	p.b.lead()
+	require.Eventually(t, func() bool {
+		var stored []string
+		err := bus.Replay(t.Context(), p.upstream, bus.Cue, time.Time{}, func(d bus.Delivery[*pb.Cue]) bool {
+			stored = append(stored, d.Message.GetText())
+			return true
+		})
+		return err == nil && slices.Equal(texts, stored)
+	}, feedtest.Patience, 50*time.Millisecond)
 }
 
 func TestAFrozenHolderThatWakesAirsNothingThatItsSuccessorHasStopped(t *testing.T) {

@@ -20,8 +20,6 @@ const (
 	checkpointName = "gate"
 	// The bucket forgets a checkpoint after a day.
 	checkpointRefresh = time.Hour
-	// Under the bucket's limit.
-	largestCheckpoint = 480 << 10
 	checkpointRetry   = 250 * time.Millisecond
 	// After this long the record may have let go of what was due, so that its absence proves nothing.
 	dueLife = 5 * time.Minute
@@ -127,10 +125,6 @@ func (g *gating) checkpoint(frame *pb.Header, due []*pb.Cue, dueActions int) *pb
 	}
 	for _, cue := range keepLast(g.recent.cues, recentKept) {
 		checkpoint.RecentCues = append(checkpoint.RecentCues, captioner.Bare(cue))
-	}
-	if proto.Size(checkpoint) > largestCheckpoint {
-		// That risks one step of a long backlog, where a checkpoint that cannot be stored would stop the captions.
-		checkpoint.DueCues, checkpoint.RecentActions, checkpoint.DueActions = nil, nil, 0
 	}
 	return checkpoint
 }
