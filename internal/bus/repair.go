@@ -48,12 +48,13 @@ type damage struct {
 }
 
 // repair must run before the server starts, which would cut a block short at its first damaged record, in silence and
-// for good. It returns all the gaps that the record has ever been found to have.
-func (f folder) repair(log *slog.Logger) ([]RecordGap, error) {
+// for good. It returns all the gaps that the record has ever been found to have. After a failed write, half a message
+// at a stream's end is no damage: it was never acknowledged, and is sent again.
+func (f folder) repair(log *slog.Logger, writeFailed bool) ([]RecordGap, error) {
 	streams, _ := os.ReadDir(f.streamPath("")) // A new store has none, and the server reports any other fault.
 	found := map[string]damage{}
 	for _, stream := range streams {
-		d, err := f.examine(stream.Name())
+		d, err := f.examine(stream.Name(), writeFailed)
 		if err != nil {
 			return nil, err
 		}
@@ -82,7 +83,7 @@ func (f folder) repair(log *slog.Logger) ([]RecordGap, error) {
 	return gaps, nil
 }
 
-func (f folder) examine(stream string) (damage, error) {
+func (f folder) examine(stream string, writeFailed bool) (damage, error) {
 	messages := filepath.Join(f.streamPath(stream), "msgs")
 	files, _ := os.ReadDir(messages) // A stream that is being made or deleted has none.
 	var indices []int
@@ -103,6 +104,12 @@ func (f folder) examine(stream string) (damage, error) {
 		}
 		if sound := reading.block(data, fileChecksum(fmt.Sprint(stream, "-", index))); len(sound) != len(data) {
 			found.blocks[path] = sound
+		}
+	}
+	if writeFailed && reading.inGap() {
+		reading.gaps = reading.gaps[:len(reading.gaps)-1]
+		if len(reading.gaps) == 0 {
+			clear(found.blocks) // The server cuts it off itself.
 		}
 	}
 	reading.reach(time.Now().UTC())
