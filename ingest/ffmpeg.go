@@ -55,8 +55,9 @@ func soundOutlet(options []string, deliver func(sound)) outlet {
 	}
 }
 
-// runFFmpeg reads each outlet from a goroutine of its own, and returns nil when ffmpeg has ended well. stdin may be nil.
-func runFFmpeg(ctx context.Context, input []string, stdin *os.File, outlets ...outlet) error {
+// runFFmpeg reads each outlet from a goroutine of its own, and returns nil when ffmpeg has ended well. Without
+// stdin, it owes its first outlet output all the time. With it, the writer tells the watchdog when it does.
+func runFFmpeg(ctx context.Context, watchdog *ffmpeg.Watchdog, input []string, stdin *os.File, outlets ...outlet) error {
 	const firstDescriptor = 3
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -81,15 +82,17 @@ func runFFmpeg(ctx context.Context, input []string, stdin *os.File, outlets ...o
 			[]string{"-map_metadata", "-1", "-flush_packets", "1", fmt.Sprint("pipe:", firstDescriptor+i)})
 		reading.Go(func() error {
 			defer pipe.Close()
-			if err := outlet.read(bufio.NewReader(pipe)); !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+			output := bufio.NewReader(watchdog.Reader(pipe, stdin == nil && i == 0))
+			if err := outlet.read(output); !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 				cancel()
 				return fmt.Errorf("read ffmpeg's output: %w", err)
 			}
 			return nil
 		})
 	}
+	var wait func() error
 	if failure == nil {
-		failure = command.Start()
+		wait, failure = watchdog.Start(command)
 	}
 	for _, end := range command.ExtraFiles {
 		_ = end.Close()
@@ -98,11 +101,13 @@ func runFFmpeg(ctx context.Context, input []string, stdin *os.File, outlets ...o
 	if failure != nil {
 		return fmt.Errorf("start ffmpeg: %w", failure)
 	}
-	if err := command.Wait(); err != nil && unread == nil {
-		return fmt.Errorf("ffmpeg: %w: %s", err, log.lastLine())
+	if err := wait(); err != nil && unread == nil {
+		return watchdog.Explain(fmt.Errorf("ffmpeg: %w: %s", err, log.lastLine()))
 	}
-	return unread
+	return watchdog.Explain(unread)
 }
+
+func liveWatchdog() *ffmpeg.Watchdog { return &ffmpeg.Watchdog{Patience: ffmpeg.LivePatience} }
 
 // logTail keeps the end of what ffmpeg logs.
 type logTail struct{ text string }

@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"signwire/internal/ffmpeg"
 	"signwire/internal/video"
 )
 
@@ -87,8 +88,10 @@ func (f file) loop(ctx context.Context, pictures chan<- picture, out *output) er
 			case <-ctx.Done():
 			}
 		}}
-		err := runFFmpeg(ctx, f.input(), nil, p.outlets(obstacle == "", withSound)...)
+		err := runFFmpeg(ctx, liveWatchdog(), f.input(), nil, p.outlets(obstacle == "", withSound)...)
 		switch {
+		case errors.Is(err, ffmpeg.ErrHung):
+			return err
 		case err != nil && withSound && ctx.Err() == nil:
 			withSound = false
 			out.treating(soundTrack, failedSound(found.sound.Codec, err))

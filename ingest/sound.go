@@ -106,11 +106,12 @@ func startSoundTranscoder(ctx context.Context, first rtsp.Frame, deliver func(so
 		"-copyts", "-max_error_rate", "1", "-probesize", "32", "-analyzeduration", "1",
 		"-f", "matroska", "-c:a", string(first.Codec), "-i", "pipe:0",
 	}
+	watchdog := liveWatchdog()
 	var running sync.WaitGroup
 	running.Go(func() {
 		// This ends a write that ffmpeg will never read.
 		defer stdin.Close()
-		end(cmp.Or(runFFmpeg(ctx, arguments, stdin, soundOutlet(nil, func(s sound) {
+		end(cmp.Or(runFFmpeg(ctx, watchdog, arguments, stdin, soundOutlet(nil, func(s sound) {
 			s.time += zero
 			deliver(s)
 		})), errors.New("ffmpeg stopped")))
@@ -118,7 +119,11 @@ func startSoundTranscoder(ctx context.Context, first rtsp.Frame, deliver func(so
 	running.Go(func() {
 		defer input.Close()
 		for data := matroskaHeader(first); ; {
-			if _, err := input.Write(data); err != nil {
+			watchdog.Fed()
+			written := watchdog.Await()
+			_, err := input.Write(data)
+			written()
+			if err != nil {
 				return
 			}
 			select {

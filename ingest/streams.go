@@ -43,7 +43,7 @@ func inspect(ctx context.Context, input []string, stdin io.Reader) (contents, er
 	command := ffmpeg.Command(ctx, "ffprobe", slices.Concat(input, []string{"-v", "error", "-of", "json", "-show_streams", "-show_format"})...)
 	var log logTail
 	command.Stdin, command.Stderr = stdin, &log
-	output, err := command.Output()
+	output, err := ffmpeg.Output(command)
 	if err != nil {
 		return contents{}, fmt.Errorf("ffprobe: %w: %s", err, log.lastLine())
 	}

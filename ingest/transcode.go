@@ -8,8 +8,10 @@ import (
 	"os"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"signwire/internal/ffmpeg"
 	"signwire/internal/rtsp"
 )
 
@@ -28,11 +30,14 @@ const (
 
 // transcoder is an ffmpeg that turns a feed's frames into ones that a browser can play.
 type transcoder struct {
-	codec rtsp.Codec
-	input *os.File
-	stop  context.CancelFunc
-	done  chan struct{}
-	err   error // set before done closes
+	codec    rtsp.Codec
+	input    *os.File
+	stop     context.CancelFunc
+	done     chan struct{}
+	err      error // set before done closes
+	watchdog *ffmpeg.Watchdog
+	// A picture has come out. Until then ffmpeg may be waiting for a keyframe.
+	started atomic.Bool
 
 	begun bool
 	zero  time.Duration
@@ -54,14 +59,15 @@ func startTranscoder(ctx context.Context, first rtsp.Frame, deliver func(picture
 		"-analyzeduration", "60000000", "-probesize", "64M", "-f", "ivf", "-c:v", string(first.Codec), "-i", "pipe:0",
 	}
 
-	t := &transcoder{codec: first.Codec, input: input, done: make(chan struct{}), zero: first.Time - headroom}
+	t := &transcoder{codec: first.Codec, input: input, watchdog: liveWatchdog(), done: make(chan struct{}), zero: first.Time - headroom}
 	ctx, t.stop = context.WithCancel(ctx)
 	go func() {
 		defer close(t.done)
 		// This ends a write that ffmpeg will never read.
 		defer stdin.Close()
-		t.err = cmp.Or(runFFmpeg(ctx, arguments, stdin, pictureOutlet(encoding(), func(p picture) {
+		t.err = cmp.Or(runFFmpeg(ctx, t.watchdog, arguments, stdin, pictureOutlet(encoding(), func(p picture) {
 			p.arrived, p.time = t.arrival(p.time), t.zero+p.time
+			t.started.Store(true)
 			deliver(p)
 		})), errors.New("ffmpeg stopped"))
 	}()
@@ -70,6 +76,10 @@ func startTranscoder(ctx context.Context, first rtsp.Frame, deliver func(picture
 
 // write gives ffmpeg a frame. It blocks while ffmpeg is busy, and fails once it has ended.
 func (t *transcoder) write(data []byte, at time.Duration, arrived time.Time) error {
+	if t.started.Load() {
+		t.watchdog.Fed()
+	}
+	defer t.watchdog.Await()()
 	if _, err := t.input.Write(t.wrap(data, at, arrived)); err != nil {
 		<-t.done
 		return t.err

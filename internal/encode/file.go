@@ -28,12 +28,14 @@ type Format struct {
 // File is an MP4 being written. It appears under its name only when Finish succeeds, so a failure leaves any
 // earlier file as it was. Always call Close.
 type File struct {
-	path    string
-	scratch string
-	size    image.Point
-	ffmpeg  *exec.Cmd
-	input   io.WriteCloser
-	log     bytes.Buffer
+	path     string
+	scratch  string
+	watchdog ffmpeg.Watchdog
+	wait     func() error
+	size     image.Point
+	ffmpeg   *exec.Cmd
+	input    io.WriteCloser
+	log      bytes.Buffer
 }
 
 // Create starts a file.
@@ -45,11 +47,11 @@ func Create(ctx context.Context, path string, format Format) (*File, error) {
 	if err != nil {
 		return nil, fmt.Errorf("write %s: %w", path, errors.Unwrap(err))
 	}
-	f := &File{path: path, scratch: scratch, size: format.Size}
+	f := &File{path: path, scratch: scratch, size: format.Size, watchdog: ffmpeg.Watchdog{Patience: ffmpeg.FilePatience}}
 	f.ffmpeg = ffmpeg.Command(ctx, "ffmpeg", arguments(format, f.draft())...)
 	f.ffmpeg.Stderr = &f.log
 	if f.input, err = f.ffmpeg.StdinPipe(); err == nil {
-		err = f.ffmpeg.Start()
+		f.wait, err = f.watchdog.Start(f.ffmpeg)
 	}
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("start ffmpeg: %w", err), os.RemoveAll(scratch))
@@ -80,9 +82,11 @@ func (f *File) Write(frame *image.YCbCr) error {
 	if frame.Rect.Size() != f.size || frame.YStride != f.size.X {
 		return fmt.Errorf("write %s: a frame of %v in a file of %v", f.path, frame.Rect.Size(), f.size)
 	}
+	defer f.watchdog.Await()()
+	defer f.watchdog.Delivered()
 	for _, plane := range [][]byte{frame.Y, frame.Cb, frame.Cr} {
 		if _, err := f.input.Write(plane); err != nil {
-			_ = f.ffmpeg.Wait() // Its log says more than its status.
+			_ = f.wait() // Its log says more than its status.
 			return f.failure(err)
 		}
 	}
@@ -91,13 +95,16 @@ func (f *File) Write(frame *image.YCbCr) error {
 
 // Finish completes the file and gives it its name.
 func (f *File) Finish() error {
-	if err := errors.Join(f.input.Close(), f.ffmpeg.Wait()); err != nil {
+	if err := errors.Join(f.input.Close(), f.wait()); err != nil {
 		return f.failure(err)
 	}
 	return os.Rename(f.draft(), f.path)
 }
 
 func (f *File) failure(err error) error {
+	if errors.Is(f.watchdog.Explain(err), ffmpeg.ErrHung) {
+		return fmt.Errorf("write %s: %w", f.path, ffmpeg.ErrHung)
+	}
 	if line, _, _ := strings.Cut(f.log.String(), "\n"); line != "" {
 		return fmt.Errorf("write %s: ffmpeg: %s", f.path, line)
 	}
@@ -108,7 +115,7 @@ func (f *File) failure(err error) error {
 func (f *File) Close() {
 	if f.ffmpeg.ProcessState == nil {
 		_ = f.ffmpeg.Process.Kill()
-		_ = f.ffmpeg.Wait()
+		_ = f.wait()
 	}
 	_ = os.RemoveAll(f.scratch)
 }

@@ -1,2 +1,3 @@
-// Package ffmpeg starts ffmpeg and ffprobe, with none of signwire's secrets.
+// Package ffmpeg starts ffmpeg and ffprobe, with none of signwire's secrets (command.go), and kills one that has hung
+// (watchdog.go).
 package ffmpeg

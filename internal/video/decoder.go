@@ -39,14 +39,18 @@ func NewDecoder(ctx context.Context) (*Decoder, error) {
 	return &Decoder{process: process, input: input, packet: []byte(ivfHeader)}, nil
 }
 
-// Write gives the decoder one access unit. It blocks while nobody calls Next.
+// Write gives the decoder one access unit. It blocks while nobody calls Next, and fails once a decoder that gives
+// no frames has been killed.
 func (d *Decoder) Write(annexB []byte, at time.Duration) error {
 	packet := binary.LittleEndian.AppendUint32(d.packet, uint32(len(annexB)))
 	packet = binary.LittleEndian.AppendUint64(packet, uint64(at.Microseconds()))
 	packet = append(packet, annexB...)
 	d.packet = packet[:0]
+	watchdog := &d.process.watchdog
+	watchdog.Fed()
+	defer watchdog.Await()()
 	if _, err := d.input.Write(packet); err != nil {
-		return fmt.Errorf("write to the decoder: %w", err)
+		return fmt.Errorf("write to the decoder: %w", watchdog.Explain(err))
 	}
 	return nil
 }

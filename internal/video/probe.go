@@ -43,7 +43,7 @@ func probe(ctx context.Context, path string) (lengths, error) {
 	command := ffmpeg.Command(ctx, "ffprobe", append(fileInput(path), "-v", "error", "-select_streams", "V:0", "-of", "json",
 		"-show_entries", "format=duration,format_name:stream=duration,nb_frames,avg_frame_rate")...)
 	command.Stderr = &log
-	output, err := command.Output()
+	output, err := ffmpeg.Output(command)
 	switch {
 	case err != nil && log.saysCutShort():
 		return lengths{}, errors.New("the file is truncated: its index is missing")

@@ -11,7 +11,6 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
@@ -47,6 +46,7 @@ type process struct {
 	times    *bufio.Scanner
 	log      lastLines
 	wait     func() error
+	watchdog ffmpeg.Watchdog
 	frame    Frame
 	pixels   []byte
 }
@@ -66,7 +66,12 @@ func startProcess(ctx context.Context, input []string, filters string, stdin *os
 	// A small pipe is only slower.
 	_, _ = unix.FcntlInt(picturesEnd.Fd(), unix.F_SETPIPE_SZ, pipeSize)
 
-	p := &process{pipes: [2]*os.File{pictures, times}, pictures: bufio.NewReader(pictures), times: bufio.NewScanner(times)}
+	p := &process{pipes: [2]*os.File{pictures, times}, watchdog: ffmpeg.Watchdog{Patience: ffmpeg.LivePatience}}
+	fromFile := stdin == nil
+	if fromFile {
+		p.watchdog.Patience = ffmpeg.FilePatience
+	}
+	p.pictures, p.times = bufio.NewReader(p.watchdog.Reader(pictures, fromFile)), bufio.NewScanner(times)
 	ctx, p.cancel = context.WithCancel(ctx)
 	p.command = ffmpeg.Command(ctx, "ffmpeg", slices.Concat(
 		[]string{"-nostdin", "-v", "error", "-threads", "1", "-filter_threads", "1", "-max_pixels", fmt.Sprint(maxPixels)},
@@ -79,11 +84,10 @@ func startProcess(ctx context.Context, input []string, filters string, stdin *os
 	p.command.Stdout, p.command.Stderr, p.command.ExtraFiles = picturesEnd, &p.log, []*os.File{timesEnd}
 	// In its own group it does not see the terminal's Ctrl-C, which would look like a decoder fault.
 	p.command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if err := p.command.Start(); err != nil {
+	if p.wait, err = p.watchdog.Start(p.command); err != nil {
 		p.cancel()
 		return nil, errors.Join(fmt.Errorf("start ffmpeg: %w", err), pictures.Close(), times.Close())
 	}
-	p.wait = sync.OnceValue(p.command.Wait)
 	return p, nil
 }
 
@@ -97,7 +101,7 @@ func (p *process) next() (*Frame, error) {
 		return nil, err
 	}
 	if err := p.wait(); err != nil {
-		return nil, fmt.Errorf("ffmpeg: %w: %s", err, p.log.last())
+		return nil, p.watchdog.Explain(fmt.Errorf("ffmpeg: %w: %s", err, p.log.last()))
 	}
 	return nil, io.EOF
 }
