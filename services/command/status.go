@@ -1,12 +1,14 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"signwire/services/internal/census"
 )
@@ -40,7 +42,28 @@ func (c statusCommand) Run(ctx context.Context, out *console) error {
 	if c.JSON {
 		encoder := json.NewEncoder(out.stdout)
 		encoder.SetIndent("", "  ")
-		return encoder.Encode(fleet)
+		err = encoder.Encode(fleet)
+	} else {
+		err = printFleet(out.stdout, fleet)
 	}
-	return printFleet(out.stdout, fleet)
+	return cmp.Or(err, outages(fleet))
+}
+
+// outages names each stage that has stopped captions or a part of them, so that a script can go by the exit status.
+func outages(fleet census.Fleet) error {
+	var found []string
+	if fleet.Fault != "" {
+		found = append(found, "the other replicas could not be asked")
+	}
+	for _, channel := range fleet.Channels {
+		for _, stage := range channel.Stages {
+			if stage.State == "down" || stage.State == "overloaded" {
+				found = append(found, fmt.Sprintf("%s of %s is %s", stage.Name, channel.Name, stage.State))
+			}
+		}
+	}
+	if len(found) == 0 {
+		return nil
+	}
+	return errors.New(printable(strings.Join(found, ", ")))
 }

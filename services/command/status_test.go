@@ -53,7 +53,9 @@ func TestStatusPrintsTablesOrJSONAndNamesWhatGoesWrong(t *testing.T) {
 	}
 
 	t.Setenv(operatorTokenVariable, token)
-	_, tables, _ := status(server.URL)
+	code, tables, outage := status(server.URL)
+	require.Equal(t, exitFailure, code)
+	require.Equal(t, "signwire: ingest of news is down\n", outage)
 	require.Equal(t, `At 2026-03-01T08:30:00Z, from captioner-0. Times are p50/p95/p99 in ms, and with the drops cover the last minute.
 
 CHANNEL  FRAMES/S  POSES/S  VIEWERS  DROPS  VIDEO  CUE SENT      CUE ON SCREEN
@@ -78,7 +80,9 @@ tracker-2  node-c  silent   -                v1       tracker
 	t.Setenv(operatorTokenVariable, "")
 	file := filepath.Join(t.TempDir(), "token")
 	require.NoError(t, os.WriteFile(file, []byte(token+"\n"), 0o600))
-	_, object, _ := status(strings.TrimPrefix(server.URL, "http://"), "--json", "--token-file", file)
+	fleet.Channels[0].Stages[0].State = "degraded"
+	code, object, _ := status(strings.TrimPrefix(server.URL, "http://"), "--json", "--token-file", file)
+	require.Zero(t, code)
 	var again census.Fleet
 	require.NoError(t, json.Unmarshal([]byte(object), &again))
 	require.Equal(t, fleet, again)

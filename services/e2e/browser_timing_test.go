@@ -115,7 +115,5 @@ func TestPictureOfAWaterfall(t *testing.T) {
 	page.awaitText("waterfall", "viewer of captioner-1")
 	page.resize(desktop)
 	page.screenshot("waterfall")
-	tables, err := signwire(t, "status", other.url).Output()
-	require.NoError(t, err)
-	t.Log("\n" + string(tables))
+	t.Log("\n" + string(statusOf(t, other)))
 }

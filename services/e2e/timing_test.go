@@ -2,7 +2,9 @@ package e2e
 
 import (
 	"encoding/json"
+	"errors"
 	"net/http"
+	"os/exec"
 	"slices"
 	"syscall"
 	"testing"
@@ -60,13 +62,24 @@ func requireStalledStageNamed(t *testing.T, stages map[string]*service, events f
 	require.Equal(t, requireStatus(t, captioner)["fsdetect"], timing.Cause.Replica)
 }
 
+// statusOf returns what signwire status prints. It fails while a busy machine has the tracker overloaded.
+func statusOf(t *testing.T, captioner *service, flags ...string) []byte {
+	t.Helper()
+	output, err := signwire(t, append([]string{"status", captioner.url}, flags...)...).Output()
+	if failure, failed := errors.AsType[*exec.ExitError](err); failed {
+		require.Equal(t, "signwire: tracker of news is overloaded\n", string(failure.Stderr))
+	} else {
+		require.NoError(t, err)
+	}
+	return output
+}
+
 // requireStatus runs signwire status against six processes, and returns the owner of each stage.
 func requireStatus(t *testing.T, captioner *service) map[string]string {
 	t.Helper()
 	var fleet census.Fleet
 	eventually(t, "every stage's figures", func() bool {
-		output, err := signwire(t, "status", captioner.url, "--json").Output()
-		require.NoError(t, err)
+		output := statusOf(t, captioner, "--json")
 		fleet = census.Fleet{}
 		require.NoError(t, json.Unmarshal(output, &fleet))
 		news := fleet.Channels[0]
@@ -80,8 +93,7 @@ func requireStatus(t *testing.T, captioner *service) map[string]string {
 	for _, replica := range fleet.Replicas {
 		owners[replica.Stages[0]] = replica.Name
 	}
-	tables, err := signwire(t, "status", captioner.url).Output()
-	require.NoError(t, err)
+	tables := statusOf(t, captioner)
 	for stage, owner := range owners {
 		require.Regexp(t, `(?m)^news +`+stage+` +`+owner+` `, string(tables))
 	}

@@ -98,13 +98,14 @@ type spelling struct {
 
 func newSpelling(w Wiring, model *fsdetect.Model) *spelling {
 	return &spelling{
-		wiring: w, model: model, core: fsdetect.New(model), status: w.reporter(NameFsdetect),
+		wiring: w, model: model, core: fsdetect.New(model), status: w.reporter(NameFsdetect).worksOn("poses"),
 		stamper: w.Metrics.Stamper(w.Bus.Name(), NameFsdetect), readings: &recent[*pb.Reading]{Publisher: w.Bus.Publisher(bus.Spelling)},
 	}
 }
 
 // take answers a pose. The spellings in any earlier ones, which another owner has answered, go into the same reading.
 func (s *spelling) take(earlier []*pb.Pose, delivery bus.Delivery[*pb.Pose]) {
+	defer s.status.work()()
 	s.answer(func() (reading *pb.Reading, err error) {
 		var spellings []*pb.Spelling
 		for _, pose := range append(earlier, delivery.Message) {

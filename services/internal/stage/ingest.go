@@ -68,7 +68,7 @@ type feedSink struct {
 
 func newFeedSink(w Wiring, testSignal bool, recent *gop.Cache) *feedSink {
 	sink := &feedSink{
-		wiring: w, status: w.reporter(NameIngest), stamper: w.Metrics.Stamper(w.Bus.Name(), NameIngest),
+		wiring: w, status: w.reporter(NameIngest).worksOn("video"), stamper: w.Metrics.Stamper(w.Bus.Name(), NameIngest),
 		publisher: w.Bus.Publisher(bus.Video), sound: w.Bus.Publisher(bus.Audio), recent: recent, treatments: map[string]string{},
 	}
 	sink.status.testSignal = testSignal
@@ -89,6 +89,7 @@ func (s *feedSink) run(ctx context.Context, play func()) error {
 }
 
 func (s *feedSink) Video(video *pb.Video, arrived time.Time) {
+	defer s.status.work()()
 	video.Header.CaptureTime, video.Header.Traceparent = timestamppb.New(arrived), telemetry.NewTraceparent()
 	video.Header = s.stamper.Follow(video.Header, arrived, arrived)
 	// It is kept before it is sent, so that the answer to a receiver who has seen it includes it.

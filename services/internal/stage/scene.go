@@ -83,7 +83,7 @@ type watching struct {
 
 func newWatching(w Wiring, models *scene.Models, load *shedding) *watching {
 	s := &watching{
-		wiring: w, models: models, load: load, status: w.reporter(NameScene), core: scene.NewWatcher(models), scenes: w.Bus.Publisher(bus.Scene),
+		wiring: w, models: models, load: load, status: w.reporter(NameScene).worksOn("pictures"), core: scene.NewWatcher(models), scenes: w.Bus.Publisher(bus.Scene),
 		stamper: w.Metrics.Stamper(w.Bus.Name(), NameScene), describer: w.Metrics.Stamper(w.Bus.Name(), string(kindDescription)),
 	}
 	noText, noDescriptions := models.Missing()
@@ -95,6 +95,7 @@ func newWatching(w Wiring, models *scene.Models, load *shedding) *watching {
 
 // read returns a shot if the picture is due for a description.
 func (s *watching) read(backdrop bus.Delivery[*pb.Backdrop]) *scene.Shot {
+	defer s.status.work()()
 	started := time.Now()
 	since := mediaTime(backdrop.Message) - s.last.GetMediaTime().AsDuration()
 	if s.last != nil && since >= 0 && since < shedTextInterval && s.load.sheds(pb.Shed_SHED_TEXT) {

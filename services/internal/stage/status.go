@@ -57,8 +57,9 @@ type reporter struct {
 	state  pb.State
 	detail string
 	// Why each ability that the stage has lost is gone.
-	lost map[pb.Ability]string
-	shed pb.Shed
+	lost     map[pb.Ability]string
+	shed     pb.Shed
+	progress progress
 	// When each fault was last logged, and whether one has been since the stage last worked.
 	logged     map[string]time.Time
 	complained bool
@@ -110,6 +111,10 @@ func (r *reporter) status() *pb.Status {
 	}
 	if r.state == pb.State_STATE_WORKING && len(causes) > 0 {
 		status.State, status.Detail = pb.State_STATE_DEGRADED, strings.Join(causes, "; ")
+	}
+	// A fault that the stage has named says more.
+	if state, cause := r.progress.stalled(time.Now()); cause != "" && r.state != pb.State_STATE_DOWN {
+		status.State, status.Detail = state, strings.Join(append(causes, cause), "; ")
 	}
 	// A protobuf string must be UTF-8, and a file's name or a server's reply need not be.
 	status.Detail = strings.ToValidUTF8(status.Detail, "?")

@@ -79,7 +79,7 @@ type tracked struct {
 
 func newTracking(w Wiring, models *tracker.Models, options tracker.Options) *tracking {
 	t := &tracking{
-		wiring: w, status: w.reporter(NameTracker), stamper: w.Metrics.Stamper(w.Bus.Name(), NameTracker),
+		wiring: w, status: w.reporter(NameTracker).worksOn("pictures"), stamper: w.Metrics.Stamper(w.Bus.Name(), NameTracker),
 		poses: &recent[*pb.Pose]{Publisher: w.Bus.Publisher(bus.Pose)}, backdrops: w.Bus.Publisher(bus.Backdrop),
 		models: models, options: options,
 	}
@@ -113,6 +113,7 @@ func (t *tracking) run(ctx context.Context, source *decoder) {
 }
 
 func (t *tracking) take(picture decoded) {
+	defer t.status.work()()
 	if picture.frame.Time < t.last {
 		t.handOver.sentUntil.Store(-1)
 		t.restart()

@@ -30,7 +30,7 @@ func Translator(ctx context.Context, w Wiring, parts *translation.Parts) error {
 	defer running.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	status := w.reporter(NameTranslator)
+	status := w.reporter(NameTranslator).worksOn("poses")
 	status.ability(pb.Ability_ABILITY_SIGNS, parts.NoSigns)
 	running.Go(func() { status.ability(pb.Ability_ABILITY_SENTENCES, parts.Prepare()) })
 
@@ -156,6 +156,7 @@ func (t *translating) attempt(kind bus.Kind, message bus.Message, take func()) {
 	if !t.wiring.accepts(kind, message) {
 		return
 	}
+	defer t.status.work()()
 	if t.wiring.contain(func() error { take(); return nil }) != nil {
 		t.restart()
 	}
