@@ -70,10 +70,17 @@ func TestARunningChannelSwitchesToAPackAndBack(t *testing.T) {
 	run.stop(t)
 }
 
-func TestAChannelWhosePackIsGoneAtTheStartAirsTheDefaultAndSaysSo(t *testing.T) {
+func TestAChannelWhosePackIsGoneAtTheStartIsDownUntilItIsBack(t *testing.T) {
 	dir := t.TempDir()
 	file := saved(t, dir, "signwire.yaml", "packs: .\nstore: store\nchannels: [{name: news, source: missing.mp4, pack: gone}]\n")
 	run := start(t, without(t, signwire(t, "run", "--config", file, "--no-scene"), languageModel))
-	run.await(t, "readyz", `"fsdetect":{"state":"degraded","detail":"pack gone is refused, so default stays on air: there is no pack called gone`)
+	for _, stage := range []string{"fsdetect", "translator"} {
+		run.await(t, "readyz", `"`+stage+`":{"state":"down","detail":"pack gone is refused: there is no pack called gone`)
+	}
+	editedPack(t, dir+"/copying", "fingerspelling", "manifest.json", "OPQ", "O7Q")
+	require.NoError(t, os.Rename(dir+"/copying", dir+"/gone"))
+	eventually(t, "both stages to take the pack", func() bool {
+		return !strings.Contains(run.ask(t, operatorToken, "GET readyz", http.StatusOK), "refused")
+	})
 	run.stop(t)
 }

@@ -2,8 +2,10 @@ package live
 
 import (
 	"context"
+	"io"
 	"time"
 
+	"signwire/services/internal/lineup"
 	"signwire/services/internal/packs"
 	"signwire/services/internal/stage"
 )
@@ -39,8 +41,20 @@ func (p *process) tryPack(ctx context.Context, name string) (refusal, err error)
 	return refusal, err
 }
 
-// shelve refuses the pack that the flags name. A channel whose own pack is unfit starts on the default.
+// shelve refuses the pack that the flags name. A channel whose own pack is unfit is down until it is mended.
 func (p *process) shelve(stageName string, models shelf) error {
 	p.shelves[stageName] = models
 	return models.Try(p.config.Defaults.Pack)
+}
+
+// awaitPack blocks until a stage has a model for a channel, or ctx is done, and meanwhile reports the stage as down.
+// It sets the wiring's shortfall if the model is the channel's last, and not the one that it asks for.
+func awaitPack[T io.Closer](ctx context.Context, w *stage.Wiring, stageName string, models *packs.Shelf[T], c lineup.Channel) (model T, found bool) {
+	var refusal error
+	found = stage.Await(ctx, *w, stageName, func() (err error) {
+		model, refusal, err = models.Use(c.Name, c.Pack)
+		return err
+	})
+	w.Shortfall = refusal
+	return model, found
 }

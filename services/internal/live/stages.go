@@ -90,10 +90,10 @@ func (p *process) fsdetect() (role, error) {
 		return fsdetect.LoadModel(p.runtime, pack.Files(packs.Fingerspelling))
 	}, packs.Fingerspelling)
 	basis := func(c lineup.Channel) any { return c.Pack }
-	return p.plain(stage.NameFsdetect, basis, func(ctx context.Context, w stage.Wiring, c lineup.Channel) (err error) {
-		var model *fsdetect.Model
-		if model, w.Shortfall, err = shelf.Use(c.Name, c.Pack); err != nil {
-			return err
+	return p.plain(stage.NameFsdetect, basis, func(ctx context.Context, w stage.Wiring, c lineup.Channel) error {
+		model, found := awaitPack(ctx, &w, stage.NameFsdetect, shelf, c)
+		if !found {
+			return nil
 		}
 		return stage.Fsdetect(ctx, w, model)
 	}), p.shelve(stage.NameFsdetect, shelf)
@@ -131,10 +131,10 @@ func (p *process) translator() (role, error) {
 	}
 	// The last scene would outlive a scene stage that is switched off.
 	basis := func(c lineup.Channel) any { return [...]any{c.Glossary, c.Dictionary, c.NoBSL, c.NoScene, c.Pack} }
-	return p.plain(stage.NameTranslator, basis, func(ctx context.Context, w stage.Wiring, c lineup.Channel) (err error) {
-		var own *translation.Models
-		if own, w.Shortfall, err = shelf.Use(c.Name, c.Pack); err != nil {
-			return err
+	return p.plain(stage.NameTranslator, basis, func(ctx context.Context, w stage.Wiring, c lineup.Channel) error {
+		own, found := awaitPack(ctx, &w, stage.NameTranslator, shelf, c)
+		if !found {
+			return nil
 		}
 		var parts *translation.Parts
 		open := func() error {

@@ -78,7 +78,8 @@ func TestAChannelKeepsItsModelWhenTheNextIsRefused(t *testing.T) {
 	}
 
 	usual := use("one", "", "")
-	require.Same(t, usual, use("two", "bad", "pack bad is refused, so default stays on air: it is damaged"))
+	_, _, err := shelf.Use("two", "bad")
+	require.EqualError(t, err, "pack bad is refused: it is damaged")
 	require.Same(t, usual, use("two", "other", ""), "a pack without signs shares the default's")
 	good := use("one", "good", "")
 	require.Equal(t, "good", good.manifest)

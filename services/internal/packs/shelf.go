@@ -1,7 +1,6 @@
 package packs
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"sync"
@@ -49,7 +48,8 @@ func (s *Shelf[T]) Try(name string) error {
 }
 
 // Use puts a channel on a pack, and must not be called while the channel is running its last model. If the pack cannot be
-// loaded, refusal says why, and the model is the channel's last or else the default. err means that there is none at all.
+// loaded, refusal says why, and the model is the channel's last. err means that it has none: the default never stands
+// in, since a station may have no licence to air its weights.
 func (s *Shelf[T]) Use(channel, name string) (model T, refusal, err error) {
 	if name == "" {
 		name = Default
@@ -61,9 +61,7 @@ func (s *Shelf[T]) Use(channel, name string) (model T, refusal, err error) {
 		refusal = s.move(channel, name)
 	}
 	if refusal != nil && !has {
-		if err := s.move(channel, Default); err != nil {
-			return model, nil, errors.Join(refusal, err)
-		}
+		return model, nil, fmt.Errorf("pack %s is refused: %w", name, refusal)
 	}
 	s.mutex.Lock()
 	now := s.channels[channel]
