@@ -34,7 +34,7 @@ func chooseDevice(asked Device, assets string) (device Device, reason string, er
 		if missing := checkCUDA(assets); missing != nil {
 			return CPU, missing.Error(), nil
 		}
-		return CUDA, "the CUDA provider loads", nil
+		return CUDA, "the GPU ran a trial model", nil
 	default:
 		return "", "", fmt.Errorf("device %q is not auto, cpu or cuda", asked)
 	}
@@ -63,11 +63,10 @@ func checkCUDA(assets string) error {
 	if _, err := os.Stat(filepath.Join(assets, "libonnxruntime_providers_cuda.so")); err != nil {
 		return fmt.Errorf("%s has no CUDA provider: run make build on the machine with the GPU", assets)
 	}
-	options, err := sessionOptions(CUDA)
-	if err != nil {
-		return fmt.Errorf("the CUDA provider does not load: %w", err)
+	if err := prove(CUDA); err != nil {
+		return fmt.Errorf("the GPU cannot run a model, which usually means that its driver is missing or too old: %w", err)
 	}
-	return options.Destroy()
+	return nil
 }
 
 // sessionOptions gives a session one thread that never spins, so that channels share the cores fairly.

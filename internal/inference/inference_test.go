@@ -127,3 +127,16 @@ func TestLoadNamesWhatIsWrong(t *testing.T) {
 		t.Errorf("a damaged model gives %v", err)
 	}
 }
+
+func TestADeviceIsProvedByARun(t *testing.T) {
+	runtime, err := open(t, Auto, slog.New(slog.DiscardHandler))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := prove(CPU); err != nil {
+		t.Errorf("the CPU failed its proof: %v", err)
+	}
+	if err := prove(CUDA); (err == nil) != (runtime.device == CUDA) {
+		t.Errorf("auto chose %s, and the GPU's proof gave %v", runtime.device, err)
+	}
+}
