@@ -28,6 +28,10 @@ func (s *setup) assets(ctx context.Context, complete bool) error {
 	if err := errors.Join(err, checkFFmpeg(banner)); err != nil {
 		return err
 	}
+	encoders, err := output(ctx, "ffmpeg", "-v", "error", "-encoders")
+	if err := errors.Join(err, checkEncoders(encoders)); err != nil {
+		return err
+	}
 	steps, err := s.conversions(ctx)
 	if err != nil {
 		return err

@@ -174,6 +174,14 @@ func TestAnOldFFmpegIsRefused(t *testing.T) {
 	}
 }
 
+func TestAnFFmpegWithoutTheEncodersIsRefused(t *testing.T) {
+	listing, err := output(t.Context(), "ffmpeg", "-v", "error", "-encoders")
+	require.NoError(t, err)
+	require.NoError(t, checkEncoders(listing))
+	require.ErrorContains(t, checkEncoders(strings.Replace(listing, " libx264 ", " libopenh264 ", 1)), "cannot encode with libx264:")
+	require.ErrorContains(t, checkEncoders(" V....D libx264rgb  libx264 H.264 RGB\n A..X.D opus  Opus\n"), "libx264 or libopus")
+}
+
 func TestMirrorRepairsItsOwnFilesAndLeavesOthers(t *testing.T) {
 	from, to := t.TempDir(), t.TempDir()
 	write(t, filepath.Join(from, doneMarker), "")

@@ -155,3 +155,14 @@ func checkFFmpeg(banner string) error {
 	}
 	return nil
 }
+
+// checkEncoders refuses a build, such as Fedora's ffmpeg-free, whose listing lacks an encoder that signwire uses.
+func checkEncoders(listing string) error {
+	missing := slices.DeleteFunc([]string{"libx264", "libopus"}, func(encoder string) bool {
+		return regexp.MustCompile(`(?m)^ *\S+ ` + encoder + ` `).MatchString(listing)
+	})
+	if len(missing) > 0 {
+		return fmt.Errorf("this ffmpeg cannot encode with %s: put a full build first on your PATH, such as RPM Fusion's on Fedora", strings.Join(missing, " or "))
+	}
+	return nil
+}
