@@ -31,9 +31,9 @@ const (
 	// pipeSize is Linux's default limit. It moves a 720p frame in two writes instead of 22.
 	pipeSize = 1 << 20
 
-	// frameFilters make pixels square, and print each frame's time in microseconds on descriptor 3,
+	// frameFilters make pixels square and their range limited, and print each frame's time in microseconds on descriptor 3,
 	// because Y4M carries none. The metadata filter prints only frames that have metadata.
-	frameFilters = `scale='round(iw*sar/2)*2':ih,format=yuv420p,settb=1/1000000,` +
+	frameFilters = `scale='round(iw*sar/2)*2':ih:out_range=tv,format=yuv420p,settb=1/1000000,` +
 		`metadata=delete,metadata=add:key=k:value=1,metadata=print:file='pipe\:3':direct=1,setpts=N/TB`
 )
 

@@ -62,6 +62,25 @@ func TestFileGivesEveryFrameUprightAndSquare(t *testing.T) {
 	}
 }
 
+func TestFullRangeVideoComesOutInLimitedRange(t *testing.T) {
+	const limitedWhite = 235
+	for name, encoding := range map[string]string{"h264.mp4": "-pix_fmt yuvj420p -c:v libx264", "tagged.mkv": "-pix_fmt yuv420p -color_range pc -c:v ffv1"} {
+		white := "-f lavfi -i color=white:s=64x48:d=0.1 -vf scale=out_range=pc " + encoding
+		file, err := video.OpenFile(t.Context(), testkit.FFmpeg(t, name, strings.Fields(white)...))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer file.Close()
+		frame, err := file.Next()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if luma := frame.Image.Y[0]; luma != limitedWhite {
+			t.Errorf("%s: white is %d, and should be %d", name, luma, limitedWhite)
+		}
+	}
+}
+
 func TestFileKeepsAVariableFrameRate(t *testing.T) {
 	times, _, _, err := readAll(t, pattern(t, "gap.mkv", "-vf", "select='lt(n,2)+gt(n,48)'", "-fps_mode", "passthrough"))
 	if !errors.Is(err, io.EOF) || len(times) != 3 || times[2] != 1960*time.Millisecond {
