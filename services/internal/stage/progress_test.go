@@ -25,6 +25,8 @@ func TestAStageIsWorkingOnlyWhileItDelivers(t *testing.T) {
 	done()
 	require.Equal(t, pb.State_STATE_WORKING, s.status().GetState())
 
+	s.set(pb.State_STATE_OVERLOADED, "too slow to decode")
+	require.Equal(t, pb.State_STATE_OVERLOADED, after(time.Hour).GetState())
 	s.result(errors.New("the model broke"))
 	require.Equal(t, "the model broke", after(time.Hour).GetDetail())
 }

@@ -113,7 +113,8 @@ func (r *reporter) status() *pb.Status {
 		status.State, status.Detail = pb.State_STATE_DEGRADED, strings.Join(causes, "; ")
 	}
 	// A fault that the stage has named says more.
-	if state, cause := r.progress.stalled(time.Now()); cause != "" && r.state != pb.State_STATE_DOWN {
+	named := r.state == pb.State_STATE_DOWN || r.state == pb.State_STATE_OVERLOADED
+	if state, cause := r.progress.stalled(time.Now()); cause != "" && !named {
 		status.State, status.Detail = state, strings.Join(append(causes, cause), "; ")
 	}
 	// A protobuf string must be UTF-8, and a file's name or a server's reply need not be.
