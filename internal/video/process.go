@@ -11,11 +11,12 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
-	"sync"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"signwire/internal/ffmpeg"
 )
 
 // Frame is one picture, in limited-range YUV 4:2:0.
@@ -30,9 +31,9 @@ const (
 	// pipeSize is Linux's default limit. It moves a 720p frame in two writes instead of 22.
 	pipeSize = 1 << 20
 
-	// frameFilters make pixels square, and print each frame's time in microseconds on descriptor 3,
+	// frameFilters make pixels square and their range limited, and print each frame's time in microseconds on descriptor 3,
 	// because Y4M carries none. The metadata filter prints only frames that have metadata.
-	frameFilters = `scale='round(iw*sar/2)*2':ih,format=yuv420p,settb=1/1000000,` +
+	frameFilters = `scale='round(iw*sar/2)*2':ih:out_range=tv,format=yuv420p,settb=1/1000000,` +
 		`metadata=delete,metadata=add:key=k:value=1,metadata=print:file='pipe\:3':direct=1,setpts=N/TB`
 )
 
@@ -45,6 +46,7 @@ type process struct {
 	times    *bufio.Scanner
 	log      lastLines
 	wait     func() error
+	watchdog ffmpeg.Watchdog
 	frame    Frame
 	pixels   []byte
 }
@@ -64,9 +66,14 @@ func startProcess(ctx context.Context, input []string, filters string, stdin *os
 	// A small pipe is only slower.
 	_, _ = unix.FcntlInt(picturesEnd.Fd(), unix.F_SETPIPE_SZ, pipeSize)
 
-	p := &process{pipes: [2]*os.File{pictures, times}, pictures: bufio.NewReader(pictures), times: bufio.NewScanner(times)}
+	p := &process{pipes: [2]*os.File{pictures, times}, watchdog: ffmpeg.Watchdog{Patience: ffmpeg.LivePatience}}
+	fromFile := stdin == nil
+	if fromFile {
+		p.watchdog.Patience = ffmpeg.FilePatience
+	}
+	p.pictures, p.times = bufio.NewReader(p.watchdog.Reader(pictures, fromFile)), bufio.NewScanner(times)
 	ctx, p.cancel = context.WithCancel(ctx)
-	p.command = exec.CommandContext(ctx, "ffmpeg", slices.Concat(
+	p.command = ffmpeg.Command(ctx, "ffmpeg", slices.Concat(
 		[]string{"-nostdin", "-v", "error", "-threads", "1", "-filter_threads", "1", "-max_pixels", fmt.Sprint(maxPixels)},
 		input,
 		[]string{"-map", "0:V:0", "-vf", filters + frameFilters, "-fps_mode", "passthrough", "-flush_packets", "1", "-f", "yuv4mpegpipe", "pipe:1"},
@@ -77,11 +84,10 @@ func startProcess(ctx context.Context, input []string, filters string, stdin *os
 	p.command.Stdout, p.command.Stderr, p.command.ExtraFiles = picturesEnd, &p.log, []*os.File{timesEnd}
 	// In its own group it does not see the terminal's Ctrl-C, which would look like a decoder fault.
 	p.command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if err := p.command.Start(); err != nil {
+	if p.wait, err = p.watchdog.Start(p.command); err != nil {
 		p.cancel()
 		return nil, errors.Join(fmt.Errorf("start ffmpeg: %w", err), pictures.Close(), times.Close())
 	}
-	p.wait = sync.OnceValue(p.command.Wait)
 	return p, nil
 }
 
@@ -95,7 +101,7 @@ func (p *process) next() (*Frame, error) {
 		return nil, err
 	}
 	if err := p.wait(); err != nil {
-		return nil, fmt.Errorf("ffmpeg: %w: %s", err, p.log.last())
+		return nil, p.watchdog.Explain(fmt.Errorf("ffmpeg: %w: %s", err, p.log.last()))
 	}
 	return nil, io.EOF
 }

@@ -15,6 +15,7 @@ import (
 	"signwire/ingest"
 	"signwire/internal/bus"
 	"signwire/internal/inference"
+	"signwire/internal/secret"
 	"signwire/services/internal/config"
 	"signwire/services/internal/lineup"
 	"signwire/services/internal/live"
@@ -36,9 +37,11 @@ const (
 type liveFlags struct {
 	Config      string        `env:"SIGNWIRE_CONFIG" placeholder:"FILE" help:"A YAML file that lists the channels."`
 	NATS        string        `name:"nats" env:"SIGNWIRE_NATS" placeholder:"URL" help:"The NATS servers, separated by commas. They need JetStream (default: an embedded one for run, and nats://127.0.0.1:4222 for serve)."`
-	Keep        time.Duration `env:"SIGNWIRE_KEEP" placeholder:"DURATION" help:"How long the record of captions is kept (default: as before, and at first 24h)."`
+	Keep        time.Duration `env:"SIGNWIRE_KEEP" placeholder:"DURATION" help:"How long the record of captions is kept (default: as before, and at first 2160h, which is 90 days)."`
+	ShortenKeep bool          `help:"Agree that a --keep shorter than the record's deletes what is older, for good."`
 	Listen      string        `env:"SIGNWIRE_LISTEN" placeholder:"HOST:PORT" help:"Where HTTP is served (default: 127.0.0.1:8080 for the page, and otherwise any free port). Beyond loopback, set SIGNWIRE_OPERATOR_TOKEN."`
-	Host        []string      `env:"SIGNWIRE_HOST" placeholder:"NAME" help:"The name by which a proxy in front is reached."`
+	Host        []string      `env:"SIGNWIRE_HOST" placeholder:"NAME" help:"The name by which signwire, or a proxy in front, is reached."`
+	Origin      []string      `env:"SIGNWIRE_ORIGIN" placeholder:"SITE" help:"Another site whose pages may watch, such as https://station.example, or * for any."`
 	TLSCert     string        `name:"tls-cert" env:"SIGNWIRE_TLS_CERT" placeholder:"FILE" help:"Serve HTTPS with this certificate chain, in PEM."`
 	TLSKey      string        `name:"tls-key" env:"SIGNWIRE_TLS_KEY" placeholder:"FILE" help:"The certificate's key, in PEM."`
 	MediaPort   uint16        `env:"SIGNWIRE_MEDIA_PORT" placeholder:"PORT" help:"The UDP and TCP port for viewers' video (default: any free port)."`
@@ -80,12 +83,18 @@ func (f liveFlags) config(out *console, stages ...string) (c live.Config, err er
 	f.Translator, f.GuessWords = cmp.Or(f.Translator, file.Translator), f.GuessWords || file.GuessWords
 	c = live.Config{
 		Stages: stages, Declared: lineup.Declared{Channels: file.Channels, Defaults: defaults},
-		NATS: cmp.Or(f.NATS, file.NATS), Store: bus.Store{Folder: file.Store, Config: f.Config, Keep: cmp.Or(f.Keep, file.Keep)},
+		NATS: cmp.Or(f.NATS, file.NATS), Store: bus.Store{Folder: file.Store, Config: f.Config, Keep: cmp.Or(f.Keep, file.Keep), ShortenKeep: f.ShortenKeep},
 		Listen: cmp.Or(f.Listen, file.Listen, defaultListen), TLSCert: cmp.Or(f.TLSCert, file.TLSCert), TLSKey: cmp.Or(f.TLSKey, file.TLSKey),
 		Hosts: slices.Concat(f.Host, file.Hosts), OperatorToken: cmp.Or(token, file.OperatorToken),
 		MediaPort: cmp.Or(f.MediaPort, file.MediaPort), PublicIP: cmp.Or(f.PublicIP, file.PublicIP), Device: inference.Device(f.Device),
 		Packs:       cmp.Or(f.Packs, packs.Folder(file.Packs)),
 		Translation: func(channel config.Channel) (translation.Settings, error) { return f.translationOf(channel, out) },
+	}
+	if c.SecretKey, err = tokenFrom(secret.KeyVariable); err != nil {
+		return c, err
+	}
+	if c.Origins, err = config.ParseOrigins(slices.Concat(f.Origin, file.Origins)); err != nil {
+		return c, fmt.Errorf("--origin: %w", err)
 	}
 	if err := f.apply(file.Fleet, &c); err != nil {
 		return c, err
