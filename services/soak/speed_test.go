@@ -106,7 +106,7 @@ func runStages(tb testing.TB, natsURL, source string, keep time.Duration, stages
 	started, stopped := make(chan string, 1), make(chan struct{})
 	process := live.Config{
 		Stages: stages, Declared: lineup.Declared{Channels: []config.Channel{main}, Defaults: defaults},
-		NATS: natsURL, Store: bus.Store{Keep: keep}, Listen: "127.0.0.1:0", OperatorToken: fleettest.OperatorToken, Device: inference.CPU,
+		NATS: natsURL, Store: bus.Store{Keep: keep, ShortenKeep: keep != 0}, Listen: "127.0.0.1:0", OperatorToken: fleettest.OperatorToken, Device: inference.CPU,
 		Translation: func(config.Channel) (translation.Settings, error) { return translation.Settings{}, nil },
 		Started:     func(s live.Started) { started <- s.Address },
 	}
