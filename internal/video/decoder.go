@@ -42,6 +42,9 @@ func NewDecoder(ctx context.Context) (*Decoder, error) {
 // Write gives the decoder one access unit. It blocks while nobody calls Next, and fails once a decoder that gives
 // no frames has been killed.
 func (d *Decoder) Write(annexB []byte, at time.Duration) error {
+	if err := checkKeyframe(annexB); err != nil {
+		return err
+	}
 	packet := binary.LittleEndian.AppendUint32(d.packet, uint32(len(annexB)))
 	packet = binary.LittleEndian.AppendUint64(packet, uint64(at.Microseconds()))
 	packet = append(packet, annexB...)

@@ -11,10 +11,17 @@ const logLimit = 4096
 var logPrefix = regexp.MustCompile(`^(\[[^]]* @ 0x[0-9a-f]+\] )+`)
 
 // lastLines keeps the end of what ffmpeg logs. Read it only after ffmpeg has ended.
-type lastLines struct{ text string }
+type lastLines struct {
+	text string
+	// Set once a picture has been refused for its size.
+	oversize error
+}
 
 func (l *lastLines) Write(data []byte) (int, error) {
 	l.text += string(data)
+	if size := refusedSize.FindStringSubmatch(l.text); size != nil && l.oversize == nil {
+		l.oversize = tooLarge(size[1])
+	}
 	l.text = l.text[max(0, len(l.text)-logLimit):]
 	return len(data), nil
 }

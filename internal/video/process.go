@@ -26,8 +26,6 @@ type Frame struct {
 }
 
 const (
-	// maxPixels admits 8K.
-	maxPixels = 8192 * 4352
 	// pipeSize is Linux's default limit. It moves a 720p frame in two writes instead of 22.
 	pipeSize = 1 << 20
 
@@ -100,7 +98,11 @@ func (p *process) next() (*Frame, error) {
 	if !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 		return nil, err
 	}
-	if err := p.wait(); err != nil {
+	err = p.wait()
+	if p.log.oversize != nil {
+		return nil, p.log.oversize
+	}
+	if err != nil {
 		return nil, p.watchdog.Explain(fmt.Errorf("ffmpeg: %w: %s", err, p.log.last()))
 	}
 	return nil, io.EOF
@@ -144,8 +146,8 @@ func (p *process) readStreamHeader() error {
 	if width < 1 || height < 1 {
 		return fmt.Errorf("ffmpeg wrote the header %q, which has no size", header)
 	}
-	if width > maxPixels/height {
-		return fmt.Errorf("the picture is %dx%d, larger than 8K", width, height)
+	if err := checkSize(width, height); err != nil {
+		return err
 	}
 	picture := image.NewYCbCr(image.Rect(0, 0, width, height), image.YCbCrSubsampleRatio420)
 	luma, chroma := len(picture.Y), len(picture.Cb)

@@ -157,3 +157,23 @@ func TestDecoderHoldsNoFrameBack(t *testing.T) {
 		}
 	}
 }
+
+func TestAPictureOverTheLimitIsNamed(t *testing.T) {
+	const cause = "the picture is 8256x4400, which is over the limit of 8K"
+	path := testkit.FFmpeg(t, "large.h264", "-f", "lavfi", "-i", "color=s=8256x4400:d=0.04", "-preset", "ultrafast")
+	if _, _, _, err := readAll(t, path); !strings.Contains(err.Error(), cause) {
+		t.Errorf("the file gave %q", err)
+	}
+	keyframe, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	decoder, err := video.NewDecoder(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer decoder.Close()
+	if err := decoder.Write(keyframe, 0); err == nil || !strings.Contains(err.Error(), cause) {
+		t.Errorf("the live decoder gave %v", err)
+	}
+}
