@@ -44,7 +44,7 @@ func FindClips(dir string) (clips []Clip, others []string, err error) {
 		clips, others = append(clips, inside...), append(others, skipped...)
 	}
 	if len(clips) > MostExamples {
-		return nil, nil, fmt.Errorf("%s holds more than %d clips", dir, MostExamples)
+		return nil, nil, fmt.Errorf("%s holds %d clips, and a dictionary takes at most %d: none was added", dir, len(clips), MostExamples)
 	}
 	return clips, others, nil
 }

@@ -1,6 +1,7 @@
 package dictionary
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -15,8 +16,11 @@ import (
 	pb "signwire/proto/signwire/v1"
 )
 
-// MostExamples is how many clips a folder can hold.
+// MostExamples is how many of a folder's clips are read.
 const MostExamples = 10_000
+
+// ErrFull is why a clip is not added to a folder that has [MostExamples].
+var ErrFull = fmt.Errorf("the dictionary is full, at %d clips: make room with `signwire dictionary remove`", MostExamples)
 
 // Folder is a broadcaster's dictionary. It is safe for concurrent use.
 type Folder struct {
@@ -26,6 +30,7 @@ type Folder struct {
 	mutex      sync.Mutex
 	listed     []string // the last listing that worked
 	unlistable error
+	overfull   error
 	faults     map[string]fault
 }
 
@@ -68,15 +73,19 @@ func (f *Folder) list() ([]string, error) {
 			names = append(names, name)
 		}
 	}
-	if len(names) > MostExamples {
-		return nil, fmt.Errorf("dictionary %s holds more than %d clips", f.dir, MostExamples)
-	}
 	return names, nil
 }
 
-// Names lists the examples as they are now, in order, without those that Read found faulty. It is cheap enough
-// to call once a second. While the folder cannot be listed, the last names stay.
+// Names is the first [MostExamples] of All. Files that were copied in can take a folder past that limit, which
+// is logged once and shows in Err.
 func (f *Folder) Names() []string {
+	names := f.All()
+	return names[:min(len(names), MostExamples)]
+}
+
+// All lists the examples as they are now, in order, without those that Read found faulty. It is cheap enough
+// to call once a second. While the folder cannot be listed, the last names stay.
+func (f *Folder) All() []string {
 	names, err := f.list()
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
@@ -87,7 +96,22 @@ func (f *Folder) Names() []string {
 	}
 	f.unlistable = err
 	maps.DeleteFunc(f.faults, func(name string, old fault) bool { return !sameVersion(old.file, f.stat(name)) })
-	return slices.DeleteFunc(slices.Clone(f.listed), func(name string) bool { return f.faults[name].err != nil })
+	names = slices.DeleteFunc(slices.Clone(f.listed), func(name string) bool { return f.faults[name].err != nil })
+	f.noteCount(len(names))
+	return names
+}
+
+func (f *Folder) noteCount(count int) {
+	if count <= MostExamples {
+		f.overfull = nil
+		return
+	}
+	known := f.overfull != nil
+	f.overfull = fmt.Errorf("dictionary %s holds %d clips, and only the first %d by name are read: forget %d with `signwire dictionary remove`",
+		f.dir, count, MostExamples, count-MostExamples)
+	if !known {
+		f.log.Warn("leaving out some taught signs", "error", f.overfull)
+	}
 }
 
 // stat is nil for a file that is gone.
@@ -121,7 +145,7 @@ func (f *Folder) Err() error {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	if f.unlistable != nil || len(f.faults) == 0 {
-		return f.unlistable
+		return cmp.Or(f.unlistable, f.overfull)
 	}
 	return f.faults[slices.Min(slices.Collect(maps.Keys(f.faults)))].err
 }
@@ -137,7 +161,7 @@ func (f *Folder) Add(example *pb.SignExample) (added bool, err error) {
 		return false, nil
 	}
 	if len(f.Names()) >= MostExamples {
-		return false, fmt.Errorf("the dictionary is full: it holds %d clips", MostExamples)
+		return false, ErrFull
 	}
 	if err := os.MkdirAll(f.dir, 0o755); err != nil {
 		return false, err

@@ -3,6 +3,7 @@ package dictionary
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -152,4 +153,25 @@ func TestAFolderThatCannotBeListedKeepsItsSigns(t *testing.T) {
 	require.ErrorContains(t, folder.Err(), "not a directory")
 	_, err := Open(folder.Dir(), slog.Default())
 	require.ErrorContains(t, err, "not a directory")
+}
+
+func TestAnOverfullFolderSaysSoAndCanBeThinned(t *testing.T) {
+	first, _ := open(t)
+	add(t, first, example("rain", time.Second))
+	original := filepath.Join(first.Dir(), first.Names()[0])
+	for i := range MostExamples {
+		require.NoError(t, os.Link(original, filepath.Join(first.Dir(), fmt.Sprintf("copy-%d.sign", i))))
+	}
+	var log bytes.Buffer
+	folder, err := Open(first.Dir(), slog.New(slog.NewTextHandler(&log, nil)))
+	require.NoError(t, err)
+	require.Len(t, folder.Names(), MostExamples)
+	require.Len(t, folder.All(), MostExamples+1)
+	require.ErrorContains(t, folder.Err(), "holds 10001 clips, and only the first 10000 by name are read: forget 1 ")
+	require.Equal(t, 1, strings.Count(log.String(), "10001 clips"))
+
+	require.NoError(t, folder.Remove("copy-0.sign"))
+	_, err = folder.Add(example("wind", time.Second))
+	require.ErrorIs(t, err, ErrFull)
+	require.NoError(t, folder.Err())
 }

@@ -180,6 +180,7 @@ func TestCaptionFailsWhenItCannotFinish(t *testing.T) {
 	interrupted, interrupt := context.WithCancel(t.Context())
 	interrupt()
 	require.Equal(t, exitFailure, Main(interrupted, arguments, &bytes.Buffer{}, &stderr))
+	require.Contains(t, stderr.String(), "signwire: interrupted before it had finished\n")
 }
 
 func TestTheProgressBarStaysOffErrorsAndPipes(t *testing.T) {

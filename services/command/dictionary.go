@@ -28,7 +28,7 @@ type taughtClip struct{ name, gloss, language, clip string }
 // taughtClips leaves out the faulty files, which the folder logs.
 func taughtClips(folder *dictionary.Folder) []taughtClip {
 	var clips []taughtClip
-	for _, name := range folder.Names() {
+	for _, name := range folder.All() {
 		if example, ok := folder.Read(name); ok {
 			clips = append(clips, taughtClip{name, example.GetGloss(), example.GetLanguage(), example.GetClip()})
 		}

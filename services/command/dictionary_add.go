@@ -52,24 +52,7 @@ func (c *dictionaryAddCommand) Run(ctx context.Context, parent *dictionaryComman
 	if t.encoder, err = sign.LoadEncoder(runtime, models.Signs()); err != nil {
 		return err
 	}
-	failed := 0
-	for _, clip := range clips {
-		switch added, err := t.teach(ctx, clip); {
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case err != nil:
-			failed++
-			_, _ = fmt.Fprintf(console.stderr, "signwire: %q: %v\n", clip.Path, err)
-		case added:
-			_, _ = fmt.Fprintf(console.stdout, "added %q from %q\n", clip.Gloss, clip.Path)
-		default:
-			_, _ = fmt.Fprintf(console.stdout, "already had %q from %q\n", clip.Gloss, clip.Path)
-		}
-	}
-	if failed > 0 {
-		return fmt.Errorf("%d of %d clips could not be added", failed, len(clips))
-	}
-	return nil
+	return t.teachAll(ctx, clips, console)
 }
 
 func (c *dictionaryAddCommand) find() (clips []dictionary.Clip, others []string, err error) {
@@ -115,6 +98,32 @@ type teacher struct {
 	encoder  *sign.Encoder
 	language string
 	region   *pb.Box
+}
+
+// teachAll goes on after a faulty clip, and stops when it is interrupted or the dictionary is full.
+func (t *teacher) teachAll(ctx context.Context, clips []dictionary.Clip, console *console) error {
+	taught := 0
+	for _, clip := range clips {
+		added, err := t.teach(ctx, clip)
+		switch {
+		case err != nil && ctx.Err() != nil:
+			return fmt.Errorf("%w with %d of %d clips in the dictionary: run the same command to add the rest", errInterrupted, taught, len(clips))
+		case errors.Is(err, dictionary.ErrFull):
+			return fmt.Errorf("stopped at %q, with %d of %d clips taught: %w", clip.Path, taught, len(clips), err)
+		case err != nil:
+			_, _ = fmt.Fprintf(console.stderr, "signwire: %q: %v\n", clip.Path, err)
+			continue
+		case added:
+			_, _ = fmt.Fprintf(console.stdout, "added %q from %q\n", clip.Gloss, clip.Path)
+		default:
+			_, _ = fmt.Fprintf(console.stdout, "already had %q from %q\n", clip.Gloss, clip.Path)
+		}
+		taught++
+	}
+	if taught < len(clips) {
+		return fmt.Errorf("%d of %d clips could not be added", len(clips)-taught, len(clips))
+	}
+	return nil
 }
 
 func (t *teacher) teach(ctx context.Context, clip dictionary.Clip) (added bool, err error) {

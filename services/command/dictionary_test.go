@@ -2,7 +2,9 @@ package command
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -112,4 +114,24 @@ func TestARealSignIsReadInEitherHand(t *testing.T) {
 	gloss, confidence := surestSign(t, testkit.FFmpeg(t, "mirrored.mp4", "-i", clip, "-vf", "hflip", "-preset", "ultrafast"), t.TempDir())
 	require.Equal(t, "tree", gloss)
 	require.Greater(t, confidence, 0.5)
+}
+
+func TestInterruptedTeachingSaysHowFarItGot(t *testing.T) {
+	teaching(t)
+	interrupted, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	var stderr bytes.Buffer
+	arguments := []string{"--log-level=warn", "dictionary", "add", "rain", blankVideo(t)}
+	require.Equal(t, exitFailure, Main(interrupted, arguments, &bytes.Buffer{}, &stderr))
+	require.Equal(t, "signwire: interrupted with 0 of 1 clips in the dictionary: run the same command to add the rest\n", stderr.String())
+}
+
+func TestAnAccountWithoutAHomeIsNotWarned(t *testing.T) {
+	t.Setenv("HOME", "")
+	t.Setenv("XDG_CONFIG_HOME", "")
+	var log bytes.Buffer
+	folder, err := dictionaryToRead("", &console{log: slog.New(slog.NewTextHandler(&log, nil))})
+	require.NoError(t, err)
+	require.Nil(t, folder)
+	require.Empty(t, log.String())
 }

@@ -73,17 +73,26 @@ func (f readingFlags) translationOf(channel config.Channel, console *console) (s
 
 // dictionaryToRead fails only on a folder that the user named. A service's account may have no usable one of its own.
 func dictionaryToRead(dir string, console *console) (*dictionary.Folder, error) {
-	folder, err := openDictionary(dir, console)
 	if dir == "" {
-		if err != nil {
-			console.log.Info("only the default signs are read", "reason", err)
-		}
-		return folder, nil
+		return usualDictionary(console), nil
 	}
 	if _, missing := os.Stat(dir); errors.Is(missing, fs.ErrNotExist) {
-		console.log.Warn("there is no dictionary there yet, so only the default signs are read", "dictionary", dir)
+		console.log.Warn("there is no dictionary there yet, so it adds no signs", "dictionary", dir)
 	}
-	return folder, err
+	return openDictionary(dir, console)
+}
+
+// usualDictionary is nil for an account without a home, where no sign can have been taught, and for a faulty folder.
+func usualDictionary(console *console) *dictionary.Folder {
+	dir, err := dictionary.DefaultDir()
+	if err != nil {
+		return nil
+	}
+	folder, err := dictionary.Open(dir, console.log)
+	if err != nil {
+		console.log.Info("the usual dictionary folder cannot be read", "reason", err)
+	}
+	return folder
 }
 
 // openDictionary opens the usual folder if none is named.

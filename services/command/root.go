@@ -21,6 +21,9 @@ const (
 // errReported makes a command fail without a further message, after it has printed its own.
 var errReported = errors.New("already reported")
 
+// errInterrupted opens the message of a command that can say how far it got before Ctrl-C.
+var errInterrupted = errors.New("interrupted")
+
 // root lists the commands. Each has a method Run(context.Context, *console) error.
 type root struct {
 	LogLevel   slog.Level        `default:"info" env:"SIGNWIRE_LOG_LEVEL" placeholder:"LEVEL" help:"Least level logged: debug, info, warn or error."`
@@ -75,11 +78,16 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 
 	log := slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: commands.LogLevel}))
-	if err := chosen.Run(&console{stdout: stdout, stderr: stderr, log: log}); err != nil {
-		if !errors.Is(err, errReported) {
-			_, _ = fmt.Fprintf(stderr, "signwire: %v\n", err)
-		}
-		return exitFailure
+	err = chosen.Run(&console{stdout: stdout, stderr: stderr, log: log})
+	switch {
+	case err == nil:
+		return 0
+	case errors.Is(err, errReported):
+	case ctx.Err() != nil && !errors.Is(err, errInterrupted):
+		// The error is only what the interruption led to, such as a killed ffmpeg.
+		_, _ = fmt.Fprintln(stderr, "signwire: interrupted before it had finished")
+	default:
+		_, _ = fmt.Fprintf(stderr, "signwire: %v\n", err)
 	}
-	return 0
+	return exitFailure
 }
