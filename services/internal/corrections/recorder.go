@@ -94,6 +94,17 @@ func (r *Recorder) Sentence(desk *pb.DeskSentence) error {
 	return os.Rename(s.stem+".part", s.stem+".json")
 }
 
+// Recap is Sentence for one that the gate repeats. A gate that was restored repeats corrections from before this
+// recorder's time, which were the last recorder's to save, so the lack of their poses is no fault.
+func (r *Recorder) Recap(desk *pb.DeskSentence) error {
+	known := slices.ContainsFunc(r.sentences, func(s *sentence) bool { return s.id == desk.GetId() })
+	err := r.Sentence(desk)
+	if !known && errors.Is(err, errTooLate) {
+		return nil
+	}
+	return err
+}
+
 func (r *Recorder) note(desk *pb.DeskSentence) *sentence {
 	at := slices.IndexFunc(r.sentences, func(s *sentence) bool { return s.id == desk.GetId() })
 	if at < 0 {

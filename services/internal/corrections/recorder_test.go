@@ -65,3 +65,13 @@ func TestOnlyWhatTheOperatorStandsByIsKept(t *testing.T) {
 	require.NoError(t, recorder.Sentence(second))
 	require.Empty(t, files())
 }
+
+func TestACorrectionFromBeforeARestoreIsNotReportedLost(t *testing.T) {
+	recorder := NewRecorder(t.TempDir())
+	restored := &pb.DeskSentence{Id: "s1", Edited: true, Text: "Rain in Perth."}
+	require.NoError(t, recorder.Recap(restored))
+	require.NoError(t, recorder.Sentence(restored), "it airs with the same text")
+
+	restored.Text = "No rain in Perth."
+	require.ErrorIs(t, recorder.Recap(restored), errTooLate, "this correction is new, and has no poses")
+}

@@ -36,8 +36,12 @@ func RecordingCorrections(folder string, gate func(context.Context, Wiring) erro
 						recorder.Pose(delivery.Message)
 					}
 				case delivery := <-airings:
+					take := recorder.Sentence
+					if delivery.Message.GetRecap() != nil {
+						take = recorder.Recap
+					}
 					for _, sentence := range delivery.Message.GetSentences() {
-						if err := recorder.Sentence(sentence); err != nil {
+						if err := take(sentence); err != nil {
 							w.Log.Warn("a correction was not saved for training", "channel", w.Bus.Name(), "sentence", sentence.GetId(), "error", err)
 						}
 					}
