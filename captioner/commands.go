@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"signwire/internal/visible"
 	pb "signwire/proto/signwire/v1"
 )
 
@@ -163,8 +164,8 @@ func (g *Gate) check(text string, e *entry) error {
 		return !unicode.IsSpace(r) && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r))
 	}
 	switch {
-	case strings.TrimSpace(text) == "":
-		return fmt.Errorf("%w: the text is empty", ErrInvalid)
+	case visible.Text(text) == "":
+		return fmt.Errorf("%w: the text is empty, or shows nothing", ErrInvalid)
 	case utf8.RuneCountInString(text) > longestText:
 		return fmt.Errorf("%w: the text is longer than %d characters", ErrInvalid, longestText)
 	case strings.ContainsFunc(text, unseen):

@@ -229,6 +229,7 @@ func TestTextThatCannotAirIsRefused(t *testing.T) {
 	s.read(sentence("a", 1, 2, true, "Mr Rudel"))
 	for text, want := range map[string]error{
 		"so rude": ErrSwears, " ": ErrInvalid, strings.Repeat("é", 201): ErrInvalid, "a\x00b": ErrInvalid, "a\u202eb": ErrInvalid,
+		"\u200b \u3164": ErrInvalid,
 	} {
 		require.ErrorIs(t, refusal(s.Type(text)), want)
 		require.ErrorIs(t, refusal(s.Edit("a", text)), want)

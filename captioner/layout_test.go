@@ -164,3 +164,10 @@ func TestFinalCuesKeepTheRules(t *testing.T) {
 		}
 	})
 }
+
+// A glossary's terms and taught glosses reach the layout as they were typed.
+func TestNoOverrideOrInvisibleWordReachesACue(t *testing.T) {
+	var layout Layout
+	require.Equal(t, []string{`a true "Rain in Perth"`}, summary(layout.Sentence(sentence("a", 1, 2, true, "Rain \u200b in \u202ePerth"), seconds(2))))
+	require.Empty(t, layout.Sentence(sentence("b", 5, 6, true, "\u3164"), seconds(6)))
+}

@@ -6,6 +6,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"signwire/internal/visible"
 	pb "signwire/proto/signwire/v1"
 )
 
@@ -38,7 +39,7 @@ func shownWords(sentence *pb.Sentence) []word {
 
 // marked keeps words that were only read from passing for a sentence.
 func marked(read *pb.Word, fragment bool) string {
-	text := strings.TrimSpace(read.GetText())
+	text := strings.TrimSpace(visible.Text(read.GetText()))
 	if text != "" && read.GetSign().GetHeadshake() {
 		text += headshakeMark
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"signwire/internal/visible"
 	pb "signwire/proto/signwire/v1"
 )
 
@@ -75,7 +76,7 @@ func (o Origin) Spelling(word *pb.Word) SpellingObject {
 	object := SpellingObject{
 		Span:    o.span("spelling", spelling.GetStart().AsDuration(), spelling.GetEnd().AsDuration(), spelling.GetConfidence()),
 		Letters: spelling.GetLetters(),
-		Word:    word.GetText(),
+		Word:    visible.Text(word.GetText()),
 	}
 	for _, other := range spelling.GetAlternatives() {
 		object.Alternatives = append(object.Alternatives, Alternative{other.GetLetters(), fraction(other.GetProbability())})

@@ -19,10 +19,7 @@ type Change map[string]json.RawMessage
 
 // changeable is all that the API can set. None of it is a path, a variable or a file to read a secret from.
 var changeable = map[string]func(*Channel, json.RawMessage) error{
-	"title": decoded("text", func(c *Channel, title string) error {
-		c.Title = title
-		return checkTitle(title)
-	}),
+	"title": decoded("text", (*Channel).setTitle),
 	"source": decoded("text", func(c *Channel, source string) error {
 		c.Source, c.TestSignal = source, false
 		return checkAddress(source)

@@ -74,3 +74,11 @@ func FuzzChange(f *testing.F) {
 		require.Empty(t, c.Glossary+c.Dictionary)
 	})
 }
+
+func TestATitleShowsAsItReads(t *testing.T) {
+	for text, want := range map[string]string{`{"title": "News \u202elive"}`: "News live", `{"title": "\u200b \u3164"}`: ""} {
+		got, err := change(t, text).Apply(Channel{Name: "news", Source: "news.mp4"})
+		require.NoError(t, err)
+		require.Equal(t, want, got.Title)
+	}
+}

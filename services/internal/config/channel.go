@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"signwire/internal/rtsp"
+	"signwire/internal/visible"
 )
 
 const (
@@ -107,6 +108,12 @@ func CheckThreshold(threshold float32) error {
 		return fmt.Errorf("a threshold must be from %v to 1, not %v", LeastThreshold, threshold)
 	}
 	return nil
+}
+
+// setTitle mends a title with invisible characters instead of refusing it, since they are pasted in unseen.
+func (c *Channel) setTitle(title string) error {
+	c.Title = visible.Text(title)
+	return checkTitle(title)
 }
 
 func checkTitle(title string) error {

@@ -176,7 +176,7 @@ func (r *fileReader) channel(node *yaml.Node) Channel {
 func (r *fileReader) channelKeys(c *Channel, password *string) keys {
 	return keys{
 		"name":  text(checked(&c.Name, CheckName)),
-		"title": text(checked(&c.Title, checkTitle)),
+		"title": text(c.setTitle),
 		"source": r.secret(r.SkipSources, func(source string) error {
 			if c.Source = source; isAddress(source) {
 				return checkAddress(source)
