@@ -74,7 +74,11 @@ func Caption(ctx context.Context, out io.Writer, paths []string, load func() (Mo
 	if err != nil {
 		return err
 	}
-	return runBatch(ctx, output, paths, load, options, reporter)
+	err = runBatch(ctx, output, paths, load, options, reporter)
+	if unwritten := output.flush(); unwritten != nil && err == nil {
+		return fmt.Errorf("write the captions: %w", unwritten)
+	}
+	return err
 }
 
 // A sink takes the items of a batch, one file after another.

@@ -31,17 +31,20 @@ type output struct {
 	vtt     *subtitle.VTTWriter
 	srt     *subtitle.SRTWriter
 	objects *json.Encoder
-	several bool
+	files   int
 
 	path    string
 	number  int
 	noted   bool
 	offset  time.Duration // where this video starts
 	lastEnd time.Duration // of the last cue written
+	// One video's cues wait here until it is known when the next cue starts. heldFrom is where that video starts.
+	held     []subtitle.Cue
+	heldFrom time.Duration
 }
 
 func newOutput(out io.Writer, format Format, files int) (o *output, err error) {
-	o = &output{several: files > 1}
+	o = &output{files: files}
 	switch format {
 	case VTT:
 		if o.vtt, err = subtitle.NewVTTWriter(out); err != nil {
@@ -62,8 +65,7 @@ func (o *output) begin(path string) {
 	o.path, o.number, o.noted = path, o.number+1, false
 }
 
-// end moves on by a video's length. A last cue that outlasts the video holds the next one's cues back
-// until it ends, and leaves the later videos where they are.
+// end moves on by a video's length.
 func (o *output) end(length time.Duration) {
 	o.offset += length
 }
@@ -76,24 +78,73 @@ func (o *output) write(next item) error {
 		return o.objects.Encode(next.object)
 	}
 	cue := *next.cue
-	if o.several {
+	if o.files > 1 {
 		// An id that came again would replace the earlier file's cue.
 		cue.ID = fmt.Sprintf("f%d-%s", o.number, cue.ID)
 	}
 	if o.objects != nil {
 		return o.objects.Encode(subtitle.Origin{File: o.path}.Cue(cue))
 	}
-	shift := max(o.offset, o.lastEnd-cue.Start)
-	cue.Start, cue.End = cue.Start+shift, cue.End+shift
-	o.lastEnd = cue.End
-	if o.srt != nil {
-		return o.srt.Write(cue)
-	}
-	if o.several && !o.noted {
+	cue.Start, cue.End = cue.Start+o.offset, cue.End+o.offset
+	if !o.noted {
 		o.noted = true
-		if err := o.vtt.Note(fmt.Sprintf("%s starts at %.3f s", o.path, o.offset.Seconds())); err != nil {
+		if err := o.open(cue.Start); err != nil {
 			return err
 		}
 	}
-	return o.vtt.Write(cue)
+	o.held = append(o.held, cue)
+	if o.number == o.files {
+		return o.flush()
+	}
+	return nil
+}
+
+// open makes way for a video's first cue.
+func (o *output) open(start time.Duration) error {
+	endBy(o.held, max(o.heldFrom, o.lastEnd), start)
+	o.heldFrom = o.offset
+	if err := o.flush(); err != nil || o.vtt == nil || o.files == 1 {
+		return err
+	}
+	return o.vtt.Note(fmt.Sprintf("%s starts at %.3f s", o.path, o.offset.Seconds()))
+}
+
+// endBy shortens the cues that would still show at a limit, so that the next video's cues stay on its signing.
+// The last cue that starts in time shares what is left with those after it. If none does, they start at earliest.
+func endBy(cues []subtitle.Cue, earliest, limit time.Duration) {
+	if len(cues) == 0 || cues[len(cues)-1].End <= limit {
+		return
+	}
+	for len(cues) > 1 && cues[1].Start < limit {
+		cues = cues[1:]
+	}
+	from, to := cues[0].Start, cues[len(cues)-1].End
+	start := from
+	if start >= limit {
+		start = earliest
+	}
+	scaled := func(at time.Duration) time.Duration {
+		return start + time.Duration(float64(at-from)/float64(to-from)*float64(limit-start))
+	}
+	for i, cue := range cues {
+		cues[i].Start, cues[i].End = scaled(cue.Start), scaled(cue.End)
+	}
+}
+
+// flush writes the cues that are held.
+func (o *output) flush() (err error) {
+	held := o.held
+	o.held = nil
+	for _, cue := range held {
+		if o.srt != nil {
+			err = o.srt.Write(cue)
+		} else {
+			err = o.vtt.Write(cue)
+		}
+		if err != nil {
+			return err
+		}
+		o.lastEnd = cue.End
+	}
+	return nil
 }

@@ -30,16 +30,38 @@ func threeVideos(t *testing.T, format Format) string {
 		}
 		out.end(2 * time.Second)
 	}
+	require.NoError(t, out.flush())
 	return text.String()
 }
 
 func TestSeveralVideosMakeOneValidDocument(t *testing.T) {
 	require.Equal(t, "WEBVTT\n\n"+
-		"NOTE a.mp4 starts at 0.000 s\n\nf1-s0\n00:00:01.000 --> 00:00:04.500\nPerth\n\n"+
-		"NOTE c.mp4 starts at 4.000 s\n\nf3-s0\n00:00:04.500 --> 00:00:05.500\nR&amp;D\n\n", threeVideos(t, VTT))
-	require.Equal(t, "1\n00:00:01,000 --> 00:00:04,500\nPerth\n\n2\n00:00:04,500 --> 00:00:05,500\nR&D\n\n", threeVideos(t, SRT))
+		"NOTE a.mp4 starts at 0.000 s\n\nf1-s0\n00:00:01.000 --> 00:00:04.000\nPerth\n\n"+
+		"NOTE c.mp4 starts at 4.000 s\n\nf3-s0\n00:00:04.000 --> 00:00:05.000\nR&amp;D\n\n", threeVideos(t, VTT))
+	require.Equal(t, "1\n00:00:01,000 --> 00:00:04,000\nPerth\n\n2\n00:00:04,000 --> 00:00:05,000\nR&D\n\n", threeVideos(t, SRT))
 	require.Equal(t, `{"type":"signer"}
 {"type":"cue","start":1,"end":4.5,"confidence":0,"file":"a.mp4","id":"f1-s0","text":"Perth","final":true}
 {"type":"cue","start":0,"end":1,"confidence":0,"file":"c.mp4","id":"f3-s0","text":"R&D","final":true}
 `, threeVideos(t, JSONL))
+}
+
+func TestCuesOfShortVideosStayOnTheirVideos(t *testing.T) {
+	const videos, length = 20, 200 * time.Millisecond
+	var text strings.Builder
+	out, err := newOutput(&text, SRT, videos)
+	require.NoError(t, err)
+	for range videos {
+		out.begin("clip.mp4")
+		require.NoError(t, out.write(item{cue: &subtitle.Cue{End: time.Second, Text: "Rain"}}))
+		require.NoError(t, out.write(item{cue: &subtitle.Cue{Start: time.Second, End: 2 * time.Second, Text: "Perth"}}))
+		out.end(length)
+	}
+	require.NoError(t, out.flush())
+	cues, err := subtitle.Read(strings.NewReader(text.String()))
+	require.NoError(t, err)
+	require.Len(t, cues, 2*videos)
+	for i, cue := range cues[:len(cues)-1] {
+		require.Equal(t, time.Duration(i)*length/2, cue.Start)
+		require.Equal(t, cue.End, cues[i+1].Start)
+	}
 }
