@@ -204,3 +204,22 @@ func FuzzReadFLV(f *testing.F) {
 		require.Error(t, readFLV(bufio.NewReader(bytes.NewReader(data)), func(p picture) { require.NotEmpty(t, p.annexB) }))
 	})
 }
+
+func TestManySlicesWithAMarkerOnEachPacketGiveTheSameFrames(t *testing.T) {
+	t.Parallel()
+	// The picture has 80 macroblocks.
+	clean := encode(t, "-t 1 -x264-params slice-max-mbs=1 "+plain)
+	marked := clean
+	marked.Packets = slices.Clone(clean.Packets)
+	for i := range marked.Packets {
+		marked.Packets[i].Marker = true
+	}
+	cleanSink, markedSink := serve(t, clean, rtsptest.Options{}), serve(t, marked, rtsptest.Options{})
+	want, got := cleanSink.take(t, 20, 0).videos, markedSink.take(t, 20, 0).videos
+	for n := range want {
+		require.GreaterOrEqual(t, bytes.Count(want[n].Data, []byte{0, 0, 1}), 80)
+		require.Equal(t, want[n].Data, got[n].Data)
+	}
+	require.Equal(t, slices.Repeat([]time.Duration{frameTime}, 19), stepsOf(got))
+	require.Len(t, decode(t, got), 20)
+}

@@ -60,8 +60,7 @@ type shown struct {
 func spsOf(t *testing.T, keyframe *pb.Video) *h264.SPS {
 	t.Helper()
 	require.True(t, keyframe.Keyframe)
-	var units h264.AnnexB
-	require.NoError(t, units.Unmarshal(keyframe.Data))
+	units := bytes.Split(keyframe.Data, []byte{0, 0, 0, 1})[1:]
 	var sps h264.SPS
 	require.NoError(t, sps.Unmarshal(units[0]))
 	return &sps

@@ -29,6 +29,8 @@ type router struct {
 	// What is added to the source's times to close up its jumps, and with that the last time and the highest.
 	shift, last, highest time.Duration
 	videoAt, soundAt     time.Time
+	// When a frame last came that was too large to keep.
+	tooLargeAt time.Time
 
 	// The stream has shown B-frames or recovery points, whatever its SPS says.
 	obstacle string
@@ -47,6 +49,10 @@ func newRouter(out *output) *router {
 }
 
 func (r *router) route(ctx context.Context, frame rtsp.Frame) error {
+	if frame.TooLarge {
+		r.leaveOut(frame)
+		return nil
+	}
 	if r.out.tap != nil {
 		r.out.tap(frame)
 	}
@@ -69,6 +75,14 @@ func (r *router) route(ctx context.Context, frame rtsp.Frame) error {
 		return r.transcode(ctx, frame, annexB(units), shapeOf(frame.Codec, units))
 	}
 	return r.transcode(ctx, frame, bytes.Join(units, nil), shapeOf(frame.Codec, units))
+}
+
+// leaveOut says why a frame was not kept. The next one comes as damaged.
+func (r *router) leaveOut(frame rtsp.Frame) {
+	if len(frame.Parameters) > 0 && frame.Codec == rtsp.H264 {
+		r.stream.describe(frame.Parameters)
+	}
+	r.tooLargeAt = frame.Arrived
 }
 
 // follow closes up a jump, which ffmpeg could not cross, and reports whether the frame is shown before the last.
@@ -152,6 +166,8 @@ func shapeOf(codec rtsp.Codec, units [][]byte) []byte {
 // awaited names what keeps the picture from going out.
 func (r *router) awaited() string {
 	switch {
+	case time.Since(r.tooLargeAt) < largestStep:
+		return "a keyframe within the limit of 8 MiB: lower the feed's bit rate"
 	case time.Since(r.videoAt) < latePicture && r.transcoder != nil:
 		return "a keyframe, or for the transcoder to catch up"
 	case time.Since(r.videoAt) < latePicture:

@@ -24,6 +24,8 @@ type payload struct {
 	frame     Frame
 	clockRate int
 	start     func() (decode, error)
+	// Set for H.264 and H.265, whose start only checks that the SDP's mode of packing is one that can be read.
+	syntax *nalSyntax
 }
 
 // videoPayload fails on a format that cannot be read.
@@ -32,8 +34,10 @@ func videoPayload(offered format.Format) (payload, error) {
 	switch f := offered.(type) {
 	case *format.H264:
 		p.frame, p.start = Frame{Codec: H264, Parameters: [][]byte{f.SPS, f.PPS}}, inUnits(f.CreateDecoder)
+		p.syntax = h264Syntax()
 	case *format.H265:
 		p.frame, p.start = Frame{Codec: H265, Parameters: [][]byte{f.VPS, f.SPS, f.PPS}}, inUnits(f.CreateDecoder)
+		p.syntax = h265Syntax()
 	case *format.AV1:
 		p.frame.Codec, p.start = AV1, then(inUnits(f.CreateDecoder), func(units [][]byte) ([][]byte, error) {
 			data, err := av1.Bitstream(units).Marshal()

@@ -45,6 +45,8 @@ type Frame struct {
 	Arrived time.Time
 	// Packets were lost since the frame before, or from the start of this one.
 	Damaged bool
+	// The picture was over 8 MiB, and has no units.
+	TooLarge bool
 	// Whether the frame came inside MPEG-TS.
 	InTransport bool
 

@@ -31,18 +31,21 @@ func NewWebRTCReceiver(video Codec, deliver func(Frame)) (*Receiver, error) {
 		return nil, err
 	}
 	sound, _ := soundPayload(&format.Opus{ChannelCount: 2})
-	return &Receiver{deliver: deliver, video: newDepacketizer(picture), sound: newDepacketizer(sound)}, nil
+	receiver := &Receiver{deliver: deliver, video: newDepacketizer(picture), sound: newDepacketizer(sound)}
+	// WebRTC's own receivers end a frame at its marker, so its senders have to set it rightly.
+	receiver.video.assembler.markerProved = true
+	return receiver, nil
 }
 
 // Video takes a packet of the picture.
 func (r *Receiver) Video(packet *rtp.Packet, arrived time.Time) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	switch frame, complete := r.video.add(packet, arrived); {
-	case !complete:
-	case frame.Codec == transportStream:
-		r.transport.add(frame, r.deliver)
-	default:
+	for _, frame := range r.video.add(packet, arrived) {
+		if frame.Codec == transportStream {
+			r.transport.add(frame, r.deliver)
+			continue
+		}
 		r.aligner.video.observe(frame)
 		r.deliver(frame)
 	}
@@ -52,7 +55,7 @@ func (r *Receiver) Video(packet *rtp.Packet, arrived time.Time) {
 func (r *Receiver) Sound(packet *rtp.Packet, arrived time.Time) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	if frame, complete := r.sound.add(packet, arrived); complete {
+	for _, frame := range r.sound.add(packet, arrived) {
 		var placed bool
 		if frame.Time, placed = r.aligner.place(frame); placed {
 			r.deliver(frame)

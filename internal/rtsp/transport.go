@@ -15,7 +15,7 @@ const (
 	syncByte            = 0x47
 	pesHeaderSize       = 9
 	ptsSize             = 5
-	// The largest picture that the RTP decoders take too.
+	// The largest picture that is taken, from RTP too.
 	largestUnit = h264.MaxAccessUnitSize
 )
 
@@ -76,6 +76,10 @@ func (r *transportReader) add(run Frame, deliver func(Frame)) {
 					deliver(frame)
 				}
 			})
+			if len(e.data) > largestUnit {
+				e.lose()
+				deliver(Frame{Codec: e.codec, Arrived: run.Arrived, Damaged: true, TooLarge: true, InTransport: true, Sound: e == &r.sound})
+			}
 		}
 	}
 }
@@ -110,9 +114,7 @@ func (e *elementary) add(payload []byte, starts bool, count byte, restarts bool,
 	if e.data == nil {
 		return
 	}
-	if e.data = append(e.data, payload...); len(e.data) > largestUnit {
-		e.lose()
-	}
+	e.data = append(e.data, payload...)
 	// Video may leave its length at zero, and then ends where the next starts.
 	if len(e.data) >= pesHeaderSize {
 		if length := int(binary.BigEndian.Uint16(e.data[4:])); length > 0 && len(e.data) >= 6+length {
