@@ -223,3 +223,22 @@ func TestManySlicesWithAMarkerOnEachPacketGiveTheSameFrames(t *testing.T) {
 	require.Equal(t, slices.Repeat([]time.Duration{frameTime}, 19), stepsOf(got))
 	require.Len(t, decode(t, got), 20)
 }
+
+func TestARedirectIsFollowedAtAnyStep(t *testing.T) {
+	t.Parallel()
+	const password = "sesame"
+	feed := encode(t, "-t 0.4 "+plain)
+	for _, step := range []string{"OPTIONS", "DESCRIBE", "SETUP", "PLAY", "REDIRECT"} {
+		t.Run(step, func(t *testing.T) {
+			t.Parallel()
+			origin := rtsptest.Serve(t, feed, rtsptest.Options{Password: password})
+			front := rtsptest.Serve(t, feed, rtsptest.Options{RedirectAt: step, RedirectTo: origin})
+			sink := record(t, "rtsp://"+rtsptest.User+":"+password+"@"+front+"/news")
+			require.True(t, sink.frames(t, 5)[0].Keyframe)
+		})
+	}
+	t.Run("a loop is named", func(t *testing.T) {
+		t.Parallel()
+		serve(t, feed, rtsptest.Options{RedirectAt: "DESCRIBE"}).reason(t, "redirected more than 10 times")
+	})
+}

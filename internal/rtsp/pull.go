@@ -32,11 +32,34 @@ const (
 // the server plays, and deliver from one goroutine at a time; deliver must not block. For rtsps:// the server's
 // certificate must come from one of the authorities, or from the system's if they are nil.
 //
-// It asks for TCP, which loses nothing and crosses firewalls, and for UDP only if the server refuses.
+// It asks for TCP, which loses nothing and crosses firewalls, and for UDP only if the server refuses. It follows
+// redirects, and calls connected again if one comes while it plays.
 func Pull(ctx context.Context, address Address, authorities *x509.CertPool, connected func(), deliver func(Frame)) error {
 	p := puller{address: address, authorities: authorities, connected: connected, deliver: deliver}
+	for range maxRedirects + 1 {
+		connection, hangUp := context.WithCancel(ctx)
+		p.redirection = &redirection{hangUp: hangUp}
+		err := p.pullAnyhow(connection)
+		hangUp()
+		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case p.redirection.location == "":
+			return explain(err, p.address)
+		}
+		if p.address, err = p.redirection.target(p.address); err != nil {
+			return err
+		}
+		p.moved = true
+	}
+	return errRedirectLoop
+}
+
+// pullAnyhow tries each transport in turn.
+func (p puller) pullAnyhow(ctx context.Context) error {
 	err := p.pull(ctx, gortsplib.TransportTCP)
-	if p.srtp = address.url.Scheme == "rtsps"; p.srtp && refusedTransport(err) {
+	p.srtp = p.address.url.Scheme == "rtsps"
+	if p.srtp && refusedTransport(err) {
 		err = p.pull(ctx, gortsplib.TransportTCP)
 	}
 	if refusedTransport(err) {
@@ -44,10 +67,7 @@ func Pull(ctx context.Context, address Address, authorities *x509.CertPool, conn
 			err = fmt.Errorf("%w over UDP, and the server refuses TCP: allow TCP there, or let UDP through the firewall", err)
 		}
 	}
-	if ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return explain(err, address)
+	return err
 }
 
 func refusedTransport(err error) bool {
@@ -59,6 +79,9 @@ type puller struct {
 	authorities *x509.CertPool
 	connected   func()
 	deliver     func(Frame)
+	redirection *redirection
+	// The feed has been redirected, so its first picture does not follow on from any that was delivered.
+	moved bool
 	// Whether to take SRTP where it is offered. Inside TLS it adds nothing, and this gortsplib rejects the keys that
 	// newer servers send, so it is only for a server that insists.
 	srtp bool
@@ -87,7 +110,10 @@ func (p puller) client(ctx context.Context, transport gortsplib.Transport) *gort
 		OnResponse: func(response *base.Response) {
 			_ = conn.SetReadDeadline(time.Time{})
 			mendDescription(response)
+			p.redirection.onResponse(response)
 		},
+		OnRequest:       p.redirection.onRequest,
+		OnServerRequest: p.redirection.onServerRequest,
 		// The defaults of these three print to the standard logger.
 		OnPacketsLost:     func(uint64) {},
 		OnDecodeError:     func(error) {},
@@ -118,6 +144,9 @@ func (p puller) pull(ctx context.Context, transport gortsplib.Transport) error {
 	receiver := &Receiver{video: newDepacketizer(video.payload), deliver: func(frame Frame) {
 		if !frame.Sound && len(heard) == 0 {
 			heard <- struct{}{}
+		}
+		if !frame.Sound && p.moved {
+			frame.Damaged, p.moved = true, false
 		}
 		p.deliver(frame)
 	}}

@@ -1,7 +1,9 @@
 package rtsptest
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"net"
 	"strconv"
 	"sync"
@@ -42,6 +44,9 @@ type Options struct {
 	SDP func(string) string
 	// No RTCP sender reports are sent.
 	NoReports bool
+	// Requests of this method, such as "OPTIONS", are sent to the same path at the HOST:PORT in RedirectTo, or at this
+	// server again if that is empty. With "REDIRECT" the server sends that request instead of answering PLAY.
+	RedirectAt, RedirectTo string
 }
 
 // Serve plays a feed in real time to each client from its start, and then goes silent. It returns HOST:PORT.
@@ -99,6 +104,33 @@ type player struct {
 	stream  *gortsplib.ServerStream
 	ready   chan struct{} // closed once stream is set
 	playing sync.WaitGroup
+	// The request that each connection is being answered for.
+	requests sync.Map
+}
+
+func (p *player) OnRequest(conn *gortsplib.ServerConn, request *base.Request) {
+	p.requests.Store(conn, request)
+}
+
+// redirect reports whether it has sent the client elsewhere.
+func (p *player) redirect(conn *gortsplib.ServerConn, response *base.Response) bool {
+	stored, _ := p.requests.Load(conn)
+	request, _ := stored.(*base.Request)
+	if p.options.RedirectAt == "" || request == nil {
+		return false
+	}
+	location := request.URL.CloneWithoutCredentials()
+	location.Host = cmp.Or(p.options.RedirectTo, location.Host)
+	switch {
+	case string(request.Method) == p.options.RedirectAt:
+		response.StatusCode, response.Body = base.StatusFound, nil
+		response.Header["Location"] = base.HeaderValue{location.String()}
+	case request.Method == base.Play && p.options.RedirectAt == "REDIRECT":
+		_, _ = fmt.Fprintf(conn.NetConn(), "REDIRECT %s RTSP/1.0\r\nCSeq: 1\r\nLocation: %s\r\n\r\n", request.URL, location)
+	default:
+		return false
+	}
+	return true
 }
 
 func (p *player) OnDescribe(ctx *gortsplib.ServerHandlerOnDescribeCtx) (*base.Response, *gortsplib.ServerStream, error) {
@@ -125,6 +157,9 @@ func (p *player) OnPlay(ctx *gortsplib.ServerHandlerOnPlayCtx) (*base.Response, 
 
 // OnResponse starts to play as PLAY is answered, which is the first moment at which no packet is lost.
 func (p *player) OnResponse(conn *gortsplib.ServerConn, response *base.Response) {
+	if p.redirect(conn, response) {
+		return
+	}
 	if len(response.Body) > 0 && p.options.SDP != nil {
 		response.Body = []byte(p.options.SDP(string(response.Body)))
 	}
