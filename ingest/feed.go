@@ -45,6 +45,7 @@ func Authorities(path string) (*x509.CertPool, error) {
 // feed is a source on an RTSP server.
 type feed struct {
 	address     rtsp.Address
+	stream      int
 	authorities *x509.CertPool
 }
 
@@ -52,7 +53,7 @@ func (f feed) String() string { return f.address.String() }
 
 func (f feed) play(ctx context.Context, out *output) error {
 	return relay(ctx, f, out, func(ctx context.Context, connected func(), deliver func(rtsp.Frame)) error {
-		return rtsp.Pull(ctx, f.address, f.authorities, connected, deliver)
+		return rtsp.Pull(ctx, f.address, f.stream, f.authorities, connected, deliver)
 	})
 }
 

@@ -36,19 +36,19 @@ type outlet struct {
 }
 
 // pictureOutlet is FLV, which gives each frame's time and length.
-func pictureOutlet(options []string, deliver func(picture)) outlet {
+func pictureOutlet(stream int, options []string, deliver func(picture)) outlet {
 	return outlet{
-		options: slices.Concat(options, []string{"-map", "0:V:0", "-flvflags", "no_duration_filesize", "-f", "flv"}),
+		options: slices.Concat(options, []string{"-map", fmt.Sprint("0:", stream), "-flvflags", "no_duration_filesize", "-f", "flv"}),
 		read:    func(in *bufio.Reader) error { return readFLV(in, deliver) },
 	}
 }
 
 // soundOutlet is stereo Opus in Ogg, a packet to a page. The resampler fills and trims the sound to keep it on its
 // timestamps, so that it neither drifts nor slips after a loss.
-func soundOutlet(options []string, deliver func(sound)) outlet {
+func soundOutlet(stream int, options []string, deliver func(sound)) outlet {
 	return outlet{
 		options: slices.Concat(options, []string{
-			"-map", "0:a:0", "-af", "aresample=48000:async=1:min_hard_comp=0.02", "-ac", "2",
+			"-map", fmt.Sprint("0:", stream), "-af", "aresample=48000:async=1:min_hard_comp=0.02", "-ac", "2",
 			"-c:a", "libopus", "-b:a", "96k", "-compression_level", "5", "-page_duration", "1", "-f", "ogg",
 		}),
 		read: func(in *bufio.Reader) error { return readOgg(in, deliver) },

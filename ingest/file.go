@@ -24,17 +24,19 @@ const (
 // file is a source that plays a video file at its own speed, in a loop.
 type file struct {
 	path string
+	// The number of the video stream that was asked for, or 0.
+	stream int
 }
 
-func openFile(ctx context.Context, path string) (Source, error) {
-	if err := decodable(ctx, path); err != nil {
+func openFile(ctx context.Context, path string, stream int) (Source, error) {
+	if err := decodable(ctx, path, stream); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	return file{path: path}, nil
+	return file{path: path, stream: stream}, nil
 }
 
-func decodable(ctx context.Context, path string) error {
-	frames, err := video.OpenFile(ctx, path)
+func decodable(ctx context.Context, path string, stream int) error {
+	frames, err := video.OpenStream(ctx, path, stream)
 	if err != nil {
 		return err
 	}
@@ -65,14 +67,20 @@ func (f file) play(ctx context.Context, out *output) error {
 	return failure
 }
 
-func (f file) input() []string {
-	return []string{"-protocol_whitelist", "file", "-i", "file:" + f.path}
+// inspect chooses the streams to play, and describes them.
+func (f file) inspect(ctx context.Context) (video.Selection, contents, error) {
+	chosen, err := video.Select(ctx, f.path, f.stream)
+	if err != nil {
+		return chosen, contents{}, err
+	}
+	found, err := inspect(ctx, chosen.Input(), nil, chosen)
+	return chosen, found, err
 }
 
 // loop reads the file again and again, with times that run on from one pass to the next. The sound goes straight to
 // the output, where it waits for its picture.
 func (f file) loop(ctx context.Context, pictures chan<- picture, out *output) error {
-	found, err := inspect(ctx, f.input(), nil)
+	chosen, found, err := f.inspect(ctx)
 	if err != nil {
 		return err
 	}
@@ -81,14 +89,14 @@ func (f file) loop(ctx context.Context, pictures chan<- picture, out *output) er
 		out.treating(soundTrack, soundTreatment(found.sound.Codec))
 	}
 	for start := time.Duration(0); ; {
-		out.treating(videoTrack, videoTreatment(found.video.Codec, obstacle))
+		out.treating(videoTrack, videoTreatment(chosen.Name, found.video.Codec, obstacle))
 		p := pass{start: start, deliverSound: out.sound, deliverPicture: func(p picture) {
 			select {
 			case pictures <- p:
 			case <-ctx.Done():
 			}
 		}}
-		err := runFFmpeg(ctx, liveWatchdog(), f.input(), nil, p.outlets(obstacle == "", withSound)...)
+		err := runFFmpeg(ctx, liveWatchdog(), chosen.Input(), nil, p.outlets(chosen, obstacle == "", withSound)...)
 		switch {
 		case errors.Is(err, ffmpeg.ErrHung):
 			return err
@@ -120,16 +128,16 @@ type pass struct {
 	early []sound
 }
 
-func (p *pass) outlets(untouched, withSound bool) []outlet {
+func (p *pass) outlets(chosen video.Selection, untouched, withSound bool) []outlet {
 	// ffmpeg would move each output on its own to keep its times above zero.
 	offset := []string{"-output_ts_offset", "60"}
-	video := encoding()
+	codec := encoding()
 	if untouched {
-		video = []string{"-c:v", "copy"}
+		codec = []string{"-c:v", "copy"}
 	}
-	outlets := []outlet{pictureOutlet(slices.Concat(offset, video), p.picture)}
+	outlets := []outlet{pictureOutlet(chosen.Picture, slices.Concat(offset, codec), p.picture)}
 	if withSound {
-		outlets = append(outlets, soundOutlet(offset, p.sound))
+		outlets = append(outlets, soundOutlet(chosen.Sound, offset, p.sound))
 	}
 	return outlets
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/pion/rtp"
 	"github.com/stretchr/testify/require"
+
+	"signwire/internal/video"
 )
 
 func FuzzAccessUnits(f *testing.F) {
@@ -30,7 +32,7 @@ func FuzzProbeReport(f *testing.F) {
 	f.Add([]byte(`{"format": {"format_name": "flv"}, "streams": [{"codec_type": "audio", "codec_name": "aac"},
 		{"codec_type": "video", "codec_name": "h264", "profile": "High", "pix_fmt": "yuv420p", "side_data_list": [{"rotation": 0}]}]}`))
 	f.Fuzz(func(t *testing.T, output []byte) {
-		if found, err := parseReport(output); err == nil {
+		if found, err := parseReport(output, video.Selection{}); err == nil {
 			require.Equal(t, "video", found.video.Type)
 			require.True(t, found.video.Codec == "h264" || found.obstacle() == otherCodec)
 		}

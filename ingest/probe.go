@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"signwire/internal/rtsp"
+	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
 )
 
@@ -129,13 +130,18 @@ func (p *prober) tap(frame rtsp.Frame) {
 	}
 }
 
-func (p *prober) describe(ctx context.Context, source Source) string {
+func (p *prober) inspect(ctx context.Context, source Source) (contents, error) {
+	if f, isFile := source.(file); isFile {
+		_, found, err := f.inspect(ctx)
+		return found, err
+	}
 	format, _ := sampleForm(p.codec)
 	input := []string{"-analyzeduration", "60000000", "-probesize", fmt.Sprint(largestSample), "-f", format, "-i", "pipe:0"}
-	if f, isFile := source.(file); isFile {
-		input = f.input()
-	}
-	found, err := inspect(ctx, input, bytes.NewReader(p.sample))
+	return inspect(ctx, input, bytes.NewReader(p.sample), video.Selection{Sound: video.NoSound})
+}
+
+func (p *prober) describe(ctx context.Context, source Source) string {
+	found, err := p.inspect(ctx, source)
 	v := found.video
 	if err != nil || v.Width == 0 {
 		return "of unknown size"

@@ -69,7 +69,7 @@ func (r *router) route(ctx context.Context, frame rtsp.Frame) error {
 		}
 		return r.routeH264(ctx, frame)
 	}
-	r.out.treating(videoTrack, videoTreatment(frame.Codec, otherCodec))
+	r.out.treating(videoTrack, videoTreatment(frame.Stream, frame.Codec, otherCodec))
 	units := slices.Concat(frame.Parameters, frame.Units)
 	if frame.Codec == rtsp.H265 {
 		return r.transcode(ctx, frame, annexB(units), shapeOf(frame.Codec, units))
@@ -114,7 +114,7 @@ func (r *router) routeH264(ctx context.Context, frame rtsp.Frame) error {
 		r.obstacle = cmp.Or(r.obstacle, recoveryPoints)
 	}
 	obstacle := cmp.Or(r.stream.obstacle, r.obstacle)
-	r.out.treating(videoTrack, videoTreatment(frame.Codec, obstacle))
+	r.out.treating(videoTrack, videoTreatment(frame.Stream, frame.Codec, obstacle))
 	if obstacle != "" {
 		r.passing, r.midstream = false, false
 		if r.transcoder == nil && !unit.keyframe && !unit.recoveryPoint {

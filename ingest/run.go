@@ -43,14 +43,19 @@ type Source interface {
 // Open checks an RTSP address or the path of a video file. It does not connect. The certificate of an rtsps://
 // server must come from one of the [Authorities], or from the system's if they are nil.
 func Open(ctx context.Context, source string, authorities *x509.CertPool) (Source, error) {
+	return OpenStream(ctx, source, 0, authorities)
+}
+
+// OpenStream is [Open] for one of a source's video streams, counted from 1. With 0 it is the one that a player would show.
+func OpenStream(ctx context.Context, source string, stream int, authorities *x509.CertPool) (Source, error) {
 	if !strings.Contains(source, "://") {
-		return openFile(ctx, source)
+		return openFile(ctx, source, stream)
 	}
 	address, err := rtsp.ParseAddress(source)
 	if err != nil {
 		return nil, err
 	}
-	return feed{address: address, authorities: authorities}, nil
+	return feed{address: address, stream: stream, authorities: authorities}, nil
 }
 
 // Sink receives what [Run] makes, from one goroutine at a time. Its methods must not block.

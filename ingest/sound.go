@@ -37,7 +37,7 @@ func (r *soundRouter) route(ctx context.Context, frame rtsp.Frame) {
 	case len(frame.Units) == 0:
 		r.out.treating(soundTrack, fmt.Sprintf("%q, left out because it cannot be read: send AAC, MP2, AC-3, G.711 or Opus", frame.Codec))
 	case frame.Codec == rtsp.Opus:
-		r.out.treating(soundTrack, videoTreatment(frame.Codec, ""))
+		r.out.treating(soundTrack, videoTreatment("", frame.Codec, ""))
 		r.out.sound(sound{opus: frame.Units[0], time: frame.Time})
 	default:
 		r.transcode(ctx, frame)
@@ -111,7 +111,7 @@ func startSoundTranscoder(ctx context.Context, first rtsp.Frame, deliver func(so
 	running.Go(func() {
 		// This ends a write that ffmpeg will never read.
 		defer stdin.Close()
-		end(cmp.Or(runFFmpeg(ctx, watchdog, arguments, stdin, soundOutlet(nil, func(s sound) {
+		end(cmp.Or(runFFmpeg(ctx, watchdog, arguments, stdin, soundOutlet(0, nil, func(s sound) {
 			s.time += zero
 			deliver(s)
 		})), errors.New("ffmpeg stopped")))

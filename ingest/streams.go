@@ -10,6 +10,7 @@ import (
 
 	"signwire/internal/ffmpeg"
 	"signwire/internal/rtsp"
+	"signwire/internal/video"
 )
 
 // contents is what ffprobe finds in an input.
@@ -21,25 +22,23 @@ type contents struct {
 }
 
 type stream struct {
-	Type        string     `json:"codec_type"`
-	Codec       rtsp.Codec `json:"codec_name"`
-	Profile     string     `json:"profile"`
-	Width       int        `json:"width"`
-	Height      int        `json:"height"`
-	Reordered   int        `json:"has_b_frames"`
-	Pixels      string     `json:"pix_fmt"`
-	Fields      string     `json:"field_order"`
-	Aspect      string     `json:"sample_aspect_ratio"`
-	Disposition struct {
-		Cover int `json:"attached_pic"`
-	} `json:"disposition"`
-	SideData []struct {
+	Index     int        `json:"index"`
+	Type      string     `json:"codec_type"`
+	Codec     rtsp.Codec `json:"codec_name"`
+	Profile   string     `json:"profile"`
+	Width     int        `json:"width"`
+	Height    int        `json:"height"`
+	Reordered int        `json:"has_b_frames"`
+	Pixels    string     `json:"pix_fmt"`
+	Fields    string     `json:"field_order"`
+	Aspect    string     `json:"sample_aspect_ratio"`
+	SideData  []struct {
 		Rotation float64 `json:"rotation"`
 	} `json:"side_data_list"`
 }
 
-// inspect finds the first picture and the first sound. stdin may be nil.
-func inspect(ctx context.Context, input []string, stdin io.Reader) (contents, error) {
+// inspect describes the chosen picture and sound. stdin may be nil.
+func inspect(ctx context.Context, input []string, stdin io.Reader, chosen video.Selection) (contents, error) {
 	command := ffmpeg.Command(ctx, "ffprobe", slices.Concat(input, []string{"-v", "error", "-of", "json", "-show_streams", "-show_format"})...)
 	var log logTail
 	command.Stdin, command.Stderr = stdin, &log
@@ -47,10 +46,10 @@ func inspect(ctx context.Context, input []string, stdin io.Reader) (contents, er
 	if err != nil {
 		return contents{}, fmt.Errorf("ffprobe: %w: %s", err, log.lastLine())
 	}
-	return parseReport(output)
+	return parseReport(output, chosen)
 }
 
-func parseReport(output []byte) (contents, error) {
+func parseReport(output []byte, chosen video.Selection) (contents, error) {
 	var report struct {
 		Format struct {
 			Name string `json:"format_name"`
@@ -61,10 +60,10 @@ func parseReport(output []byte) (contents, error) {
 		return contents{}, fmt.Errorf("read ffprobe's report: %w", err)
 	}
 	found := contents{container: report.Format.Name}
-	for _, s := range slices.Backward(report.Streams) {
-		if s.Type == "video" && s.Disposition.Cover == 0 {
+	for _, s := range report.Streams {
+		if s.Type == "video" && s.Index == chosen.Picture {
 			found.video = s
-		} else if s.Type == "audio" {
+		} else if s.Type == "audio" && s.Index == chosen.Sound {
 			found.sound = s
 		}
 	}

@@ -65,7 +65,7 @@ func startTranscoder(ctx context.Context, first rtsp.Frame, deliver func(picture
 		defer close(t.done)
 		// This ends a write that ffmpeg will never read.
 		defer stdin.Close()
-		t.err = cmp.Or(runFFmpeg(ctx, t.watchdog, arguments, stdin, pictureOutlet(encoding(), func(p picture) {
+		t.err = cmp.Or(runFFmpeg(ctx, t.watchdog, arguments, stdin, pictureOutlet(0, encoding(), func(p picture) {
 			p.arrived, p.time = t.arrival(p.time), t.zero+p.time
 			t.started.Store(true)
 			deliver(p)

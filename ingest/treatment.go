@@ -25,11 +25,16 @@ const (
 	otherContainer = "its container may not give each frame's time"
 )
 
-func videoTreatment(codec rtsp.Codec, obstacle string) string {
-	if obstacle == "" {
-		return nameOf(codec) + ", passed through untouched"
+// videoTreatment names the stream only if the source has several.
+func videoTreatment(stream string, codec rtsp.Codec, obstacle string) string {
+	subject := nameOf(codec)
+	if stream != "" {
+		subject += " in " + stream
 	}
-	return nameOf(codec) + ", transcoded to H.264 because " + obstacle
+	if obstacle == "" {
+		return subject + ", passed through untouched"
+	}
+	return subject + ", transcoded to H.264 because " + obstacle
 }
 
 func soundTreatment(codec rtsp.Codec) string { return nameOf(codec) + ", transcoded to Opus" }

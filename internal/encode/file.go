@@ -21,8 +21,9 @@ import (
 type Format struct {
 	Size      image.Point
 	FrameRate float64
-	// Sound names a file whose first audio track, if it has one, is copied along.
-	Sound string
+	// Sound names a file whose stream of the index SoundStream is copied along. It may be empty.
+	Sound       string
+	SoundStream int
 }
 
 // File is an MP4 being written. It appears under its name only when Finish succeeds, so a failure leaves any
@@ -68,7 +69,7 @@ func arguments(format Format, path string) []string {
 		"-framerate", strconv.FormatFloat(format.FrameRate, 'f', -1, 64), "-i", "pipe:0",
 	}
 	if format.Sound != "" {
-		args = append(args, "-protocol_whitelist", "file", "-i", "file:"+format.Sound, "-map", "0:v", "-map", "1:a:0?", "-c:a", "aac")
+		args = append(args, "-protocol_whitelist", "file", "-i", "file:"+format.Sound, "-map", "0:v", "-map", fmt.Sprint("1:", format.SoundStream), "-c:a", "aac")
 	}
 	keyframeEachSecond := strconv.Itoa(int(math.Ceil(format.FrameRate)))
 	return append(args,

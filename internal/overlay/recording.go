@@ -18,6 +18,9 @@ const linger = 1500 * time.Millisecond
 
 // Recording holds the poses and readings of one file: about 200 MB for an hour of video.
 type Recording struct {
+	// The number of the video stream that was read, as [video.Select] takes it.
+	VideoStream int
+
 	poses     []*pb.Pose
 	spellings []shownSpelling
 }
@@ -57,7 +60,7 @@ func (r *Recording) Write(ctx context.Context, source, out string) error {
 	if err := CheckPaths(source, out); err != nil {
 		return err
 	}
-	frames, err := video.OpenFile(ctx, source)
+	frames, err := video.OpenStream(ctx, source, r.VideoStream)
 	if err != nil {
 		return err
 	}
@@ -71,7 +74,11 @@ func (r *Recording) Write(ctx context.Context, source, out string) error {
 	if err != nil {
 		return err
 	}
-	file, err := encode.Create(ctx, out, encode.Format{Size: size, FrameRate: rate, Sound: source})
+	format := encode.Format{Size: size, FrameRate: rate}
+	if sound := frames.Selection().Sound; sound != video.NoSound {
+		format.Sound, format.SoundStream = source, sound
+	}
+	file, err := encode.Create(ctx, out, format)
 	if err != nil {
 		return err
 	}

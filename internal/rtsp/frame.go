@@ -45,6 +45,8 @@ type Frame struct {
 	Arrived time.Time
 	// Packets were lost since the frame before, or from the start of this one.
 	Damaged bool
+	// Which of several video streams it is, such as "video stream 1 of 2". It is empty for the only one.
+	Stream string
 	// The picture was over 8 MiB, and has no units.
 	TooLarge bool
 	// Whether the frame came inside MPEG-TS.

@@ -61,7 +61,7 @@ func FuzzTrack(f *testing.F) {
 			}
 			receiver, err := NewWebRTCReceiver(H264, func(frame Frame) { require.NotEmpty(t, frame.Codec) })
 			require.NoError(t, err)
-			if video, err := chooseVideo(&session); err == nil {
+			if video, _, err := chooseVideo(&session, 0); err == nil {
 				receiver.video = newDepacketizer(video.payload)
 			}
 			if sound, readable := soundPayload(session.Medias[0].Formats[0]); readable {

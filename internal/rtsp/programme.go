@@ -20,6 +20,8 @@ type stream struct {
 type table struct {
 	pid  uint16
 	data []byte
+	// What the last section was about. For a programme's table it is that programme's number.
+	subject uint16
 }
 
 // add returns the body of the section that a payload completes, if it has the wanted id and is in force.
@@ -38,20 +40,21 @@ func (t *table) add(payload []byte, starts bool, id byte) []byte {
 	if len(section) < sectionHeaderSize+checksumSize || section[0] != id || section[5]&1 == 0 {
 		return nil
 	}
+	t.subject = binary.BigEndian.Uint16(section[3:])
 	return section[sectionHeaderSize : len(section)-checksumSize]
 }
 
 func pidAt(data []byte) uint16 { return binary.BigEndian.Uint16(data) & 0x1fff }
 func lengthAt(data []byte) int { return int(binary.BigEndian.Uint16(data) & 0x0fff) }
 
-// firstProgramme returns the PID of a programme's table. Number 0 is the network's.
-func firstProgramme(body []byte) uint16 {
+// programmesOf reads an association table. Number 0 is the network's, and no programme.
+func programmesOf(body []byte) (listed []programme) {
 	for ; len(body) >= 4; body = body[4:] {
-		if binary.BigEndian.Uint16(body) != 0 {
-			return pidAt(body[2:])
+		if number := binary.BigEndian.Uint16(body); number != 0 {
+			listed = append(listed, programme{number: number, table: table{pid: pidAt(body[2:])}})
 		}
 	}
-	return 0
+	return listed
 }
 
 // streamsOf returns a programme's first picture and first sound that can be read.

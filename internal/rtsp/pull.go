@@ -1,6 +1,7 @@
 package rtsp
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"crypto/x509"
@@ -30,12 +31,13 @@ const (
 
 // Pull reads a feed until the connection fails or ctx is done, and always returns an error. It calls connected once
 // the server plays, and deliver from one goroutine at a time; deliver must not block. For rtsps:// the server's
-// certificate must come from one of the authorities, or from the system's if they are nil.
+// certificate must come from one of the authorities, or from the system's if they are nil. Of several
+// video streams it reads the one numbered stream, counted from 1, or with 0 the first.
 //
 // It asks for TCP, which loses nothing and crosses firewalls, and for UDP only if the server refuses. It follows
 // redirects, and calls connected again if one comes while it plays.
-func Pull(ctx context.Context, address Address, authorities *x509.CertPool, connected func(), deliver func(Frame)) error {
-	p := puller{address: address, authorities: authorities, connected: connected, deliver: deliver}
+func Pull(ctx context.Context, address Address, stream int, authorities *x509.CertPool, connected func(), deliver func(Frame)) error {
+	p := puller{address: address, stream: stream, authorities: authorities, connected: connected, deliver: deliver}
 	for range maxRedirects + 1 {
 		connection, hangUp := context.WithCancel(ctx)
 		p.redirection = &redirection{hangUp: hangUp}
@@ -76,6 +78,7 @@ func refusedTransport(err error) bool {
 
 type puller struct {
 	address     Address
+	stream      int
 	authorities *x509.CertPool
 	connected   func()
 	deliver     func(Frame)
@@ -136,7 +139,7 @@ func (p puller) pull(ctx context.Context, transport gortsplib.Transport) error {
 	for _, media := range session.Medias {
 		media.Secure = media.Secure && p.srtp
 	}
-	video, err := chooseVideo(session)
+	video, programme, err := chooseVideo(session, p.stream)
 	if err != nil {
 		return err
 	}
@@ -150,6 +153,7 @@ func (p puller) pull(ctx context.Context, transport gortsplib.Transport) error {
 		}
 		p.deliver(frame)
 	}}
+	receiver.transport.multiplex.wanted = programme
 	if err := video.setUp(client, session, receiver); err != nil {
 		return err
 	}
@@ -160,7 +164,11 @@ func (p puller) pull(ctx context.Context, transport gortsplib.Transport) error {
 		return err
 	}
 	p.connected()
-	return watch(client, heard)
+	err = watch(client, heard)
+	if errors.Is(err, errSilent) {
+		return cmp.Or(receiver.refusal(), err)
+	}
+	return err
 }
 
 // addSound never fails the feed, because the picture matters more.
@@ -209,20 +217,31 @@ func (t track) setUp(client *gortsplib.Client, session *description.Session, rec
 	return nil
 }
 
-func chooseVideo(session *description.Session) (track, error) {
-	refusal := errors.New("the feed has no video: waiting for it to bring a picture")
+// chooseVideo takes one of the tracks that can be read. If the only one is MPEG-TS, wanted counts its programmes instead.
+func chooseVideo(session *description.Session, wanted int) (chosen track, programme int, err error) {
+	var tracks []track
+	refusal := errNoVideo
 	for _, media := range session.Medias {
 		for _, offered := range media.Formats {
 			video, err := videoPayload(offered)
 			if err == nil {
-				return track{media, offered, video}, nil
+				tracks = append(tracks, track{media, offered, video})
+				break
 			}
 			if media.Type == description.MediaTypeVideo {
 				refusal = err
 			}
 		}
 	}
-	return track{}, refusal
+	if len(tracks) == 0 {
+		return track{}, 0, refusal
+	}
+	if len(tracks) == 1 && tracks[0].payload.frame.Codec == transportStream {
+		return tracks[0], wanted, nil
+	}
+	index, name, err := chooseStream(wanted, len(tracks))
+	tracks[index].payload.frame.Stream = name
+	return tracks[index], 0, err
 }
 
 // watch waits for the connection to fail. The client's own timeout is not enough, since sound or RTCP resets it.

@@ -73,3 +73,10 @@ func (r *Receiver) Report(sound bool, ntpTime uint64, rtpTime uint32) {
 		r.aligner.video.report(ntpTime, r.video.clock.at(uint64(rtpTime)))
 	}
 }
+
+// refusal says why no programme of an MPEG-TS is read, if that is known.
+func (r *Receiver) refusal() error {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.transport.multiplex.refusal
+}

@@ -84,6 +84,22 @@ func TestTransportStreamLosesOnlyThePictureThatIsCut(t *testing.T) {
 	require.Equal(t, whole[1].Units, cut[0].Units)
 }
 
+func TestAProgrammeWithAPictureIsChosenAndNamed(t *testing.T) {
+	data, err := os.ReadFile(testkit.FFmpeg(t, "three.ts", strings.Fields("-f lavfi -i sine -f lavfi -i testsrc2=s=64x48 -t 0.4 "+
+		"-map 0 -map 1 -map 1 -c:v:0 mpeg2video -c:v:1 libx264 -program program_num=4:st=0 -program program_num=5:st=1 -program program_num=6:st=2")...))
+	require.NoError(t, err)
+	for wanted, want := range map[int]string{
+		0: "mpeg2video, video stream 1 of 2 (programme 5)", 2: "h264, video stream 2 of 2 (programme 6)", 3: "there is no video stream 3: the feed has 2",
+	} {
+		r, got := transportReader{multiplex: multiplex{wanted: wanted}}, map[string]bool{}
+		r.add(Frame{Units: [][]byte{data}}, func(frame Frame) { got[string(frame.Codec)+", "+frame.Stream] = true })
+		if r.multiplex.refusal != nil {
+			got[r.multiplex.refusal.Error()] = true
+		}
+		require.Equal(t, map[string]bool{want: true}, got)
+	}
+}
+
 func FuzzTransportReader(f *testing.F) {
 	data := transportFile(f)
 	f.Add(data[:8*transportPacketSize])

@@ -2,6 +2,7 @@ package rtsp
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"slices"
 
@@ -19,12 +20,12 @@ const (
 	largestUnit = h264.MaxAccessUnitSize
 )
 
-// transportReader takes the picture and the first sound of an MPEG-TS's first programme. Each picture must start a
+// transportReader takes the picture and the first sound of one programme of an MPEG-TS. Each picture must start a
 // PES packet, as DVB and ATSC require. Its zero value is ready.
 type transportReader struct {
-	association, programme table
-	video, sound           elementary
-	clock                  counter
+	multiplex    multiplex
+	video, sound elementary
+	clock        counter
 }
 
 // elementary gathers the PES packets of one stream.
@@ -56,23 +57,16 @@ func (r *transportReader) add(run Frame, deliver func(Frame)) {
 			restarts = payload[0] > 0 && payload[1]&0x80 != 0
 			payload = payload[min(1+int(payload[0]), len(payload)):]
 		}
-		switch pid {
-		case 0:
-			if body := r.association.add(payload, starts, associationTable); body != nil {
-				r.programme.pid = firstProgramme(body)
-			}
-		case r.programme.pid:
-			if body := r.programme.add(payload, starts, programmeTable); body != nil {
-				r.follow(streamsOf(body))
-			}
-		case r.video.pid, r.sound.pid:
+		if r.multiplex.add(pid, payload, starts) {
+			r.follow(r.multiplex.chosen.video, r.multiplex.chosen.sound)
+		} else if pid == r.video.pid || pid == r.sound.pid {
 			e := &r.video
 			if pid != e.pid {
 				e = &r.sound
 			}
 			e.add(payload, starts, packet[3]&0x0f, restarts, func(pes []byte) {
 				if frame, ok := r.frame(e, pes); ok {
-					frame.Arrived = run.Arrived
+					frame.Arrived, frame.Stream = run.Arrived, cmp.Or(r.multiplex.name, run.Stream)
 					deliver(frame)
 				}
 			})

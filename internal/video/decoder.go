@@ -32,7 +32,7 @@ func NewDecoder(ctx context.Context) (*Decoder, error) {
 	defer inputEnd.Close()
 	process, err := startProcess(ctx, []string{
 		"-copyts", "-flags", "low_delay", "-probesize", "32", "-analyzeduration", "0", "-fpsprobesize", "0", "-f", "ivf", "-i", "pipe:0",
-	}, "", inputEnd)
+	}, 0, "", inputEnd)
 	if err != nil {
 		return nil, errors.Join(err, input.Close())
 	}

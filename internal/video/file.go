@@ -13,27 +13,38 @@ const shortfall = 250 * time.Millisecond
 
 // File gives the frames of a video file. Its errors say the cause and leave the file's name to the caller.
 type File struct {
-	process     *process
-	lengths     lengths
-	frames      int
-	first, last time.Duration
+	process *process
+	chosen  Selection
+	frames  int
+	last    time.Duration
 }
 
-// OpenFile starts decoding any file that ffmpeg can read.
-func OpenFile(ctx context.Context, path string) (*File, error) {
-	lengths, err := probe(ctx, path)
+// OpenFile starts decoding the picture that a player would show, of any file that ffmpeg can read.
+func OpenFile(ctx context.Context, path string) (*File, error) { return OpenStream(ctx, path, 0) }
+
+// OpenStream is [OpenFile] for the video stream that [Select] gives. Frames have the times that a player shows.
+func OpenStream(ctx context.Context, path string, number int) (*File, error) {
+	chosen, err := Select(ctx, path, number)
 	if err != nil {
 		return nil, err
 	}
-	process, err := startProcess(ctx, fileInput(path), "yadif=deint=interlaced,", nil)
+	// A recording that starts between keyframes opens with frames that cannot be decoded, and they can be most of it.
+	input := append([]string{"-max_error_rate", "1"}, chosen.Input()...)
+	if chosen.clockNeedsSound {
+		input = append(input, "-map", fmt.Sprint("0:", chosen.Sound), "-c", "copy", "-f", "null", "-")
+	}
+	process, err := startProcess(ctx, input, chosen.Picture, "yadif=deint=interlaced,", nil)
 	if err != nil {
 		return nil, err
 	}
-	return &File{process: process, lengths: lengths}, nil
+	return &File{process: process, chosen: chosen}, nil
 }
+
+// Selection is the streams that are read.
+func (f *File) Selection() Selection { return f.chosen }
 
 // Duration is the length that the file states, or zero.
-func (f *File) Duration() time.Duration { return f.lengths.whole }
+func (f *File) Duration() time.Duration { return f.chosen.length }
 
 // Next returns the next frame, which is valid until the next call. Times only move forward.
 // It ends with io.EOF, or with another error when the file is truncated.
@@ -46,9 +57,7 @@ func (f *File) Next() (*Frame, error) {
 		if err != nil {
 			return nil, err
 		}
-		if f.frames == 0 {
-			f.first = frame.Time
-		} else if frame.Time <= f.last {
+		if f.frames > 0 && frame.Time <= f.last {
 			continue
 		}
 		f.frames++
@@ -59,7 +68,7 @@ func (f *File) Next() (*Frame, error) {
 
 func (f *File) ending() error {
 	log := &f.process.log
-	endsEarly := f.last-f.first+shortfall < f.lengths.video
+	endsEarly := f.last+shortfall < f.chosen.end
 	switch {
 	case log.saysCutShort() || endsEarly && log.text != "":
 		return fmt.Errorf("the file is truncated: its video stops at %.1f s", f.last.Seconds())

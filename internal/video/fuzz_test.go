@@ -10,11 +10,11 @@ import (
 )
 
 func FuzzProbe(f *testing.F) {
-	f.Add([]byte(`{"format": {"duration": "1.5", "format_name": "avi"}, "streams": [{"duration": "1.5", "nb_frames": "38", "avg_frame_rate": "25/1"}]}`))
-	f.Add([]byte(`{"format": {"duration": "-1", "format_name": "avi"}, "streams": [{"nb_frames": "4294967295", "avg_frame_rate": "1/90000"}]}`))
+	f.Add([]byte(`{"format": {"duration": "1.5", "format_name": "avi"}, "streams": [{"codec_type": "video", "duration": "1.5", "nb_frames": "38", "avg_frame_rate": "25/1"}]}`))
+	f.Add([]byte(`{"format": {"duration": "-1", "format_name": "avi"}, "streams": [{"codec_type": "video", "nb_frames": "4294967295", "avg_frame_rate": "1/90000"}]}`))
 	f.Fuzz(func(t *testing.T, output []byte) {
-		if found, err := parseProbe(output); err == nil {
-			require.GreaterOrEqual(t, min(found.whole, found.video), time.Duration(0))
+		if found, err := parseProbe(output, 0); err == nil {
+			require.GreaterOrEqual(t, min(found.length, found.end), time.Duration(0))
 		}
 	})
 }

@@ -49,8 +49,8 @@ type process struct {
 	pixels   []byte
 }
 
-// startProcess runs ffmpeg on an input. The filters run before frameFilters and end with a comma.
-func startProcess(ctx context.Context, input []string, filters string, stdin *os.File) (*process, error) {
+// startProcess runs ffmpeg on the stream of an input that has the given index. The filters run before frameFilters and end with a comma.
+func startProcess(ctx context.Context, input []string, stream int, filters string, stdin *os.File) (*process, error) {
 	pictures, picturesEnd, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -74,7 +74,7 @@ func startProcess(ctx context.Context, input []string, filters string, stdin *os
 	p.command = ffmpeg.Command(ctx, "ffmpeg", slices.Concat(
 		[]string{"-nostdin", "-v", "error", "-threads", "1", "-filter_threads", "1", "-max_pixels", fmt.Sprint(maxPixels)},
 		input,
-		[]string{"-map", "0:V:0", "-vf", filters + frameFilters, "-fps_mode", "passthrough", "-flush_packets", "1", "-f", "yuv4mpegpipe", "pipe:1"},
+		[]string{"-map", fmt.Sprint("0:", stream), "-vf", filters + frameFilters, "-fps_mode", "passthrough", "-flush_packets", "1", "-f", "yuv4mpegpipe", "pipe:1"},
 	)...)
 	if stdin != nil {
 		p.command.Stdin = stdin

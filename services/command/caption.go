@@ -26,6 +26,7 @@ func (c *captionCommand) Run(ctx context.Context, console *console) error {
 // batchFlags are embedded by the commands that caption video files.
 type batchFlags struct {
 	Videos []string `arg:"" name:"video" sep:"none" help:"Any files that ffmpeg can read."`
+	videoStreamFlag
 	readingFlags
 	Overlay string `placeholder:"OUT.mp4" help:"Also write a copy of the video that shows the people found, the signer's skeleton and the letters read."`
 }
@@ -66,7 +67,7 @@ func (f *batchFlags) runBatch(console *console, work func(modelLoader, offline.O
 		}
 		return offline.LoadModels(runtime, pack, settings, console.log)
 	}
-	err = work(load, offline.Options{Region: f.Region.Box(), Scene: !f.NoScene, Overlay: f.Overlay}, reporter)
+	err = work(load, offline.Options{Region: f.Region.Box(), VideoStream: int(f.VideoStream), Scene: !f.NoScene, Overlay: f.Overlay}, reporter)
 	if runtime != nil {
 		err = errors.Join(err, runtime.Close())
 	}

@@ -48,6 +48,11 @@ func (r *captionReporter) Failed(path string, cause error) {
 	_, _ = fmt.Fprintf(r.stderr, "signwire: %s: %s\n", printable(path), oneLine(cause))
 }
 
+func (r *captionReporter) Chose(path, stream string) {
+	r.clear()
+	_, _ = fmt.Fprintf(r.stderr, "signwire: %s: read %s; --video-stream chooses another\n", printable(path), stream)
+}
+
 func (r *captionReporter) Degraded(cause error) {
 	r.clear()
 	_, _ = fmt.Fprintf(r.stderr, "signwire: the captions are degraded: %s\n", oneLine(cause))

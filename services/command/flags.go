@@ -27,6 +27,11 @@ func (f deviceFlag) openRuntime(console *console) (*inference.Runtime, error) {
 	return inference.Open(assets, inference.Device(f.Device), console.log)
 }
 
+// videoStreamFlag is embedded by the commands that open a source of the user's.
+type videoStreamFlag struct {
+	VideoStream uint8 `placeholder:"NUMBER" help:"Which of a source's video streams to read, counted from 1 (default: the one that a player would show)."`
+}
+
 // packsFlag is embedded by every command that finds a pack by its name.
 type packsFlag struct {
 	Packs packs.Folder `env:"SIGNWIRE_PACKS" placeholder:"DIR" help:"The folder of model packs (default: signwire/packs in your configuration folder)."`

@@ -51,6 +51,7 @@ type liveFlags struct {
 	Threshold   float32       `default:"0.5" placeholder:"CONFIDENCE" help:"Show no word under this confidence, from 0.5 to 1 (default: ${default})."`
 	Approval    bool          `help:"Show only the sentences that the operator approves within the delay."`
 	Corrections string        `placeholder:"DIR" help:"Save each sentence that the operator corrects there, with the signer's poses, for training."`
+	videoStreamFlag
 	fleetFlags
 	readingFlags
 }
@@ -110,6 +111,7 @@ func (f liveFlags) config(out *console, stages ...string) (c live.Config, err er
 func (f liveFlags) defaults() (c config.Channel, err error) {
 	c = f.channel()
 	c.Delay, c.Threshold, c.Approval, c.Corrections = f.Delay, f.Threshold, f.Approval, f.Corrections
+	c.VideoStream = int(f.VideoStream)
 	c.ViewerToken, err = tokenFrom(viewerTokenVariable)
 	return c, cmp.Or(err, config.CheckDelay(c.Delay), config.CheckThreshold(c.Threshold), c.Check(), config.CheckHosts(f.Host))
 }
@@ -140,7 +142,7 @@ func (f liveFlags) declare(ctx context.Context, c *live.Config, name, source str
 		return nil
 	}
 	// A slip in what was just typed stops the process. A file's channel that cannot start is only down.
-	_, err := ingest.Open(ctx, source, c.Authorities)
+	_, err := ingest.OpenStream(ctx, source, channel.VideoStream, c.Authorities)
 	return err
 }
 

@@ -23,6 +23,7 @@ type probeCommand struct {
 	For      time.Duration `default:"8s" placeholder:"TIME" help:"How long to watch, from 1s to 1m (default: 8s)."`
 	SourceCA string        `name:"source-ca" env:"SIGNWIRE_SOURCE_CA" placeholder:"FILE" help:"PEM certificates to trust for an rtsps:// source, beside the system's."`
 	Region   config.Region `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Look for the signer only in this part of the picture, given in fractions of its size."`
+	videoStreamFlag
 	deviceFlag
 }
 
@@ -40,7 +41,7 @@ func (c *probeCommand) Run(ctx context.Context, console *console) error {
 	if err != nil {
 		return err
 	}
-	source, err := ingest.Open(ctx, c.Source, authorities)
+	source, err := ingest.OpenStream(ctx, c.Source, int(c.VideoStream), authorities)
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,8 @@ const (
 type Options struct {
 	Format Format
 	Region *pb.Box
+	// Which video stream to read, counted from 1. With 0 it is the one that a player would show.
+	VideoStream int
 	// Whether to read scene words.
 	Scene bool
 	// Where to draw what was seen. It needs a batch of one file.
@@ -50,6 +52,8 @@ type Reporter interface {
 	Progress(Progress)
 	// Failed gives the cause of one file's failure. The batch goes on.
 	Failed(path string, cause error)
+	// Chose names the stream that was read, of a file that has several.
+	Chose(path, stream string)
 	// Degraded says, once for each cause, that a model is missing or has failed. The other captions go on.
 	Degraded(cause error)
 }
@@ -65,6 +69,7 @@ type job struct {
 	// Read once items is closed. A fault is the file's own, and a fatal error ends the batch.
 	fault, fatal error
 	degraded     []error
+	stream       string
 }
 
 // Caption writes the captions of files to out, in their order. It calls load once, when the first file has
@@ -113,6 +118,9 @@ func runBatch(ctx context.Context, output sink, paths []string, load func() (Mod
 		if err := errors.Join(context.Cause(ctx), head.fatal); err != nil {
 			return err
 		}
+		if head.stream != "" {
+			reporter.Chose(head.path, head.stream)
+		}
 		for _, cause := range head.degraded {
 			if !degraded[cause.Error()] {
 				degraded[cause.Error()] = true
@@ -128,12 +136,13 @@ func runBatch(ctx context.Context, output sink, paths []string, load func() (Mod
 
 func (j *job) run(ctx context.Context, load func() (Models, error), options Options) {
 	defer close(j.items)
-	file, err := video.OpenFile(ctx, j.path)
+	file, err := video.OpenStream(ctx, j.path, options.VideoStream)
 	if err != nil {
 		j.fault = err
 		return
 	}
 	defer file.Close()
+	j.stream = file.Selection().Name
 	j.length.Store(int64(file.Duration()))
 	models, err := load()
 	if err != nil {

@@ -52,6 +52,7 @@ func newStages(loaded Models, options Options, path string, emit func(item)) *st
 	}
 	if options.Overlay != "" {
 		s.recording = overlay.NewRecording()
+		s.recording.VideoStream = options.VideoStream
 	}
 	return s
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"net"
+	"slices"
 	"strconv"
 	"sync"
 	"testing"
@@ -167,7 +168,7 @@ func (p *player) OnResponse(conn *gortsplib.ServerConn, response *base.Response)
 		ctx, stop := context.WithCancel(context.Background())
 		conn.SetUserData(stop)
 		medias := session.SetuppedMedias()
-		p.playing.Go(func() { p.play(ctx, session, len(medias)) })
+		p.playing.Go(func() { p.play(ctx, session, medias) })
 	}
 }
 
@@ -177,7 +178,7 @@ func (p *player) OnConnClose(ctx *gortsplib.ServerHandlerOnConnCloseCtx) {
 	}
 }
 
-func (p *player) play(ctx context.Context, session *gortsplib.ServerSession, tracks int) {
+func (p *player) play(ctx context.Context, session *gortsplib.ServerSession, medias []*description.Media) {
 	// A client that reads UDP opens its ports only once it has the answer.
 	began, reported := time.Now().Add(100*time.Millisecond), map[int]time.Duration{}
 	for _, packet := range p.feed.Packets {
@@ -186,10 +187,10 @@ func (p *player) play(ctx context.Context, session *gortsplib.ServerSession, tra
 		case <-ctx.Done():
 			return
 		}
-		if packet.Track >= tracks {
+		media := p.feed.medias[packet.Track]
+		if !slices.Contains(medias, media) {
 			continue
 		}
-		media := p.feed.medias[packet.Track]
 		// A client that has left, or is too slow, loses packets.
 		if last, found := reported[packet.Track]; !p.options.NoReports && (!found || packet.At-last >= time.Second) {
 			reported[packet.Track] = packet.At

@@ -33,6 +33,8 @@ type Channel struct {
 	Title string
 	// An RTSP address or a file. It is empty for a temporary channel, and in a process that has no need of it.
 	Source string
+	// Which of the source's video streams is read, counted from 1. With 0 it is the one that a player would show.
+	VideoStream int
 	// Paths, or empty.
 	Glossary, Dictionary, Corrections string
 	// A pack's name, or from a flag its path. Empty is the default.
@@ -90,6 +92,13 @@ func CheckName(name string) error {
 func CheckToken(token string) error {
 	if len(token) < shortestToken || len(token) > longestToken || !tokenPattern.MatchString(token) {
 		return fmt.Errorf("a token must be %d to %d letters, digits and - . _ ~ + /: make one with `openssl rand -hex 16`", shortestToken, longestToken)
+	}
+	return nil
+}
+
+func checkVideoStream(number int) error {
+	if number < 1 {
+		return fmt.Errorf("video streams are counted from 1, so there is no stream %d", number)
 	}
 	return nil
 }

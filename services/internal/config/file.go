@@ -183,11 +183,12 @@ func (r *fileReader) channelKeys(c *Channel, password *string) keys {
 			}
 			return r.locate("source", source, &c.Source)
 		}),
-		"password":    r.secret(r.SkipSources, into(password)),
-		"glossary":    r.local("glossary", &c.Glossary),
-		"dictionary":  r.local("dictionary", &c.Dictionary),
-		"corrections": r.local("corrections", &c.Corrections),
-		"pack":        text(checked(&c.Pack, packs.CheckName)),
+		"password":     r.secret(r.SkipSources, into(password)),
+		"video_stream": wholeNumber(checked(&c.VideoStream, checkVideoStream)),
+		"glossary":     r.local("glossary", &c.Glossary),
+		"dictionary":   r.local("dictionary", &c.Dictionary),
+		"corrections":  r.local("corrections", &c.Corrections),
+		"pack":         text(checked(&c.Pack, packs.CheckName)),
 		"region": func(node *yaml.Node) error {
 			if node.Kind == yaml.ScalarNode {
 				return c.Region.UnmarshalText([]byte(node.Value))

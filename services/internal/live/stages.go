@@ -47,7 +47,7 @@ func (p *process) ingest() role {
 		if c.Temporary {
 			return nil
 		}
-		return c.Source
+		return [...]any{c.Source, c.VideoStream}
 	}
 	return p.standing(stage.NameIngest, basis, func(c lineup.Channel) (run, standBy stageFunc) {
 		ingester := stage.NewIngester(func(ctx context.Context) (ingest.Source, error) {
@@ -57,7 +57,7 @@ func (p *process) ingest() role {
 			if c.Source == "" {
 				return nil, errors.New("the channel has no source: give it one in the file or through the API")
 			}
-			return ingest.Open(ctx, c.Source, p.config.Authorities)
+			return ingest.OpenStream(ctx, c.Source, c.VideoStream, p.config.Authorities)
 		}, c.TestSignal)
 		return ingester.Run, ingester.StandBy
 	})
