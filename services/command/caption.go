@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 
 	"signwire/internal/inference"
 	"signwire/internal/overlay"
@@ -25,7 +27,7 @@ func (c *captionCommand) Run(ctx context.Context, console *console) error {
 
 // batchFlags are embedded by the commands that caption video files.
 type batchFlags struct {
-	Videos []string `arg:"" name:"video" sep:"none" help:"Any files that ffmpeg can read."`
+	Videos []string `arg:"" name:"video" sep:"none" help:"Any files that ffmpeg can read. For caption, - is standard input."`
 	videoStreamFlag
 	readingFlags
 	Overlay string `placeholder:"OUT.mp4" help:"Also write a copy of the video that shows the people found, the signer's skeleton and the letters read."`
@@ -33,11 +35,19 @@ type batchFlags struct {
 
 // Validate is called by kong, so that these count as mistakes of usage.
 func (f *batchFlags) Validate() error {
+	files := slices.DeleteFunc(slices.Clone(f.Videos), offline.IsStdin)
+	piped := len(f.Videos) - len(files)
 	switch {
+	case piped > 1:
+		return errors.New("standard input holds one video, and - was given more than once")
+	case piped == 1 && isTerminal(os.Stdin):
+		return errors.New("- reads a video from standard input, which is a terminal: pipe one in, or name a file")
 	case f.Overlay == "" || len(f.Videos) == 0:
 		return nil
 	case len(f.Videos) > 1:
 		return fmt.Errorf("--overlay draws one video, and %d were given", len(f.Videos))
+	case piped == 1:
+		return overlay.CheckPaths("/dev/stdin", f.Overlay)
 	default:
 		return overlay.CheckPaths(f.Videos[0], f.Overlay)
 	}
@@ -67,7 +77,8 @@ func (f *batchFlags) runBatch(console *console, work func(modelLoader, offline.O
 		}
 		return offline.LoadModels(runtime, pack, settings, console.log)
 	}
-	err = work(load, offline.Options{Region: f.Region.Box(), VideoStream: int(f.VideoStream), Scene: !f.NoScene, Overlay: f.Overlay}, reporter)
+	options := offline.Options{Region: f.Region.Box(), VideoStream: int(f.VideoStream), Stdin: os.Stdin, Scene: !f.NoScene, Overlay: f.Overlay}
+	err = work(load, options, reporter)
 	if runtime != nil {
 		err = errors.Join(err, runtime.Close())
 	}

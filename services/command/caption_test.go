@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -125,6 +126,30 @@ func TestCaption(t *testing.T) {
 		require.Contains(t, stdout, "\n&lt;Perth&gt; &amp; Peel\n")
 	})
 
+	t.Run("a multiplex on standard input, whose picture starts late", func(t *testing.T) {
+		multiplex, err := os.Open(testkit.FFmpeg(t, "two.ts", slices.Concat(
+			strings.Fields("-f lavfi -i smptebars=s=64x48:d=1 -f lavfi -i sine=d=4 -itsoffset 3 -i"), []string{signing},
+			strings.Fields("-map 0 -map 1 -map 2:v -c:v:0 mpeg2video -c:v:1 copy -program program_num=1:st=0 -program program_num=2:st=1:st=2"))...))
+		require.NoError(t, err)
+		defer multiplex.Close()
+		defer func(stdin *os.File) { os.Stdin = stdin }(os.Stdin)
+		os.Stdin = multiplex
+		scratch := t.TempDir()
+		t.Setenv("TMPDIR", scratch)
+
+		status, stdout, stderr := runCaption(t, "-", "--no-scene")
+		require.Equal(t, 0, status, stderr)
+		require.Regexp(t, `^signwire: -: read video stream 2 of 2 \(\d+x\d+, programme 2\); --video-stream chooses another\n$`, stderr)
+		subtitles, err := astisub.ReadFromWebVTT(strings.NewReader(stdout))
+		require.NoError(t, err)
+		require.Len(t, subtitles.Items, 1)
+		require.Equal(t, "Perth", subtitles.Items[0].String())
+		require.InDelta(t, 3+answer[0].Start.Seconds(), subtitles.Items[0].StartAt.Seconds(), 0.6)
+		left, err := filepath.Glob(filepath.Join(scratch, "signwire-stdin-*"))
+		require.NoError(t, err)
+		require.Empty(t, left)
+	})
+
 	t.Run("a region without the signer gives no cues", func(t *testing.T) {
 		status, stdout, _ := runCaption(t, signing, "--format=srt", "--no-scene", "--region=0,0,0.1,0.1")
 		require.Equal(t, 0, status)
@@ -151,6 +176,7 @@ func TestCaptionRefusesBeforeItStarts(t *testing.T) {
 	}{
 		{[]string{bars, bars, "--overlay", filepath.Join(t.TempDir(), "out.mp4")}, exitUsage, "--overlay draws one video"},
 		{[]string{bars, "--overlay", bars}, exitUsage, "overlay"},
+		{[]string{"-", "-"}, exitUsage, "standard input holds one video"},
 		{[]string{bars, "--format=ass"}, exitUsage, "vtt"},
 		{[]string{bars, "--glossary", bars + ".csv"}, exitFailure, "glossary " + bars + ".csv: no such file"},
 		{[]string{bars, "--format=srt", "--translator", filepath.Dir(bars)}, exitFailure, "--translator " + filepath.Dir(bars)},

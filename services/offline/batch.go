@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -29,6 +30,8 @@ type Options struct {
 	Region *pb.Box
 	// Which video stream to read, counted from 1. With 0 it is the one that a player would show.
 	VideoStream int
+	// What a path that [IsStdin] reads.
+	Stdin io.Reader
 	// Whether to read scene words.
 	Scene bool
 	// Where to draw what was seen. It needs a batch of one file.
@@ -136,7 +139,15 @@ func runBatch(ctx context.Context, output sink, paths []string, load func() (Mod
 
 func (j *job) run(ctx context.Context, load func() (Models, error), options Options) {
 	defer close(j.items)
-	file, err := video.OpenStream(ctx, j.path, options.VideoStream)
+	source := j.path
+	if IsStdin(j.path) {
+		source, j.fault = spool(ctx, options.Stdin)
+		if j.fault != nil {
+			return
+		}
+		defer os.Remove(source)
+	}
+	file, err := video.OpenStream(ctx, source, options.VideoStream)
 	if err != nil {
 		j.fault = err
 		return
@@ -160,7 +171,7 @@ func (j *job) run(ctx context.Context, load func() (Models, error), options Opti
 	if stages.recording != nil && ctx.Err() == nil {
 		j.drawing.Store(true)
 		// A truncated file fails in the same way the second time, which needs no second message.
-		if err := stages.recording.Write(ctx, j.path, options.Overlay); err != nil && j.fault == nil {
+		if err := stages.recording.Write(ctx, source, options.Overlay); err != nil && j.fault == nil {
 			j.fault = fmt.Errorf("overlay %s: %w", options.Overlay, err)
 		}
 	}
