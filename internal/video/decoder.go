@@ -1,6 +1,7 @@
 package video
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -70,4 +71,12 @@ func (d *Decoder) Close() error {
 	d.process.close()
 	_ = d.input.Close()
 	return nil
+}
+
+// FirstUnit returns the first NAL unit of Annex B data, without copying it. In a keyframe that is the SPS.
+func FirstUnit(annexB []byte) []byte {
+	startCode := []byte{0, 0, 1}
+	_, rest, _ := bytes.Cut(annexB, startCode)
+	unit, _, _ := bytes.Cut(rest, startCode)
+	return unit
 }

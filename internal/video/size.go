@@ -1,7 +1,6 @@
 package video
 
 import (
-	"bytes"
 	"fmt"
 	"regexp"
 
@@ -27,11 +26,8 @@ func checkSize(width, height int) error {
 
 // checkKeyframe checks the size in the SPS that opens a keyframe. Any other frame passes.
 func checkKeyframe(annexB []byte) error {
-	startCode := []byte{0, 0, 1}
-	_, rest, _ := bytes.Cut(annexB, startCode)
-	unit, _, _ := bytes.Cut(rest, startCode)
 	var sps h264.SPS
-	if opensWithSPS := sps.Unmarshal(unit) == nil; opensWithSPS {
+	if opensWithSPS := sps.Unmarshal(FirstUnit(annexB)) == nil; opensWithSPS {
 		return checkSize(sps.Width(), sps.Height())
 	}
 	return nil

@@ -70,8 +70,8 @@ func (d *decoder) write(ctx context.Context, frame *pb.Video, came arrival) {
 	at, age := mediaTime(frame), came.age()
 	if frame.GetKeyframe() {
 		d.skipping = d.process != nil && age > longestDecoderLag && at > d.last
-		if sps := firstUnit(frame.GetData()); d.process == nil || at <= d.last || !bytes.Equal(sps, d.sps) {
-			d.restart(ctx, sps)
+		if sps := video.FirstUnit(frame.GetData()); d.process == nil || at <= d.last || !bytes.Equal(sps, d.sps) {
+			d.restart(ctx, bytes.Clone(sps))
 		}
 	}
 	wanted := d.noteAge(age)
@@ -169,12 +169,4 @@ func (d *decoder) close() {
 		d.reading.Wait()
 		d.process = nil
 	}
-}
-
-// firstUnit returns the first NAL unit of Annex B data. In a keyframe that is the SPS.
-func firstUnit(annexB []byte) []byte {
-	startCode := []byte{0, 0, 1}
-	_, rest, _ := bytes.Cut(annexB, startCode)
-	unit, _, _ := bytes.Cut(rest, startCode)
-	return bytes.Clone(unit)
 }
