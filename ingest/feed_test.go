@@ -204,3 +204,41 @@ func FuzzReadFLV(f *testing.F) {
 		require.Error(t, readFLV(bufio.NewReader(bytes.NewReader(data)), func(p picture) { require.NotEmpty(t, p.annexB) }))
 	})
 }
+
+func TestManySlicesWithAMarkerOnEachPacketGiveTheSameFrames(t *testing.T) {
+	t.Parallel()
+	// The picture has 80 macroblocks.
+	clean := encode(t, "-t 1 -x264-params slice-max-mbs=1 "+plain)
+	marked := clean
+	marked.Packets = slices.Clone(clean.Packets)
+	for i := range marked.Packets {
+		marked.Packets[i].Marker = true
+	}
+	cleanSink, markedSink := serve(t, clean, rtsptest.Options{}), serve(t, marked, rtsptest.Options{})
+	want, got := cleanSink.take(t, 20, 0).videos, markedSink.take(t, 20, 0).videos
+	for n := range want {
+		require.GreaterOrEqual(t, bytes.Count(want[n].Data, []byte{0, 0, 1}), 80)
+		require.Equal(t, want[n].Data, got[n].Data)
+	}
+	require.Equal(t, slices.Repeat([]time.Duration{frameTime}, 19), stepsOf(got))
+	require.Len(t, decode(t, got), 20)
+}
+
+func TestARedirectIsFollowedAtAnyStep(t *testing.T) {
+	t.Parallel()
+	const password = "sesame"
+	feed := encode(t, "-t 0.4 "+plain)
+	for _, step := range []string{"OPTIONS", "DESCRIBE", "SETUP", "PLAY", "REDIRECT"} {
+		t.Run(step, func(t *testing.T) {
+			t.Parallel()
+			origin := rtsptest.Serve(t, feed, rtsptest.Options{Password: password})
+			front := rtsptest.Serve(t, feed, rtsptest.Options{RedirectAt: step, RedirectTo: origin})
+			sink := record(t, "rtsp://"+rtsptest.User+":"+password+"@"+front+"/news")
+			require.True(t, sink.frames(t, 5)[0].Keyframe)
+		})
+	}
+	t.Run("a loop is named", func(t *testing.T) {
+		t.Parallel()
+		serve(t, feed, rtsptest.Options{RedirectAt: "DESCRIBE"}).reason(t, "redirected more than 10 times")
+	})
+}

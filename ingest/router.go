@@ -29,6 +29,8 @@ type router struct {
 	// What is added to the source's times to close up its jumps, and with that the last time and the highest.
 	shift, last, highest time.Duration
 	videoAt, soundAt     time.Time
+	// When a frame last came that was too large to keep.
+	tooLargeAt time.Time
 
 	// The stream has shown B-frames or recovery points, whatever its SPS says.
 	obstacle string
@@ -47,6 +49,10 @@ func newRouter(out *output) *router {
 }
 
 func (r *router) route(ctx context.Context, frame rtsp.Frame) error {
+	if frame.TooLarge {
+		r.leaveOut(frame)
+		return nil
+	}
 	if r.out.tap != nil {
 		r.out.tap(frame)
 	}
@@ -63,12 +69,20 @@ func (r *router) route(ctx context.Context, frame rtsp.Frame) error {
 		}
 		return r.routeH264(ctx, frame)
 	}
-	r.out.treating(videoTrack, videoTreatment(frame.Codec, otherCodec))
+	r.out.treating(videoTrack, videoTreatment(frame.Stream, frame.Codec, otherCodec))
 	units := slices.Concat(frame.Parameters, frame.Units)
 	if frame.Codec == rtsp.H265 {
 		return r.transcode(ctx, frame, annexB(units), shapeOf(frame.Codec, units))
 	}
 	return r.transcode(ctx, frame, bytes.Join(units, nil), shapeOf(frame.Codec, units))
+}
+
+// leaveOut says why a frame was not kept. The next one comes as damaged.
+func (r *router) leaveOut(frame rtsp.Frame) {
+	if len(frame.Parameters) > 0 && frame.Codec == rtsp.H264 {
+		r.stream.describe(frame.Parameters)
+	}
+	r.tooLargeAt = frame.Arrived
 }
 
 // follow closes up a jump, which ffmpeg could not cross, and reports whether the frame is shown before the last.
@@ -100,7 +114,7 @@ func (r *router) routeH264(ctx context.Context, frame rtsp.Frame) error {
 		r.obstacle = cmp.Or(r.obstacle, recoveryPoints)
 	}
 	obstacle := cmp.Or(r.stream.obstacle, r.obstacle)
-	r.out.treating(videoTrack, videoTreatment(frame.Codec, obstacle))
+	r.out.treating(videoTrack, videoTreatment(frame.Stream, frame.Codec, obstacle))
 	if obstacle != "" {
 		r.passing, r.midstream = false, false
 		if r.transcoder == nil && !unit.keyframe && !unit.recoveryPoint {
@@ -152,6 +166,8 @@ func shapeOf(codec rtsp.Codec, units [][]byte) []byte {
 // awaited names what keeps the picture from going out.
 func (r *router) awaited() string {
 	switch {
+	case time.Since(r.tooLargeAt) < largestStep:
+		return "a keyframe within the limit of 8 MiB: lower the feed's bit rate"
 	case time.Since(r.videoAt) < latePicture && r.transcoder != nil:
 		return "a keyframe, or for the transcoder to catch up"
 	case time.Since(r.videoAt) < latePicture:

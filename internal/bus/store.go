@@ -23,8 +23,12 @@ type Store struct {
 	// Without a Folder, the first of these that is set names one under the user's state folder, so that a restart
 	// finds its record and another source never sees it. If that cannot be used, a temporary one is, with a warning.
 	Config, Source string
-	// How long the record is kept. Zero leaves that as it was, which at first is a day.
-	Keep time.Duration
+	// The sources of the config file's channels, by their names. They find its store again when the file is renamed.
+	Channels map[string]string
+	// How long the record is kept. Zero leaves that as it was, which at first is 90 days. A time shorter than it
+	// was would delete history, and so counts only with ShortenKeep.
+	Keep        time.Duration
+	ShortenKeep bool
 }
 
 // folder is a store that this process has to itself.
@@ -45,11 +49,17 @@ func (s Store) open(log *slog.Logger) (folder, error) {
 	if s.Config != "" || s.Source != "" {
 		path, err := s.usualFolder()
 		var opened folder
-		if err == nil {
+		if err == nil && s.Config != "" {
+			opened, err = s.openForConfig(path, log)
+		} else if err == nil {
 			opened, err = lockFolder(path)
 		}
 		if err == nil {
 			return opened, nil
+		}
+		// A temporary store would air a station's channels without what its own store says of them.
+		if _, absent := os.Stat(path); s.Config != "" && (absent == nil || errors.Is(err, errSeveralStores)) {
+			return opened, fmt.Errorf("the record cannot be kept in %s: %w: choose a folder with --store", path, err)
 		}
 		log.Warn("the record is temporary, and ends with this process: to keep it, give --store", "folder", path, "cause", err)
 	}
@@ -60,7 +70,8 @@ func (s Store) open(log *slog.Logger) (folder, error) {
 	return folder{path: path}, nil
 }
 
-func (s Store) usualFolder() (string, error) {
+// StateFolder is where signwire keeps what outlasts a run, unless it is told another place. It may not exist yet.
+func StateFolder() (string, error) {
 	state := os.Getenv("XDG_STATE_HOME")
 	if !filepath.IsAbs(state) {
 		home, err := os.UserHomeDir()
@@ -69,9 +80,17 @@ func (s Store) usualFolder() (string, error) {
 		}
 		state = filepath.Join(home, ".local", "state")
 	}
+	return filepath.Join(state, "signwire"), nil
+}
+
+func (s Store) usualFolder() (string, error) {
+	state, err := StateFolder()
+	if err != nil {
+		return "", err
+	}
 	identity, err := s.identity()
 	sum := sha256.Sum256([]byte(identity))
-	return filepath.Join(state, "signwire", "store-v1", fmt.Sprintf("%x", sum[:8])), err
+	return filepath.Join(state, "store-v1", fmt.Sprintf("%x", sum[:8])), err
 }
 
 // identity stays the same when a password or the working folder changes.

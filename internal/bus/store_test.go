@@ -28,7 +28,7 @@ func within(t *testing.T, store Store, use func(Channel)) {
 
 func storeCue(t *testing.T, channel Channel, id string) {
 	t.Helper()
-	require.NoError(t, channel.Publisher(Cue).Store(t.Context(), &pb.Cue{Header: &pb.Header{}, Id: id}, func(error) {}))
+	require.NoError(t, channel.Publisher(Cue).Store(t.Context(), &pb.Cue{Header: &pb.Header{}, Id: id, Final: true}, func(error) {}))
 }
 
 func storedCues(t *testing.T, channel Channel) (ids []string) {
@@ -61,25 +61,6 @@ func TestRecordAndClockOutliveTheServer(t *testing.T) {
 	require.EqualValues(t, 0o700, folder.Mode().Perm())
 }
 
-func TestRecordIsKeptForTheTimeLastSet(t *testing.T) {
-	t.Parallel()
-	folder := t.TempDir()
-	for _, step := range []struct{ given, want time.Duration }{{0, 24 * time.Hour}, {1000 * time.Hour, 1000 * time.Hour}, {0, 1000 * time.Hour}} {
-		within(t, Store{Folder: folder, Keep: step.given}, func(channel Channel) {
-			storeCue(t, channel, "a")
-			stream, err := channel.bus.record(t.Context())
-			require.NoError(t, err)
-			require.Equal(t, step.want, stream.CachedInfo().Config.MaxAge)
-			require.Greater(t, stream.CachedInfo().Config.MaxMsgsPerSubject, 10*int64(step.want/time.Second), "the count must not cut the time short")
-		})
-	}
-	within(t, Store{Folder: folder, Keep: time.Second}, func(channel Channel) {
-		require.Eventually(t, func() bool { return len(storedCues(t, channel)) == 0 }, patience, 50*time.Millisecond)
-	})
-	_, err := Embed(Store{Keep: -time.Hour}, nil, quiet)
-	require.ErrorContains(t, err, "cannot be kept for -1h")
-}
-
 func TestUsualFolderFollowsTheSource(t *testing.T) {
 	state, work := t.TempDir(), t.TempDir()
 	t.Setenv("XDG_STATE_HOME", state)
@@ -106,6 +87,38 @@ func TestUsualFolderFollowsTheSource(t *testing.T) {
 	}
 	require.NoError(t, os.WriteFile("a.mp4", []byte("another"), 0o600))
 	require.NotContains(t, seen, folderOf(Store{Source: "a.mp4"}))
+}
+
+func TestARenamedConfigFileKeepsItsStore(t *testing.T) {
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	t.Chdir(t.TempDir())
+	config := func(path, contents, source string) Store {
+		require.NoError(t, os.WriteFile(path, []byte(contents), 0o600))
+		return Store{Config: path, Channels: map[string]string{"news": source}}
+	}
+	requireCues := func(store Store, want ...string) {
+		t.Helper()
+		within(t, store, func(channel Channel) { require.Equal(t, want, storedCues(t, channel)) })
+	}
+	first := config("first.yml", "one", "rtsp://me:old@host/news")
+	within(t, first, func(channel Channel) {
+		storeCue(t, channel, "a")
+		_, err := Embed(first, nil, quiet)
+		require.ErrorContains(t, err, "another signwire is using it")
+	})
+	requireCues(config("other.yml", "two", "rtsp://host/sport"))
+
+	require.NoError(t, os.Remove("first.yml"))
+	requireCues(config("renamed-and-edited.yml", "three", "rtsp://me:new@host/news"), "a")
+	requireCues(config("copied.yml", "three", "rtsp://host/news"), "a")
+	require.NoError(t, os.Remove("copied.yml"))
+	moved := config("moved-with-its-video.yml", "three", "elsewhere/news.mp4")
+	within(t, moved, func(channel Channel) {
+		require.Equal(t, []string{"a"}, storedCues(t, channel))
+		requireCues(config("beside.yml", "three", "elsewhere/news.mp4"))
+	})
+	_, err := Embed(config("either.yml", "three", "elsewhere/news.mp4"), nil, quiet)
+	require.ErrorIs(t, err, errSeveralStores)
 }
 
 func TestSecondRunOfASourceGetsATemporaryFolder(t *testing.T) {

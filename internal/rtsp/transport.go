@@ -2,6 +2,7 @@ package rtsp
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"slices"
 
@@ -15,16 +16,16 @@ const (
 	syncByte            = 0x47
 	pesHeaderSize       = 9
 	ptsSize             = 5
-	// The largest picture that the RTP decoders take too.
+	// The largest picture that is taken, from RTP too.
 	largestUnit = h264.MaxAccessUnitSize
 )
 
-// transportReader takes the picture and the first sound of an MPEG-TS's first programme. Each picture must start a
+// transportReader takes the picture and the first sound of one programme of an MPEG-TS. Each picture must start a
 // PES packet, as DVB and ATSC require. Its zero value is ready.
 type transportReader struct {
-	association, programme table
-	video, sound           elementary
-	clock                  counter
+	multiplex    multiplex
+	video, sound elementary
+	clock        counter
 }
 
 // elementary gathers the PES packets of one stream.
@@ -56,26 +57,23 @@ func (r *transportReader) add(run Frame, deliver func(Frame)) {
 			restarts = payload[0] > 0 && payload[1]&0x80 != 0
 			payload = payload[min(1+int(payload[0]), len(payload)):]
 		}
-		switch pid {
-		case 0:
-			if body := r.association.add(payload, starts, associationTable); body != nil {
-				r.programme.pid = firstProgramme(body)
-			}
-		case r.programme.pid:
-			if body := r.programme.add(payload, starts, programmeTable); body != nil {
-				r.follow(streamsOf(body))
-			}
-		case r.video.pid, r.sound.pid:
+		if r.multiplex.add(pid, payload, starts) {
+			r.follow(r.multiplex.chosen.video, r.multiplex.chosen.sound)
+		} else if pid == r.video.pid || pid == r.sound.pid {
 			e := &r.video
 			if pid != e.pid {
 				e = &r.sound
 			}
 			e.add(payload, starts, packet[3]&0x0f, restarts, func(pes []byte) {
 				if frame, ok := r.frame(e, pes); ok {
-					frame.Arrived = run.Arrived
+					frame.Arrived, frame.Stream = run.Arrived, cmp.Or(r.multiplex.name, run.Stream)
 					deliver(frame)
 				}
 			})
+			if len(e.data) > largestUnit {
+				e.lose()
+				deliver(Frame{Codec: e.codec, Arrived: run.Arrived, Damaged: true, TooLarge: true, InTransport: true, Sound: e == &r.sound})
+			}
 		}
 	}
 }
@@ -110,9 +108,7 @@ func (e *elementary) add(payload []byte, starts bool, count byte, restarts bool,
 	if e.data == nil {
 		return
 	}
-	if e.data = append(e.data, payload...); len(e.data) > largestUnit {
-		e.lose()
-	}
+	e.data = append(e.data, payload...)
 	// Video may leave its length at zero, and then ends where the next starts.
 	if len(e.data) >= pesHeaderSize {
 		if length := int(binary.BigEndian.Uint16(e.data[4:])); length > 0 && len(e.data) >= 6+length {

@@ -1,6 +1,7 @@
 package video
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -32,21 +33,28 @@ func NewDecoder(ctx context.Context) (*Decoder, error) {
 	defer inputEnd.Close()
 	process, err := startProcess(ctx, []string{
 		"-copyts", "-flags", "low_delay", "-probesize", "32", "-analyzeduration", "0", "-fpsprobesize", "0", "-f", "ivf", "-i", "pipe:0",
-	}, "", inputEnd)
+	}, 0, "", inputEnd)
 	if err != nil {
 		return nil, errors.Join(err, input.Close())
 	}
 	return &Decoder{process: process, input: input, packet: []byte(ivfHeader)}, nil
 }
 
-// Write gives the decoder one access unit. It blocks while nobody calls Next.
+// Write gives the decoder one access unit. It blocks while nobody calls Next, and fails once a decoder that gives
+// no frames has been killed.
 func (d *Decoder) Write(annexB []byte, at time.Duration) error {
+	if err := checkKeyframe(annexB); err != nil {
+		return err
+	}
 	packet := binary.LittleEndian.AppendUint32(d.packet, uint32(len(annexB)))
 	packet = binary.LittleEndian.AppendUint64(packet, uint64(at.Microseconds()))
 	packet = append(packet, annexB...)
 	d.packet = packet[:0]
+	watchdog := &d.process.watchdog
+	watchdog.Fed()
+	defer watchdog.Await()()
 	if _, err := d.input.Write(packet); err != nil {
-		return fmt.Errorf("write to the decoder: %w", err)
+		return fmt.Errorf("write to the decoder: %w", watchdog.Explain(err))
 	}
 	return nil
 }
@@ -63,4 +71,12 @@ func (d *Decoder) Close() error {
 	d.process.close()
 	_ = d.input.Close()
 	return nil
+}
+
+// FirstUnit returns the first NAL unit of Annex B data, without copying it. In a keyframe that is the SPS.
+func FirstUnit(annexB []byte) []byte {
+	startCode := []byte{0, 0, 1}
+	_, rest, _ := bytes.Cut(annexB, startCode)
+	unit, _, _ := bytes.Cut(rest, startCode)
+	return unit
 }

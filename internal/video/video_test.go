@@ -62,6 +62,25 @@ func TestFileGivesEveryFrameUprightAndSquare(t *testing.T) {
 	}
 }
 
+func TestFullRangeVideoComesOutInLimitedRange(t *testing.T) {
+	const limitedWhite = 235
+	for name, encoding := range map[string]string{"h264.mp4": "-pix_fmt yuvj420p -c:v libx264", "tagged.mkv": "-pix_fmt yuv420p -color_range pc -c:v ffv1"} {
+		white := "-f lavfi -i color=white:s=64x48:d=0.1 -vf scale=out_range=pc " + encoding
+		file, err := video.OpenFile(t.Context(), testkit.FFmpeg(t, name, strings.Fields(white)...))
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer file.Close()
+		frame, err := file.Next()
+		if err != nil {
+			t.Fatal(err)
+		}
+		if luma := frame.Image.Y[0]; luma != limitedWhite {
+			t.Errorf("%s: white is %d, and should be %d", name, luma, limitedWhite)
+		}
+	}
+}
+
 func TestFileKeepsAVariableFrameRate(t *testing.T) {
 	times, _, _, err := readAll(t, pattern(t, "gap.mkv", "-vf", "select='lt(n,2)+gt(n,48)'", "-fps_mode", "passthrough"))
 	if !errors.Is(err, io.EOF) || len(times) != 3 || times[2] != 1960*time.Millisecond {
@@ -136,5 +155,25 @@ func TestDecoderHoldsNoFrameBack(t *testing.T) {
 		if err != nil || frame.Time != at {
 			t.Fatalf("frame %d: got %+v and %v, want the time %v", i, frame.Time, err, at)
 		}
+	}
+}
+
+func TestAPictureOverTheLimitIsNamed(t *testing.T) {
+	const cause = "the picture is 8256x4400, which is over the limit of 8K"
+	path := testkit.FFmpeg(t, "large.h264", "-f", "lavfi", "-i", "color=s=8256x4400:d=0.04", "-preset", "ultrafast")
+	if _, _, _, err := readAll(t, path); !strings.Contains(err.Error(), cause) {
+		t.Errorf("the file gave %q", err)
+	}
+	keyframe, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	decoder, err := video.NewDecoder(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer decoder.Close()
+	if err := decoder.Write(keyframe, 0); err == nil || !strings.Contains(err.Error(), cause) {
+		t.Errorf("the live decoder gave %v", err)
 	}
 }

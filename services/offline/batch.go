@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -27,6 +28,10 @@ const (
 type Options struct {
 	Format Format
 	Region *pb.Box
+	// Which video stream to read, counted from 1. With 0 it is the one that a player would show.
+	VideoStream int
+	// What a path that [IsStdin] reads.
+	Stdin io.Reader
 	// Whether to read scene words.
 	Scene bool
 	// Where to draw what was seen. It needs a batch of one file.
@@ -50,6 +55,8 @@ type Reporter interface {
 	Progress(Progress)
 	// Failed gives the cause of one file's failure. The batch goes on.
 	Failed(path string, cause error)
+	// Chose names the stream that was read, of a file that has several.
+	Chose(path, stream string)
 	// Degraded says, once for each cause, that a model is missing or has failed. The other captions go on.
 	Degraded(cause error)
 }
@@ -65,6 +72,7 @@ type job struct {
 	// Read once items is closed. A fault is the file's own, and a fatal error ends the batch.
 	fault, fatal error
 	degraded     []error
+	stream       string
 }
 
 // Caption writes the captions of files to out, in their order. It calls load once, when the first file has
@@ -74,7 +82,11 @@ func Caption(ctx context.Context, out io.Writer, paths []string, load func() (Mo
 	if err != nil {
 		return err
 	}
-	return runBatch(ctx, output, paths, load, options, reporter)
+	err = runBatch(ctx, output, paths, load, options, reporter)
+	if unwritten := output.flush(); unwritten != nil && err == nil {
+		return fmt.Errorf("write the captions: %w", unwritten)
+	}
+	return err
 }
 
 // A sink takes the items of a batch, one file after another.
@@ -109,6 +121,9 @@ func runBatch(ctx context.Context, output sink, paths []string, load func() (Mod
 		if err := errors.Join(context.Cause(ctx), head.fatal); err != nil {
 			return err
 		}
+		if head.stream != "" {
+			reporter.Chose(head.path, head.stream)
+		}
 		for _, cause := range head.degraded {
 			if !degraded[cause.Error()] {
 				degraded[cause.Error()] = true
@@ -124,12 +139,21 @@ func runBatch(ctx context.Context, output sink, paths []string, load func() (Mod
 
 func (j *job) run(ctx context.Context, load func() (Models, error), options Options) {
 	defer close(j.items)
-	file, err := video.OpenFile(ctx, j.path)
+	source := j.path
+	if IsStdin(j.path) {
+		source, j.fault = spool(ctx, options.Stdin)
+		if j.fault != nil {
+			return
+		}
+		defer os.Remove(source)
+	}
+	file, err := video.OpenStream(ctx, source, options.VideoStream)
 	if err != nil {
 		j.fault = err
 		return
 	}
 	defer file.Close()
+	j.stream = file.Selection().Name
 	j.length.Store(int64(file.Duration()))
 	models, err := load()
 	if err != nil {
@@ -147,7 +171,7 @@ func (j *job) run(ctx context.Context, load func() (Models, error), options Opti
 	if stages.recording != nil && ctx.Err() == nil {
 		j.drawing.Store(true)
 		// A truncated file fails in the same way the second time, which needs no second message.
-		if err := stages.recording.Write(ctx, j.path, options.Overlay); err != nil && j.fault == nil {
+		if err := stages.recording.Write(ctx, source, options.Overlay); err != nil && j.fault == nil {
 			j.fault = fmt.Errorf("overlay %s: %w", options.Overlay, err)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"signwire/internal/rtsp"
+	"signwire/internal/visible"
 )
 
 const (
@@ -32,6 +33,8 @@ type Channel struct {
 	Title string
 	// An RTSP address or a file. It is empty for a temporary channel, and in a process that has no need of it.
 	Source string
+	// Which of the source's video streams is read, counted from 1. With 0 it is the one that a player would show.
+	VideoStream int
 	// Paths, or empty.
 	Glossary, Dictionary, Corrections string
 	// A pack's name, or from a flag its path. Empty is the default.
@@ -42,8 +45,9 @@ type Channel struct {
 	Delay     time.Duration
 	// Every sentence waits for the operator.
 	Approval bool
-	// Empty lets anyone watch.
+	// Empty lets anyone watch, unless the protection holds a token.
 	ViewerToken    string
+	Protection     Protection
 	NoBSL, NoScene bool
 
 	// The source is the test bulletin.
@@ -53,7 +57,7 @@ type Channel struct {
 }
 
 // Protected reports whether watching needs a token. A temporary channel is somebody's camera, so it always does.
-func (c Channel) Protected() bool { return c.ViewerToken != "" || c.Temporary }
+func (c Channel) Protected() bool { return c.TokenDigest() != "" || c.Temporary }
 
 // From says where the picture comes from, with no secret and no path. It is empty if this process has not been told.
 func (c Channel) From() string {
@@ -92,6 +96,13 @@ func CheckToken(token string) error {
 	return nil
 }
 
+func checkVideoStream(number int) error {
+	if number < 1 {
+		return fmt.Errorf("video streams are counted from 1, so there is no stream %d", number)
+	}
+	return nil
+}
+
 // CheckDelay refuses a delay that is out of range.
 func CheckDelay(delay time.Duration) error {
 	if delay < 0 || delay > LongestDelay {
@@ -106,6 +117,12 @@ func CheckThreshold(threshold float32) error {
 		return fmt.Errorf("a threshold must be from %v to 1, not %v", LeastThreshold, threshold)
 	}
 	return nil
+}
+
+// setTitle mends a title with invisible characters instead of refusing it, since they are pasted in unseen.
+func (c *Channel) setTitle(title string) error {
+	c.Title = visible.Text(title)
+	return checkTitle(title)
 }
 
 func checkTitle(title string) error {

@@ -27,7 +27,7 @@ type File struct {
 	Listen          string
 	MediaPort       uint16
 	PublicIP        netip.Addr
-	Hosts           []string
+	Hosts, Origins  []string
 	OperatorToken   string
 	TLSCert, TLSKey string
 	NATS            string
@@ -101,8 +101,12 @@ func (r *fileReader) fileKeys(f *File) keys {
 			}
 			return nil
 		}),
-		"public_ip":      typed("an IP address", into(&f.PublicIP)),
-		"hosts":          typed("a list of names, such as [captions.example.org]", checked(&f.Hosts, CheckHosts)),
+		"public_ip": typed("an IP address", into(&f.PublicIP)),
+		"hosts":     typed("a list of names, such as [captions.example.org]", checked(&f.Hosts, CheckHosts)),
+		"origins": typed("a list of sites, such as [https://station.example]", func(list []string) (err error) {
+			f.Origins, err = ParseOrigins(list)
+			return err
+		}),
 		"operator_token": r.secret(r.SkipOperatorToken, checked(&f.OperatorToken, CheckToken)),
 		"tls_cert":       r.local("tls_cert", &f.TLSCert),
 		"tls_key":        r.local("tls_key", &f.TLSKey),
@@ -172,18 +176,19 @@ func (r *fileReader) channel(node *yaml.Node) Channel {
 func (r *fileReader) channelKeys(c *Channel, password *string) keys {
 	return keys{
 		"name":  text(checked(&c.Name, CheckName)),
-		"title": text(checked(&c.Title, checkTitle)),
+		"title": text(c.setTitle),
 		"source": r.secret(r.SkipSources, func(source string) error {
 			if c.Source = source; isAddress(source) {
 				return checkAddress(source)
 			}
 			return r.locate("source", source, &c.Source)
 		}),
-		"password":    r.secret(r.SkipSources, into(password)),
-		"glossary":    r.local("glossary", &c.Glossary),
-		"dictionary":  r.local("dictionary", &c.Dictionary),
-		"corrections": r.local("corrections", &c.Corrections),
-		"pack":        text(checked(&c.Pack, packs.CheckName)),
+		"password":     r.secret(r.SkipSources, into(password)),
+		"video_stream": wholeNumber(checked(&c.VideoStream, checkVideoStream)),
+		"glossary":     r.local("glossary", &c.Glossary),
+		"dictionary":   r.local("dictionary", &c.Dictionary),
+		"corrections":  r.local("corrections", &c.Corrections),
+		"pack":         text(checked(&c.Pack, packs.CheckName)),
 		"region": func(node *yaml.Node) error {
 			if node.Kind == yaml.ScalarNode {
 				return c.Region.UnmarshalText([]byte(node.Value))

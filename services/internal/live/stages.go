@@ -47,14 +47,17 @@ func (p *process) ingest() role {
 		if c.Temporary {
 			return nil
 		}
-		return c.Source
+		return [...]any{c.Source, c.VideoStream}
 	}
 	return p.standing(stage.NameIngest, basis, func(c lineup.Channel) (run, standBy stageFunc) {
 		ingester := stage.NewIngester(func(ctx context.Context) (ingest.Source, error) {
+			if c.SourceErr != nil {
+				return nil, fmt.Errorf("the source that the API set cannot be read: %w", c.SourceErr)
+			}
 			if c.Source == "" {
 				return nil, errors.New("the channel has no source: give it one in the file or through the API")
 			}
-			return ingest.Open(ctx, c.Source, p.config.Authorities)
+			return ingest.OpenStream(ctx, c.Source, c.VideoStream, p.config.Authorities)
 		}, c.TestSignal)
 		return ingester.Run, ingester.StandBy
 	})
@@ -87,10 +90,10 @@ func (p *process) fsdetect() (role, error) {
 		return fsdetect.LoadModel(p.runtime, pack.Files(packs.Fingerspelling))
 	}, packs.Fingerspelling)
 	basis := func(c lineup.Channel) any { return c.Pack }
-	return p.plain(stage.NameFsdetect, basis, func(ctx context.Context, w stage.Wiring, c lineup.Channel) (err error) {
-		var model *fsdetect.Model
-		if model, w.Shortfall, err = shelf.Use(c.Name, c.Pack); err != nil {
-			return err
+	return p.plain(stage.NameFsdetect, basis, func(ctx context.Context, w stage.Wiring, c lineup.Channel) error {
+		model, found := awaitPack(ctx, &w, stage.NameFsdetect, shelf, c)
+		if !found {
+			return nil
 		}
 		return stage.Fsdetect(ctx, w, model)
 	}), p.shelve(stage.NameFsdetect, shelf)
@@ -128,10 +131,10 @@ func (p *process) translator() (role, error) {
 	}
 	// The last scene would outlive a scene stage that is switched off.
 	basis := func(c lineup.Channel) any { return [...]any{c.Glossary, c.Dictionary, c.NoBSL, c.NoScene, c.Pack} }
-	return p.plain(stage.NameTranslator, basis, func(ctx context.Context, w stage.Wiring, c lineup.Channel) (err error) {
-		var own *translation.Models
-		if own, w.Shortfall, err = shelf.Use(c.Name, c.Pack); err != nil {
-			return err
+	return p.plain(stage.NameTranslator, basis, func(ctx context.Context, w stage.Wiring, c lineup.Channel) error {
+		own, found := awaitPack(ctx, &w, stage.NameTranslator, shelf, c)
+		if !found {
+			return nil
 		}
 		var parts *translation.Parts
 		open := func() error {
