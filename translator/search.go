@@ -1,7 +1,6 @@
 package translator
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -13,12 +12,6 @@ import (
 const (
 	// spellingSlack is how far a spelling's span can reach into the word on either side.
 	spellingSlack = 160 * time.Millisecond
-	// The hands take up to spellingEdge to form a word's first letter, and to let go of its last.
-	spellingEdge = 240 * time.Millisecond
-	// A sign that comes again within repeatGap is the same sign, repeated or held.
-	repeatGap = time.Second
-	// A place is more of its surer neighbour when that neighbour's word has this share in it too.
-	echoShare = 0.1
 	// An edge with less of the probability than this changes no word.
 	faintEdge = 1e-4
 	// unopposed is the score of a spelling where no sign could be.
@@ -32,19 +25,6 @@ type search struct {
 	edges     []lattice.Edge
 	// shares has each edge's part of the probability of all paths.
 	shares []float64
-}
-
-// A place is one word's time on the best path, with all that the other paths have there.
-type place struct {
-	start, end time.Duration
-	// spelling is the likeliest one here, and spelled its share. isSpelled says that it is on the best path.
-	spelling  *item
-	spelled   float64
-	isSpelled bool
-	// stretch is on the best path, unless the place is spelled.
-	stretch sign.Stretch
-	// signs has one choice for each word, best first. Its share is of the paths that have no spelling here.
-	signs []sign.Choice
 }
 
 // search decides the words of the signing up to a horizon.
@@ -117,98 +97,32 @@ func (s *search) edgeOf(spelling *item) lattice.Edge {
 	return edge
 }
 
-// placeOf gathers what every path has during an edge of the best one.
+// placeOf makes a place of an edge of the best path.
 func (s *search) placeOf(index int) *place {
 	edge := s.edges[index]
-	p := &place{start: edge.Start, end: edge.End, isSpelled: index >= len(s.stretches)}
-	if !p.isSpelled {
-		p.stretch = s.stretches[index]
+	if index < len(s.stretches) {
+		return s.voted(&place{start: edge.Start, end: edge.End, stretch: s.stretches[index]}, edge)
 	}
+	spelling := s.spellings[index-len(s.stretches)]
+	return s.voted(&place{start: spelling.start, end: spelling.end, spelling: spelling, isSpelled: true}, edge)
+}
+
+// voted gives a place what every path has during an edge.
+func (s *search) voted(p *place, edge lattice.Edge) *place {
 	signed := 1.0
 	for i, spelling := range s.spellings {
 		at := len(s.stretches) + i
 		share := s.shares[at] * lattice.Cover(s.edges[at], edge)
 		signed -= share
-		if at == index || !p.isSpelled && share > p.spelled {
+		if spelling == p.spelling || !p.isSpelled && share > p.spelled {
 			p.spelling, p.spelled = spelling, share
 		}
-	}
-	if p.isSpelled {
-		p.start, p.end = p.spelling.start, p.spelling.end
 	}
 	for i, stretch := range s.stretches {
 		if share := s.shares[i] * lattice.Cover(s.edges[i], edge); share > faintEdge {
 			p.pool(stretch.Choices, share/max(signed, share))
 		}
 	}
-	for i := range p.signs {
-		p.signs[i].Similarity /= p.signs[i].Share
-	}
-	slices.SortStableFunc(p.signs, func(a, b sign.Choice) int { return cmp.Compare(b.Share, a.Share) })
+	p.rank()
 	return p
-}
-
-// pool adds a stretch's choices to those with the same usual word. Similarities are summed by share, for their mean.
-func (p *place) pool(choices []sign.Choice, weight float64) {
-	for _, choice := range choices {
-		choice.Share *= weight
-		choice.Similarity *= choice.Share
-		at := p.find(choice.Keywords[0])
-		if at < 0 {
-			p.signs = append(p.signs, choice)
-			continue
-		}
-		known := p.signs[at]
-		if choice.Share > known.Share {
-			known, choice = choice, known
-		}
-		known.Share += choice.Share
-		known.Similarity += choice.Similarity
-		p.signs[at] = known
-	}
-}
-
-func (p *place) find(gloss string) int {
-	return slices.IndexFunc(p.signs, func(c sign.Choice) bool { return c.Keywords[0] == gloss })
-}
-
-// share is that of the place's best word.
-func (p *place) share() float64 {
-	switch {
-	case p.isSpelled:
-		return min(p.spelled, probabilityOf(p.spelling.GetConfidence()))
-	case len(p.signs) == 0:
-		return 0
-	default:
-		return p.signs[0].Share
-	}
-}
-
-// isEdgeOf says that a place is only the hands' way into a spelled word, or out of it.
-func (p *place) isEdgeOf(other *place) bool {
-	return other.isSpelled && !p.isSpelled && p.start >= other.start-spellingEdge && p.end <= other.end+spellingEdge
-}
-
-// repeats says that a place and the one before it are one sign.
-func (p *place) repeats(before *place) bool {
-	if p.isSpelled || before.isSpelled || p.start-before.end > repeatGap || len(p.signs) == 0 || len(before.signs) == 0 {
-		return false
-	}
-	surer, other := surerFirst(before, p)
-	at := other.find(surer.signs[0].Keywords[0])
-	return at == 0 || at > 0 && other.signs[at].Share >= echoShare
-}
-
-// joined is the surer of two places, over the time of both.
-func joined(first, second *place) *place {
-	surer, _ := surerFirst(first, second)
-	surer.start, surer.end = first.start, second.end
-	return surer
-}
-
-func surerFirst(a, b *place) (surer, other *place) {
-	if b.share() > a.share() {
-		return b, a
-	}
-	return a, b
 }

@@ -7,8 +7,8 @@ import (
 
 const (
 	// Bonuses are added to an entry's similarity, which runs up to 1.
-	// preferredBonus makes a sign of the channel's own language about three times as likely as one of another.
-	preferredBonus = 0.07
+	// preferredBonus makes a sign of the channel's own language about twice as likely as one of another.
+	preferredBonus = 0.04
 	// taughtBonus lets a broadcaster give another gloss to a sign that the pack knows.
 	taughtBonus = preferredBonus + 0.05
 	// sameSign is the similarity from which an entry of the pack is no rival to a taught one, but the same sign.

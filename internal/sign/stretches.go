@@ -18,10 +18,12 @@ const (
 	// A sign that we lack is as likely as an entry of this similarity.
 	unknownSimilarity = 0.5
 	// A stretch of a second scores gain for each unit of similarity above noSign, and pays signCost, so that a sign is
-	// not read as two. The gain goes with the cube root of the length: in proportion, one long stretch beats two signs.
-	gain     = 16
-	noSign   = 0.45
-	signCost = 0.9
+	// not read as two. The gain goes with a power of the length: at 1 a long stretch swallows two signs, and at a
+	// third a sign falls into pieces that are each like something else.
+	gain        = 28
+	lengthPower = 0.75
+	noSign      = 0.46
+	signCost    = 0.8
 	// Short signs are nearly all common words. Rarity counts 1 + haste times in the shortest, and once from wholeSign up.
 	haste     = 0.3
 	wholeSign = 0.7 // seconds
@@ -115,7 +117,7 @@ func (w *window) compare(stretch *Stretch, products []float32, size float32) {
 	for i := range stretch.Choices {
 		stretch.Choices[i].Share /= total
 	}
-	slope := gain * math.Cbrt(stretch.Seconds)
+	slope := gain * math.Pow(stretch.Seconds, lengthPower)
 	stretch.Floor = slope*(unknownSimilarity-noSign) - signCost
 	stretch.Score = stretch.Floor + slope*math.Log(total)/sharpness
 }

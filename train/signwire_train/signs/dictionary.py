@@ -27,8 +27,6 @@ _JOINING = {"and", "be", "been", "for", "in", "of", "on", "to", "so", "with", "w
 _JOINING_COUNT = 10
 # Takes are one sign when they are this similar and have one gloss, or this similar and one's gloss is the other's keyword.
 _SAME_GLOSS, _SHARED_KEYWORD = 0.25, 0.5
-# Each entry moves this part of the way to the mean of its sign's.
-_PULL = 0.5
 # Of each sign. The spotter compares every step with every entry.
 _MOST_ENTRIES = 12
 _MOST_KEYWORDS = 5
@@ -65,17 +63,19 @@ def signs_among(takes: Sequence[Take], embeddings: Tensor, english: English) -> 
 
 
 def entries(takes: Sequence[Take], embeddings: Tensor, english: English) -> list[Entry]:
-    """Gives an entry for each take of a sign, and one without a gloss for each letter of each speller."""
+    """Gives an entry for each take of a sign and for their mean, and one without a gloss for each letter of each speller."""
     made = []
     numbers: Counter[str] = Counter()
     for group in signs_among(takes, embeddings, english):
         gloss, *keywords = _keywords([takes[index] for index in group], english)
         numbers[gloss] += 1
         rarity = _rarity([takes[index] for index in group], english)
-        mean = embeddings[group].mean(0)
-        for index in group[:_MOST_ENTRIES]:
-            pulled = _packed(embeddings[index].lerp(mean, _PULL))
-            made.append(Entry(gloss, takes[index].language, rarity, pulled, f"{gloss} {numbers[gloss]}", keywords))
+        examples = [(takes[index].language, embeddings[index]) for index in group[:_MOST_ENTRIES]]
+        if len(group) > 1:
+            # A signer is most like their own take, and a stranger like the mean of everyone's.
+            examples.append((min(language for language, _ in examples), embeddings[group].mean(0)))
+        for language, embedding in examples:
+            made.append(Entry(gloss, language, rarity, _packed(embedding), f"{gloss} {numbers[gloss]}", keywords))
     letters = defaultdict(list)
     for index, take in enumerate(takes):
         if take.language == LETTERS and embeddings[index].any():
@@ -105,6 +105,9 @@ def _rarity(takes: Sequence[Take], english: English) -> float:
     common = _COMMON_WORD + _UNSEEN_WORD
     count = max(commonness(take.gloss, english) for take in takes) if english.counts else common
     signers = min(len({take.signer for take in takes}), _MANY_SIGNERS)
+    # There is one Auslan source, a course of the signs that everyone uses, so counting its signers says nothing.
+    if any(take.language == "auslan" for take in takes):
+        signers = _MANY_SIGNERS
     return round(_RARITY_COST * math.log(common / count) + _SIGNERS_GAIN * math.log(_MANY_SIGNERS / signers), 3)
 
 

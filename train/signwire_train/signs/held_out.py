@@ -17,6 +17,8 @@ from signwire_train.signs.streams import Streams
 ALONE = "signs alone"
 _SIGNS_A_SENTENCE = (2, 8)
 _TAKES_A_SENTENCE = 5
+# Some sentences are as hasty as an interpreter's, and some as careful as a teacher's.
+_RUNNING_SHARES = (0.2, 0.9)
 # Sentences draw their signs by this power of how common they are, which keeps some variety.
 _ZIPF = 0.7
 
@@ -54,7 +56,7 @@ class Exam:
         for take in sentences:
             self._add("ASL sentences", take, [Truth()])
 
-    def add_sentences(self, kind: str, takes: Sequence[Take]) -> None:
+    def add_sentences(self, kind: str, takes: Sequence[Take], boldness: float = 1) -> None:
         """Runs signs together as training does, the common ones more often."""
         takes = [take for take in takes if take.language != LETTERS]
         if not takes:
@@ -63,7 +65,7 @@ class Exam:
         chances = np.array([commonness(take.gloss, self._english) for take in takes]) ** _ZIPF
         for _ in range(-(-len(takes) // _TAKES_A_SENTENCE)):
             chosen = rng.choice(len(takes), rng.integers(*_SIGNS_A_SENTENCE), p=chances / chances.sum())
-            stream = streams.varied(chosen, rng, running_share=0.9)
+            stream = streams.varied(chosen, rng, rng.choice(_RUNNING_SHARES), boldness)
             hands = stream.hands.where(stream.found > 0, np.nan)[..., 0, BEHIND:-AHEAD].permute(3, 2, 1, 0).numpy()
             body = stream.body[..., 0, BEHIND:-AHEAD].permute(2, 1, 0).numpy()
             edges = (np.searchsorted(stream.take.numpy(), np.arange(len(chosen) + 1)) / FRAME_RATE).tolist()

@@ -16,11 +16,11 @@ _NEUTRAL = torch.tensor([0, 0.3])[:, None, None, None]
 class Dice:
     """Draws a value for each owner, such as a take, and repeats it for each of that owner's frames."""
 
-    def __init__(self, rng: np.random.Generator, owner: Tensor) -> None:
-        self.rng, self.owner, self.count = rng, owner, int(owner[-1]) + 1
+    def __init__(self, rng: np.random.Generator, owner: Tensor, boldness: float = 1) -> None:
+        self.rng, self.owner, self.count, self.boldness = rng, owner, int(owner[-1]) + 1, boldness
 
     def normal(self, spread: float, *shape: int) -> Tensor:
-        return self._held(self.rng.standard_normal((*shape, self.count), np.float32) * spread)
+        return self._held(self.rng.standard_normal((*shape, self.count), np.float32) * spread * self.boldness)
 
     def uniform(self, low: float, high: float, *shape: int) -> Tensor:
         return self._held(self.rng.random((*shape, self.count), np.float32) * (high - low) + low)

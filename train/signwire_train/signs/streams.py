@@ -65,14 +65,15 @@ class Streams:
         nothing = torch.zeros_like(found)
         return _stream(hands, found, body, nothing[0].long(), nothing, nothing[0])
 
-    def varied(self, chosen: Integers, rng: np.random.Generator, running_share: float = _RUNNING_SHARE) -> Stream:
-        """The takes in order, each as another signer before another camera might have made it."""
+    def varied(self, chosen: Integers, rng: np.random.Generator, running_share: float = _RUNNING_SHARE, boldness: float = 1) -> Stream:
+        """The takes in order, each as another signer before another camera might have made it. `boldness`
+        scales how far each strays from its take."""
         running = rng.random(len(chosen)) < running_share
         passages = rng.integers(0, 3, len(chosen))
         at, owners = self._times(chosen, running, passages.sum(), rng)
         take = torch.from_numpy(owners)
         hands, found, body = self._sample(at)
-        dice = Dice(rng, take)
+        dice = Dice(rng, take, boldness)
         signer = Dice(rng, take // _TAKES_A_SIGNER)
         hands = reduced(hands, found, torch.from_numpy(running)[take], dice)
         hands, found, idle = self._with_idle_hands(hands, found, dice)

@@ -34,6 +34,8 @@ _LETTER_SETS = {"letters-khobragade": 10, "letters-hacknotts": 4}
 _FIRST_SOURCE = "signstation"
 # The held-out signer with the most signs. She is asked with and without her own entries in the dictionary.
 _REGULAR_SIGNER = "asphyxia"
+# She is asked with the very takes that are in the dictionary, so they must stray far, as her other takes would.
+_BOLDNESS = (2, 3)
 _STEPS, _FRESH_RATE, _TUNING_RATE, _ANCHORED_RATE = 5000, 4e-3, 1.5e-3, 5e-4
 
 
@@ -145,7 +147,8 @@ def _held_out_exams(material: _Material, scratch: Path) -> list[tuple[Path, list
         exam = Exam(scratch / f"questions-{turn}", material.english)
         exam.add_alone(asked)
         exam.add_sentences("signs run together", asked)
-        exam.add_sentences("a regular signer's signs run together", regular * (enrolled is regular))
+        for boldness in _BOLDNESS if enrolled is regular else ():
+            exam.add_sentences(f"a regular signer's signs run together, varied {boldness} times as much", regular, boldness)
         exam.add_foreign(material.sentences[turn::2])
         exams.append((scratch / f"side-{turn + 1}", [*seen, *enrolled], exam))
     return exams
