@@ -17,7 +17,7 @@ const (
 	mostCandidates = 5
 	// A headshake may negate a sign, so the sign is never shown as sure.
 	headshakeConfidence = 0.6
-	// A lone letter that nothing calls for is taken as something that was not read.
+	// A lone letter that nothing calls for, or a scrap of letters, is taken as something that was not read.
 	strayConfidence = 0.25
 	// slightSign is a stretch's weighted length in seconds. Running signs last 0.25 s or more.
 	slightSign = 0.2
@@ -40,7 +40,11 @@ func (t *Translator) itemsOf(places []*place) []*item {
 		}
 	}
 	for at, each := range items {
-		if isLoneLetter(each.Word) && !t.resolver.calledFor(items, at) {
+		stray := t.resolver.isScrap(each.Word)
+		if isLoneLetter(each.Word) {
+			stray = !t.resolver.calledFor(items, at)
+		}
+		if stray {
 			each.Confidence = min(each.GetConfidence(), strayConfidence)
 		}
 	}
@@ -76,16 +80,17 @@ func means(choice sign.Choice, spelling *item) bool {
 	return slices.ContainsFunc(choice.Keywords, func(word string) bool { return strings.EqualFold(word, spelling.GetText()) })
 }
 
-// spelledItem is no surer than its share of the paths, with those of the signs that mean the same.
+// spelledItem is no surer than its share of the paths. A sign that means the same adds to both.
 func spelledItem(p *place, signs []sign.Choice) *item {
-	share := p.spelled
+	word := proto.CloneOf(p.spelling.Word)
+	confidence, share := float64(word.GetConfidence()), p.spelled
 	for _, each := range signs {
 		if means(each, p.spelling) {
-			share += (1 - p.spelled) * each.Share
+			confidence += (1 - confidence) * each.Share
+			share += (1 - share) * each.Share
 		}
 	}
-	word := proto.CloneOf(p.spelling.Word)
-	word.Confidence = min(word.GetConfidence(), float32(share))
+	word.Confidence = float32(min(confidence, share))
 	return &item{Word: word, start: p.start, end: p.end}
 }
 

@@ -15,7 +15,11 @@ const (
 	leadPerLetter = 1.5
 	// Letters past this many add nothing.
 	tellingLetters = 6
+	longestScrap   = 3
 )
+
+// Other signs tap the same letter, as Monday and minute do M. So the letters alone give only this share to their word.
+const tappedShare = 0.65
 
 // letterBuilt gives the word of a sign that is made of letters: one letter tapped twice, or the start of a month or a day.
 // The other months are spelled whole, and SAT and SUN are words.
@@ -38,6 +42,17 @@ func compacted(letters string) string { return string(slices.Compact([]byte(lett
 // isLoneLetter says that a word is one letter, however often repeated, and stands for nothing else.
 func isLoneLetter(word *pb.Word) bool {
 	return word.GetSpelling() != nil && len(compacted(word.GetSpelling().GetLetters())) == 1 && len(compacted(keyOf(word.GetText()))) <= 1
+}
+
+// isScrap says that a word is a few doubtful letters that mean nothing. The shapes of a sign often give those.
+func (r *resolver) isScrap(word *pb.Word) bool {
+	key := keyOf(word.GetText())
+	if word.GetSpelling() == nil || len(key) > longestScrap || word.GetSpelling().GetConfidence() >= sureFrom {
+		return false
+	}
+	_, listed := r.glossary.terms().find(key)
+	shown := slices.ContainsFunc(r.context.scene.words, func(seen recollection) bool { return seen.key == key })
+	return !listed && !shown && !r.lexicon.standsAlone(key)
 }
 
 // leadOf gives the log odds of a spelled word against a sign that we lack.

@@ -69,6 +69,9 @@ func (r *resolver) resolve(spelling *pb.Spelling) *pb.Word {
 	}
 	if built, found := letterBuilt(letters); found && !w.candidates[0].supported {
 		word.Text, word.Confidence = built, float32(probabilityOf(spelling.GetConfidence()))
+		if len(compacted(letters)) == 1 {
+			word.Confidence *= tappedShare
+		}
 		return word
 	}
 	if word.GetConfidence() >= goodEnough {

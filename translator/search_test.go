@@ -46,7 +46,7 @@ func TestBoundariesThatAgreeOnAWordPoolTheirEvidence(t *testing.T) {
 
 func TestSignsBuiltOnLettersGiveTheirWord(t *testing.T) {
 	for want, script := range map[string][]signed{
-		"father":     {at("FF", 0.8)},
+		"father":     {at("FF", 0.9)},
 		"mother":     {at("MMM", 0.7), at("mother", 0.3)},
 		"So father.": {at("F", 0.6), at("father", 0.8)},
 		"February":   {at("FEB", 0.8)},
@@ -56,6 +56,12 @@ func TestSignsBuiltOnLettersGiveTheirWord(t *testing.T) {
 	s := newShow(t, 6*time.Second, at("JAN", 0.9))
 	s.translator.resolver.glossary = glossaryOf(t, "Jan")
 	require.Equal(t, []string{"Jan"}, s.finals(), "the channel's own name comes first")
+}
+
+func TestDoubtfulScrapsOfLettersDoNotAir(t *testing.T) {
+	require.Empty(t, newShow(t, 6*time.Second, at("XEX", 0.7)).finals())
+	require.Empty(t, newShow(t, 6*time.Second, at("MM", 0.7)).finals(), "it may be Monday")
+	require.Equal(t, []string{"XEX"}, newShow(t, 6*time.Second, at("XEX", 0.9)).finals())
 }
 
 func TestALoneLetterAirsOnlyWhereItIsCalledFor(t *testing.T) {

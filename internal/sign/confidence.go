@@ -28,8 +28,15 @@ type Candidate struct {
 // enoughExamples is the number beyond which a sign gains nothing. Few of the training signs have more.
 const enoughExamples = 6
 
-// calibration holds the weights that set each candidate against "none of these".
+// calibration has weights for a sign made alone and for one in a sentence, where its company tells much. A sign with
+// few neighbours gets some of each.
 type calibration struct {
+	Alone    weights `json:"alone"`
+	Together weights `json:"together"`
+}
+
+// weights set each candidate against "none of these".
+type weights struct {
 	Bias       float64 `json:"bias"`
 	Share      float64 `json:"share"`
 	Similarity float64 `json:"similarity"`
@@ -37,29 +44,35 @@ type calibration struct {
 	Seconds    float64 `json:"seconds"`
 	Crowd      float64 `json:"crowd"`
 	Letter     float64 `json:"letter"`
-	Neighbours float64 `json:"neighbours"`
 	Company    float64 `json:"company"`
 }
 
-// usualCalibration is for a pack that has none.
+// usualCalibration is for a pack that has none. It is a rounder and warier copy of the default pack's.
 func usualCalibration() calibration {
-	return calibration{Bias: -4, Share: 1, Similarity: 7}
+	return calibration{
+		Alone:    weights{Bias: -10, Share: 0.6, Similarity: 13},
+		Together: weights{Bias: -6.5, Share: 0.8, Similarity: 6, Company: 7},
+	}
 }
 
 func (c calibration) chances(e Evidence) []float64 {
-	// One neighbour says less about the signer than five do.
-	neighbours := float64(e.Neighbours) / float64(e.Neighbours+1)
-	place := c.Bias + c.Seconds*math.Log(min(e.Seconds, wholeSign)) + c.Crowd*e.Crowd + c.Letter*e.Letter +
-		neighbours*(c.Neighbours+c.Company*e.Company)
+	// One neighbour is often the other half of the same sign, so it counts for a quarter. Three count for three quarters.
+	squared := float64(e.Neighbours * e.Neighbours)
+	together := squared / (squared + 3)
 	chances := make([]float64, len(e.Candidates))
 	total := 1.0
 	for i, each := range e.Candidates {
-		examples := math.Log(float64(min(each.Examples, enoughExamples)))
-		chances[i] = math.Exp(place + c.Share*math.Log(each.Share) + c.Similarity*each.Similarity + c.Examples*examples)
+		chances[i] = math.Exp((1-together)*c.Alone.logOdds(e, each) + together*c.Together.logOdds(e, each))
 		total += chances[i]
 	}
 	for i := range chances {
 		chances[i] /= total
 	}
 	return chances
+}
+
+func (w weights) logOdds(e Evidence, of Candidate) float64 {
+	place := w.Bias + w.Seconds*math.Log(min(e.Seconds, wholeSign)) + w.Crowd*e.Crowd + w.Letter*e.Letter + w.Company*e.Company
+	examples := math.Log(float64(min(of.Examples, enoughExamples)))
+	return place + w.Share*math.Log(of.Share) + w.Similarity*of.Similarity + w.Examples*examples
 }

@@ -11,6 +11,8 @@ const (
 	preferredBonus = 0.04
 	// taughtBonus lets a broadcaster give another gloss to a sign that the pack knows.
 	taughtBonus = preferredBonus + 0.05
+	// taughtTrust undoes the calibration's caution towards strangers, since a station teaches its own signers' signs.
+	taughtTrust = 0.15
 	// sameSign is the similarity from which an entry of the pack is no rival to a taught one, but the same sign.
 	sameSign = 0.8
 	// nearestEntries are those from which a stretch's choices come.
@@ -120,6 +122,14 @@ func bestOfEachSign(matches []match) []match {
 		}
 	}
 	return kept
+}
+
+// likeness is the similarity that a confidence rests on. It is higher for a taught sign.
+func (m match) likeness() float64 {
+	if m.taught {
+		return float64(m.similarity + taughtTrust)
+	}
+	return float64(m.similarity)
 }
 
 func (m match) replacedBy(other match) bool {

@@ -111,7 +111,7 @@ func (w *window) compare(stretch *Stretch, products []float32, size float32) {
 		total += odds
 		stretch.Choices[i] = Choice{
 			Keywords: each.keywords, Language: each.language, Share: odds,
-			Similarity: float64(each.similarity), Examples: w.index.examples[each.sign],
+			Similarity: each.likeness(), Examples: w.index.examples[each.sign],
 		}
 	}
 	for i := range stretch.Choices {

@@ -1,7 +1,7 @@
 """Fits the confidence. internal/sign/confidence.go computes it from the same evidence."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass
 from typing import Any
 
 import numpy as np
@@ -12,60 +12,70 @@ from signwire_train.signs.spotting import CANDIDATES, SHOWN_FROM, Outcome
 
 # The weighted length and the number of examples beyond which a sign gains nothing, as in internal/sign.
 _WHOLE_SIGN, _ENOUGH_EXAMPLES = 0.7, 6
-# Nine weights need at least so many signs that were read right, and as many that were not.
+# The weights need at least so many signs that were read right, and as many that were not.
 LEAST_SIGNS = 30
-# Of the signs shown for signers who were held out, this share must be right.
-_PRECISION = 0.8
+# Of the signs shown alone for signers who were held out, this share must be right. Of the signs in sentences of another
+# sign language, only this share may be shown.
+_PRECISION, _FOREIGN_SHOWN = 0.8, 0.002
+# The most that caution may take from the log odds. With more, a signer's own signs would not be shown either.
+_MOST_CAUTION = 1.2
 # Keeps the weights near the defaults where the trials say little.
 _STIFFNESS = 0.02
 
 
 @dataclass(frozen=True)
-class Calibration:
-    """The defaults are only a start, to gather evidence with."""
-
-    bias: float = -4
-    share: float = 1
-    similarity: float = 7
+class Weights:
+    bias: float = 0
+    share: float = 0
+    similarity: float = 0
     examples: float = 0
     seconds: float = 0
     crowd: float = 0
     letter: float = 0
-    neighbours: float = 0
     company: float = 0
 
 
-def calibrate(outcomes: Sequence[Outcome], strangers: Sequence[Outcome]) -> Calibration:
-    """Makes what happened as likely as it can. Then it lowers the odds, if too few of the strangers' signs that it
-    would show are right."""
-    terms, right, usual = _terms(outcomes), _right(outcomes), np.array(astuple(Calibration()))
+@dataclass(frozen=True)
+class Calibration:
+    """The defaults are those of a pack that has none."""
+
+    alone: Weights = Weights(bias=-10, share=0.6, similarity=13)
+    together: Weights = Weights(bias=-6.5, share=0.8, similarity=6, company=7)
+
+
+def calibrate(outcomes: Sequence[Outcome], strangers: Sequence[Outcome], foreign: Sequence[Outcome]) -> Calibration:
+    """Makes what happened as likely as it can. Then it lowers the odds while it shows too many wrong signs of the
+    strangers, who made them alone, or too many of the foreign sentences."""
+    terms, right, usual = _terms(outcomes), _right(outcomes), np.ravel(astuple(Calibration()))
     happened = np.column_stack([right, ~right.any(axis=1)])
 
     def loss(weights: Any) -> float:
         likelihood = logsumexp(_log_chances(weights, terms), b=happened, axis=1).sum()
         return float(_STIFFNESS * np.square(weights - usual).sum() - likelihood) / len(outcomes)
 
-    fitted = Calibration(*minimize(loss, usual).x.round(3).tolist())
-    terms, right = _terms(strangers), _right(strangers)
-    for caution in np.arange(0, 3, 0.05).tolist():
-        careful = replace(fitted, bias=round(fitted.bias - caution, 3))
-        shown = _log_chances(np.array(astuple(careful)), terms)[:, :-1] >= np.log(SHOWN_FROM)
-        if right[shown].sum() >= _PRECISION * shown.sum():
-            break
-    return careful
+    fitted = minimize(loss, usual).x.reshape(2, -1)
+    alone, together = fitted
+    for weights, tried, is_safe in (
+        (alone, strangers, lambda shown: _right(strangers)[shown].sum() >= _PRECISION * shown.sum()),
+        (together, foreign, lambda shown: shown.sum() <= _FOREIGN_SHOWN * len(foreign)),
+    ):
+        least, terms = weights[0] - _MOST_CAUTION, _terms(tried)
+        while weights[0] > least and not is_safe(_log_chances(fitted.ravel(), terms)[:, :-1] >= np.log(SHOWN_FROM)):
+            weights[0] -= 0.05
+    return Calibration(*(Weights(*weights) for weights in fitted.round(3).tolist()))
 
 
 def _terms(outcomes: Sequence[Outcome]) -> Any:
     """Gives [outcomes, CANDIDATES, weights]: what each weight multiplies. A missing candidate has NaN."""
-    terms = np.full((len(outcomes), CANDIDATES, len(astuple(Calibration()))), np.nan)
+    terms = np.full((len(outcomes), CANDIDATES, np.size(astuple(Calibration()))), np.nan)
     for row, outcome in zip(terms, outcomes, strict=True):
         place = outcome.sign.evidence
-        neighbours = place["neighbours"] / (place["neighbours"] + 1)
-        seconds = np.log(min(place["seconds"], _WHOLE_SIGN))
-        shared = [seconds, place["crowd"], place["letter"], neighbours, neighbours * place["company"]]
+        together = place["neighbours"] ** 2 / (place["neighbours"] ** 2 + 3)
+        shared = [np.log(min(place["seconds"], _WHOLE_SIGN)), place["crowd"], place["letter"], place["company"]]
         for rank, each in enumerate(place["candidates"]):
             examples = np.log(min(each["examples"], _ENOUGH_EXAMPLES))
-            row[rank] = [1, np.log(each["share"]), each["similarity"], examples, *shared]
+            own = [1, np.log(each["share"]), each["similarity"], examples, *shared]
+            row[rank] = np.outer([1 - together, together], own).ravel()
     return terms
 
 

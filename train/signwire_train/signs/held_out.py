@@ -14,9 +14,9 @@ from signwire_train.signs.network import AHEAD, BEHIND, FRAME_RATE
 from signwire_train.signs.spotting import Attempt, Outcome, Truth, attempts, glosses_in, spot
 from signwire_train.signs.streams import Streams
 
-ALONE = "signs alone"
-_SIGNS_A_SENTENCE = (2, 8)
-_TAKES_A_SENTENCE = 5
+ALONE, FOREIGN = "signs alone", "ASL sentences"
+_SIGNS_A_SENTENCE = (1, 1, 2, 2, 3, 4, 5, 6, 7)
+_TAKES_A_SENTENCE = 4
 # Some sentences are as hasty as an interpreter's, and some as careful as a teacher's.
 _RUNNING_SHARES = (0.2, 0.9)
 # Sentences draw their signs by this power of how common they are, which keeps some variety.
@@ -54,7 +54,7 @@ class Exam:
 
     def add_foreign(self, sentences: Sequence[Take]) -> None:
         for take in sentences:
-            self._add("ASL sentences", take, [Truth()])
+            self._add(FOREIGN, take, [Truth()])
 
     def add_sentences(self, kind: str, takes: Sequence[Take], boldness: float = 1) -> None:
         """Runs signs together as training does, the common ones more often."""
@@ -64,7 +64,7 @@ class Exam:
         rng, streams = np.random.default_rng(0), Streams(takes)
         chances = np.array([commonness(take.gloss, self._english) for take in takes]) ** _ZIPF
         for _ in range(-(-len(takes) // _TAKES_A_SENTENCE)):
-            chosen = rng.choice(len(takes), rng.integers(*_SIGNS_A_SENTENCE), p=chances / chances.sum())
+            chosen = rng.choice(len(takes), rng.choice(_SIGNS_A_SENTENCE), p=chances / chances.sum())
             stream = streams.varied(chosen, rng, rng.choice(_RUNNING_SHARES), boldness)
             hands = stream.hands.where(stream.found > 0, np.nan)[..., 0, BEHIND:-AHEAD].permute(3, 2, 1, 0).numpy()
             body = stream.body[..., 0, BEHIND:-AHEAD].permute(2, 1, 0).numpy()

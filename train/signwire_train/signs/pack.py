@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from signwire_train.pose_table import FACE, LEFT_HAND, RIGHT_HAND
-from signwire_train.signs.confidence import Calibration
+from signwire_train.signs.confidence import Calibration, Weights
 from signwire_train.signs.corpus import NOSE_AND_SHOULDERS
 from signwire_train.signs.dictionary import Entry
 from signwire_train.signs.network import AHEAD, BEHIND, FRAME_RATE, Network
@@ -68,7 +68,8 @@ def read_network(folder: Path) -> Network:
 
 
 def read_confidence(folder: Path) -> Calibration:
-    return Calibration(**read_manifest(folder).get("calibration", {}))
+    stored = read_manifest(folder).get("calibration", {})
+    return Calibration(**{name: Weights(**weights) for name, weights in stored.items()})
 
 
 def read_entries(folder: Path) -> list[Entry]:

@@ -17,7 +17,7 @@ from signwire_train.signs.confidence import LEAST_SIGNS, Calibration, calibrate
 from signwire_train.signs.corpus import LETTERS, Take
 from signwire_train.signs.dictionary import Entry, entries
 from signwire_train.signs.fit import Learner, Recipe, embed, fit
-from signwire_train.signs.held_out import ALONE, Exam
+from signwire_train.signs.held_out import ALONE, FOREIGN, Exam
 from signwire_train.signs.keywords import English, read_english
 from signwire_train.signs.network import Network
 from signwire_train.signs.pack import read_confidence, read_entries, read_network, set_confidence, write_model
@@ -35,7 +35,7 @@ _FIRST_SOURCE = "signstation"
 # The held-out signer with the most signs. She is asked with and without her own entries in the dictionary.
 _REGULAR_SIGNER = "asphyxia"
 # She is asked with the very takes that are in the dictionary, so they must stray far, as her other takes would.
-_BOLDNESS = (2, 3)
+_BOLDNESS = (1, 2, 3)
 _STEPS, _FRESH_RATE, _TUNING_RATE, _ANCHORED_RATE = 5000, 4e-3, 1.5e-3, 5e-4
 
 
@@ -165,7 +165,8 @@ def _confidence(job: Job, exams: dict[Path, Exam], facts: Facts) -> Calibration:
         )
         print(facts.limits[-1])
         return read_confidence(job.start or program.SHIPPED / "signs")
-    calibration = calibrate(outcomes, [outcome for trial in trials for outcome in trial.outcomes(ALONE)])
+    strangers, foreign = ([outcome for trial in trials for outcome in trial.outcomes(kind)] for kind in (ALONE, FOREIGN))
+    calibration = calibrate(outcomes, strangers, foreign)
     facts.rows["Confidence"] = f"Fitted to {len(outcomes):,} signs by signers who were held out"
     for model, exam in exams.items():
         set_confidence(model, calibration)
