@@ -112,7 +112,8 @@ func (w *writing) run(ctx context.Context) {
 	}
 }
 
-// store saves the state before it stores a final, so that a successor never says that sentence again.
+// store saves the state before it stores a sentence, so that a successor never says a final again, and knows the id of a
+// partial that it must replace.
 func (w *writing) store(ctx context.Context, record *bus.Publisher, sentence *pb.Sentence) error {
 	state := w.core.State()
 	state.Scene, state.CorrectionMade = w.scene.Load(), w.corrected
@@ -130,13 +131,10 @@ func (w *writing) store(ctx context.Context, record *bus.Publisher, sentence *pb
 		case <-ctx.Done():
 		}
 	}
-	if err := record.Store(ctx, sentence, w.status.result); err != nil {
-		return err
-	}
 	if !proto.Equal(state.GetOpenFrom(), w.saved.GetOpenFrom()) || state.GetAnnounced() != w.saved.GetAnnounced() {
 		_ = w.save(ctx, state) // The next partial tries again.
 	}
-	return nil
+	return record.Store(ctx, sentence, w.status.result)
 }
 
 func (w *writing) save(ctx context.Context, state *pb.TranslatorState) error {
