@@ -35,7 +35,7 @@ type period struct {
 	announced bool
 }
 
-// pauses cuts media time into periodes. It goes on cutting while the signer rests, so that a word
+// pauses cuts media time into periods. It goes on cutting while the signer rests, so that a word
 // read then does not wait for the next movement.
 type pauses struct {
 	begun bool
@@ -93,7 +93,7 @@ func (p *pauses) pauseNeeded() time.Duration {
 	return pauseLength
 }
 
-// underWay returns the periodes that have no final sentence yet, oldest first.
+// underWay returns the periods that have no final sentence yet, oldest first.
 func (p *pauses) underWay() []*period {
 	if !p.begun {
 		return nil

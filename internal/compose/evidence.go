@@ -181,7 +181,7 @@ func (e *english) repeats(before []term, t term, after []Item) bool {
 	for _, earlier := range slices.Backward(tokens) {
 		if other, found := e.pronouns[earlier.word]; found {
 			_, possessive := e.possessive(earlier)
-			return other == person && !(possessive && canBeObject)
+			return other == person && (!possessive || !canBeObject)
 		}
 		if canBeObject && (e.isAlive(earlier.word) || e.isName(earlier)) {
 			return false

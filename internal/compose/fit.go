@@ -175,6 +175,10 @@ func (r *reader) trials(items []Item) (trials []trial) {
 	var before []string
 	for at, item := range items {
 		next := nextWord(items[at+1:])
+		// A spelled word is mostly a name, which says nothing of the signs on either side.
+		if at+1 < len(items) && items[at+1].Spelled {
+			next = ""
+		}
 		for index, reading := range item.Readings {
 			alone := len(before) == 0 && next == "" && !r.hasContext
 			if alone || item.Spelled || !usable(reading) || r.english.fixed(reading.Text) {
@@ -192,7 +196,9 @@ func (r *reader) trials(items []Item) (trials []trial) {
 				trials = append(trials, t)
 			}
 		}
-		if word := nextWord(items[at : at+1]); word != "" {
+		if item.Spelled {
+			before = nil
+		} else if word := nextWord(items[at : at+1]); word != "" {
 			before = r.appendWord(before, word)
 		}
 	}

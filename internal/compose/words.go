@@ -158,9 +158,9 @@ func (e *english) isAdjective(t token) bool {
 		slices.ContainsFunc(superlatives, func(form string) bool { return e.form(form, plural) == "" && e.entries[form].zipf >= unlistedZipf })
 }
 
-// isName reports whether a token names a person, a place or a language.
+// isName reports whether a token names a person, a place or a language. Its capital can come late, as in eBay.
 func (e *english) isName(t token) bool {
-	return startsUpper(t.text) && t.word != "i" && !e.is(t.word, weekday) && (t.term.spelled || e.form(t.word, adjective) == "" || t.word == "english")
+	return strings.ContainsFunc(t.text, unicode.IsUpper) && t.word != "i" && !e.is(t.word, weekday) && (t.term.spelled || e.form(t.word, adjective) == "" || t.word == "english")
 }
 
 // capitalised gives a sign's word the capital that a name has.

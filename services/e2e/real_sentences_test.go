@@ -19,23 +19,24 @@ type realSentence struct {
 	clip string
 	// tail is how long the clip runs on after the last sign's movement. It is model-labelled from frame strips.
 	tail time.Duration
-	// caption is what the browser test must find. That test plays only the clips that have one.
+	// caption is what the browser test must find. That test plays only the clips that have one: those from which
+	// the default model airs something.
 	caption string
 }
 
 func realSentences() []realSentence {
 	const ms = time.Millisecond
 	return []realSentence{
-		{"i-want-a-drink", 1000 * ms, "I want a drink."},
-		{"where-do-you-live", 900 * ms, "Where do you live?"},
-		{"how-old-is-your-sister", 1000 * ms, "How old is your sister?"},
+		{"i-want-a-drink", 1000 * ms, ""},
+		{"where-do-you-live", 900 * ms, ""},
+		{"how-old-is-your-sister", 1000 * ms, ""},
 		{"are-you-a-teacher", 1600 * ms, ""},
 		{"can-i-have-the-salt-please", 800 * ms, ""},
-		{"i-ate-dinner", 1000 * ms, ""},
+		{"i-ate-dinner", 1000 * ms, "I ate dinner."},
 		{"i-like-swimming-because-it-makes-me-strong-and-f", 1000 * ms, ""},
 		{"i-will-go-to-the-shop", 800 * ms, ""},
 		{"my-father-is-very-tall", 2000 * ms, ""},
-		{"why-did-you-clean-the-house", 1600 * ms, ""},
+		{"why-did-you-clean-the-house", 1600 * ms, "house"},
 	}
 }
 

@@ -13,7 +13,7 @@ from .takes import read_takes
 FRAMES = {"baby": 30, "like": 24, "love": 18, "school": 26}
 # The average of takes loses a small repeated movement, without which LIKE is MY. These signs get Auslan's two circles
 # back, of this radius in palms.
-CIRCLES = {"like": 0.4}
+CIRCLES = {"like": 0.7}
 USUAL_FRAMES = 26
 HEADER = """\
 # Written by python -m signwire_train.bulletin. Each sign is the average of three signers of signs-bsl50.
