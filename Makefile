@@ -11,12 +11,12 @@ export SOURCE PREFIX DESTDIR DATA
 export CGO_ENABLED := 1
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
-setup := go run ./internal/setup
+setup := go run ./tools/setup
 python = PYTHONPATH="$$PWD/train" .tools/$(1)/bin/python
 # Spares the tests that start processes from linking the program again.
 built := SIGNWIRE_TEST_PROGRAMS="$$PWD/bin"
 schema_image := buf build proto --exclude-source-info
-python_sources := train internal/setup
+python_sources := train tools/setup
 measured := --data "$$(realpath -m "$$DATA")" --signwire "$$PWD/bin/signwire"
 
 # A model that the hub does not give is a warning, but for the targets that would be wrong without it.
@@ -50,14 +50,14 @@ test: trainer ## Run every test; flags for `go test` go in ARGS
 
 validate: build ## Check k8s/ against a real Kubernetes control plane, and run compose.yaml's services
 	@$(setup) tools cluster
-	$(built) go test -count 1 -v ./services/deploy -run 'ControlPlane|Compose' -args -validate
+	$(built) go test -count 1 -v ./test/deploy -run 'ControlPlane|Compose' -args -validate
 
 chaos: build ## Kill, freeze and restart real processes, and time the recovery; ARGS=-fault=NAME chooses
 	@$(setup) browser
-	$(built) go test -count 1 -v -timeout 20m ./services/chaos -args -chaos $(ARGS)
+	$(built) go test -count 1 -v -timeout 20m ./test/chaos -args -chaos $(ARGS)
 
 soak: build ## Check that memory, goroutines, files and captions stay flat over a live hour and 30 hours at speed; flags go in ARGS
-	go test -count 1 -v -timeout 0 ./services/soak -live 1h -media 30h $(ARGS)
+	go test -count 1 -v -timeout 0 ./test/soak -live 1h -media 30h $(ARGS)
 
 fuzz: build ## Fuzz each parser for FUZZTIME
 	@set -e; for dir in $$(go list ./... | sed 's/^signwire/./'); do \
@@ -92,9 +92,9 @@ dist: build ## Pack an archive into dist/
 bench: build ## Measure speed and memory, beside MediaPipe Holistic
 	@$(setup) tools peer
 	$(call python,peer) -m signwire_train.figures.bench $(measured) $(ARGS)
-	go test -p 1 -run '^$$' -bench . -benchmem $$(go list ./... | grep -v -e /services/e2e -e /services/soak)
-	go test -run '^$$' -bench 'LiveChannel|Viewer' -timeout 30m -benchtime 1x ./services/e2e
-	go test -run '^$$' -bench . -timeout 30m -benchtime 1x ./services/soak
+	go test -p 1 -run '^$$' -bench . -benchmem $$(go list ./... | grep -v -e /test/e2e -e /test/soak)
+	go test -run '^$$' -bench 'LiveChannel|Viewer' -timeout 30m -benchtime 1x ./test/e2e
+	go test -run '^$$' -bench . -timeout 30m -benchtime 1x ./test/soak
 
 figures: build ## Measure accuracy on the signing in DATA; ARGS chooses among the figures from video
 	@$(setup) figures

@@ -15,13 +15,13 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"signwire/fsdetect"
-	"signwire/internal/bulletin"
 	"signwire/internal/inference"
 	"signwire/internal/pose"
-	"signwire/internal/testkit"
 	"signwire/internal/video"
 	"signwire/models"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/bulletin"
+	"signwire/test/testkit"
 	"signwire/tracker"
 )
 

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"signwire/internal/rtsp"
+	"signwire/ingest/rtsp"
 )
 
 const (

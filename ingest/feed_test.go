@@ -14,9 +14,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/feedtest"
-	"signwire/internal/rtsp/rtsptest"
 	pb "signwire/proto/signwire/v1"
+	"signwire/test/feedtest"
+	"signwire/test/rtsptest"
 )
 
 // repeated has the parameter sets sent with each keyframe. ffmpeg puts them only in the SDP.

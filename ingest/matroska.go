@@ -7,7 +7,7 @@ import (
 	"math"
 	"time"
 
-	"signwire/internal/rtsp"
+	"signwire/ingest/rtsp"
 )
 
 // Element ids from RFC 8794 and RFC 9559. Matroska is the simplest container in which ffmpeg takes any sound with its times.

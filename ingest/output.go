@@ -7,7 +7,7 @@ import (
 	"github.com/bluenviron/mediacommon/v2/pkg/codecs/opus"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"signwire/internal/rtsp"
+	"signwire/ingest/rtsp"
 	pb "signwire/proto/signwire/v1"
 )
 

@@ -17,11 +17,11 @@ import (
 	"github.com/bluenviron/mediacommon/v2/pkg/formats/mpegts/codecs"
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/feedtest"
-	"signwire/internal/rtsp/rtsptest"
-	"signwire/internal/testkit"
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
+	"signwire/test/feedtest"
+	"signwire/test/rtsptest"
+	"signwire/test/testkit"
 )
 
 const (

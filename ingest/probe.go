@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"signwire/internal/rtsp"
+	"signwire/ingest/rtsp"
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
 )

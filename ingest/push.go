@@ -9,7 +9,7 @@ import (
 
 	"github.com/pion/rtp"
 
-	"signwire/internal/rtsp"
+	"signwire/ingest/rtsp"
 )
 
 const (

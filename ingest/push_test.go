@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
-	"signwire/internal/rtsp/rtsptest"
+	"signwire/test/rtsptest"
 )
 
 // pushed returns once the source has asked for its first keyframe, with a channel for the later requests.

@@ -10,9 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"signwire/internal/feedtest"
-	"signwire/internal/rtsp/rtsptest"
 	pb "signwire/proto/signwire/v1"
+	"signwire/test/feedtest"
+	"signwire/test/rtsptest"
 )
 
 func TestMain(m *testing.M) {

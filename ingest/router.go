@@ -9,7 +9,7 @@ import (
 
 	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h265"
 
-	"signwire/internal/rtsp"
+	"signwire/ingest/rtsp"
 )
 
 const (

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"signwire/internal/rtsp"
+	"signwire/ingest/rtsp"
 	pb "signwire/proto/signwire/v1"
 )
 

@@ -11,10 +11,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/feedtest"
-	"signwire/internal/rtsp/rtsptest"
-	"signwire/internal/testkit"
 	pb "signwire/proto/signwire/v1"
+	"signwire/test/feedtest"
+	"signwire/test/rtsptest"
+	"signwire/test/testkit"
 )
 
 func TestFeedsOfEveryCodecPlay(t *testing.T) {

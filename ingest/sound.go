@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"signwire/internal/rtsp"
+	"signwire/ingest/rtsp"
 )
 
 const (

@@ -10,9 +10,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/feedtest"
-	"signwire/internal/rtsp/rtsptest"
-	"signwire/internal/testkit"
+	"signwire/test/feedtest"
+	"signwire/test/rtsptest"
+	"signwire/test/testkit"
 )
 
 // Enough of a clapper to hold its first flash and beep.

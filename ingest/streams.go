@@ -8,8 +8,8 @@ import (
 	"io"
 	"slices"
 
+	"signwire/ingest/rtsp"
 	"signwire/internal/ffmpeg"
-	"signwire/internal/rtsp"
 	"signwire/internal/video"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/rtsp/rtsptest"
-	"signwire/internal/testkit"
+	"signwire/test/rtsptest"
+	"signwire/test/testkit"
 )
 
 func TestTheWantedOneOfTwoPicturesIsPlayedAndNamed(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"signwire/ingest/rtsp"
 	"signwire/internal/ffmpeg"
-	"signwire/internal/rtsp"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"signwire/internal/rtsp"
+	"signwire/ingest/rtsp"
 )
 
 // The tracks that a [Sink] is told about.

@@ -12,11 +12,11 @@ import (
 	"testing"
 	"time"
 
-	"signwire/internal/bulletin"
 	"signwire/internal/pose"
-	"signwire/internal/testkit"
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/bulletin"
+	"signwire/test/testkit"
 	"signwire/tracker"
 )
 

@@ -8,8 +8,8 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"signwire/internal/compose"
 	pb "signwire/proto/signwire/v1"
+	"signwire/translator/english"
 )
 
 const (
@@ -26,7 +26,7 @@ type Draft struct {
 	// What is shown unless English is composed from it.
 	read *pb.Sentence
 	// For composing: the cues, without the previous sentence, and the word behind each item in them.
-	cues    compose.Cues
+	cues    english.Cues
 	sources []*pb.Word
 	// Sentences from before this time are not its context.
 	contextFrom time.Duration
@@ -101,7 +101,7 @@ func (t *Translator) final(s *period) (draft Draft, signs []*pb.Word) {
 	}
 	start, end := weighed[0].start, weighed[len(weighed)-1].end
 	draft.read.Start, draft.read.End = durationpb.New(start), durationpb.New(end)
-	draft.cues = compose.Cues{
+	draft.cues = english.Cues{
 		Background: t.story.backgroundOf(end), Video: video, Question: t.brows.Raised(start, end, s.end), Broken: s.fragment || s.unsafe,
 	}
 	for _, i := range items {
@@ -137,12 +137,12 @@ func (t *Translator) sentence(s *period, items []*item, final bool) *pb.Sentence
 	return sentence
 }
 
-func cueOf(i *item) compose.Item {
-	cue := compose.Item{Spelled: !i.isSign()}
+func cueOf(i *item) english.Item {
+	cue := english.Item{Spelled: !i.isSign()}
 	switch {
 	case i.GetText() == "" || !i.finished():
 	case cue.Spelled:
-		cue.Readings = []compose.Reading{{Text: i.GetText(), Confidence: i.GetConfidence()}}
+		cue.Readings = []english.Reading{{Text: i.GetText(), Confidence: i.GetConfidence()}}
 	default:
 		cue.Readings = i.readings
 	}

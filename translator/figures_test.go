@@ -13,8 +13,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/testkit"
 	pb "signwire/proto/signwire/v1"
+	"signwire/test/testkit"
 )
 
 var (

@@ -8,9 +8,9 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"signwire/internal/compose"
-	"signwire/internal/sign"
 	pb "signwire/proto/signwire/v1"
+	"signwire/translator/english"
+	"signwire/translator/sign"
 )
 
 const (
@@ -113,7 +113,7 @@ func (t *Translator) signedItem(p *place, signs []sign.Choice) *item {
 		seen.Candidates = append(seen.Candidates, &pb.SignCandidate{Gloss: each.Keywords[0], Score: float32(each.Share)})
 		confidence := min(float32(each.Share), read.GetConfidence())
 		others := append([]string(nil), each.Keywords[1:]...)
-		read.readings = append(read.readings, compose.Reading{Text: each.Keywords[0], Keywords: others, Confidence: confidence})
+		read.readings = append(read.readings, english.Reading{Text: each.Keywords[0], Keywords: others, Confidence: confidence})
 	}
 	read.Text = t.resolver.textOfSign(seen.GetGloss())
 	return read

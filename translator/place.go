@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"signwire/internal/sign"
+	"signwire/translator/sign"
 )
 
 const (

@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"signwire/internal/compose"
-	"signwire/internal/sign"
 	pb "signwire/proto/signwire/v1"
+	"signwire/translator/english"
+	"signwire/translator/sign"
 )
 
 const (
@@ -157,25 +157,25 @@ func (s *scriptedSpotter) Chances(evidence sign.Evidence) (chances []float64) {
 }
 
 // composerFunc stands in for the language model.
-type composerFunc func(compose.Cues) (compose.Draft, error)
+type composerFunc func(english.Cues) (english.Draft, error)
 
-func (f composerFunc) Compose(_ context.Context, cues compose.Cues) (compose.Draft, error) {
+func (f composerFunc) Compose(_ context.Context, cues english.Cues) (english.Draft, error) {
 	return f(cues)
 }
 
 // inOrder composes "So WORDS." if every item is good enough to show, and otherwise gives those that are as a fragment.
-func inOrder(cues compose.Cues) (compose.Draft, error) {
-	draft := compose.Draft{Fragment: cues.Broken}
+func inOrder(cues english.Cues) (english.Draft, error) {
+	draft := english.Draft{Fragment: cues.Broken}
 	for i, item := range cues.Read {
 		if len(item.Readings) == 0 || item.Readings[0].Confidence < goodEnough {
 			draft.Fragment = true
 			continue
 		}
 		best := item.Readings[0]
-		draft.Words = append(draft.Words, compose.Word{Text: best.Text, Item: i, Confidence: best.Confidence})
+		draft.Words = append(draft.Words, english.Word{Text: best.Text, Item: i, Confidence: best.Confidence})
 	}
 	if !draft.Fragment {
-		draft.Words = slices.Insert(draft.Words, 0, compose.Word{Text: "So", Item: compose.NoItem, Confidence: 0.7})
+		draft.Words = slices.Insert(draft.Words, 0, english.Word{Text: "So", Item: english.NoItem, Confidence: 0.7})
 		draft.Words[len(draft.Words)-1].Punctuation = "."
 	}
 	return draft, nil
@@ -190,7 +190,7 @@ type show struct {
 	poses      []*pb.Pose
 	readings   []*pb.Reading
 	// What the composer was given.
-	asked []compose.Cues
+	asked []english.Cues
 }
 
 func newShow(t *testing.T, length time.Duration, script ...signed) *show {
@@ -212,7 +212,7 @@ func newShow(t *testing.T, length time.Duration, script ...signed) *show {
 	_, s.readings = perform(length, spelled...)
 	lexicon := smallTranslator(t).resolver.lexicon
 	s.translator = New(lexicon, Options{Spotter: &s.spotter})
-	s.writer = &Writer{Lexicon: lexicon, Composer: composerFunc(func(cues compose.Cues) (compose.Draft, error) {
+	s.writer = &Writer{Lexicon: lexicon, Composer: composerFunc(func(cues english.Cues) (english.Draft, error) {
 		s.asked = append(s.asked, cues)
 		return inOrder(cues)
 	})}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"signwire/internal/sign"
 	"signwire/translator/lattice"
+	"signwire/translator/sign"
 )
 
 const (

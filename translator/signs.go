@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"signwire/internal/compose"
+	"signwire/translator/english"
 )
 
 // How many times likelier a sign is when the context names its word. Estimates, kept low because the language model
@@ -52,7 +52,7 @@ func (r *resolver) textOfSign(gloss string) string {
 	if gloss == "i" {
 		return "I"
 	}
-	return compose.Plain(gloss)
+	return english.Plain(gloss)
 }
 
 func (l *Lexicon) isDelicatePhrase(text string) bool {

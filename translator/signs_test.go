@@ -6,8 +6,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/compose"
-	"signwire/internal/sign"
+	"signwire/translator/english"
+	"signwire/translator/sign"
 )
 
 func TestSignsComeAsPartialsAndTheSentenceReplacesThem(t *testing.T) {
@@ -26,10 +26,10 @@ func TestSignsComeAsPartialsAndTheSentenceReplacesThem(t *testing.T) {
 	require.Equal(t, "like", final.GetWords()[3].GetSign().GetGloss())
 
 	require.Len(t, s.asked, 1, "partials never take the language model")
-	require.Equal(t, []compose.Item{
-		{Readings: []compose.Reading{{Text: "friend", Confidence: 0.9}}},
-		{Readings: []compose.Reading{{Text: "rain", Confidence: 0.9}}, Spelled: true},
-		{Readings: []compose.Reading{{Text: "like", Keywords: []string{"enjoy"}, Confidence: 0.8}, {Text: "love", Confidence: 0.125}}},
+	require.Equal(t, []english.Item{
+		{Readings: []english.Reading{{Text: "friend", Confidence: 0.9}}},
+		{Readings: []english.Reading{{Text: "rain", Confidence: 0.9}}, Spelled: true},
+		{Readings: []english.Reading{{Text: "like", Keywords: []string{"enjoy"}, Confidence: 0.8}, {Text: "love", Confidence: 0.125}}},
 	}, s.asked[0].Read)
 	video := s.asked[0].Video
 	require.Equal(t, [][]float32{{0.52}, {2.76}}, [][]float32{video[0], video[len(video)-1]})
@@ -73,7 +73,7 @@ func TestAHeadshakeAfterTheLastSignCanNegateTheSentence(t *testing.T) {
 func TestSwearWordsAreNoReadingOfASign(t *testing.T) {
 	s := newShow(t, 4*time.Second, signed{"shirt/shit/coat", 500 * ms, 1000 * ms, 0.6}, signed{"bastard", 2500 * ms, 3000 * ms, 0.9})
 	require.Equal(t, []string{"So shirt."}, s.finals())
-	require.Equal(t, []compose.Reading{{Text: "shirt", Confidence: 0.6}, {Text: "coat", Confidence: 0.125}}, s.asked[0].Read[0].Readings)
+	require.Equal(t, []english.Reading{{Text: "shirt", Confidence: 0.6}, {Text: "coat", Confidence: 0.125}}, s.asked[0].Read[0].Readings)
 	require.Len(t, s.Words[0].GetSign().GetCandidates(), 2)
 	require.Empty(t, s.Words[1].GetText())
 

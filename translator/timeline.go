@@ -5,9 +5,9 @@ import (
 	"slices"
 	"time"
 
-	"signwire/internal/compose"
-	"signwire/internal/sign"
 	pb "signwire/proto/signwire/v1"
+	"signwire/translator/english"
+	"signwire/translator/sign"
 )
 
 const never = time.Duration(math.MaxInt64)
@@ -17,7 +17,7 @@ type item struct {
 	*pb.Word
 	start, end time.Duration
 	// What a sign may mean, best first.
-	readings []compose.Reading
+	readings []english.Reading
 	// So little was signed that, unless it is read, it was only the way between two signs.
 	slight bool
 }

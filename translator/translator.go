@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"signwire/internal/sign"
 	pb "signwire/proto/signwire/v1"
+	"signwire/translator/sign"
 )
 
 const (

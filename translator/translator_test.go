@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"signwire/internal/sign"
 	pb "signwire/proto/signwire/v1"
+	"signwire/translator/sign"
 )
 
 func TestAPauseEndsASentence(t *testing.T) {

@@ -7,13 +7,13 @@ import (
 	"strings"
 	"time"
 
-	"signwire/internal/compose"
 	pb "signwire/proto/signwire/v1"
+	"signwire/translator/english"
 )
 
 // Composer makes a sentence or a fragment of what was read.
 type Composer interface {
-	Compose(context.Context, compose.Cues) (compose.Draft, error)
+	Compose(context.Context, english.Cues) (english.Draft, error)
 }
 
 // Writer turns one channel's drafts into sentences, in order. It shares no state with the [Translator], so that a
@@ -54,7 +54,7 @@ func (w *Writer) Write(ctx context.Context, draft Draft) (sentence *pb.Sentence,
 		if draft.contextFrom <= w.previousStart && (w.previousStart < start || w.corrected) {
 			cues.Previous = w.previous
 		}
-		var english compose.Draft
+		var english english.Draft
 		english, err = w.Composer.Compose(ctx, cues)
 		if err == nil && w.fit(english, draft) {
 			sentence = sentenceOf(english, draft)
@@ -68,7 +68,7 @@ func (w *Writer) Write(ctx context.Context, draft Draft) (sentence *pb.Sentence,
 }
 
 // harmless leaves out the keywords that would do harm if they were not meant, so that composing cannot choose one.
-func (w *Writer) harmless(items []compose.Item) []compose.Item {
+func (w *Writer) harmless(items []english.Item) []english.Item {
 	delicate := func(text string) bool {
 		return w.Lexicon.Swears(text) || w.Lexicon != nil && slices.ContainsFunc(keysOf(text), w.Lexicon.isDelicate)
 	}
@@ -79,7 +79,7 @@ func (w *Writer) harmless(items []compose.Item) []compose.Item {
 			readings[i].Keywords = slices.DeleteFunc(slices.Clone(reading.Keywords), delicate)
 			// A lesser reading keeps its index, but has no word to be shown as.
 			if i > 0 && delicate(reading.Text) {
-				readings[i] = compose.Reading{Confidence: reading.Confidence}
+				readings[i] = english.Reading{Confidence: reading.Confidence}
 			}
 		}
 		items[at].Readings = readings
@@ -88,7 +88,7 @@ func (w *Writer) harmless(items []compose.Item) []compose.Item {
 }
 
 // fit says that composing has kept every spelled word as it was resolved, and has brought in no swear word.
-func (w *Writer) fit(english compose.Draft, draft Draft) bool {
+func (w *Writer) fit(english english.Draft, draft Draft) bool {
 	kept := map[*pb.Word]bool{}
 	for _, word := range english.Words {
 		source := draft.sourceOf(word)
@@ -106,14 +106,14 @@ func (w *Writer) fit(english compose.Draft, draft Draft) bool {
 	return len(english.Words) > 0 || english.Fragment
 }
 
-func (d Draft) sourceOf(word compose.Word) *pb.Word {
-	if word.Item == compose.NoItem {
+func (d Draft) sourceOf(word english.Word) *pb.Word {
+	if word.Item == english.NoItem {
 		return nil
 	}
 	return d.sources[word.Item]
 }
 
-func sentenceOf(english compose.Draft, draft Draft) *pb.Sentence {
+func sentenceOf(english english.Draft, draft Draft) *pb.Sentence {
 	read := draft.read
 	sentence := &pb.Sentence{
 		Header: read.GetHeader(), Id: read.GetId(), Start: read.GetStart(), End: read.GetEnd(),

@@ -7,27 +7,27 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"signwire/internal/compose"
 	pb "signwire/proto/signwire/v1"
+	"signwire/translator/english"
 )
 
 func TestABadCompositionGivesWayToTheWordsThatWereRead(t *testing.T) {
-	friend, perth := compose.Word{Text: "Friends", Item: 0, Confidence: 0.9}, compose.Word{Text: "Perth", Item: 1, Confidence: 0.9}
+	friend, perth := english.Word{Text: "Friends", Item: 0, Confidence: 0.9}, english.Word{Text: "Perth", Item: 1, Confidence: 0.9}
 	for name, c := range map[string]struct {
-		words []compose.Word
+		words []english.Word
 		err   error
 		want  string
 	}{
-		"good":                    {words: []compose.Word{friend, {Text: "in", Item: compose.NoItem}, perth}, want: "Friends in Perth"},
+		"good":                    {words: []english.Word{friend, {Text: "in", Item: english.NoItem}, perth}, want: "Friends in Perth"},
 		"too thin":                {want: "friend Perth?"},
 		"a failure":               {err: errModel, want: "friend Perth?"},
-		"a spelled word lost":     {words: []compose.Word{friend}, want: "friend Perth?"},
-		"a spelled word changed":  {words: []compose.Word{friend, {Text: "Perths", Item: 1}}, want: "friend Perth?"},
-		"a swear word brought in": {words: []compose.Word{{Text: "Pissed", Item: 0}, perth}, want: "friend Perth?"},
+		"a spelled word lost":     {words: []english.Word{friend}, want: "friend Perth?"},
+		"a spelled word changed":  {words: []english.Word{friend, {Text: "Perths", Item: 1}}, want: "friend Perth?"},
+		"a swear word brought in": {words: []english.Word{{Text: "Pissed", Item: 0}, perth}, want: "friend Perth?"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newShow(t, 4*time.Second, signed{"friend", 500 * ms, 1000 * ms, 0.9}, signed{"PERTH", 1200 * ms, 2000 * ms, 0.9})
-			s.writer.Composer = composerFunc(func(compose.Cues) (compose.Draft, error) { return compose.Draft{Words: c.words}, c.err })
+			s.writer.Composer = composerFunc(func(english.Cues) (english.Draft, error) { return english.Draft{Words: c.words}, c.err })
 			require.Equal(t, []string{c.want}, s.finals())
 			require.Equal(t, c.err, s.err)
 		})
@@ -35,15 +35,15 @@ func TestABadCompositionGivesWayToTheWordsThatWereRead(t *testing.T) {
 }
 
 // written is what a writer makes of some items, each read as the word "read", with a composer's answer.
-func written(t *testing.T, items []compose.Item, answer compose.Draft) (*pb.Sentence, compose.Cues) {
+func written(t *testing.T, items []english.Item, answer english.Draft) (*pb.Sentence, english.Cues) {
 	t.Helper()
-	draft := Draft{read: &pb.Sentence{Final: true, Fragment: true}, cues: compose.Cues{Read: items}}
+	draft := Draft{read: &pb.Sentence{Final: true, Fragment: true}, cues: english.Cues{Read: items}}
 	for range items {
 		draft.sources = append(draft.sources, &pb.Word{Text: "read", Confidence: 0.9, Sign: &pb.Sign{}})
 	}
 	draft.read.Words = draft.sources
-	var asked compose.Cues
-	writer := Writer{Lexicon: realLexicon(t), Composer: composerFunc(func(cues compose.Cues) (compose.Draft, error) {
+	var asked english.Cues
+	writer := Writer{Lexicon: realLexicon(t), Composer: composerFunc(func(cues english.Cues) (english.Draft, error) {
 		asked = cues
 		return answer, nil
 	})}
@@ -53,25 +53,25 @@ func written(t *testing.T, items []compose.Item, answer compose.Draft) (*pb.Sent
 }
 
 func TestASentenceKeepsTheComposersConfidences(t *testing.T) {
-	words := []compose.Word{{Text: "25", Confidence: 0.6}, {Text: "rivers", Item: compose.NoItem, Confidence: 0.1}}
-	sentence, _ := written(t, make([]compose.Item, 2), compose.Draft{Words: words, Fragment: true, Confidence: 0.6})
+	words := []english.Word{{Text: "25", Confidence: 0.6}, {Text: "rivers", Item: english.NoItem, Confidence: 0.1}}
+	sentence, _ := written(t, make([]english.Item, 2), english.Draft{Words: words, Fragment: true, Confidence: 0.6})
 	require.Equal(t, "25 rivers", textOf(sentence))
 	require.True(t, sentence.GetFragment())
 	require.Equal(t, float32(0.1), sentence.GetWords()[1].GetConfidence())
 	require.Equal(t, float32(0.1), sentence.GetConfidence())
 
-	sentence, _ = written(t, make([]compose.Item, 2), compose.Draft{Fragment: true})
+	sentence, _ = written(t, make([]english.Item, 2), english.Draft{Fragment: true})
 	require.Empty(t, sentence.GetWords(), "words that the composer doubted stay off the air")
 	require.True(t, sentence.GetFinal())
 }
 
 func TestNoDelicateWordIsOfferedToTheComposer(t *testing.T) {
-	readings := []compose.Reading{
+	readings := []english.Reading{
 		{Text: "toilet", Keywords: []string{"piss", "bathroom", "sex"}, Confidence: 0.4},
 		{Text: "bullshit", Keywords: []string{"nonsense"}, Confidence: 0.3},
 	}
-	_, asked := written(t, []compose.Item{{Readings: readings}}, compose.Draft{})
-	require.Equal(t, []compose.Reading{{Text: "toilet", Keywords: []string{"bathroom"}, Confidence: 0.4}, {Confidence: 0.3}}, asked.Read[0].Readings)
+	_, asked := written(t, []english.Item{{Readings: readings}}, english.Draft{})
+	require.Equal(t, []english.Reading{{Text: "toilet", Keywords: []string{"bathroom"}, Confidence: 0.4}, {Confidence: 0.3}}, asked.Read[0].Readings)
 	require.Len(t, readings[0].Keywords, 3, "the draft is left as it was")
 }
 

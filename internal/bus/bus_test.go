@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"signwire/internal/bus/bustest"
 	pb "signwire/proto/signwire/v1"
+	"signwire/test/bustest"
 )
 
 const patience = time.Minute

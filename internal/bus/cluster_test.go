@@ -9,8 +9,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/bus/bustest"
 	pb "signwire/proto/signwire/v1"
+	"signwire/test/bustest"
 )
 
 func TestClusterKeepsEverythingThroughALostLeaderAndARestart(t *testing.T) {

@@ -19,7 +19,7 @@ import (
 	"github.com/nats-io/nkeys"
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/bus/bustest"
+	"signwire/test/bustest"
 )
 
 func must[T any](value T, err error) T {

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/proto"
 
-	"signwire/internal/bus/bustest"
 	pb "signwire/proto/signwire/v1"
+	"signwire/test/bustest"
 )
 
 func ignore(error) {}

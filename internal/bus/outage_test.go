@@ -10,8 +10,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/bus/bustest"
 	pb "signwire/proto/signwire/v1"
+	"signwire/test/bustest"
 )
 
 // TestOutageLongerThanTheDefaultRetries hurries the attempts, and runs a client with the library's defaults

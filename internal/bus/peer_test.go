@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
-	"signwire/internal/bus/bustest"
 	pb "signwire/proto/signwire/v1"
+	"signwire/test/bustest"
 )
 
 func TestAHolderThatStopsLeavesNoRequestWaiting(t *testing.T) {

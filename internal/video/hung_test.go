@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/internal/ffmpeg"
-	"signwire/internal/testkit"
+	"signwire/test/testkit"
 )
 
 func TestAHungFFmpegEndsAFileWithAnError(t *testing.T) {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/testkit"
 	"signwire/internal/video"
+	"signwire/test/testkit"
 )
 
 const (

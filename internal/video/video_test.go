@@ -11,8 +11,8 @@ import (
 
 	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h264"
 
-	"signwire/internal/testkit"
 	"signwire/internal/video"
+	"signwire/test/testkit"
 )
 
 func pattern(t *testing.T, name string, arguments ...string) string {

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"signwire/internal/secret"
-	"signwire/services/internal/config"
+	"signwire/services/settings"
 )
 
 const (
@@ -40,8 +40,8 @@ type api struct {
 func (f tokenFlag) connect(address string) (api, error) {
 	token, err := tokenFrom(operatorTokenVariable)
 	if f.TokenFile != "" {
-		if token, err = config.ReadSecret(f.TokenFile); err == nil {
-			err = config.CheckToken(token)
+		if token, err = settings.ReadSecret(f.TokenFile); err == nil {
+			err = settings.CheckToken(token)
 		}
 	}
 	if err != nil {

@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
-	"signwire/internal/bulletin"
-	"signwire/internal/rtsp"
+	"signwire/ingest/rtsp"
+	"signwire/services/bulletin"
 )
 
 type bulletinCommand struct {

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"signwire/internal/inference"
-	"signwire/internal/overlay"
 	"signwire/services/offline"
+	"signwire/services/overlay"
 )
 
 // captionCommand captions files as fast as it can.

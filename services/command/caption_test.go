@@ -15,10 +15,10 @@ import (
 	"github.com/asticode/go-astisub"
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/bulletin"
-	"signwire/internal/testkit"
 	"signwire/internal/video"
+	"signwire/services/bulletin"
 	"signwire/services/offline"
+	"signwire/test/testkit"
 )
 
 const captionedWord = "PERTH"

@@ -10,11 +10,11 @@ import (
 	"text/tabwriter"
 
 	"signwire/ingest"
-	"signwire/internal/dictionary"
-	"signwire/services/internal/config"
-	"signwire/services/internal/live"
-	"signwire/services/internal/packs"
+	"signwire/services/live"
+	"signwire/services/packs"
+	"signwire/services/settings"
 	"signwire/translator"
+	"signwire/translator/dictionary"
 )
 
 type checkCommand struct {
@@ -24,7 +24,7 @@ type checkCommand struct {
 
 // Run says what signwire would make of a file. It dials no source: probe does that.
 func (c *checkCommand) Run(ctx context.Context, out *console) error {
-	defaults, err := liveFlags{Threshold: config.LeastThreshold}.defaults()
+	defaults, err := liveFlags{Threshold: settings.LeastThreshold}.defaults()
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (c *checkCommand) Run(ctx context.Context, out *console) error {
 	if err != nil {
 		return err
 	}
-	file, err := config.Load(c.File, config.Options{
+	file, err := settings.Load(c.File, settings.Options{
 		Defaults: defaults, SkipOperatorToken: token != "", Try: func(key, path string) error { return tryPath(ctx, key, path, out) },
 	})
 	if err != nil {

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"signwire/internal/dictionary"
-	"signwire/internal/sign"
 	"signwire/models"
+	"signwire/translator/dictionary"
+	"signwire/translator/sign"
 )
 
 // dictionaryCommand teaches signs. Its subcommands' Run methods take it as an argument.

@@ -9,20 +9,20 @@ import (
 	"slices"
 	"time"
 
-	"signwire/internal/dictionary"
-	"signwire/internal/sign"
 	"signwire/models"
 	pb "signwire/proto/signwire/v1"
-	"signwire/services/internal/config"
+	"signwire/services/settings"
 	"signwire/tracker"
+	"signwire/translator/dictionary"
+	"signwire/translator/sign"
 )
 
 type dictionaryAddCommand struct {
 	deviceFlag
-	First    string        `arg:"" name:"gloss|folder" help:"The sign's English keyword. Or, alone, a folder whose videos or subfolders are named by gloss."`
-	Clips    []string      `arg:"" name:"clip" optional:"" help:"Videos of that one sign, or folders of them."`
-	Language string        `enum:"auslan,bsl" default:"auslan" help:"The sign's language: auslan or bsl."`
-	Region   config.Region `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Where the signer is, if the clips show several people."`
+	First    string          `arg:"" name:"gloss|folder" help:"The sign's English keyword. Or, alone, a folder whose videos or subfolders are named by gloss."`
+	Clips    []string        `arg:"" name:"clip" optional:"" help:"Videos of that one sign, or folders of them."`
+	Language string          `enum:"auslan,bsl" default:"auslan" help:"The sign's language: auslan or bsl."`
+	Region   settings.Region `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Where the signer is, if the clips show several people."`
 }
 
 // Run teaches every clip that it can, and fails at the end if there was one that it could not.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/bulletin"
-	"signwire/internal/testkit"
+	"signwire/services/bulletin"
+	"signwire/test/testkit"
 )
 
 // teaching runs `signwire dictionary` on a new folder.

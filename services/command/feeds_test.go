@@ -14,10 +14,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/ingest"
-	"signwire/internal/bulletin"
-	"signwire/internal/rtsp/rtsptest"
-	"signwire/internal/testkit"
 	"signwire/internal/video"
+	"signwire/services/bulletin"
+	"signwire/test/rtsptest"
+	"signwire/test/testkit"
 )
 
 // These tests read what ingest makes of a feed as a file, so that a busy machine sheds no frame and gets the same answer.

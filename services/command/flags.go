@@ -5,13 +5,13 @@ import (
 	"io/fs"
 	"os"
 
-	"signwire/internal/dictionary"
 	"signwire/internal/inference"
-	"signwire/internal/sign"
-	"signwire/services/internal/config"
-	"signwire/services/internal/packs"
-	"signwire/services/internal/translation"
+	"signwire/services/packs"
+	"signwire/services/settings"
+	"signwire/services/translation"
 	"signwire/translator"
+	"signwire/translator/dictionary"
+	"signwire/translator/sign"
 )
 
 // deviceFlag is embedded by every command that runs a model.
@@ -40,11 +40,11 @@ type packsFlag struct {
 // readingFlags are embedded by every command that reads signing, so that live and file captions are set up alike.
 type readingFlags struct {
 	deviceFlag
-	Region     config.Region `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Read only the person in this part of the picture, given in fractions of its size, such as 0.6,0,1,1."`
-	Glossary   string        `placeholder:"FILE" help:"Names and terms to expect, as a text or CSV file. It is read again when it changes."`
-	Dictionary string        `env:"SIGNWIRE_DICTIONARY" placeholder:"DIR" help:"The signs taught by signwire dictionary add (default: signwire/dictionary in your configuration folder)."`
-	NoBSL      bool          `name:"no-bsl" help:"Read only Auslan signs, and leave out the dictionary's BSL ones."`
-	NoScene    bool          `help:"Use neither the text on screen nor a description of the picture as context."`
+	Region     settings.Region `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Read only the person in this part of the picture, given in fractions of its size, such as 0.6,0,1,1."`
+	Glossary   string          `placeholder:"FILE" help:"Names and terms to expect, as a text or CSV file. It is read again when it changes."`
+	Dictionary string          `env:"SIGNWIRE_DICTIONARY" placeholder:"DIR" help:"The signs taught by signwire dictionary add (default: signwire/dictionary in your configuration folder)."`
+	NoBSL      bool            `name:"no-bsl" help:"Read only Auslan signs, and leave out the dictionary's BSL ones."`
+	NoScene    bool            `help:"Use neither the text on screen nor a description of the picture as context."`
 	packsFlag
 	Pack       string `placeholder:"NAME" help:"The model pack to read with: a name among the packs, or a path with a slash in it."`
 	Translator string `placeholder:"DIR" help:"A translation model to use in place of the default one, where the pack has none."`
@@ -52,8 +52,8 @@ type readingFlags struct {
 }
 
 // channel is one with nothing set but what the flags say of its words.
-func (f readingFlags) channel() config.Channel {
-	return config.Channel{Threshold: config.LeastThreshold, Glossary: f.Glossary, Dictionary: f.Dictionary, Pack: f.Pack, NoBSL: f.NoBSL, NoScene: f.NoScene}
+func (f readingFlags) channel() settings.Channel {
+	return settings.Channel{Threshold: settings.LeastThreshold, Glossary: f.Glossary, Dictionary: f.Dictionary, Pack: f.Pack, NoBSL: f.NoBSL, NoScene: f.NoScene}
 }
 
 // translation opens the files that the flags name.
@@ -62,7 +62,7 @@ func (f readingFlags) translation(console *console) (translation.Settings, error
 }
 
 // translationOf opens the files that a channel names.
-func (f readingFlags) translationOf(channel config.Channel, console *console) (settings translation.Settings, err error) {
+func (f readingFlags) translationOf(channel settings.Channel, console *console) (settings translation.Settings, err error) {
 	settings = translation.Settings{Translator: f.Translator, Guess: f.GuessWords}
 	if channel.NoBSL {
 		settings.Languages = []string{sign.Auslan}

@@ -14,8 +14,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/internal/secret"
-	"signwire/services/internal/config"
-	"signwire/services/internal/live"
+	"signwire/services/live"
+	"signwire/services/settings"
 )
 
 func TestTheManualListsEveryFlagOfRunAndServe(t *testing.T) {
@@ -55,7 +55,7 @@ func TestFleetFlagsOverrideTheFileEvenWithZero(t *testing.T) {
 		require.Equal(t, want, []any{c.Replica, c.Capacity, c.Replicas, c.Drain, c.Proxies})
 	}
 	network, address := netip.MustParsePrefix("10.0.0.0/8"), netip.MustParsePrefix("192.0.2.1/32")
-	requireRead([]any{"", 0, 0, config.DefaultDrain, []netip.Prefix(nil)})
+	requireRead([]any{"", 0, 0, settings.DefaultDrain, []netip.Prefix(nil)})
 	requireRead([]any{"one", 4, 3, 5 * time.Second, []netip.Prefix{network}}, "--config", path)
 	for flag, cause := range map[string]string{
 		"--replica=a b": "a replica's name", "--capacity=-1": "a capacity must", "--nats-replicas=0": "from 1 to 5", "--drain=1h": "a drain must",

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"signwire/internal/bus"
-	"signwire/services/internal/config"
-	"signwire/services/internal/live"
+	"signwire/services/live"
+	"signwire/services/settings"
 )
 
 // fleetFlags are for a process that is one replica among several. A pointer tells a zero that was given from none.
@@ -25,23 +25,23 @@ type fleetFlags struct {
 }
 
 // apply lays the flags over what the file says.
-func (f fleetFlags) apply(file config.Fleet, c *live.Config) (err error) {
+func (f fleetFlags) apply(file settings.Fleet, c *live.Config) (err error) {
 	c.Replica = cmp.Or(f.Replica, file.Replica)
 	c.Capacity, c.Replicas = *cmp.Or(f.Capacity, &file.Capacity), *cmp.Or(f.NATSReplicas, &file.NATSReplicas)
-	c.Drain = *cmp.Or(f.Drain, file.Drain, new(config.DefaultDrain))
+	c.Drain = *cmp.Or(f.Drain, file.Drain, new(settings.DefaultDrain))
 	c.NATSFiles = bus.Files{
 		Creds: cmp.Or(f.NATSCreds, file.NATSCreds), CA: cmp.Or(f.NATSCA, file.NATSCA),
 		Cert: cmp.Or(f.NATSCert, file.NATSCert), Key: cmp.Or(f.NATSKey, file.NATSKey),
 	}
-	proxies, err := config.ParseProxies(f.TrustedProxy)
+	proxies, err := settings.ParseProxies(f.TrustedProxy)
 	c.Proxies = slices.Concat(proxies, file.Proxies)
 	if f.Replica != "" {
-		err = cmp.Or(err, config.CheckReplica(f.Replica))
+		err = cmp.Or(err, settings.CheckReplica(f.Replica))
 	}
 	if f.NATSReplicas != nil {
-		err = cmp.Or(err, config.CheckNATSReplicas(c.Replicas))
+		err = cmp.Or(err, settings.CheckNATSReplicas(c.Replicas))
 	}
-	return cmp.Or(err, config.CheckCapacity(c.Capacity), config.CheckDrain(c.Drain))
+	return cmp.Or(err, settings.CheckCapacity(c.Capacity), settings.CheckDrain(c.Drain))
 }
 
 // runUntilDrained has the process drain once ctx is done.

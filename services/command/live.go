@@ -16,12 +16,12 @@ import (
 	"signwire/internal/bus"
 	"signwire/internal/inference"
 	"signwire/internal/secret"
-	"signwire/services/internal/config"
-	"signwire/services/internal/lineup"
-	"signwire/services/internal/live"
-	"signwire/services/internal/packs"
-	"signwire/services/internal/stage"
-	"signwire/services/internal/translation"
+	"signwire/services/fleet/registry"
+	"signwire/services/live"
+	"signwire/services/packs"
+	"signwire/services/settings"
+	"signwire/services/stage"
+	"signwire/services/translation"
 )
 
 const (
@@ -66,14 +66,14 @@ func (f liveFlags) config(out *console, stages ...string) (c live.Config, err er
 	if err != nil {
 		return c, err
 	}
-	var file config.File
+	var file settings.File
 	captions := slices.Contains(stages, stage.NameCaptioner)
 	if f.Config != "" {
-		options := config.Options{
+		options := settings.Options{
 			Defaults: defaults, SkipSources: !slices.Contains(stages, stage.NameIngest), SkipViewerTokens: !captions,
 			SkipOperatorToken: token != "" || !captions && f.Listen == "", SkipNATS: f.NATS != "",
 		}
-		if file, err = config.Load(f.Config, options); err != nil {
+		if file, err = settings.Load(f.Config, options); err != nil {
 			return c, err
 		}
 	}
@@ -83,18 +83,18 @@ func (f liveFlags) config(out *console, stages ...string) (c live.Config, err er
 	}
 	f.Translator, f.GuessWords = cmp.Or(f.Translator, file.Translator), f.GuessWords || file.GuessWords
 	c = live.Config{
-		Stages: stages, Declared: lineup.Declared{Channels: file.Channels, Defaults: defaults},
+		Stages: stages, Declared: registry.Declared{Channels: file.Channels, Defaults: defaults},
 		NATS: cmp.Or(f.NATS, file.NATS), Store: bus.Store{Folder: file.Store, Config: f.Config, Keep: cmp.Or(f.Keep, file.Keep), ShortenKeep: f.ShortenKeep},
 		Listen: cmp.Or(f.Listen, file.Listen, defaultListen), TLSCert: cmp.Or(f.TLSCert, file.TLSCert), TLSKey: cmp.Or(f.TLSKey, file.TLSKey),
 		Hosts: slices.Concat(f.Host, file.Hosts), OperatorToken: cmp.Or(token, file.OperatorToken),
 		MediaPort: cmp.Or(f.MediaPort, file.MediaPort), PublicIP: cmp.Or(f.PublicIP, file.PublicIP), Device: inference.Device(f.Device),
 		Packs:       cmp.Or(f.Packs, packs.Folder(file.Packs)),
-		Translation: func(channel config.Channel) (translation.Settings, error) { return f.translationOf(channel, out) },
+		Translation: func(channel settings.Channel) (translation.Settings, error) { return f.translationOf(channel, out) },
 	}
 	if c.SecretKey, err = tokenFrom(secret.KeyVariable); err != nil {
 		return c, err
 	}
-	if c.Origins, err = config.ParseOrigins(slices.Concat(f.Origin, file.Origins)); err != nil {
+	if c.Origins, err = settings.ParseOrigins(slices.Concat(f.Origin, file.Origins)); err != nil {
 		return c, fmt.Errorf("--origin: %w", err)
 	}
 	if err := f.apply(file.Fleet, &c); err != nil {
@@ -108,17 +108,17 @@ func (f liveFlags) config(out *console, stages ...string) (c live.Config, err er
 	return c, c.Check()
 }
 
-func (f liveFlags) defaults() (c config.Channel, err error) {
+func (f liveFlags) defaults() (c settings.Channel, err error) {
 	c = f.channel()
 	c.Delay, c.Threshold, c.Approval, c.Corrections = f.Delay, f.Threshold, f.Approval, f.Corrections
 	c.VideoStream = int(f.VideoStream)
 	c.ViewerToken, err = tokenFrom(viewerTokenVariable)
-	return c, cmp.Or(err, config.CheckDelay(c.Delay), config.CheckThreshold(c.Threshold), c.Check(), config.CheckHosts(f.Host))
+	return c, cmp.Or(err, settings.CheckDelay(c.Delay), settings.CheckThreshold(c.Threshold), c.Check(), settings.CheckHosts(f.Host))
 }
 
 func tokenFrom(variable string) (string, error) {
 	token := os.Getenv(variable)
-	if err := config.CheckToken(token); token != "" && err != nil {
+	if err := settings.CheckToken(token); token != "" && err != nil {
 		return "", fmt.Errorf("%s: %w", variable, err)
 	}
 	return token, nil
@@ -132,7 +132,7 @@ func (f liveFlags) declare(ctx context.Context, c *live.Config, name, source str
 		}
 		return nil
 	}
-	if slices.ContainsFunc(c.Channels, func(declared config.Channel) bool { return declared.Name == name }) {
+	if slices.ContainsFunc(c.Channels, func(declared settings.Channel) bool { return declared.Name == name }) {
 		return fmt.Errorf("%s already has a channel called %s: leave out the source, on the command line or in SIGNWIRE_SOURCE", f.Config, name)
 	}
 	channel := c.Defaults

@@ -13,9 +13,9 @@ import (
 
 	"signwire/fsdetect"
 	"signwire/internal/inference"
-	"signwire/services/internal/config"
-	"signwire/services/internal/packs"
-	"signwire/services/internal/translation"
+	"signwire/services/packs"
+	"signwire/services/settings"
+	"signwire/services/translation"
 )
 
 // The stages load a pack before the captioner answers.
@@ -156,7 +156,7 @@ type modelsUseCommand struct {
 
 // Validate is called by kong.
 func (c *modelsUseCommand) Validate() error {
-	return cmp.Or(packs.CheckName(c.Name), config.CheckName(c.Channel))
+	return cmp.Or(packs.CheckName(c.Name), settings.CheckName(c.Channel))
 }
 
 func (c *modelsUseCommand) Run(ctx context.Context, out *console) error {

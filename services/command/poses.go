@@ -15,7 +15,7 @@ import (
 	"signwire/internal/pose"
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
-	"signwire/services/internal/config"
+	"signwire/services/settings"
 	"signwire/tracker"
 	"signwire/translator/scene"
 )
@@ -23,11 +23,11 @@ import (
 // posesCommand gives training the poses that the product itself would see.
 type posesCommand struct {
 	deviceFlag
-	Videos   []string      `arg:"" name:"video" sep:"none"`
-	Out      string        `required:"" placeholder:"DIR" help:"Each video's poses go to DIR/VIDEO.npy."`
-	Region   config.Region `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Follow whoever is in this part of the picture."`
-	Scene    bool          `help:"Also write the scene words, to DIR/VIDEO.scenes.jsonl."`
-	Progress bool          `help:"Say how each video is going, as JSON Lines, and go on after one that fails."`
+	Videos   []string        `arg:"" name:"video" sep:"none"`
+	Out      string          `required:"" placeholder:"DIR" help:"Each video's poses go to DIR/VIDEO.npy."`
+	Region   settings.Region `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Follow whoever is in this part of the picture."`
+	Scene    bool            `help:"Also write the scene words, to DIR/VIDEO.scenes.jsonl."`
+	Progress bool            `help:"Say how each video is going, as JSON Lines, and go on after one that fails."`
 }
 
 // trackingReport is sent for each second of a video, and once at its end.

@@ -9,7 +9,7 @@ import (
 
 	"signwire/ingest"
 	pb "signwire/proto/signwire/v1"
-	"signwire/services/internal/config"
+	"signwire/services/settings"
 )
 
 const (
@@ -19,10 +19,10 @@ const (
 
 // probeCommand tries a source as a channel would use it.
 type probeCommand struct {
-	Source   string        `arg:"" env:"SIGNWIRE_SOURCE" help:"An RTSP address, or a video file."`
-	For      time.Duration `default:"8s" placeholder:"TIME" help:"How long to watch, from 1s to 1m (default: 8s)."`
-	SourceCA string        `name:"source-ca" env:"SIGNWIRE_SOURCE_CA" placeholder:"FILE" help:"PEM certificates to trust for an rtsps:// source, beside the system's."`
-	Region   config.Region `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Look for the signer only in this part of the picture, given in fractions of its size."`
+	Source   string          `arg:"" env:"SIGNWIRE_SOURCE" help:"An RTSP address, or a video file."`
+	For      time.Duration   `default:"8s" placeholder:"TIME" help:"How long to watch, from 1s to 1m (default: 8s)."`
+	SourceCA string          `name:"source-ca" env:"SIGNWIRE_SOURCE_CA" placeholder:"FILE" help:"PEM certificates to trust for an rtsps:// source, beside the system's."`
+	Region   settings.Region `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Look for the signer only in this part of the picture, given in fractions of its size."`
 	videoStreamFlag
 	deviceFlag
 }

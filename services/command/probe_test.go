@@ -8,9 +8,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/feedtest"
-	"signwire/internal/rtsp/rtsptest"
-	"signwire/internal/testkit"
+	"signwire/test/feedtest"
+	"signwire/test/rtsptest"
+	"signwire/test/testkit"
 )
 
 func runProbe(t *testing.T, arguments ...string) (status int, stdout, stderr string) {

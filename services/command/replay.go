@@ -11,11 +11,11 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"signwire/captioner/subtitle"
 	"signwire/internal/pose"
-	"signwire/internal/score"
-	"signwire/internal/subtitle"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/offline"
+	"signwire/services/score"
 )
 
 // forever is longer than any passage.

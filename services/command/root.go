@@ -10,7 +10,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"signwire/internal/secret"
-	"signwire/services/internal/telemetry"
+	"signwire/services/telemetry"
 )
 
 const (

@@ -5,10 +5,10 @@ import (
 	"context"
 	"fmt"
 
-	"signwire/internal/bulletin"
-	"signwire/internal/rtsp"
-	"signwire/services/internal/live"
-	"signwire/services/internal/stage"
+	"signwire/ingest/rtsp"
+	"signwire/services/bulletin"
+	"signwire/services/live"
+	"signwire/services/stage"
 )
 
 type runCommand struct {

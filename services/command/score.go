@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"strings"
 
+	"signwire/captioner/subtitle"
 	"signwire/internal/inference"
-	"signwire/internal/score"
-	"signwire/internal/subtitle"
 	"signwire/services/offline"
+	"signwire/services/score"
 )
 
 // scoreCommand sets what would air against the subtitles beside each video.

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"signwire/internal/score"
 	"signwire/services/offline"
+	"signwire/services/score"
 )
 
 // scoreReport is what `signwire score` prints.

@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/bulletin"
-	"signwire/internal/score"
+	"signwire/services/bulletin"
+	"signwire/services/score"
 )
 
 // subtitled saves subtitles beside a video, and returns the video.

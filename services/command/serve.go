@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"slices"
 
-	"signwire/services/internal/config"
-	"signwire/services/internal/live"
-	"signwire/services/internal/stage"
+	"signwire/services/live"
+	"signwire/services/settings"
+	"signwire/services/stage"
 )
 
 const defaultNATS = "nats://127.0.0.1:4222"
@@ -30,7 +30,7 @@ func (c *serveCommand) Validate() error {
 		return errors.New("--no-scene leaves the scene stage nothing to do: to go without scene words, do not start it")
 	}
 	if c.Channel != "" {
-		return config.CheckName(c.Channel)
+		return settings.CheckName(c.Channel)
 	}
 	return nil
 }
@@ -50,7 +50,7 @@ func (c *serveCommand) Run(ctx context.Context, out *console) error {
 	if err := c.declare(ctx, &process, cmp.Or(c.Channel, defaultChannel), c.Source); err != nil {
 		return unlessStopped(ctx, err)
 	}
-	if c.Channel != "" && !slices.ContainsFunc(process.Channels, func(declared config.Channel) bool { return declared.Name == c.Channel }) {
+	if c.Channel != "" && !slices.ContainsFunc(process.Channels, func(declared settings.Channel) bool { return declared.Name == c.Channel }) {
 		out.log.Warn("the file has no such channel, so there is nothing to do until the API adds it", "channel", c.Channel)
 	}
 	return runUntilDrained(ctx, process, out)

@@ -7,8 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/bulletin"
-	"signwire/internal/testkit"
+	"signwire/services/bulletin"
+	"signwire/test/testkit"
 )
 
 // A frame of a clear letter is read with full confidence once the tracker takes it for signing.

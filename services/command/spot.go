@@ -10,10 +10,10 @@ import (
 
 	"signwire/fsdetect"
 	"signwire/internal/pose"
-	"signwire/internal/sign"
 	"signwire/models"
 	pb "signwire/proto/signwire/v1"
 	"signwire/translator"
+	"signwire/translator/sign"
 )
 
 // spotCommand lets training run the product's own search on poses, and fit the confidence to what it finds.

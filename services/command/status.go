@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"signwire/services/internal/census"
+	"signwire/services/fleet/fleetstatus"
 )
 
 type statusCommand struct {
@@ -25,7 +25,7 @@ func (c statusCommand) Run(ctx context.Context, out *console) error {
 	if err != nil {
 		return err
 	}
-	var fleet census.Fleet
+	var fleet fleetstatus.Fleet
 	switch err := api.ask(ctx, apiTimeout, http.MethodGet, "api/status", nil, &fleet); {
 	case errors.Is(err, errNotThere):
 		return fmt.Errorf("%s has no status: give the address of a captioner, which also serves the page", api.site)
@@ -35,7 +35,7 @@ func (c statusCommand) Run(ctx context.Context, out *console) error {
 		return api.foreign()
 	}
 	if c.Channel != "" {
-		if fleet.Channels = slices.DeleteFunc(fleet.Channels, func(other census.Channel) bool { return other.Name != c.Channel }); len(fleet.Channels) == 0 {
+		if fleet.Channels = slices.DeleteFunc(fleet.Channels, func(other fleetstatus.Channel) bool { return other.Name != c.Channel }); len(fleet.Channels) == 0 {
 			return fmt.Errorf("there is no channel called %q", c.Channel)
 		}
 	}
@@ -50,7 +50,7 @@ func (c statusCommand) Run(ctx context.Context, out *console) error {
 }
 
 // outages names each stage that has stopped captions or a part of them, so that a script can go by the exit status.
-func outages(fleet census.Fleet) error {
+func outages(fleet fleetstatus.Fleet) error {
 	var found []string
 	if fleet.Fault != "" {
 		found = append(found, "the other replicas could not be asked")

@@ -8,12 +8,12 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"signwire/services/internal/census"
-	"signwire/services/internal/telemetry"
+	"signwire/services/fleet/fleetstatus"
+	"signwire/services/telemetry"
 )
 
 // printFleet prints tables with a blank line between them. No cell is empty, and a dash stands for nothing.
-func printFleet(out io.Writer, fleet census.Fleet) error {
+func printFleet(out io.Writer, fleet fleetstatus.Fleet) error {
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	row := func(cells ...string) {
 		for i, cell := range cells {
@@ -25,13 +25,13 @@ func printFleet(out io.Writer, fleet census.Fleet) error {
 	if fleet.Fault != "" {
 		row("Only that replica could be asked: " + fleet.Fault)
 	}
-	for _, printTable := range []func(census.Fleet, func(...string)){printChannels, printStages, printFaults, printDrops, printReplicas} {
+	for _, printTable := range []func(fleetstatus.Fleet, func(...string)){printChannels, printStages, printFaults, printDrops, printReplicas} {
 		printTable(fleet, row)
 	}
 	return table.Flush()
 }
 
-func printChannels(fleet census.Fleet, row func(...string)) {
+func printChannels(fleet fleetstatus.Fleet, row func(...string)) {
 	row()
 	row("CHANNEL", "FRAMES/S", "POSES/S", "VIEWERS", "DROPS", "VIDEO", "CUE SENT", "CUE ON SCREEN")
 	for _, c := range fleet.Channels {
@@ -44,14 +44,14 @@ func printChannels(fleet census.Fleet, row func(...string)) {
 	}
 }
 
-func printStages(fleet census.Fleet, row func(...string)) {
+func printStages(fleet fleetstatus.Fleet, row func(...string)) {
 	row()
 	row("CHANNEL", "STAGE", "OWNER", "STATE", "OUT/S", "PART", "WAIT", "WORK")
 	for _, c := range fleet.Channels {
 		for _, stage := range c.Stages {
 			parts := stage.Parts
 			if len(parts) == 0 {
-				parts = []census.Part{{}}
+				parts = []fleetstatus.Part{{}}
 			}
 			lead := []string{c.Name, stage.Name, stage.Owner, stage.State, perSecond(stage.Rate)}
 			for _, part := range parts {
@@ -62,7 +62,7 @@ func printStages(fleet census.Fleet, row func(...string)) {
 	}
 }
 
-func printFaults(fleet census.Fleet, row func(...string)) {
+func printFaults(fleet fleetstatus.Fleet, row func(...string)) {
 	row = headed(row, "CHANNEL", "STAGE", "FAULT")
 	for _, c := range fleet.Channels {
 		for _, stage := range c.Stages {
@@ -73,7 +73,7 @@ func printFaults(fleet census.Fleet, row func(...string)) {
 	}
 }
 
-func printDrops(fleet census.Fleet, row func(...string)) {
+func printDrops(fleet fleetstatus.Fleet, row func(...string)) {
 	row = headed(row, "CHANNEL", "REPLICA", "DROPPED", "REASON", "COUNT")
 	for _, c := range fleet.Channels {
 		for _, drop := range c.Drops {
@@ -82,7 +82,7 @@ func printDrops(fleet census.Fleet, row func(...string)) {
 	}
 }
 
-func printReplicas(fleet census.Fleet, row func(...string)) {
+func printReplicas(fleet fleetstatus.Fleet, row func(...string)) {
 	row = headed(row, "REPLICA", "HOST", "STATE", "CLOCK", "VERSION", "STAGES")
 	for _, r := range fleet.Replicas {
 		state, clock := "answers", ""

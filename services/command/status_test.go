@@ -13,25 +13,25 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/services/internal/census"
-	"signwire/services/internal/telemetry"
+	"signwire/services/fleet/fleetstatus"
+	"signwire/services/telemetry"
 )
 
 func TestStatusPrintsTablesOrJSONAndNamesWhatGoesWrong(t *testing.T) {
 	const token = "operator-0123456789abcdef"
 	ms := func(n float64) telemetry.Milliseconds { return telemetry.Milliseconds(n * float64(time.Millisecond)) }
 	times := telemetry.Percentiles{Count: 9, P50: ms(4.2), P95: ms(310), P99: ms(1200)}
-	fleet := census.Fleet{
+	fleet := fleetstatus.Fleet{
 		Time: time.Date(2026, 3, 1, 8, 30, 0, 0, time.UTC), Replica: "captioner-0",
-		Channels: []census.Channel{{
+		Channels: []fleetstatus.Channel{{
 			Name: "news", Viewers: 7, Frames: 25, Poses: 16.4, Latency: map[string]telemetry.Percentiles{"cue": times},
-			Stages: []census.Stage{
+			Stages: []fleetstatus.Stage{
 				{Name: "ingest", State: "down", Detail: "the server said \x1b[2J\tno"},
-				{Name: "tracker", Owner: "tracker-1", State: "working", Rate: 16.4, Parts: []census.Part{{Name: "decoder", Wait: times}, {Name: "tracker", Work: times}}},
+				{Name: "tracker", Owner: "tracker-1", State: "working", Rate: 16.4, Parts: []fleetstatus.Part{{Name: "decoder", Wait: times}, {Name: "tracker", Work: times}}},
 			},
-			Drops: []census.Drop{{Replica: "tracker-1", Kind: "pose", Reason: "overload", Count: 516}},
+			Drops: []fleetstatus.Drop{{Replica: "tracker-1", Kind: "pose", Reason: "overload", Count: 516}},
 		}},
-		Replicas: []census.Replica{
+		Replicas: []fleetstatus.Replica{
 			{Name: "tracker-1", Host: "node-b", Version: "v1", Stages: []string{"tracker"}, Clock: telemetry.Clock{Ahead: new(ms(250)), Doubt: new(ms(0.3))}},
 			{Name: "tracker-2", Host: "node-c", Version: "v1", Stages: []string{"tracker"}, Silent: true},
 		},
@@ -83,7 +83,7 @@ tracker-2  node-c  silent   -                v1       tracker
 	fleet.Channels[0].Stages[0].State = "degraded"
 	code, object, _ := status(strings.TrimPrefix(server.URL, "http://"), "--json", "--token-file", file)
 	require.Zero(t, code)
-	var again census.Fleet
+	var again fleetstatus.Fleet
 	require.NoError(t, json.Unmarshal([]byte(object), &again))
 	require.Equal(t, fleet, again)
 

@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"os"
 
-	"signwire/internal/compose"
-	"signwire/services/internal/translation"
+	"signwire/services/translation"
+	"signwire/translator/english"
 )
 
 // translateCommand lets the figures measure a pack with the product's own decoding.
@@ -38,7 +38,7 @@ func (c *translateCommand) Run(ctx context.Context, console *console) (err error
 	in, out := json.NewDecoder(file), json.NewEncoder(console.stdout)
 	in.DisallowUnknownFields()
 	for line := 1; in.More(); line++ {
-		var cues compose.Cues
+		var cues english.Cues
 		var answer any
 		err = in.Decode(&cues)
 		switch {

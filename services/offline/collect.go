@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"signwire/internal/subtitle"
+	"signwire/captioner/subtitle"
 )
 
 // Captioned is what would air for one file.

@@ -5,8 +5,8 @@ import (
 
 	"signwire/fsdetect"
 	"signwire/internal/inference"
-	"signwire/services/internal/packs"
-	"signwire/services/internal/translation"
+	"signwire/services/packs"
+	"signwire/services/translation"
 	"signwire/tracker"
 	"signwire/translator/scene"
 )

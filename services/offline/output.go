@@ -6,7 +6,7 @@ import (
 	"io"
 	"time"
 
-	"signwire/internal/subtitle"
+	"signwire/captioner/subtitle"
 )
 
 // Format is the form in which captions are written.

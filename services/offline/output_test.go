@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/subtitle"
+	"signwire/captioner/subtitle"
 )
 
 // threeVideos are 2 s each. The first one's cue outlasts it, and the second has none.

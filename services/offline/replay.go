@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"signwire/internal/subtitle"
+	"signwire/captioner/subtitle"
 	pb "signwire/proto/signwire/v1"
 )
 

@@ -8,11 +8,11 @@ import (
 	"time"
 
 	"signwire/captioner"
+	"signwire/captioner/subtitle"
 	"signwire/fsdetect"
-	"signwire/internal/overlay"
-	"signwire/internal/subtitle"
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/overlay"
 	"signwire/tracker"
 	"signwire/translator"
 	"signwire/translator/scene"

@@ -1,4 +1,4 @@
-"""Converts a Llama-family model for internal/llama: export_llama SOURCE_DIR OUT_DIR.
+"""Converts a Llama-family model for translator/llama: export_llama SOURCE_DIR OUT_DIR.
 
 The graph's caller gives each new token its position and says which tokens it sees, so that the branches of a
 beam search share one cache. LoRA's matrices are inputs too, so that changing a pack converts nothing.

@@ -1,4 +1,4 @@
-"""Reads a Llama's tokenizer.json, for internal/llama and for training, which must cut text in the same way."""
+"""Reads a Llama's tokenizer.json, for translator/llama and for training, which must cut text in the same way."""
 
 import base64
 import json

@@ -41,7 +41,7 @@ def test_glosses_are_in_auslans_order(english, sentence, signed):
 
 
 def test_prompt_is_the_one_served():
-    for sample in json.loads((CHECKOUT / "internal/compose/testdata/prompts.json").read_bytes()):
+    for sample in json.loads((CHECKOUT / "translator/english/testdata/prompts.json").read_bytes()):
         shown = [Item([(text, 0.9), ("rival", 0.1)], False, 0) for text in sample["signs"]]
         assert text_cues(sample["previous"], shown, sample["background"]) == sample["prompt"]
 

@@ -16,9 +16,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/testkit"
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
+	"signwire/test/testkit"
 	"signwire/tracker"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"signwire/internal/testkit"
 	pb "signwire/proto/signwire/v1"
+	"signwire/test/testkit"
 	"signwire/translator"
 )
 

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/internal/inference"
-	"signwire/internal/testkit"
+	"signwire/test/testkit"
 	"signwire/translator/scene/internal/ocr"
 )
 

@@ -1,4 +1,4 @@
-"""Reads the corrections that a channel has recorded. services/internal/corrections writes them."""
+"""Reads the corrections that a channel has recorded. captioner/corrections writes them."""
 
 import json
 from pathlib import Path

@@ -32,7 +32,7 @@ def main() -> None:
     parser.add_argument(
         "--data", type=Path, default=CHECKOUT.parent / "shared" / "data", help="the folder with clips.tsv"
     )
-    parser.add_argument("--out", type=Path, default=CHECKOUT / "internal" / "bulletin" / "signs.txt")
+    parser.add_argument("--out", type=Path, default=CHECKOUT / "services" / "bulletin" / "signs.txt")
     options = parser.parse_args()
 
     takes = read_takes(options.data / "landmarks" / "signs-bsl50.npz")

@@ -1,4 +1,4 @@
-"""Turns a hand's points into the angles by which internal/bulletin/hand.go poses a hand."""
+"""Turns a hand's points into the angles by which services/bulletin/hand.go poses a hand."""
 
 import numpy as np
 from scipy.spatial.transform import Rotation

@@ -9,7 +9,7 @@ import numpy as np
 FPS = 25
 NOSE, SHOULDERS = 0, [11, 12]
 RIGHT_HAND, LEFT_HAND = slice(54, 75), slice(33, 54)
-# The figure of internal/bulletin, in its palms: x to the viewer's right, y up, z towards the viewer.
+# The figure of services/bulletin, in its palms: x to the viewer's right, y up, z towards the viewer.
 SHOULDER_WIDTH, SHOULDER_HEIGHT, NOSE_HEIGHT = 3.2, -0.12, 1.38
 # A hand below this is at rest.
 RESTING_HEIGHT = -3.0

@@ -1,4 +1,4 @@
-"""Fits the confidence. internal/sign/confidence.go computes it from the same evidence."""
+"""Fits the confidence. translator/sign/confidence.go computes it from the same evidence."""
 
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
@@ -10,7 +10,7 @@ from scipy.special import logsumexp
 
 from signwire_train.signs.spotting import CANDIDATES, SHOWN_FROM, Outcome
 
-# The weighted length and the number of examples beyond which a sign gains nothing, as in internal/sign.
+# The weighted length and the number of examples beyond which a sign gains nothing, as in translator/sign.
 _WHOLE_SIGN, _ENOUGH_EXAMPLES = 0.7, 6
 # The weights need at least so many signs that were read right, and as many that were not.
 LEAST_SIGNS = 30

@@ -8,7 +8,7 @@ from signwire_train.program import CHECKOUT
 
 class English:
     def __init__(self, assets: Path) -> None:
-        grammar = json.loads((CHECKOUT / "internal/compose/grammar.json").read_bytes())
+        grammar = json.loads((CHECKOUT / "translator/english/grammar.json").read_bytes())
         self.links: dict[str, str] = {word: kind for kind, words in grammar["links"].items() for word in words.split()}
         self.classes: dict[str, set[str]] = {kind: set(words.split()) for kind, words in grammar["classes"].items()}
         self._alike = {word.lower(): group.lower().split() for group in grammar["alike"] for word in group.split()}

@@ -105,7 +105,7 @@ class Decoder(nn.Module):
         return self.head(functional.rms_norm(state, [self.config.width], self.scale, self.config.epsilon)).float()
 
     def adapter(self) -> bytes:
-        """LoRA's matrices as internal/llama reads them."""
+        """LoRA's matrices as translator/llama reads them."""
         matrices = (matrix for layer in self.layers for matrix in (layer.down, layer.up()))
         return b"".join(matrix.detach().cpu().numpy().astype("<f4").tobytes() for matrix in matrices)
 

@@ -1,6 +1,6 @@
-"""The prompt's wording, which goes into the pack, and its layout, which internal/compose/prompt.go repeats.
+"""The prompt's wording, which goes into the pack, and its layout, which translator/english/prompt.go repeats.
 
-internal/compose/testdata/prompts.json holds the two layouts together.
+translator/english/testdata/prompts.json holds the two layouts together.
 """
 
 from collections.abc import Sequence

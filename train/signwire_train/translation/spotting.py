@@ -6,7 +6,7 @@ from random import Random
 from signwire_train.translation.english import English
 from signwire_train.translation.glossing import Unit
 
-# These are the decoder's: internal/compose/evidence.go.
+# These are the decoder's: translator/english/evidence.go.
 SHOWN = 0.5
 RIVAL = 0.1
 

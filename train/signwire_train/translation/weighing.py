@@ -1,5 +1,5 @@
 """Fits the weight that the decoder gives to how well a reading suits its sentence, on synthetic readings of
-held-back text. The result goes into internal/compose/evidence.go."""
+held-back text. The result goes into translator/english/evidence.go."""
 
 import itertools
 from collections.abc import Iterator
@@ -40,7 +40,7 @@ class _Readings:
     right: NDArray[np.bool_]
 
     def confidences(self, weight: float, bonus: float) -> _Floats:
-        """Repeats `settle` in internal/compose/evidence.go."""
+        """Repeats `settle` in translator/english/evidence.go."""
         changes = np.nan_to_num(weight * self.fits + bonus * self.neighbours)
         ratios = np.clip(np.exp(changes), 1 / _MAX_ODDS_RATIO, _MAX_ODDS_RATIO)
         weights = self.chances * ratios

@@ -14,7 +14,7 @@ import (
 	"golang.org/x/image/draw"
 
 	"signwire/internal/inference"
-	"signwire/internal/llama"
+	"signwire/translator/llama"
 )
 
 const (

@@ -1,0 +1,122 @@
+package fleetstatus
+
+import (
+	"context"
+	"crypto/rand"
+	"maps"
+	"sync"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"signwire/internal/bus"
+	pb "signwire/proto/signwire/v1"
+	"signwire/services/telemetry"
+)
+
+const (
+	// The time between two roll calls, and the longest that one waits for answers.
+	callInterval = 2 * time.Second
+	// A process that has stopped answering is listed as silent for this long.
+	mourning = 20 * time.Second
+)
+
+// Census is one process's part in roll calls. It is safe for concurrent use.
+type Census struct {
+	bus      *bus.Bus
+	metrics  *telemetry.Metrics
+	stages   []string
+	now      func() time.Time
+	instance string
+
+	mutex sync.Mutex
+	// By instance.
+	known map[string]member
+}
+
+type member struct {
+	presence *pb.Presence
+	heard    time.Time
+}
+
+// New takes the stages that the process runs, and the clock by which they stamp messages.
+func New(b *bus.Bus, metrics *telemetry.Metrics, stages []string, now func() time.Time) *Census {
+	return &Census{bus: b, metrics: metrics, stages: stages, now: now, instance: rand.Text(), known: map[string]member{}}
+}
+
+// Run answers roll calls and watches for pauses of the process, until ctx is done. With calls it also calls the roll,
+// and so measures the other replicas' clocks.
+func (c *Census) Run(ctx context.Context, calls bool) error {
+	if err := c.bus.AnswerRollCalls(ctx, c.answer); err != nil {
+		return err
+	}
+	var running sync.WaitGroup
+	defer running.Wait()
+	running.Go(func() { c.metrics.WatchPauses(ctx) })
+	for calls && ctx.Err() == nil {
+		round, cancel := context.WithTimeout(ctx, callInterval)
+		_ = c.call(round, &pb.RollCall{}, func(*pb.Presence) bool { return true }) // The bus reports its own outages.
+		<-round.Done()
+		cancel()
+		var largest time.Duration
+		for _, m := range c.members() {
+			largest = max(largest, c.metrics.Clocks.Skew(m.presence.GetReplica()).GetAhead().AsDuration().Abs())
+		}
+		c.metrics.ClockSkew(largest)
+	}
+	return nil
+}
+
+func (c *Census) answer(call *pb.RollCall) *pb.Presence {
+	presence := &pb.Presence{
+		Replica: c.metrics.Replica(), Instance: c.instance, Host: c.metrics.Host(), Stages: c.stages, Version: telemetry.Version(),
+		Time: timestamppb.New(c.now()),
+	}
+	if call.GetFigures() {
+		presence.Channels = c.metrics.Figures()
+	}
+	return presence
+}
+
+func (c *Census) call(ctx context.Context, call *pb.RollCall, take func(*pb.Presence) (more bool)) error {
+	asked := c.now()
+	return c.bus.CallRoll(ctx, call, func(presence *pb.Presence) bool {
+		if !call.GetFigures() && presence.GetTime().IsValid() {
+			c.metrics.Clocks.Note(presence.GetReplica(), asked, presence.GetTime().AsTime(), c.now())
+			c.mutex.Lock()
+			c.known[presence.GetInstance()] = member{presence: presence, heard: time.Now()}
+			c.mutex.Unlock()
+		}
+		return take(presence)
+	})
+}
+
+// members returns the processes that have answered lately.
+func (c *Census) members() map[string]member {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	maps.DeleteFunc(c.known, func(_ string, m member) bool { return time.Since(m.heard) > mourning })
+	return maps.Clone(c.known)
+}
+
+// gather returns every process's figures, and the last word of those that give none in time.
+func (c *Census) gather(ctx context.Context) (answered, silent map[string]*pb.Presence, err error) {
+	answered, silent = map[string]*pb.Presence{}, map[string]*pb.Presence{}
+	for instance, m := range c.members() {
+		silent[instance] = m.presence
+	}
+	known := len(silent) > 0
+	ctx, cancel := context.WithTimeout(ctx, callInterval)
+	defer cancel()
+	err = c.call(ctx, &pb.RollCall{Figures: true}, func(presence *pb.Presence) bool {
+		answered[presence.GetInstance()] = presence
+		delete(silent, presence.GetInstance())
+		return len(silent) > 0 || !known
+	})
+	// Without NATS, this process still knows its own.
+	if answered[c.instance] == nil {
+		answered[c.instance] = c.answer(&pb.RollCall{Figures: true})
+		delete(silent, c.instance)
+	}
+	return answered, silent, err
+}

@@ -1,0 +1,158 @@
+package fleetstatus
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	pb "signwire/proto/signwire/v1"
+	"signwire/services/telemetry"
+)
+
+// Fleet is how every channel and process stands.
+type Fleet struct {
+	Time time.Time `json:"time"`
+	// The captioner that took the census. Clocks are measured against its own.
+	Replica string `json:"replica"`
+	// Why the other processes could not be asked.
+	Fault    string    `json:"fault,omitempty"`
+	Channels []Channel `json:"channels"`
+	Replicas []Replica `json:"replicas"`
+}
+
+// Channel has the rates of the last five seconds, and the drops and latencies of the last minute.
+type Channel struct {
+	Name    string `json:"name"`
+	Viewers int64  `json:"viewers"`
+	// Frames a second: from the source, and tracked.
+	Frames float64 `json:"frames_per_second"`
+	Poses  float64 `json:"poses_per_second"`
+	// By the Timing names of package telemetry: video, cue and screen.
+	Latency map[string]telemetry.Percentiles `json:"latency"`
+	Stages  []Stage                          `json:"stages"`
+	Drops   []Drop                           `json:"drops"`
+}
+
+// Stage is one service of a channel.
+type Stage struct {
+	Name string `json:"name"`
+	// The replica that runs it.
+	Owner  string `json:"owner"`
+	State  string `json:"state"`
+	Detail string `json:"detail,omitempty"`
+	// Of its main kind of message.
+	Rate float64 `json:"messages_per_second"`
+	// Its parts that are timed, in order.
+	Parts []Part `json:"parts"`
+}
+
+// Part is how long messages wait for one part of a service, and how long it works on them.
+type Part struct {
+	Name string                `json:"name"`
+	Wait telemetry.Percentiles `json:"wait"`
+	Work telemetry.Percentiles `json:"work"`
+}
+
+// Drop counts the losses of one kind on one replica.
+type Drop struct {
+	Replica string `json:"replica"`
+	Kind    string `json:"kind"`
+	Reason  string `json:"reason"`
+	Count   uint64 `json:"count"`
+}
+
+// Replica is one process.
+type Replica struct {
+	Name    string   `json:"name"`
+	Host    string   `json:"host"`
+	Version string   `json:"version"`
+	Stages  []string `json:"stages"`
+	// It answered lately, and not this time.
+	Silent bool `json:"silent"`
+	telemetry.Clock
+}
+
+// services are in the order of the flow.
+var services = []struct {
+	name, gives string
+	parts       []string
+}{
+	{"ingest", "video", []string{"ingest"}},
+	{"tracker", "pose", []string{telemetry.StageDecoder, "tracker"}},
+	{"fsdetect", "spelling", []string{"fsdetect"}},
+	{"scene", "scene", []string{"scene", "description"}},
+	{"translator", "sentence", []string{"spotter", "translator", "composer", telemetry.StageWriter}},
+	{"captioner", "cue", []string{"captioner", telemetry.StageRecord}},
+}
+
+// Take asks every process for its figures, which takes up to two seconds if one is silent. heard holds the owner,
+// state and detail of each channel's stages, by their names.
+func (c *Census) Take(ctx context.Context, heard map[string]map[string]Stage) Fleet {
+	answered, silent, err := c.gather(ctx)
+	fleet := Fleet{Time: c.now().UTC().Truncate(time.Millisecond), Replica: c.metrics.Replica(), Channels: []Channel{}}
+	if err = cmp.Or(c.bus.Err(), err); err != nil {
+		fleet.Fault = err.Error()
+	}
+	presences := slices.Collect(maps.Values(answered))
+	for _, name := range slices.Sorted(maps.Keys(heard)) {
+		fleet.Channels = append(fleet.Channels, channelOf(name, heard[name], presences))
+	}
+	for _, p := range slices.AppendSeq(presences, maps.Values(silent)) {
+		fleet.Replicas = append(fleet.Replicas, Replica{
+			Name: p.GetReplica(), Host: p.GetHost(), Version: p.GetVersion(), Stages: p.GetStages(),
+			Silent: silent[p.GetInstance()] != nil, Clock: telemetry.ClockOf(c.metrics.Clocks.Skew(p.GetReplica())),
+		})
+	}
+	slices.SortFunc(fleet.Replicas, func(a, b Replica) int { return cmp.Or(cmp.Compare(a.Name, b.Name), slices.Compare(a.Stages, b.Stages)) })
+	return fleet
+}
+
+func channelOf(name string, heard map[string]Stage, presences []*pb.Presence) Channel {
+	channel := Channel{Name: name, Latency: map[string]telemetry.Percentiles{}, Stages: []Stage{}, Drops: []Drop{}}
+	rates, spreads := map[string]float64{}, map[string][]*pb.Spread{}
+	for _, presence := range presences {
+		figures := presence.GetChannels()[name]
+		channel.Viewers += figures.GetViewers()
+		for kind, rate := range figures.GetRates() {
+			// JSON cannot hold what a damaged message might.
+			if rate >= 0 && rate < 1e9 {
+				rates[kind] += rate
+			}
+		}
+		for timing, spread := range figures.GetTimings() {
+			spreads[timing] = append(spreads[timing], spread)
+		}
+		for what, count := range figures.GetDrops() {
+			kind, reason, _ := strings.Cut(what, " ")
+			channel.Drops = append(channel.Drops, Drop{Replica: presence.GetReplica(), Kind: kind, Reason: reason, Count: count})
+		}
+	}
+	slices.SortFunc(channel.Drops, func(a, b Drop) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Replica+a.Kind+a.Reason, b.Replica+b.Kind+b.Reason))
+	})
+	channel.Frames, channel.Poses = rates["video"], rates["pose"]
+	for _, timing := range []string{telemetry.TimingVideo, telemetry.TimingCue, telemetry.TimingScreen} {
+		channel.Latency[timing] = telemetry.PercentilesOf(spreads[timing])
+	}
+	for _, service := range services {
+		stage, found := heard[service.name]
+		if !found && service.name == "scene" {
+			continue // A channel can do without it.
+		}
+		if !found {
+			stage = Stage{State: "down", Detail: "not heard from"}
+		}
+		stage.Name, stage.Rate, stage.Parts = service.name, rates[service.gives], []Part{}
+		for _, part := range service.parts {
+			if work := spreads[part+telemetry.TimingWork]; work != nil {
+				wait := spreads[part+telemetry.TimingWait]
+				stage.Parts = append(stage.Parts, Part{Name: part, Wait: telemetry.PercentilesOf(wait), Work: telemetry.PercentilesOf(work)})
+			}
+		}
+		channel.Stages = append(channel.Stages, stage)
+	}
+	return channel
+}

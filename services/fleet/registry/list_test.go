@@ -1,0 +1,251 @@
+package registry
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"signwire/ingest"
+	"signwire/internal/bus"
+	"signwire/internal/secret"
+	pb "signwire/proto/signwire/v1"
+	"signwire/services/settings"
+	"signwire/services/telemetry"
+	"signwire/test/bustest"
+)
+
+const (
+	token     = "viewer-0123456789abcdef"
+	newSource = `{"source": "rtsp://encoder.example/sport"}`
+)
+
+var (
+	quiet = slog.New(slog.DiscardHandler)
+	keys  = secret.Keys{Sealing: []string{"key-0123456789abcdef"}, Shared: true}
+	news  = settings.Channel{Name: "news", Source: "rtsp://me:hunter2@encoder.example/news", Glossary: "/srv/terms.csv", Delay: time.Second}
+)
+
+func join(t *testing.T, server *bustest.Server, channels ...settings.Channel) *List {
+	t.Helper()
+	connection, err := bus.Connect(server.URL, 0, telemetry.NewMetrics(), quiet)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, connection.Close()) })
+	return New(connection, Declared{Channels: channels, ServesViewers: true, Keys: keys}, func([]Channel) {}, quiet)
+}
+
+func change(t *testing.T, text string) settings.Change {
+	t.Helper()
+	parsed, err := settings.ParseChange([]byte(text))
+	require.NoError(t, err)
+	return parsed
+}
+
+func put(t *testing.T, l *List, name, text string) error {
+	t.Helper()
+	_, err := l.Put(t.Context(), name, change(t, text))
+	return err
+}
+
+// read returns the channels that a process has once it has read the list.
+func read(t *testing.T, l *List) map[string]Channel {
+	l.Read(t.Context())
+	channels := map[string]Channel{}
+	for _, channel := range l.Channels() {
+		channels[channel.Name] = channel
+	}
+	return channels
+}
+
+func TestChangesReachEveryProcessAndTheFilesSecretsDoNot(t *testing.T) {
+	server := bustest.Start(t)
+	api, other := join(t, server, news), join(t, server, news)
+	require.NoError(t, put(t, api, "sport", newSource))
+	require.NoError(t, api.Patch(t.Context(), "news", change(t, `{"delay": 8, "approval": true}`)))
+	channels := read(t, other)
+	require.Equal(t, "rtsp://encoder.example/sport", channels["sport"].Source)
+	want := news
+	want.Delay, want.Approval = 8*time.Second, true
+	require.Equal(t, Channel{Channel: want, Changed: []string{"approval", "delay"}}, channels["news"])
+
+	data, _, err := api.bus.List(t.Context())
+	require.NoError(t, err)
+	require.Regexp(t, `^{"news":{"change":{"approval":true,"delay":8}},"sport":{"change":{"source":"sealed:[\w-]+"},"added":true}}$`, string(data))
+
+	require.NoError(t, api.Delete(t.Context(), "news"))
+	require.NoError(t, api.Delete(t.Context(), "sport"))
+	require.Empty(t, read(t, join(t, server, news)), "a removal outlasts a restart")
+	require.NoError(t, put(t, api, "news", `{}`))
+	require.Equal(t, map[string]Channel{"news": {Channel: news}}, read(t, other))
+}
+
+func TestARefusedEditChangesNothing(t *testing.T) {
+	l := join(t, bustest.Start(t), news)
+	require.NoError(t, put(t, l, "sport", newSource))
+	before := read(t, l)
+	require.ErrorIs(t, put(t, l, "a.b", newSource), ErrInvalid)
+	require.ErrorIs(t, put(t, l, "late", `{"title": "No source"}`), ErrInvalid)
+	require.ErrorIs(t, l.Patch(t.Context(), "sport", change(t, `{"source": null}`)), ErrInvalid)
+	require.ErrorIs(t, l.Patch(t.Context(), "news", change(t, `{"approval": true, "delay": 0}`)), ErrInvalid)
+	require.ErrorIs(t, l.Patch(t.Context(), "late", change(t, `{}`)), ErrNotFound)
+	require.ErrorIs(t, l.Delete(t.Context(), "late"), ErrNotFound)
+	require.Equal(t, before, read(t, l))
+
+	l.declared.Only = "news"
+	require.ErrorIs(t, put(t, l, "late", newSource), ErrConflict)
+	require.Equal(t, map[string]Channel{"news": {Channel: news}}, read(t, l))
+}
+
+func TestRacingProcessesLoseNoEditAndKeepTheLimit(t *testing.T) {
+	const room = 12
+	var declared []settings.Channel
+	for i := range settings.MostChannels - room {
+		declared = append(declared, settings.Channel{Name: fmt.Sprint("file", i)})
+	}
+	server := bustest.Start(t)
+	lists, results := []*List{join(t, server, declared...), join(t, server, declared...)}, make([]error, 2*room)
+	var racing sync.WaitGroup
+	for i := range results {
+		added := change(t, newSource)
+		racing.Go(func() { _, results[i] = lists[i%2].Put(t.Context(), fmt.Sprint("api", i), added) })
+	}
+	racing.Wait()
+	channels := read(t, lists[0])
+	require.Len(t, channels, settings.MostChannels)
+	for i, err := range results {
+		if _, listed := channels[fmt.Sprint("api", i)]; listed {
+			require.NoError(t, err)
+		} else {
+			require.ErrorIs(t, err, ErrConflict)
+		}
+	}
+}
+
+func TestNoChannelOpensBecauseNATSIsAwayOrEmptied(t *testing.T) {
+	server := bustest.Start(t)
+	running, late := join(t, server, news), join(t, server, news)
+	require.NoError(t, running.Patch(t.Context(), "news", change(t, `{"viewer_token": "`+token+`"}`)))
+	server.Stop()
+	require.Eventually(t, func() bool { return running.bus.Err() != nil && late.bus.Err() != nil }, time.Minute, 10*time.Millisecond)
+	require.Equal(t, settings.Digest("news", token), read(t, running)["news"].TokenDigest())
+	require.ErrorContains(t, put(t, running, "sport", newSource), "the channel list is out of reach")
+	require.Empty(t, read(t, late))
+	require.Error(t, late.Err())
+
+	server.Restart()
+	require.Eventually(t, func() bool { return running.bus.Err() == nil && late.bus.Err() == nil }, time.Minute, 10*time.Millisecond)
+	require.Equal(t, settings.Digest("news", token), read(t, running)["news"].TokenDigest())
+	require.Equal(t, settings.Digest("news", token), read(t, late)["news"].TokenDigest())
+	require.NoError(t, late.Err())
+}
+
+func TestABadEntryTakesOnlyItsOwnChannelOffAir(t *testing.T) {
+	l := join(t, bustest.Start(t), news)
+	require.NoError(t, l.bus.SetList(t.Context(), []byte(`{
+		"local": {"added": true, "change": {"source": "news.mp4"}}, "newer": {"added": true, "change": {"colour": 1}},
+		"a.>": {"added": true, "change": `+newSource+`}}`), 0))
+	require.Equal(t, map[string]Channel{"news": {Channel: news}}, read(t, l))
+	require.NoError(t, put(t, l, "local", newSource))
+	require.Contains(t, read(t, l), "local")
+}
+
+func TestATemporaryChannelLastsAsLongAsItsSession(t *testing.T) {
+	server := bustest.Start(t)
+	holder, other := join(t, server, news), join(t, server, news)
+	camera := ingest.NewPush(func() {})
+	session, hangUp := context.WithCancel(t.Context())
+	defer hangUp()
+	ended, err := holder.Temporary(session, "camera", camera)
+	require.NoError(t, err)
+	require.Same(t, camera, read(t, holder)["camera"].Pushed)
+	require.Nil(t, read(t, other)["camera"].Pushed)
+	require.True(t, read(t, other)["camera"].Protected())
+	for _, name := range []string{"camera", "news"} {
+		for _, l := range []*List{holder, other} {
+			_, err = l.Temporary(session, name, camera)
+			require.ErrorIs(t, err, ErrConflict)
+		}
+	}
+	require.ErrorIs(t, put(t, other, "camera", newSource), ErrConflict)
+	hangUp()
+	<-ended
+	require.NotContains(t, read(t, other), "camera")
+
+	ended, err = holder.Temporary(t.Context(), "camera", camera)
+	require.NoError(t, err)
+	require.NoError(t, other.Delete(t.Context(), "camera"))
+	require.NotContains(t, read(t, holder), "camera")
+	<-ended
+
+	for i := range mostSessions {
+		_, err = holder.Temporary(t.Context(), fmt.Sprint("camera", i), camera)
+		require.NoError(t, err)
+	}
+	_, err = holder.Temporary(t.Context(), "camera", camera)
+	require.ErrorContains(t, err, "already 8 WHIP sessions")
+}
+
+func TestALeaseLapsesOnlyWhileItCouldHaveBeenRenewed(t *testing.T) {
+	l, now := join(t, bustest.Start(t)), time.Now()
+	survives := func(wait time.Duration, renewals uint64) bool {
+		list := stored{"camera": {Added: true, Lease: lease{Holder: "another", Renewals: renewals}}}
+		now = now.Add(wait)
+		l.dropLapsed(list, now)
+		return len(list) == 1
+	}
+	for renewals := range uint64(30) {
+		require.True(t, survives(time.Second, renewals))
+	}
+	require.True(t, survives(time.Hour, 29), "NATS was away")
+	for range int(leaseLife / time.Second) {
+		require.True(t, survives(time.Second, 29))
+	}
+	require.False(t, survives(time.Second, 29))
+}
+
+func TestATemporaryChannelDoesNotOutliveAKilledRun(t *testing.T) {
+	connection, err := bus.Embed(bus.Store{}, telemetry.NewMetrics(), quiet)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, connection.Close()) })
+	_, err = New(connection, Declared{}, func([]Channel) {}, quiet).Temporary(t.Context(), "camera", ingest.NewPush(func() {}))
+	require.NoError(t, err)
+	next := New(connection, Declared{}, func([]Channel) {}, quiet)
+	require.Empty(t, read(t, next))
+	require.NoError(t, next.Err())
+}
+
+func TestWhatIsNotAListIsWrittenOverByAProcessThatKnowsTheList(t *testing.T) {
+	server := bustest.Start(t)
+	running, late := join(t, server, news), join(t, server, news)
+	require.NoError(t, running.Patch(t.Context(), "news", change(t, `{"viewer_token": "`+token+`"}`)))
+	_, revision, err := running.bus.List(t.Context())
+	require.NoError(t, err)
+	require.NoError(t, running.bus.SetList(t.Context(), []byte("[1]"), revision))
+	require.Empty(t, read(t, late))
+	require.ErrorContains(t, late.Err(), "not a channel list")
+	require.Equal(t, settings.Digest("news", token), read(t, running)["news"].TokenDigest())
+	require.Equal(t, settings.Digest("news", token), read(t, late)["news"].TokenDigest())
+}
+
+func TestARemovedChannelsStateGoesOnceItHasStopped(t *testing.T) {
+	l := join(t, bustest.Start(t), news)
+	channel, err := l.bus.Channel("news")
+	require.NoError(t, err)
+	keptAfter := func(wait time.Duration) bool {
+		l.clearUp(t.Context(), time.Now().Add(wait))
+		found, err := channel.LoadState(t.Context(), "gate", &pb.Cue{})
+		require.NoError(t, err)
+		return found
+	}
+	require.NoError(t, channel.SaveState(t.Context(), "gate", &pb.Cue{Id: "a"}))
+	require.NoError(t, l.Delete(t.Context(), "news"))
+	require.NoError(t, put(t, l, "news", "{}"))
+	require.True(t, keptAfter(time.Hour), "it is back on the list")
+	require.NoError(t, l.Delete(t.Context(), "news"))
+	require.True(t, keptAfter(-time.Hour))
+	require.False(t, keptAfter(time.Hour))
+}

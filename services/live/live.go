@@ -1,0 +1,204 @@
+package live
+
+import (
+	"cmp"
+	"context"
+	"crypto/x509"
+	"errors"
+	"log/slog"
+	"net"
+	"net/netip"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"signwire/internal/bus"
+	"signwire/internal/inference"
+	"signwire/services/fleet/fleetstatus"
+	"signwire/services/fleet/lease"
+	"signwire/services/fleet/registry"
+	"signwire/services/packs"
+	"signwire/services/settings"
+	"signwire/services/stage"
+	"signwire/services/telemetry"
+	"signwire/services/translation"
+	"signwire/services/web"
+)
+
+// Config says what a process does. A stage ignores the settings of the others.
+type Config struct {
+	// By their names in package stage.
+	Stages []string
+	registry.Declared
+	// The addresses of the NATS servers. Empty embeds one.
+	NATS      string
+	NATSFiles bus.Files
+	// How many servers hold each stream and bucket, as in [bus.Options].
+	Replicas int
+	Store    bus.Store
+
+	// The process's name among the replicas. Empty is the host's, with a random part.
+	Replica string
+	// The most channels that each stage works on here. Zero is no limit.
+	Capacity int
+	// Once Draining is closed, the process has the time Drain to hand over its channels and viewers, and then stops.
+	Draining <-chan struct{}
+	Drain    time.Duration
+
+	// HOST:PORT for HTTP.
+	Listen          string
+	TLSCert, TLSKey string
+	Hosts, Origins  []string
+	Proxies         []netip.Prefix
+	// On loopback, one is made if this is empty.
+	OperatorToken string
+	// Encrypts the sources that the API sets. It can be empty.
+	SecretKey string
+	MediaPort uint16
+	PublicIP  netip.Addr
+
+	// Whom to trust for rtsps:// sources. Nil means the system's.
+	Authorities *x509.CertPool
+	Device      inference.Device
+	Packs       packs.Folder
+	// Opens a channel's glossary and dictionary.
+	Translation func(settings.Channel) (translation.Settings, error)
+
+	// Called once everything has started.
+	Started func(Started)
+}
+
+func (c Config) busOptions() bus.Options {
+	return bus.Options{Addresses: c.NATS, Files: c.NATSFiles, Keep: c.Store.Keep, ShortenKeep: c.Store.ShortenKeep, Copies: c.Replicas}
+}
+
+// Started is what the user needs to know of a running process.
+type Started struct {
+	// The page's address, ending in a slash.
+	Address string
+	// The operator's token and the file that holds it, if the process made one.
+	Token, TokenFile string
+}
+
+// Run runs the stages on every channel that it gets the lease of, until ctx is done or it has drained. It returns once
+// all of them have stopped.
+func Run(ctx context.Context, config Config, log *slog.Logger) (err error) {
+	config.Replica = cmp.Or(config.Replica, usualReplica())
+	p := &process{config: config, log: log, metrics: telemetry.NewMetrics(), keepers: map[string]*lease.Keeper{}, shelves: map[string]shelf{}}
+	p.metrics.SetReplica(config.Replica)
+	defer func() { err = errors.Join(err, p.close()) }()
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	running := make(chan struct{})
+	go p.drainAndStop(ctx, running, stop)
+	started, err := p.open()
+	if err != nil {
+		return err
+	}
+	declared := config.Declared
+	declared.ServesViewers = !p.site.OperationsOnly
+	if declared.Keys, err = p.keys(); err != nil {
+		return err
+	}
+	var roles []role
+	for _, name := range config.Stages {
+		role, err := p.prepare(ctx, name)
+		if err != nil {
+			return err
+		}
+		roles, p.keepers[name] = append(roles, role), p.keeper(name)
+	}
+	if !p.site.OperationsOnly {
+		roles = append(roles, p.pushedIngest())
+	}
+
+	group, ctx := errgroup.WithContext(ctx)
+	stages := newSupervisor(ctx, roles, p.forget)
+	list := registry.New(p.bus, declared, stages.apply, log)
+	p.site.List, p.site.Health = list, web.NewHealth(func() error { return cmp.Or(p.site.Err(), p.bus.Err(), list.Err()) })
+	// A lease is given up only once its stage has stopped.
+	keeping, release := context.WithCancel(context.WithoutCancel(ctx))
+	for _, keeper := range p.keepers {
+		group.Go(func() error { return keeper.Run(keeping) })
+	}
+	for name, models := range p.shelves {
+		group.Go(func() error { return p.serveTrials(ctx, name, models) })
+	}
+	list.Read(ctx)
+	group.Go(func() error {
+		defer release()
+		list.Run(ctx)
+		stages.wait()
+		return nil
+	})
+	group.Go(func() error { return p.site.Serve(ctx, p.listener, log) })
+	group.Go(func() error { return p.site.Census.Run(ctx, !p.site.OperationsOnly) })
+	close(running)
+	config.Started(started)
+	return group.Wait()
+}
+
+// process holds what the stages of all channels share, and closes it in the reverse of the order in which it was opened.
+type process struct {
+	config   Config
+	log      *slog.Logger
+	metrics  *telemetry.Metrics
+	listener net.Listener
+	bus      *bus.Bus
+	keepers  map[string]*lease.Keeper
+	shelves  map[string]shelf
+	site     web.Site
+	runtime  *inference.Runtime
+	words    *translation.Shared
+	closers  []func() error
+}
+
+func (p *process) open() (started Started, err error) {
+	p.site.Metrics, p.site.OperationsOnly = p.metrics.Handler(), !slices.Contains(p.config.Stages, stage.NameCaptioner)
+	if err := p.listen(); err != nil {
+		return started, err
+	}
+	if p.config.NATS == "" {
+		p.bus, err = bus.Embed(p.config.Store, p.metrics, p.log)
+	} else {
+		p.bus, err = bus.Join(p.config.busOptions(), p.metrics, p.log)
+	}
+	if err != nil {
+		return started, err
+	}
+	p.closers = append(p.closers, p.bus.Close)
+	p.metrics.Connection(p.bus.Err)
+	p.site.TryPack = p.tryPack
+	p.site.Peers, p.site.Census = p.bus, fleetstatus.New(p.bus, p.metrics, p.config.Stages, time.Now)
+	if err := p.bus.Err(); err != nil {
+		p.log.Warn("waiting for NATS", "error", err)
+	}
+
+	started.Address = p.pageAddress()
+	if p.config.OperatorToken == "" && !p.site.OperationsOnly {
+		started.Token, started.TokenFile, err = p.makeToken()
+	}
+	p.site.Access.OperatorToken, p.site.Access.Hosts = cmp.Or(p.config.OperatorToken, started.Token), p.config.Hosts
+	return started, err
+}
+
+func (p *process) wiring(channel string) stage.Wiring {
+	part, _ := p.bus.Channel(channel) // The list holds no name that fails.
+	return stage.Wiring{Bus: part, Metrics: p.metrics, Health: p.site.Health, Log: p.log}
+}
+
+func (p *process) forget(channel string) {
+	p.site.Health.Forget(channel)
+	p.metrics.Forget(channel)
+	for _, models := range p.shelves {
+		models.Forget(channel)
+	}
+}
+
+func (p *process) close() (err error) {
+	for _, closer := range slices.Backward(p.closers) {
+		err = errors.Join(err, closer())
+	}
+	return err
+}

@@ -1,0 +1,178 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"signwire/ingest"
+	"signwire/services/fleet/registry"
+	"signwire/services/packs"
+	"signwire/services/settings"
+)
+
+// List is the channel list, as the API and WHIP change it. Each change returns once this process has acted on it.
+// refuse turns its errors into answers.
+type List interface {
+	Channels() []registry.Channel
+	// Err says why the list has never been read.
+	Err() error
+	// Put replaces all that the API has said of a channel, and reports whether the channel is new.
+	Put(ctx context.Context, name string, change settings.Change) (created bool, err error)
+	Patch(ctx context.Context, name string, change settings.Change) error
+	Delete(ctx context.Context, name string) error
+	DeleteRecord(ctx context.Context, name string) error
+	// Temporary airs a source as a new channel until ctx is done. ended is closed once the channel has gone, which
+	// the API can also bring about.
+	Temporary(ctx context.Context, name string, source ingest.Source) (ended <-chan struct{}, err error)
+}
+
+// described is a channel as the operator sees it. It holds no secret and no path.
+type described struct {
+	Name  string `json:"name"`
+	Title string `json:"title"`
+	// Not "source", so that an answer sent back as a change cannot replace the address with a part of it.
+	From      string            `json:"from"`
+	Region    []float32         `json:"region"`
+	Threshold float32           `json:"threshold"`
+	Delay     float64           `json:"delay"`
+	Approval  bool              `json:"approval"`
+	Protected bool              `json:"protected"`
+	BSL       bool              `json:"bsl"`
+	Scene     bool              `json:"scene"`
+	Pack      string            `json:"pack"`
+	Changed   []string          `json:"changed"`
+	Stages    map[string]report `json:"stages"`
+}
+
+func (s *Site) addAPI(routes *http.ServeMux) {
+	changes := newBucket(changeRate)
+	routes.Handle("GET /api/channels", s.operatorOnly(func(w http.ResponseWriter, _ *http.Request) {
+		if err := s.List.Err(); err != nil {
+			refuse(w, err)
+			return
+		}
+		writeJSON(w, http.StatusOK, s.describe())
+	}))
+	routes.Handle("GET /api/channels/{name}", s.operatorOnly(func(w http.ResponseWriter, r *http.Request) {
+		s.serveDescription(w, r, http.StatusOK)
+	}))
+	routes.Handle("PUT /api/channels/{name}", s.operatorOnly(rationed(changes, s.serveChange)))
+	routes.Handle("PATCH /api/channels/{name}", s.operatorOnly(rationed(changes, s.serveChange)))
+	routes.Handle("DELETE /api/channels/{name}", s.operatorOnly(rationed(changes, s.deleting(List.Delete))))
+	routes.Handle("DELETE /api/channels/{name}/record", s.operatorOnly(rationed(changes, s.deleting(List.DeleteRecord))))
+}
+
+func (s *Site) deleting(remove func(List, context.Context, string) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		if err := remove(s.List, r.Context(), r.PathValue("name")); err != nil {
+			refuse(w, err)
+			return
+		}
+		w.WriteHeader(http.StatusNoContent)
+	}
+}
+
+func (s *Site) serveChange(w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(r.Body)
+	if _, large := errors.AsType[*http.MaxBytesError](err); large {
+		tooLarge(w)
+		return
+	}
+	if err != nil {
+		http.Error(w, "the body did not arrive whole", http.StatusBadRequest)
+		return
+	}
+	change, err := settings.ParseChange(body)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	if !s.packIsFit(w, r, change) {
+		return
+	}
+	created := false
+	if r.Method == http.MethodPut {
+		created, err = s.List.Put(r.Context(), r.PathValue("name"), change)
+	} else {
+		err = s.List.Patch(r.Context(), r.PathValue("name"), change)
+	}
+	switch {
+	case err != nil:
+		refuse(w, err)
+	case created:
+		s.serveDescription(w, r, http.StatusCreated)
+	default:
+		s.serveDescription(w, r, http.StatusOK)
+	}
+}
+
+// packIsFit answers the request itself if a change names a pack that cannot go on air.
+func (s *Site) packIsFit(w http.ResponseWriter, r *http.Request, change settings.Change) bool {
+	asked, _ := change.Apply(settings.Channel{}) // It has been parsed.
+	if asked.Pack == "" || asked.Pack == packs.Default {
+		return true
+	}
+	refusal, err := s.TryPack(r.Context(), asked.Pack)
+	if err != nil {
+		refuse(w, err)
+	} else if refusal != nil {
+		http.Error(w, "pack "+asked.Pack+" is refused: "+strings.ReplaceAll(refusal.Error(), "\n", "; "), http.StatusUnprocessableEntity)
+	}
+	return refusal == nil && err == nil
+}
+
+func (s *Site) serveDescription(w http.ResponseWriter, r *http.Request, status int) {
+	all := s.describe()
+	if i := slices.IndexFunc(all, func(c described) bool { return c.Name == r.PathValue("name") }); i >= 0 {
+		writeJSON(w, status, all[i])
+	} else {
+		s.noSuchChannel(w)
+	}
+}
+
+func (s *Site) describe() []described {
+	all, health := []described{}, s.Health.channels()
+	for _, c := range s.List.Channels() {
+		d := described{
+			Name: c.Name, Title: cmp.Or(c.Title, c.Name), From: c.From(), Region: []float32{}, Threshold: c.Threshold, Delay: c.Delay.Seconds(),
+			Approval: c.Approval, Protected: c.Protected(), BSL: !c.NoBSL, Scene: !c.NoScene, Pack: filepath.Base(cmp.Or(c.Pack, packs.Default)),
+			Changed: append([]string{}, c.Changed...), Stages: map[string]report{},
+		}
+		if c.Region.Box() != nil {
+			d.Region = c.Region[:]
+		}
+		if stages := health[c.Name]; stages != nil {
+			d.Stages = stages
+		}
+		all = append(all, d)
+	}
+	return all
+}
+
+// refuse answers with an error of the [List].
+func refuse(w http.ResponseWriter, err error) {
+	status := http.StatusServiceUnavailable
+	switch {
+	case errors.Is(err, registry.ErrNotFound):
+		status = http.StatusNotFound
+	case errors.Is(err, registry.ErrInvalid):
+		status = http.StatusBadRequest
+	case errors.Is(err, registry.ErrConflict):
+		status = http.StatusConflict
+	default:
+		w.Header().Set("Retry-After", "5")
+	}
+	http.Error(w, err.Error(), status)
+}
+
+func writeJSON(w http.ResponseWriter, status int, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(append(encode(value), '\n'))
+}

@@ -1,0 +1,91 @@
+package web
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/http"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"signwire/services/settings"
+)
+
+func TestTheAPIAddsChangesAndRemovesAndTellsNoSecret(t *testing.T) {
+	g := newGuarded(t)
+	for _, step := range []struct {
+		request string
+		status  int
+		holds   string
+	}{
+		{`PUT /api/channels/sport {"source": "rtsps://me:hunter2@encoder.example:322/hunter2", "viewer_token": "hunter2-0123456789"}`, 201, `"from":"rtsps://encoder.example:322"`},
+		{`PATCH /api/channels/sport {"delay": 2.5, "region": [0.6, 0, 1, 1]}`, 200, `"region":[0.6,0,1,1],"threshold":0.5,"delay":2.5,"approval":false,"protected":true`},
+		{`PATCH /api/channels/sport {"region": null}`, 200, `"changed":["delay","source","viewer_token"]`},
+		{`PUT /api/channels/sport {"source": "rtsp://encoder.example/sport"}`, 200, `"delay":0,"approval":false,"protected":true`},
+		{`PATCH /api/channels/sport {"viewer_token": ""}`, 200, `"protected":false`},
+		{`GET /api/channels`, 200, `"name":"sport"`},
+		{`GET /api/channels/board`, 200, `"from":"file"`},
+		{`PUT /api/channels/sport {"source": "sport.mp4"}`, 400, "source: the source's address must start with rtsp://"},
+		{`PUT /api/channels/%3Cb%3E {"source": "rtsp://encoder.example/sport"}`, 400, "cannot name a channel"},
+		{`PATCH /api/channels/sport {"approval": true}`, 400, "approval needs a delay"},
+		{`DELETE /api/channels/sport`, 204, ""},
+		{`DELETE /api/channels/sport/record`, 204, ""},
+		{`DELETE /api/channels/%2A/record`, 400, "cannot name a channel"},
+		{`DELETE /api/channels/sport`, 404, "no such channel"},
+		{`PATCH /api/channels/sport {}`, 404, "no such channel"},
+		{`GET /api/channels/sport`, 404, "no such channel"},
+	} {
+		response := g.ask(step.request, asOperator)
+		require.Equal(t, step.status, response.Code, "%s gave %s", step.request, response.Body)
+		require.Contains(t, response.Body.String(), step.holds, step.request)
+		require.NotRegexp(t, "hunter2|"+regexp.QuoteMeta(accessViewer), response.Body.String())
+		require.NotContains(t, response.Header().Get("Content-Type"), "html")
+	}
+}
+
+func manual(t *testing.T, page string) string {
+	t.Helper()
+	data, err := os.ReadFile("../../docs/" + page)
+	require.NoError(t, err)
+	return string(data)
+}
+
+func TestTheAPIReferenceIsTrue(t *testing.T) {
+	page := manual(t, "api.md")
+	var documented []string
+	for _, row := range regexp.MustCompile("(?m)^\\| `((?:[A-Z]+ )?/[^`]*)` ").FindAllStringSubmatch(page, -1) {
+		documented = append(documented, strings.NewReplacer("NAME", "{name}", "SESSION", "{session}", "ID", "{id}").Replace(row[1]))
+	}
+	require.ElementsMatch(t, slices.DeleteFunc(registered(t), func(pattern string) bool { return !operators(pattern) }), documented)
+
+	g := newGuarded(t)
+	examples := regexp.MustCompile(`-X (\w+) \S*?(/api/\S+)(?: -d '(.*)')?`).FindAllStringSubmatch(page, -1)
+	require.NotEmpty(t, examples)
+	var answer, shown map[string]any
+	for _, example := range examples {
+		response := g.ask(strings.Join(example[1:], " "), asOperator)
+		require.Less(t, response.Code, http.StatusMultipleChoices, "%s gave %s", example[0], response.Body)
+		if response.Code != http.StatusNoContent {
+			require.NoError(t, json.Unmarshal(response.Body.Bytes(), &answer))
+		}
+	}
+	require.NoError(t, json.Unmarshal([]byte(regexp.MustCompile("(?s)```json\n(.*?)```").FindStringSubmatch(page)[1]), &shown))
+	require.ElementsMatch(t, slices.Collect(maps.Keys(answer)), slices.Collect(maps.Keys(shown)))
+}
+
+func TestTheStatedLimitsAreTrue(t *testing.T) {
+	page := strings.ReplaceAll(manual(t, "security.md"), ",000", "000")
+	rate := func(a allowance) string { return fmt.Sprintf("%d a second, after a burst of %d", a.perSecond, a.burst) }
+	for what, limit := range map[string]any{
+		"Connections": mostConnections, "Event streams": mostEventStreams, "Exports at once": mostExports, "Channels": settings.MostChannels,
+		"A request's body": fmt.Sprint(largestBody>>10, " KiB"), "A request's headers": fmt.Sprint(largestHeader>>10, " KiB"),
+		"Requests from an address": rate(addressRate), "Requests with the operator's token": rate(operatorRate), "Changes to channels": rate(changeRate),
+	} {
+		require.Contains(t, page, fmt.Sprintf("| %s | %v |", what, limit))
+	}
+}

@@ -1,0 +1,96 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+	"time"
+
+	"signwire/services/fleet/fleetstatus"
+	"signwire/services/telemetry/latency"
+)
+
+// Each of these requests reads the record, or makes every process add up its figures.
+const mostTimingRequests = 4
+
+func (s *Site) addTiming(routes *http.ServeMux) {
+	// The places are taken after the token is checked, so that strangers cannot fill them.
+	limited := func(next http.Handler) http.Handler {
+		return s.operatorOnly(atMost(mostTimingRequests, next).ServeHTTP)
+	}
+	routes.Handle("GET /api/channels/{name}/cues", limited(s.operator((*Channel).serveCues)))
+	routes.Handle("GET /api/channels/{name}/cues/{id}", limited(s.operator((*Channel).serveTiming)))
+	if s.Census != nil {
+		routes.Handle("GET /api/status", limited(http.HandlerFunc(s.serveStatus)))
+	}
+}
+
+// Hear takes a viewer's reports of the cues that it has shown.
+func (a audience) Hear(label string) func([]byte) {
+	if topic(label) != captionsTopic {
+		return nil
+	}
+	return a.channel.Trail.Viewer()
+}
+
+func (c *Channel) serveCues(w http.ResponseWriter, r *http.Request) {
+	from, to, err := period(r.URL.Query(), time.Now())
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	if r.URL.Query().Get("to") == "" {
+		// Another replica's clock may be ahead.
+		to = to.Add(time.Hour)
+	}
+	wanted := map[string]func(latency.Summary) bool{
+		"":      func(latency.Summary) bool { return true },
+		"final": func(s latency.Summary) bool { return s.Final && s.Text != "" },
+		"slow":  func(s latency.Summary) bool { return s.Slow },
+	}[r.URL.Query().Get("only")]
+	if wanted == nil {
+		http.Error(w, "only must be final or slow", http.StatusBadRequest)
+		return
+	}
+	var body struct {
+		Cues  []latency.Summary `json:"cues"`
+		Fault string            `json:"fault,omitempty"`
+	}
+	if body.Cues, err = c.Trail.List(r.Context(), from, to, wanted); err != nil {
+		body.Fault = "the record is out of reach, so these are only the cues that this replica remembers"
+	}
+	writeJSON(w, http.StatusOK, body)
+}
+
+func (c *Channel) serveTiming(w http.ResponseWriter, r *http.Request) {
+	from, to, err := period(r.URL.Query(), time.Now())
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	switch timing, err := c.Trail.Find(r.Context(), r.PathValue("id"), from, to); {
+	case err == nil:
+		writeJSON(w, http.StatusOK, timing)
+	case errors.Is(err, latency.ErrUnknown):
+		http.Error(w, "this channel has no cue with that id between "+from.UTC().Format(time.RFC3339)+" and "+to.UTC().Format(time.RFC3339), http.StatusNotFound)
+	default:
+		w.Header().Set("Retry-After", "5")
+		http.Error(w, "the record is out of reach", http.StatusServiceUnavailable)
+	}
+}
+
+func (s *Site) serveStatus(w http.ResponseWriter, r *http.Request) {
+	heard := map[string]map[string]fleetstatus.Stage{}
+	s.mutex.Lock()
+	for name := range s.aired {
+		heard[name] = map[string]fleetstatus.Stage{}
+	}
+	s.mutex.Unlock()
+	for name, stages := range s.Health.channels() {
+		for stage, last := range stages {
+			if heard[name] != nil {
+				heard[name][stage] = fleetstatus.Stage{Owner: last.owner, State: last.State, Detail: last.Detail}
+			}
+		}
+	}
+	writeJSON(w, http.StatusOK, s.Census.Take(r.Context(), heard))
+}

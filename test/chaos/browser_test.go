@@ -1,0 +1,89 @@
+package chaos
+
+import (
+	"context"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"signwire/test/feedtest"
+)
+
+// noteWhatIsShown keeps the times at which the picture moved and a new caption came, in milliseconds.
+const noteWhatIsShown = `{
+	window.shown = { frames: [], captions: [] };
+	let count = 0, text = "";
+	setInterval(() => {
+		const frames = document.querySelector("video")?.getVideoPlaybackQuality().totalVideoFrames ?? 0;
+		const caption = document.getElementById("captions")?.textContent ?? "";
+		if (frames && frames !== count) shown.frames.push(Date.now());
+		if (caption && caption !== text) shown.captions.push(Date.now());
+		[count, text] = [frames, caption];
+	}, 25);
+	true;
+}`
+
+// browser is the viewers' page in Chromium, behind the balancer. Nothing reloads it.
+type browser struct {
+	t   *trial
+	ctx context.Context
+}
+
+// openBrowser returns once the page shows the picture from one captioner.
+func (t *trial) openBrowser(from *replica) browser {
+	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
+		chromedp.ExecPath("chromium"), chromedp.DisableGPU, chromedp.WSURLReadTimeout(feedtest.Patience),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
+		// For a machine that has no interface but loopback.
+		chromedp.Flag("allow-loopback-in-peer-connection", true), chromedp.Flag("use-fake-ui-for-media-stream", true),
+	})
+	ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
+	t.Cleanup(stop)
+	ctx, closeTab := chromedp.NewContext(ctx)
+	t.Cleanup(closeTab)
+	t.balancer.steer(t.T, from.URL)
+	defer t.balancer.steer(t.T, "")
+	// A small window, because drawing video without a GPU takes CPU from the tracker.
+	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(320, 700), chromedp.Navigate(t.balancer.URL)), "make chaos puts chromium on PATH")
+	b := browser{t: t, ctx: ctx}
+	evaluate[bool](b, noteWhatIsShown)
+	await(t.T, "the picture in the browser", func() bool { return len(b.times("frames")) > 5 })
+	return b
+}
+
+func evaluate[T any](b browser, expression string) T {
+	b.t.Helper()
+	value, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](expression))
+	require.NoError(b.t, err)
+	return value
+}
+
+func (b browser) times(of string) (times []time.Time) {
+	for _, milliseconds := range evaluate[[]int64](b, "shown."+of) {
+		times = append(times, time.UnixMilli(milliseconds))
+	}
+	return times
+}
+
+// recovery returns the longest time for which the picture has stood still since the fault, and when the first caption
+// came after that. It also checks that the transcript has no sentence twice.
+func (b browser) recovery() (still time.Duration, captioned time.Time) {
+	still, moved := longestPause(b.times("frames"), b.t.struck)
+	await(b.t.T, "a caption in the browser", func() bool {
+		captions := b.times("captions")
+		at := slices.IndexFunc(captions, moved.Before)
+		if at >= 0 {
+			captioned = captions[at]
+		}
+		return at >= 0
+	})
+	transcript := evaluate[[]string](b, `[...document.querySelectorAll("#transcript p > span")].map((entry) => entry.textContent)`)
+	assert.NotEmpty(b.t, transcript)
+	assert.Equal(b.t, slices.Compact(slices.Clone(transcript)), transcript, "the browser's transcript")
+	return still, captioned
+}

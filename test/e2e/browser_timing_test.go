@@ -1,0 +1,119 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp/kb"
+	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	pb "signwire/proto/signwire/v1"
+	"signwire/services/stage"
+	"signwire/services/telemetry"
+	"signwire/services/telemetry/latency"
+	"signwire/test/bustest"
+)
+
+func TestTheConsoleNamesWhereACuesTimeWent(t *testing.T) {
+	t.Parallel()
+	s := openStudio(t)
+	page := openTab(t, s.url)
+	page.awaitFrames()
+
+	// A busy machine can lose more time elsewhere than the stall takes, and then it is tried again.
+	var late latency.Summary
+	translator, attempts := telemetry.NewMetrics().Stamper("news", stage.NameTranslator), 0
+	eventually(t, "a cue that was late for the stalled captioner", func() bool {
+		attempts++
+		id, now := fmt.Sprint("late", attempts), time.Duration(s.now.Load())
+		s.stall(t, 1300*time.Millisecond, func() {
+			require.NoError(t, s.sentences.Store(t.Context(), &pb.Sentence{
+				Header: translator.Follow(s.header(), time.Now(), time.Now()), Id: id, Start: durationpb.New(now), End: durationpb.New(now + 3*time.Second),
+				Final: true, Words: []*pb.Word{{Text: "<b>Rain</b>", Confidence: 0.9}, {Text: id, Confidence: 0.9, Spelling: &pb.Spelling{Letters: "LATE"}}},
+			}, func(error) {}))
+		})
+		for deadline := time.Now().Add(10 * time.Second); time.Now().Before(deadline); <-time.After(100 * time.Millisecond) {
+			if cues := s.cues(t, "news", "?only=slow"); len(cues) > 0 && holds(cues[0].Text, id) && cues[0].Until == telemetry.StageScreen {
+				late = cues[0]
+				return late.Cause.Kind == telemetry.Paused
+			}
+		}
+		return false
+	})
+	require.Contains(t, s.output.String(), `msg="a cue was late"`)
+	require.Positive(t, metric(t, s.service, `signwire_cue_shown_seconds_count{channel="news",final="true"}`))
+	for request, status := range map[string]int{
+		"GET api/channels/news/cues?only=late": http.StatusBadRequest, "GET api/channels/news/cues/x?from=noon": http.StatusBadRequest,
+		"GET api/channels/sport/cues": http.StatusNotFound, "GET api/channels/subscribers/cues/" + late.TraceID: http.StatusNotFound,
+	} {
+		s.ask(t, operatorToken, request, status)
+	}
+	for _, path := range []string{"status", "channels/news/cues", "channels/news/cues/" + late.TraceID} {
+		s.ask(t, subscriberToken, "GET api/"+path, http.StatusUnauthorized)
+	}
+
+	page.visit(s.url + "console?channel=news&cue=" + late.TraceID + "#token=" + operatorToken)
+	page.awaitText("verdict", "the captioner process stood still")
+	require.Regexp(t, `^Late: [\d.]+ s from its last frame to a viewer’s screen\.`, evaluate[string](page, `verdict.textContent`))
+	require.Equal(t, "captioner", evaluate[string](page, `document.querySelector("tr.longest").dataset.stage`))
+	require.InDelta(t, float64(late.Cause.Length)/float64(late.Latency), evaluate[float64](page, `(bar =>
+		bar.offsetWidth / bar.parentNode.offsetWidth)(document.querySelector("[data-stage=captioner] [data-kind=paused]"))`), 0.06)
+	page.awaitText("cue-text", "<b>Rain</b>")
+	page.awaitText("waterfall", "LATE → late")
+	page.awaitText("waterfall", "was not measured")
+	page.audit("timing")
+
+	page.press(kb.Tab + "nothing" + kb.Enter)
+	page.awaitText("verdict", "no cue with that id")
+	page.press(kb.Escape + "w")
+	page.awaitText("verdict", "from its last frame")
+	require.Equal(t, "cues", page.focused())
+	page.awaitText("state", "On air")
+}
+
+// TestPictureOfAWaterfall gives docs/waterfall.png. The viewer and the console are on the captioner that makes no cues.
+func TestPictureOfAWaterfall(t *testing.T) {
+	if *screenshots == "" {
+		t.Skip("skipped: pictures are taken only with -screenshots FOLDER")
+	}
+	video, nats := testBulletin(t), bustest.Start(t)
+	serve := func(name, replica string) *service {
+		command := signwire(t, "serve", name, "--nats", nats.URL, "--channel", "news", "--source", video.path, "--replica", replica)
+		return start(t, without(t, command, visionModel))
+	}
+	stages := map[string]*service{}
+	for _, name := range []string{"ingest", "captioner", "translator", "scene", "fsdetect", "tracker"} {
+		stages[name] = serve(name, name+"-0")
+	}
+	other := serve("captioner", "captioner-1")
+	page := openTab(t, other.url)
+	page.awaitFrames()
+	events := other.events(t, "news")
+	events.await(t, "a sentence", finalCue)
+
+	var late latency.Summary
+	eventually(t, "a late cue on screen", func() bool {
+		events.fromNow().await(t, "a partial", func(o object) bool { return o.Type == "cue" && !o.Final && o.Text != "" })
+		stages["fsdetect"].stall(t, 1400*time.Millisecond, func() {})
+		events.fromNow().await(t, "a final", finalCue)
+		cues := other.cues(t, "news", "?only=slow")
+		i := slices.IndexFunc(cues, func(c latency.Summary) bool {
+			return c.Until == telemetry.StageScreen && c.Cause.Kind == telemetry.Paused && c.Cause.Service == "fsdetect"
+		})
+		if i >= 0 {
+			late = cues[i]
+		}
+		return i >= 0
+	})
+	require.Contains(t, stages["captioner"].cues(t, "news", "?only=slow"), late)
+	page.visit(other.url + "console?cue=" + late.TraceID + "#token=" + operatorToken)
+	page.awaitText("verdict", "the fsdetect process stood still")
+	page.awaitText("waterfall", "viewer of captioner-1")
+	page.resize(desktop)
+	page.screenshot("waterfall")
+	t.Log("\n" + string(statusOf(t, other)))
+}

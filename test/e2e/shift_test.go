@@ -1,0 +1,295 @@
+package e2e
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/asticode/go-astisub"
+	"github.com/stretchr/testify/require"
+
+	"signwire/internal/pose"
+	pb "signwire/proto/signwire/v1"
+	"signwire/test/wheptest"
+)
+
+// TestOnlyWhatTheOperatorLetThroughReachesViewersAcrossAKill reads the bulletin with the real models. A sentence
+// that a busy machine makes too late to act on expires, and the test takes the next.
+func TestOnlyWhatTheOperatorLetThroughReachesViewersAcrossAKill(t *testing.T) {
+	const edit, typed = "Rain & <hail> at Uluṟu --> east", "We are back"
+	folder := t.TempDir()
+	begin := func(approval bool) *shift {
+		path := filepath.Join(folder, "station.yml")
+		settings := fmt.Appendf(nil, "channels:\n  - name: news\n    source: %s\n    delay: 4s\n    approval: %t\n    corrections: taught\n", testBulletin(t).path, approval)
+		require.NoError(t, os.WriteFile(path, settings, 0o600))
+		command := signwire(t, "run", "--config", path, "--no-scene")
+		command.Env = append(command.Env, "XDG_STATE_HOME="+folder)
+		return beginShift(t, start(t, command))
+	}
+
+	first := begin(true)
+	ignored := first.await("a sentence to approve", func(m deskMessage) bool { return m.Final && m.Fate == "unapproved" })
+	approved := first.air(ignored.ID, `"type":"approve"`)
+	edited := first.air(ignored.ID, fmt.Sprintf(`"type":"edit","text":%q`, edit))
+	require.Equal(t, edit, edited.Text)
+	first.await("the first sentence to expire", func(m deskMessage) bool { return m.ID == ignored.ID && m.Fate == "expired" })
+	first.await("a delayed picture", func(m deskMessage) bool { return m.Type == "clock" && m.Air > 0 && m.Live-m.Air > 3.5 })
+	require.Equal(t, http.StatusNoContent, first.control(`{"type":"hold"}`))
+	first.captions.awaitStatus(t, "word of the hold", func(o object) bool { return o.Notice == "held" })
+	aired := first.requireOnly(approved.ID, edited.ID)
+	first.requireExports(aired)
+	requireCorrection(t, filepath.Join(folder, "taught", "news"), edit)
+	first.kill()
+
+	// Without approval, only the hold from before the kill keeps what is read off the air.
+	second := begin(false)
+	second.requireExports(aired)
+	held := second.await("a held sentence", func(m deskMessage) bool { return m.Final && m.Fate == "held" })
+	require.Greater(t, held.Start, edited.End, "media time runs on")
+	require.Equal(t, http.StatusNoContent, second.control(fmt.Sprintf(`{"type":"type","text":%q}`, typed)))
+	back := second.seen(second.await("the typed caption", func(m deskMessage) bool { return m.Text == typed }).ID)
+	second.requireExports(append(aired, second.requireOnly(back.ID)...))
+	for address, before := range first.segments {
+		// A segment is served for two minutes.
+		if status, after := second.get(t, "channels/news/"+address); status != http.StatusNotFound {
+			require.Equal(t, before, after, address)
+		}
+	}
+	log := second.operate(http.MethodGet, "log", "")
+	defer log.Body.Close()
+	actions, err := io.ReadAll(log.Body)
+	require.NoError(t, err)
+	require.Regexp(t, `(?s)"edit".*"machine":"[^"].*Uluṟu.*"hold".*`+typed, string(actions))
+	second.stop(t)
+}
+
+// requireCorrection wants one that was saved for training, with the poses of its signing.
+func requireCorrection(t *testing.T, folder, text string) {
+	t.Helper()
+	paths, err := filepath.Glob(filepath.Join(folder, "*", "*.json"))
+	require.NoError(t, err)
+	require.Len(t, paths, 1)
+	data, err := os.ReadFile(paths[0])
+	require.NoError(t, err)
+	require.Equal(t, text, parse(t, string(data)).Text)
+	poses, err := pose.ReadTableFile(strings.TrimSuffix(paths[0], ".json") + ".npy")
+	require.NoError(t, err)
+	require.True(t, slices.ContainsFunc(poses, (*pb.Pose).GetActive))
+}
+
+// shift is one run of the channel news, with an operator at its desk and a viewer on each live output.
+type shift struct {
+	*service
+	t                *testing.T
+	viewer           *wheptest.Viewer
+	captions, stream feed
+	// Each as it was when it was first listed, by its address.
+	segments map[string]string
+
+	mutex sync.Mutex
+	// The latest of each sentence, and of each other type.
+	desk map[string]deskMessage
+}
+
+type deskMessage struct {
+	Type, ID, Fate, Text string
+	Start, Live, Air     float64
+	Final                bool
+}
+
+func beginShift(t *testing.T, run *service) *shift {
+	t.Helper()
+	s := &shift{service: run, t: t, segments: map[string]string{}, desk: map[string]deskMessage{}}
+	run.await(t, "channels", `"news"`)
+	s.stream = run.events(t, "news")
+	s.viewer, s.captions = run.watch(t, "news")
+	s.captions.await(t, "the data channel", ofType("status"))
+
+	desk := s.operate(http.MethodGet, "desk", "")
+	t.Cleanup(func() { desk.Body.Close() })
+	go func() {
+		for lines := bufio.NewScanner(desk.Body); lines.Scan(); {
+			var m deskMessage
+			if data, found := strings.CutPrefix(lines.Text(), "data: "); found && json.Unmarshal([]byte(data), &m) == nil {
+				s.mutex.Lock()
+				s.desk[m.Type+m.ID] = m
+				s.mutex.Unlock()
+			}
+		}
+	}()
+	return s
+}
+
+func (s *shift) operate(method, route, body string) *http.Response {
+	s.t.Helper()
+	request, err := http.NewRequest(method, s.url+"api/channels/news/"+route, strings.NewReader(body))
+	require.NoError(s.t, err)
+	request.Header.Set("Authorization", "Bearer "+operatorToken)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(s.t, err)
+	return response
+}
+
+func (s *shift) control(body string) (status int) {
+	s.t.Helper()
+	response := s.operate(http.MethodPost, "control", body)
+	require.NoError(s.t, response.Body.Close())
+	return response.StatusCode
+}
+
+// await returns the earliest on the desk that matches.
+func (s *shift) await(what string, match func(deskMessage) bool) (found deskMessage) {
+	s.t.Helper()
+	eventually(s.t, what, func() bool {
+		s.mutex.Lock()
+		defer s.mutex.Unlock()
+		for _, m := range s.desk {
+			if match(m) && (found.Type == "" || m.Start < found.Start) {
+				found = m
+			}
+		}
+		return found.Type != ""
+	})
+	return found
+}
+
+// air gives a command for each sentence that waits for approval, but one, until that has put a sentence on air.
+func (s *shift) air(except, fields string) object {
+	s.t.Helper()
+	for tried := []string{except}; len(tried) < 10; {
+		id := s.await("a sentence", func(m deskMessage) bool { return m.Final && m.Fate == "unapproved" && !slices.Contains(tried, m.ID) }).ID
+		tried = append(tried, id)
+		require.Contains(s.t, []int{http.StatusNoContent, http.StatusConflict}, s.control(fmt.Sprintf(`{"id":%q,%s}`, id, fields)))
+		if s.await("its fate", func(m deskMessage) bool { return m.ID == id && m.Fate != "unapproved" && m.Fate != "waiting" }).Fate == "aired" {
+			return s.seen(id)
+		}
+	}
+	require.FailNow(s.t, "no sentence aired", fields)
+	return object{}
+}
+
+// seen waits until each live output has given a cue, and the picture has passed its first frame.
+func (s *shift) seen(id string) object {
+	s.t.Helper()
+	is := func(o object) bool { return finalCue(o) && o.ID == id }
+	cue := s.captions.await(s.t, id+" on the data channel", is)
+	s.stream.await(s.t, id+" in events", is)
+	eventually(s.t, id+" in a segment", func() bool {
+		_, playlist := s.get(s.t, "channels/news/captions.m3u8")
+		for line := range strings.Lines(playlist) {
+			if address := strings.TrimSpace(line); strings.HasPrefix(address, "captions/") && s.segments[address] == "" {
+				_, s.segments[address] = s.get(s.t, "channels/news/"+address)
+			}
+		}
+		return s.subtitles()[id] != ""
+	})
+	eventually(s.t, "the frame of "+id, func() bool {
+		return slices.ContainsFunc(s.viewer.Frames(), func(f wheptest.Frame) bool { return f.Timestamp > cue.RTPStart+45_000 })
+	})
+	return cue
+}
+
+// subtitles gives the text of each cue in the segments, by its id.
+func (s *shift) subtitles() map[string]string {
+	texts := map[string]string{}
+	for segment := range maps.Values(s.segments) {
+		file, err := astisub.ReadFromWebVTT(strings.NewReader(segment))
+		require.NoError(s.t, err)
+		for i, block := range strings.Split(strings.TrimSpace(segment), "\n\n")[1:] {
+			id, _, _ := strings.Cut(block, "\n")
+			texts[id] = wordsOfItem(file.Items[i])
+		}
+	}
+	return texts
+}
+
+func wordsOfItem(item *astisub.Item) string {
+	// SRT has word joiners, and go-astisub does not know WebVTT's &gt;.
+	plain := strings.NewReplacer("\u2060", "", "&gt;", ">")
+	var words []string
+	for _, line := range item.Lines {
+		for _, piece := range line.Items {
+			words = append(words, strings.Fields(plain.Replace(piece.Text))...)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
+// requireOnly holds that the live outputs carried the same finals, of some sentences, and nothing else that was read.
+func (s *shift) requireOnly(sentences ...string) []object {
+	s.t.Helper()
+	read := func(o object) bool {
+		return o.Text != "" || o.Letters != "" || o.Gloss != "" || len(o.Words) > 0
+	}
+	cues, events, subtitles := only(s.captions(), read), only(s.stream(), read), s.subtitles()
+	require.Len(s.t, events, len(cues))
+	var ids []string
+	for i, cue := range cues {
+		events[i].arrived = cue.arrived
+		require.Equal(s.t, cue, events[i])
+		require.True(s.t, finalCue(cue), "%+v", cue)
+		require.Equal(s.t, strings.Join(strings.Fields(cue.Text), " "), subtitles[cue.ID])
+		sentence, _, _ := strings.Cut(cue.ID, ".")
+		ids = append(ids, sentence)
+	}
+	require.Equal(s.t, sentences, slices.Compact(ids))
+	return cues
+}
+
+// requireExports holds that each export, as another parser reads it, has some cues and no others.
+func (s *shift) requireExports(cues []object) {
+	s.t.Helper()
+	describe := func(start, end float64, text string) string {
+		return fmt.Sprintf("%.3f-%.3f %s", start, end, strings.Join(strings.Fields(text), " "))
+	}
+	var want, got []string
+	for _, cue := range cues {
+		want = append(want, describe(cue.Start, cue.End, cue.Text))
+	}
+	for format, read := range map[string]func(io.Reader) (*astisub.Subtitles, error){
+		"vtt": astisub.ReadFromWebVTT, "srt": astisub.ReadFromSRT, "ttml": astisub.ReadFromTTML,
+	} {
+		_, body := s.get(s.t, "channels/news/captions."+format)
+		file, err := read(strings.NewReader(body))
+		require.NoError(s.t, err)
+		var got []string
+		for _, item := range file.Items {
+			got = append(got, describe(item.StartAt.Seconds(), item.EndAt.Seconds(), wordsOfItem(item)))
+		}
+		require.Equal(s.t, want, got, format)
+	}
+
+	_, body := s.get(s.t, "channels/news/captions.jsonl")
+	var zeros []time.Time
+	for line := range strings.Lines(body) {
+		var times struct{ UTC time.Time }
+		require.NoError(s.t, json.Unmarshal([]byte(line), &times))
+		cue := parse(s.t, line)
+		got, zeros = append(got, describe(cue.Start, cue.End, cue.Text)), append(zeros, times.UTC.Add(-time.Duration(cue.Start*float64(time.Second))))
+		// Media time can lag the wall clock by 10 s.
+		require.WithinDuration(s.t, zeros[0], zeros[len(zeros)-1], 11*time.Second, "one clock")
+	}
+	require.Equal(s.t, want, got)
+}
+
+// kill gives the process no chance to save anything, and requires that its children end with it.
+func (s *shift) kill() {
+	s.t.Helper()
+	children := s.children()
+	require.NoError(s.t, s.command.Process.Kill())
+	require.ErrorContains(s.t, s.wait(), "killed")
+	eventually(s.t, "its children to end", func() bool {
+		return !slices.ContainsFunc(children, func(pid string) bool { stat := processStat(pid); return len(stat) > 0 && stat[0] != "Z" })
+	})
+}
