@@ -19,8 +19,8 @@ import (
 	"signwire/services/fleet/registry"
 	"signwire/services/live"
 	"signwire/services/packs"
+	"signwire/services/pipeline"
 	"signwire/services/settings"
-	"signwire/services/stage"
 	"signwire/services/translation"
 )
 
@@ -67,10 +67,10 @@ func (f liveFlags) config(out *console, stages ...string) (c live.Config, err er
 		return c, err
 	}
 	var file settings.File
-	captions := slices.Contains(stages, stage.NameCaptioner)
+	captions := slices.Contains(stages, pipeline.Captioner)
 	if f.Config != "" {
 		options := settings.Options{
-			Defaults: defaults, SkipSources: !slices.Contains(stages, stage.NameIngest), SkipViewerTokens: !captions,
+			Defaults: defaults, SkipSources: !slices.Contains(stages, pipeline.Ingest), SkipViewerTokens: !captions,
 			SkipOperatorToken: token != "" || !captions && f.Listen == "", SkipNATS: f.NATS != "",
 		}
 		if file, err = settings.Load(f.Config, options); err != nil {
@@ -100,7 +100,7 @@ func (f liveFlags) config(out *console, stages ...string) (c live.Config, err er
 	if err := f.apply(file.Fleet, &c); err != nil {
 		return c, err
 	}
-	if slices.Contains(stages, stage.NameIngest) {
+	if slices.Contains(stages, pipeline.Ingest) {
 		if c.Authorities, err = ingest.Authorities(cmp.Or(f.SourceCA, file.SourceCA)); err != nil {
 			return c, err
 		}
@@ -138,7 +138,7 @@ func (f liveFlags) declare(ctx context.Context, c *live.Config, name, source str
 	channel := c.Defaults
 	channel.Name, channel.Source, channel.Region = name, source, f.Region
 	c.Channels = append(c.Channels, channel)
-	if !slices.Contains(c.Stages, stage.NameIngest) {
+	if !slices.Contains(c.Stages, pipeline.Ingest) {
 		return nil
 	}
 	// A slip in what was just typed stops the process. A file's channel that cannot start is only down.

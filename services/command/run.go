@@ -8,7 +8,7 @@ import (
 	"signwire/ingest/rtsp"
 	"signwire/services/bulletin"
 	"signwire/services/live"
-	"signwire/services/stage"
+	"signwire/services/pipeline"
 )
 
 type runCommand struct {
@@ -19,7 +19,7 @@ type runCommand struct {
 
 // Run serves the file's channels, and SOURCE as the channel main, until ctx is done.
 func (c *runCommand) Run(ctx context.Context, out *console) error {
-	config, err := c.config(out, stage.NameCaptioner, stage.NameTranslator, stage.NameFsdetect, stage.NameTracker, stage.NameScene, stage.NameIngest)
+	config, err := c.config(out, pipeline.Captioner, pipeline.Translator, pipeline.Fsdetect, pipeline.Tracker, pipeline.Scene, pipeline.Ingest)
 	if err != nil {
 		return err
 	}

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"signwire/services/live"
+	"signwire/services/pipeline"
 	"signwire/services/settings"
-	"signwire/services/stage"
 )
 
 const defaultNATS = "nats://127.0.0.1:4222"
@@ -23,10 +23,10 @@ type serveCommand struct {
 
 // Validate is called by kong.
 func (c *serveCommand) Validate() error {
-	if c.Stage == stage.NameIngest && c.Source == "" && c.Config == "" {
+	if c.Stage == pipeline.Ingest && c.Source == "" && c.Config == "" {
 		return errors.New("ingest needs --source, an RTSP address or a video file, or else --config")
 	}
-	if c.Stage == stage.NameScene && c.NoScene && c.Config == "" {
+	if c.Stage == pipeline.Scene && c.NoScene && c.Config == "" {
 		return errors.New("--no-scene leaves the scene stage nothing to do: to go without scene words, do not start it")
 	}
 	if c.Channel != "" {
@@ -43,7 +43,7 @@ func (c *serveCommand) Run(ctx context.Context, out *console) error {
 	}
 	process.Only, process.NATS = c.Channel, cmp.Or(process.NATS, defaultNATS)
 	process.Started = func(started live.Started) {
-		if _, _ = fmt.Fprintln(out.stdout, "Serving", c.Stage, "at", started.Address); c.Stage == stage.NameCaptioner {
+		if _, _ = fmt.Fprintln(out.stdout, "Serving", c.Stage, "at", started.Address); c.Stage == pipeline.Captioner {
 			announce(out, started)
 		}
 	}

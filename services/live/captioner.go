@@ -8,7 +8,9 @@ import (
 
 	"signwire/captioner"
 	"signwire/captioner/whep"
+	captionerservice "signwire/services/captioner"
 	"signwire/services/fleet/registry"
+	"signwire/services/pipeline"
 	"signwire/services/settings"
 	"signwire/services/stage"
 	"signwire/services/telemetry"
@@ -46,7 +48,7 @@ func (p *process) captioner(ctx context.Context) (role, error) {
 	basis := func(c registry.Channel) any {
 		return [...]any{c.TokenDigest(), c.Temporary, c.Pushed, c.NoScene, c.Corrections}
 	}
-	return role{name: stage.NameCaptioner, basis: basis, begin: func(c registry.Channel) work {
+	return role{name: pipeline.Captioner, basis: basis, begin: func(c registry.Channel) work {
 		w := p.wiring(c.Name)
 		air := web.NewChannel(w.Bus, p.site.Media, p.metrics)
 		var current atomic.Pointer[settings.Channel]
@@ -58,13 +60,13 @@ func (p *process) captioner(ctx context.Context) (role, error) {
 		update(c.Channel)
 		remove := p.site.Add(air, func() settings.Channel { return *current.Load() })
 		return work{update: update, withdraw: remove, run: func(ctx context.Context) {
-			defer p.site.Health.Forget(c.Name, stage.NameScene)
+			defer p.site.Health.Forget(c.Name, pipeline.Scene)
 			defer air.Close()
 			leased := func(ctx context.Context, run func(context.Context, stage.Wiring) error) {
-				p.leased(ctx, c.Name, stage.NameCaptioner, stage.RecordingCorrections(c.Corrections, run))
+				p.leased(ctx, c.Name, pipeline.Captioner, captionerservice.RecordingCorrections(c.Corrections, run))
 			}
-			p.persist(ctx, w, stage.NameCaptioner, func(ctx context.Context, w stage.Wiring) error {
-				return stage.Captioner(ctx, w, air, tracer, lexicon, leased)
+			p.persist(ctx, w, pipeline.Captioner, func(ctx context.Context, w stage.Wiring) error {
+				return captionerservice.Run(ctx, w, air, tracer, lexicon, leased)
 			})
 		}}
 	}}, nil

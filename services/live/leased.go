@@ -11,6 +11,7 @@ import (
 	"signwire/internal/bus"
 	"signwire/services/fleet/lease"
 	"signwire/services/fleet/registry"
+	"signwire/services/pipeline"
 	"signwire/services/stage"
 )
 
@@ -27,7 +28,7 @@ func usualReplica() string {
 func (p *process) keeper(name string) *lease.Keeper {
 	p.metrics.Capacity(name, p.config.Capacity)
 	return lease.NewKeeper(p.bus, lease.Options{
-		Stage: name, Replica: p.config.Replica, Capacity: p.config.Capacity, Vital: name == stage.NameIngest, Gauges: p.metrics,
+		Stage: name, Replica: p.config.Replica, Capacity: p.config.Capacity, Vital: name == pipeline.Ingest, Gauges: p.metrics,
 	}, p.log)
 }
 
@@ -62,7 +63,7 @@ func (p *process) job(channel, name string, run stageFunc) lease.Job {
 	return lease.Job{
 		Channel: w.Bus,
 		// Ingest's successor is standing by, and the scene has nothing under way that a viewer would miss.
-		Finishes: name != stage.NameIngest && name != stage.NameScene,
+		Finishes: name != pipeline.Ingest && name != pipeline.Scene,
 		Run: func(ctx context.Context, leased bus.Channel) {
 			defer p.site.Health.Forget(channel, name)
 			w := w

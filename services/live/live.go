@@ -18,7 +18,9 @@ import (
 	"signwire/services/fleet/fleetstatus"
 	"signwire/services/fleet/lease"
 	"signwire/services/fleet/registry"
+	"signwire/services/health"
 	"signwire/services/packs"
+	"signwire/services/pipeline"
 	"signwire/services/settings"
 	"signwire/services/stage"
 	"signwire/services/telemetry"
@@ -28,7 +30,7 @@ import (
 
 // Config says what a process does. A stage ignores the settings of the others.
 type Config struct {
-	// By their names in package stage.
+	// By their names in package pipeline.
 	Stages []string
 	registry.Declared
 	// The addresses of the NATS servers. Empty embeds one.
@@ -116,7 +118,7 @@ func Run(ctx context.Context, config Config, log *slog.Logger) (err error) {
 	group, ctx := errgroup.WithContext(ctx)
 	stages := newSupervisor(ctx, roles, p.forget)
 	list := registry.New(p.bus, declared, stages.apply, log)
-	p.site.List, p.site.Health = list, web.NewHealth(func() error { return cmp.Or(p.site.Err(), p.bus.Err(), list.Err()) })
+	p.site.List, p.site.Health = list, health.New(func() error { return cmp.Or(p.site.Err(), p.bus.Err(), list.Err()) })
 	// A lease is given up only once its stage has stopped.
 	keeping, release := context.WithCancel(context.WithoutCancel(ctx))
 	for _, keeper := range p.keepers {
@@ -155,7 +157,7 @@ type process struct {
 }
 
 func (p *process) open() (started Started, err error) {
-	p.site.Metrics, p.site.OperationsOnly = p.metrics.Handler(), !slices.Contains(p.config.Stages, stage.NameCaptioner)
+	p.site.Metrics, p.site.OperationsOnly = p.metrics.Handler(), !slices.Contains(p.config.Stages, pipeline.Captioner)
 	if err := p.listen(); err != nil {
 		return started, err
 	}

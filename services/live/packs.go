@@ -7,6 +7,7 @@ import (
 
 	"signwire/services/fleet/registry"
 	"signwire/services/packs"
+	"signwire/services/pipeline"
 	"signwire/services/stage"
 )
 
@@ -33,7 +34,7 @@ func (p *process) serveTrials(ctx context.Context, stageName string, models shel
 func (p *process) tryPack(ctx context.Context, name string) (refusal, err error) {
 	ctx, cancel := context.WithTimeout(ctx, packTrial)
 	defer cancel()
-	for _, stageName := range []string{stage.NameFsdetect, stage.NameTranslator} {
+	for _, stageName := range []string{pipeline.Fsdetect, pipeline.Translator} {
 		if refusal, err = p.bus.TryPack(ctx, stageName, name); refusal != nil || err != nil {
 			break
 		}

@@ -11,8 +11,8 @@ import (
 
 	"signwire/internal/bus"
 	"signwire/internal/secret"
+	"signwire/services/pipeline"
 	"signwire/services/settings"
-	"signwire/services/stage"
 )
 
 const (
@@ -51,7 +51,7 @@ func (p *process) keys() (keys secret.Keys, err error) {
 			return keys, fmt.Errorf("the store's key cannot be kept: %w", err)
 		}
 		keys = secret.Keys{Sealing: []string{key}, Shared: true}
-	case !p.site.OperationsOnly || slices.Contains(p.config.Stages, stage.NameIngest):
+	case !p.site.OperationsOnly || slices.Contains(p.config.Stages, pipeline.Ingest):
 		keys.Sealing = slices.DeleteFunc([]string{p.config.OperatorToken, usersKey()}, func(key string) bool { return key == "" })
 	}
 	if p.config.SecretKey != "" {

@@ -10,33 +10,39 @@ import (
 	"signwire/ingest"
 	"signwire/internal/inference"
 	"signwire/services/fleet/registry"
+	fsdetectservice "signwire/services/fsdetect"
+	ingestservice "signwire/services/ingest"
 	"signwire/services/packs"
+	"signwire/services/pipeline"
+	sceneservice "signwire/services/scene"
 	"signwire/services/settings"
 	"signwire/services/stage"
+	trackerservice "signwire/services/tracker"
 	"signwire/services/translation"
+	translatorservice "signwire/services/translator"
 	"signwire/tracker"
 	"signwire/translator/scene"
 )
 
 // prepare loads what a stage shares between channels, so that what it cannot do without stops the process before anything starts.
 func (p *process) prepare(ctx context.Context, name string) (role, error) {
-	if name == stage.NameIngest {
+	if name == pipeline.Ingest {
 		return p.ingest(), nil
 	}
-	if name == stage.NameCaptioner {
+	if name == pipeline.Captioner {
 		return p.captioner(ctx)
 	}
 	if err := p.openRuntime(); err != nil {
 		return role{}, err
 	}
 	switch name {
-	case stage.NameTracker:
+	case pipeline.Tracker:
 		return p.tracker()
-	case stage.NameFsdetect:
+	case pipeline.Fsdetect:
 		return p.fsdetect()
-	case stage.NameScene:
+	case pipeline.Scene:
 		return p.scene(), nil
-	case stage.NameTranslator:
+	case pipeline.Translator:
 		return p.translator()
 	}
 	return role{}, fmt.Errorf("there is no stage called %q", name)
@@ -49,8 +55,8 @@ func (p *process) ingest() role {
 		}
 		return [...]any{c.Source, c.VideoStream}
 	}
-	return p.standing(stage.NameIngest, basis, func(c registry.Channel) (run, standBy stageFunc) {
-		ingester := stage.NewIngester(func(ctx context.Context) (ingest.Source, error) {
+	return p.standing(pipeline.Ingest, basis, func(c registry.Channel) (run, standBy stageFunc) {
+		ingester := ingestservice.NewIngester(func(ctx context.Context) (ingest.Source, error) {
 			if c.SourceErr != nil {
 				return nil, fmt.Errorf("the source that the API set cannot be read: %w", c.SourceErr)
 			}
@@ -68,7 +74,7 @@ func (p *process) pushedIngest() role {
 	const name = "whip"
 	return role{name: name, basis: func(c registry.Channel) any { return c.Pushed }, begin: func(c registry.Channel) work {
 		return work{run: func(ctx context.Context) {
-			p.persist(ctx, p.wiring(c.Name), name, func(ctx context.Context, w stage.Wiring) error { return stage.Ingest(ctx, w, c.Pushed, false) })
+			p.persist(ctx, p.wiring(c.Name), name, func(ctx context.Context, w stage.Wiring) error { return ingestservice.Run(ctx, w, c.Pushed, false) })
 		}}
 	}}
 }
@@ -80,8 +86,8 @@ func (p *process) tracker() (role, error) {
 	}
 	p.closers = append(p.closers, loaded.Close)
 	basis := func(c registry.Channel) any { return c.Region }
-	return p.plain(stage.NameTracker, basis, func(ctx context.Context, w stage.Wiring, c registry.Channel) error {
-		return stage.Tracker(ctx, w, loaded, tracker.Options{Region: c.Region.Box()})
+	return p.plain(pipeline.Tracker, basis, func(ctx context.Context, w stage.Wiring, c registry.Channel) error {
+		return trackerservice.Run(ctx, w, loaded, tracker.Options{Region: c.Region.Box()})
 	}), nil
 }
 
@@ -90,13 +96,13 @@ func (p *process) fsdetect() (role, error) {
 		return fsdetect.LoadModel(p.runtime, pack.Files(packs.Fingerspelling))
 	}, packs.Fingerspelling)
 	basis := func(c registry.Channel) any { return c.Pack }
-	return p.plain(stage.NameFsdetect, basis, func(ctx context.Context, w stage.Wiring, c registry.Channel) error {
-		model, found := awaitPack(ctx, &w, stage.NameFsdetect, shelf, c)
+	return p.plain(pipeline.Fsdetect, basis, func(ctx context.Context, w stage.Wiring, c registry.Channel) error {
+		model, found := awaitPack(ctx, &w, pipeline.Fsdetect, shelf, c)
 		if !found {
 			return nil
 		}
-		return stage.Fsdetect(ctx, w, model)
-	}), p.shelve(stage.NameFsdetect, shelf)
+		return fsdetectservice.Run(ctx, w, model)
+	}), p.shelve(pipeline.Fsdetect, shelf)
 }
 
 func (p *process) scene() role {
@@ -107,8 +113,8 @@ func (p *process) scene() role {
 		}
 		return true
 	}
-	return p.plain(stage.NameScene, basis, func(ctx context.Context, w stage.Wiring, _ registry.Channel) error {
-		return stage.Scene(ctx, w, loaded)
+	return p.plain(pipeline.Scene, basis, func(ctx context.Context, w stage.Wiring, _ registry.Channel) error {
+		return sceneservice.Run(ctx, w, loaded)
 	})
 }
 
@@ -131,8 +137,8 @@ func (p *process) translator() (role, error) {
 	}
 	// The last scene would outlive a scene stage that is switched off.
 	basis := func(c registry.Channel) any { return [...]any{c.Glossary, c.Dictionary, c.NoBSL, c.NoScene, c.Pack} }
-	return p.plain(stage.NameTranslator, basis, func(ctx context.Context, w stage.Wiring, c registry.Channel) error {
-		own, found := awaitPack(ctx, &w, stage.NameTranslator, shelf, c)
+	return p.plain(pipeline.Translator, basis, func(ctx context.Context, w stage.Wiring, c registry.Channel) error {
+		own, found := awaitPack(ctx, &w, pipeline.Translator, shelf, c)
 		if !found {
 			return nil
 		}
@@ -148,11 +154,11 @@ func (p *process) translator() (role, error) {
 			}
 			return err
 		}
-		if !stage.Await(ctx, w, stage.NameTranslator, open) {
+		if !stage.Await(ctx, w, pipeline.Translator, open) {
 			return nil
 		}
-		return stage.Translator(ctx, w, parts)
-	}), p.shelve(stage.NameTranslator, shelf)
+		return translatorservice.Run(ctx, w, parts)
+	}), p.shelve(pipeline.Translator, shelf)
 }
 
 func (p *process) openWords() (*translation.Shared, error) {

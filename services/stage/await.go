@@ -15,23 +15,25 @@ func Await(ctx context.Context, w Wiring, name string, attempt func() error) boo
 	if err == nil || ctx.Err() != nil {
 		return ctx.Err() == nil
 	}
-	status := w.reporter(name)
-	status.result(err)
+	status := w.Reporter(name)
+	status.Result(err)
 	var running sync.WaitGroup
 	defer running.Wait()
 	reporting, cancel := context.WithCancel(ctx)
 	defer cancel()
-	running.Go(func() { status.run(reporting) })
+	running.Go(func() { status.Run(reporting) })
 	for {
 		select {
 		case <-time.After(awaitRetry):
 		case <-ctx.Done():
 			return false
 		}
-		if err = attempt(); ctx.Err() != nil {
+		err = attempt()
+		if ctx.Err() != nil {
 			return false
 		}
-		if status.result(err); err == nil {
+		status.Result(err)
+		if err == nil {
 			return true
 		}
 	}

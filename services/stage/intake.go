@@ -13,17 +13,27 @@ import (
 	pb "signwire/proto/signwire/v1"
 )
 
+// The sizes of the queues in which messages wait for a stage.
 const (
-	// Sums of media times up to this cannot overflow.
-	latestMediaTime = 100 * 365 * 24 * time.Hour
+	// VideoQueue holds five seconds at 25 frames a second.
+	VideoQueue = 128
+	// PoseQueue holds three times the burst that the tracker sends once it has chosen a signer.
+	PoseQueue = 256
+	// SmallQueue is for messages that come about once a second.
+	SmallQueue = 64
+)
+
+const (
+	// MaxMediaTime is the latest time that a message may have. Sums of times up to it cannot overflow.
+	MaxMediaTime = 100 * 365 * 24 * time.Hour
 	// Readings and scenes end up in sentences and in the translator's state, which have limits of their own.
 	largestWords = 128 << 10
 )
 
-// wellFormed checks what the stages' own arithmetic depends on. The cores take a part with the wrong number of points,
+// WellFormed checks what the stages' own arithmetic depends on. The cores take a part with the wrong number of points,
 // or with a NaN, for one that was not found.
-func wellFormed(message bus.Message) bool {
-	possible := func(at *durationpb.Duration) bool { return at.AsDuration() >= 0 && at.AsDuration() <= latestMediaTime }
+func WellFormed(message bus.Message) bool {
+	possible := func(at *durationpb.Duration) bool { return at.AsDuration() >= 0 && at.AsDuration() <= MaxMediaTime }
 	if message.GetHeader() == nil || !possible(message.GetHeader().GetMediaTime()) {
 		return false
 	}
@@ -31,9 +41,9 @@ func wellFormed(message bus.Message) bool {
 	case *pb.Video:
 		return possible(message.GetHeld())
 	case *pb.Scene:
-		return proto.Size(message) <= largestWords && notAfter(message.GetStoryStart(), mediaTime(message))
+		return proto.Size(message) <= largestWords && notAfter(message.GetStoryStart(), MediaTime(message))
 	case *pb.Reading:
-		at := mediaTime(message)
+		at := MediaTime(message)
 		return proto.Size(message) <= largestWords && notAfter(message.GetReadUntil(), at) &&
 			!slices.ContainsFunc(message.GetSpellings(), func(spelling *pb.Spelling) bool {
 				// A word's end is that of its last frame.
@@ -47,17 +57,17 @@ func notAfter(at *durationpb.Duration, limit time.Duration) bool {
 	return at.AsDuration() >= 0 && at.AsDuration() <= limit
 }
 
-// accepts counts a message that is not well formed. The next one then shows a gap.
-func (w Wiring) accepts(kind bus.Kind, message bus.Message) bool {
-	if !wellFormed(message) {
-		w.dropped(kind, "malformed")
+// Accepts counts a message that is not well formed. The next one then shows a gap.
+func (w Wiring) Accepts(kind bus.Kind, message bus.Message) bool {
+	if !WellFormed(message) {
+		w.Dropped(kind, "malformed")
 		return false
 	}
 	return true
 }
 
-// contain turns a core's panic into an error, so that what one channel is sent cannot end the others.
-func (w Wiring) contain(work func() error) (err error) {
+// Contain turns a core's panic into an error, so that what one channel is sent cannot end the others.
+func (w Wiring) Contain(work func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("a fault in signwire: %v", cause)

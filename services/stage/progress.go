@@ -36,14 +36,14 @@ func (p progress) stalled(now time.Time) (state pb.State, cause string) {
 	return pb.State_STATE_WORKING, ""
 }
 
-// worksOn makes the stage count as working only while [reporter.work] is called, for the input that is named.
-func (r *reporter) worksOn(input string) *reporter {
+// WorksOn makes the stage count as working only while [Reporter.Work] is called, for the input that is named.
+func (r *Reporter) WorksOn(input string) *Reporter {
 	r.progress = progress{input: input, at: time.Now()}
 	return r
 }
 
-// work notes that the stage has taken a piece of its input. It calls done once it has delivered what that led to.
-func (r *reporter) work() (done func()) {
+// Work notes that the stage has taken a piece of its input. It calls done once it has delivered what that led to.
+func (r *Reporter) Work() (done func()) {
 	note := func(busy bool) {
 		r.mutex.Lock()
 		defer r.mutex.Unlock()

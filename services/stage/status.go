@@ -12,22 +12,13 @@ import (
 
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/health"
 	"signwire/services/telemetry"
-	"signwire/services/web"
-)
-
-// The stages' names, in commands, statuses, metrics and traces.
-const (
-	NameIngest     = "ingest"
-	NameTracker    = "tracker"
-	NameFsdetect   = "fsdetect"
-	NameScene      = "scene"
-	NameTranslator = "translator"
-	NameCaptioner  = "captioner"
 )
 
 const (
-	statusInterval = time.Second
+	// StatusInterval is how often a stage says how it is doing.
+	StatusInterval = time.Second
 	// The same fault is logged once in this time.
 	repeatInterval = time.Minute
 )
@@ -36,22 +27,25 @@ const (
 type Wiring struct {
 	Bus     bus.Channel
 	Metrics *telemetry.Metrics
-	Health  *web.Health
+	Health  *health.Board
 	Log     *slog.Logger
 	// Why the stage does not run as its settings ask, or nil. It then counts as degraded.
 	Shortfall error
 }
 
-func (w Wiring) dropped(kind bus.Kind, reason string) {
+// Dropped counts a message that the stage gave up.
+func (w Wiring) Dropped(kind bus.Kind, reason string) {
 	w.Metrics.Dropped(w.Bus.Name(), string(kind), reason)
 }
 
-// reporter tells the log, /readyz, the metrics and the captioner how a stage is doing. It is safe for concurrent use.
-type reporter struct {
-	wiring     Wiring
-	stage      string
-	testSignal bool
-	changed    chan struct{}
+// Reporter tells the log, /readyz, the metrics and the captioner how a stage is doing. It is safe for concurrent use.
+type Reporter struct {
+	// TestSignal says that the source is the test bulletin. Set it before Run.
+	TestSignal bool
+
+	wiring  Wiring
+	stage   string
+	changed chan struct{}
 
 	mutex  sync.Mutex
 	state  pb.State
@@ -65,25 +59,24 @@ type reporter struct {
 	complained bool
 }
 
-func (w Wiring) reporter(stage string) *reporter {
-	return &reporter{
+// Reporter returns the reporter of a stage, which starts as working.
+func (w Wiring) Reporter(stage string) *Reporter {
+	return &Reporter{
 		wiring: w, stage: stage, changed: make(chan struct{}, 1), state: pb.State_STATE_WORKING,
 		lost: map[pb.Ability]string{}, logged: map[string]time.Time{},
 	}
 }
 
-// run publishes the status every second, and at once when the state changes.
-func (r *reporter) run(ctx context.Context) {
-	publisher, ticker := r.wiring.Bus.Publisher(bus.Status), time.NewTicker(statusInterval)
+// Run publishes the status every second, and at once when the state changes.
+func (r *Reporter) Run(ctx context.Context) {
+	publisher, ticker := r.wiring.Bus.Publisher(bus.Status), time.NewTicker(StatusInterval)
 	defer ticker.Stop()
 	defer r.wiring.Metrics.Stopped(r.wiring.Bus.Name(), r.stage)
 	if cause := r.wiring.Shortfall; cause != nil {
 		r.wiring.Log.Warn(cause.Error(), "channel", r.wiring.Bus.Name(), "stage", r.stage)
 	}
 	for {
-		r.mutex.Lock()
-		status := r.status()
-		r.mutex.Unlock()
+		status := r.Status()
 		publisher.Publish(status)
 		r.wiring.Health.Report(r.wiring.Bus.Name(), status)
 		r.wiring.Metrics.Status(r.wiring.Bus.Name(), status)
@@ -96,11 +89,18 @@ func (r *reporter) run(ctx context.Context) {
 	}
 }
 
+// Status returns what Run would publish now.
+func (r *Reporter) Status() *pb.Status {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	return r.status()
+}
+
 // status counts a stage that works without one of its abilities as degraded. The caller holds the mutex.
-func (r *reporter) status() *pb.Status {
+func (r *Reporter) status() *pb.Status {
 	status := &pb.Status{
 		Header: &pb.Header{}, Stage: r.stage, Host: r.wiring.Metrics.Host(), Replica: r.wiring.Metrics.Replica(),
-		State: r.state, Detail: r.detail, Lost: slices.Sorted(maps.Keys(r.lost)), Shed: r.shed, TestSignal: r.testSignal,
+		State: r.state, Detail: r.detail, Lost: slices.Sorted(maps.Keys(r.lost)), Shed: r.shed, TestSignal: r.TestSignal,
 	}
 	var causes []string
 	if r.wiring.Shortfall != nil {
@@ -122,31 +122,37 @@ func (r *reporter) status() *pb.Status {
 	return status
 }
 
-// result marks the stage as down because of an error, or as working if there is none.
-func (r *reporter) result(err error) {
+// Result marks the stage as down because of an error, or as working if there is none.
+func (r *Reporter) Result(err error) {
 	if err != nil {
-		r.set(pb.State_STATE_DOWN, err.Error())
+		r.Set(pb.State_STATE_DOWN, err.Error())
 	} else {
-		r.set(pb.State_STATE_WORKING, "")
+		r.Set(pb.State_STATE_WORKING, "")
 	}
 }
 
-func (r *reporter) set(state pb.State, detail string) {
+// Starting marks the stage as down, and logs nothing, since that is no fault. Call it before Run.
+func (r *Reporter) Starting(detail string) { r.state, r.detail = pb.State_STATE_DOWN, detail }
+
+// Set changes the stage's state. The detail gives the cause to operators.
+func (r *Reporter) Set(state pb.State, detail string) {
 	r.update(func() { r.state, r.detail = state, detail })
 }
 
-// ability marks one of the stage's abilities as lost because of an error, or as back if there is none.
-func (r *reporter) ability(ability pb.Ability, err error) {
+// Ability marks one of the stage's abilities as lost because of an error, or as back if there is none.
+func (r *Reporter) Ability(ability pb.Ability, err error) {
 	r.update(func() {
-		if delete(r.lost, ability); err != nil {
+		delete(r.lost, ability)
+		if err != nil {
 			r.lost[ability] = err.Error()
 		}
 	})
 }
 
-func (r *reporter) askToShed(shed pb.Shed) { r.update(func() { r.shed = shed }) }
+// AskToShed asks the other stages on this host to give up some work: see [Shedding].
+func (r *Reporter) AskToShed(shed pb.Shed) { r.update(func() { r.shed = shed }) }
 
-func (r *reporter) update(change func()) {
+func (r *Reporter) update(change func()) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	before := r.status()
@@ -163,7 +169,7 @@ func (r *reporter) update(change func()) {
 	}
 }
 
-func (r *reporter) log(status *pb.Status) {
+func (r *Reporter) log(status *pb.Status) {
 	log := r.wiring.Log.With("channel", r.wiring.Bus.Name(), "stage", r.stage)
 	if status.State == pb.State_STATE_WORKING {
 		if r.complained {

@@ -11,8 +11,6 @@ import (
 )
 
 const (
-	// Five seconds at 25 frames a second.
-	videoQueue     = 128
 	catchUpTimeout = 2 * time.Second
 	// A receiver that keeps losing frames is not helped by asking for more.
 	catchUpInterval = time.Second
@@ -22,19 +20,20 @@ const (
 	longestOvertaken = 2 * time.Second
 )
 
-// arrival is when a frame reached this process, which is the only time that may go into its stamp.
-type arrival struct {
-	received time.Time
+// Arrival is when a frame reached this process, which is the only time that may go into its stamp.
+type Arrival struct {
+	Received time.Time
 	// How far behind the live picture it was then. Only the frames of a catch-up, and those that a standby held, are.
-	behind time.Duration
+	Behind time.Duration
 }
 
-func (a arrival) age() time.Duration { return time.Since(a.received) + a.behind }
+// Age is how far behind the live picture the frame is now.
+func (a Arrival) Age() time.Duration { return time.Since(a.Received) + a.Behind }
 
-// followVideo hands over a channel's frames until ctx is done, such that each can be decoded after the one before.
+// FollowVideo hands over a channel's frames until ctx is done, such that each can be decoded after the one before.
 // At the start and after a loss it asks ingest for the frames since the last keyframe, or else waits for the next.
-func followVideo(ctx context.Context, w Wiring, deliver func(*pb.Video, arrival)) error {
-	queue, err := bus.Subscribe[pb.Video](ctx, w.Bus, bus.Video, videoQueue)
+func FollowVideo(ctx context.Context, w Wiring, deliver func(*pb.Video, Arrival)) error {
+	queue, err := bus.Subscribe[pb.Video](ctx, w.Bus, bus.Video, VideoQueue)
 	if err != nil {
 		return err
 	}
@@ -42,14 +41,14 @@ func followVideo(ctx context.Context, w Wiring, deliver func(*pb.Video, arrival)
 		ctx, cancel := context.WithTimeout(ctx, catchUpTimeout)
 		defer cancel()
 		answer, _ := w.Bus.CatchUp(ctx) // Without an answer, the next keyframe will do.
-		answer.Message = slices.DeleteFunc(answer.Message, func(video *pb.Video) bool { return !w.accepts(bus.Video, video) })
+		answer.Message = slices.DeleteFunc(answer.Message, func(video *pb.Video) bool { return !w.Accepts(bus.Video, video) })
 		return answer
 	}}
 	for {
 		select {
 		case delivery := <-queue:
-			if w.accepts(bus.Video, delivery.Message) && !follower.take(delivery.Message, delivery.Received) {
-				w.dropped(bus.Video, "awaiting_keyframe")
+			if w.Accepts(bus.Video, delivery.Message) && !follower.take(delivery.Message, delivery.Received) {
+				w.Dropped(bus.Video, "awaiting_keyframe")
 			}
 		case <-ctx.Done():
 			return nil
@@ -58,7 +57,7 @@ func followVideo(ctx context.Context, w Wiring, deliver func(*pb.Video, arrival)
 }
 
 type videoFollower struct {
-	deliver func(*pb.Video, arrival)
+	deliver func(*pb.Video, Arrival)
 	catchUp func() bus.Delivery[[]*pb.Video]
 
 	// The frame delivered last, and when the last catch-up was asked for.
@@ -71,7 +70,8 @@ type videoFollower struct {
 // take reports whether the frame was delivered, or is one that a catch-up has overtaken.
 func (f *videoFollower) take(video *pb.Video, received time.Time) bool {
 	if f.passed(video) {
-		if f.overtakenAt = cmp.Or(f.overtakenAt, received); received.Sub(f.overtakenAt) < longestOvertaken {
+		f.overtakenAt = cmp.Or(f.overtakenAt, received)
+		if received.Sub(f.overtakenAt) < longestOvertaken {
 			return true
 		}
 		f.last = nil
@@ -79,7 +79,7 @@ func (f *videoFollower) take(video *pb.Video, received time.Time) bool {
 	f.overtakenAt = time.Time{}
 	if video.GetKeyframe() || f.last != nil && video.GetHeader().GetSequence() == f.last.GetSequence()+1 {
 		f.last = video.GetHeader()
-		f.deliver(video, arrival{received: received, behind: video.GetHeld().AsDuration()})
+		f.deliver(video, Arrival{Received: received, Behind: video.GetHeld().AsDuration()})
 		return true
 	}
 	if received.Sub(f.askedAt) < catchUpInterval {
@@ -88,11 +88,11 @@ func (f *videoFollower) take(video *pb.Video, received time.Time) bool {
 
 	f.askedAt = received
 	answer := f.catchUp()
-	live := mediaTime(video) + video.GetHeld().AsDuration() + answer.Received.Sub(received)
+	live := MediaTime(video) + video.GetHeld().AsDuration() + answer.Received.Sub(received)
 	for _, missed := range answer.Message {
 		if !f.passed(missed) {
 			f.last = missed.GetHeader()
-			f.deliver(missed, arrival{received: answer.Received, behind: max(live-mediaTime(missed), 0)})
+			f.deliver(missed, Arrival{Received: answer.Received, Behind: max(live-MediaTime(missed), 0)})
 		}
 	}
 	return f.passed(video)
@@ -102,10 +102,11 @@ func (f *videoFollower) take(video *pb.Video, received time.Time) bool {
 // frames. An ingest with a new clock starts again from zero, which only the capture time tells apart.
 func (f *videoFollower) passed(video *pb.Video) bool {
 	header := video.GetHeader()
-	return f.last != nil && header.GetSequence() <= f.last.GetSequence() && mediaTime(video) <= f.last.GetMediaTime().AsDuration()+time.Millisecond &&
+	return f.last != nil && header.GetSequence() <= f.last.GetSequence() && MediaTime(video) <= f.last.GetMediaTime().AsDuration()+time.Millisecond &&
 		header.GetCaptureTime().AsTime().Sub(f.last.GetCaptureTime().AsTime()) < captureDoubt
 }
 
-func mediaTime(message bus.Message) time.Duration {
+// MediaTime returns the time in the programme that a message is about.
+func MediaTime(message bus.Message) time.Duration {
 	return message.GetHeader().GetMediaTime().AsDuration()
 }

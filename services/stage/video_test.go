@@ -5,16 +5,11 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"google.golang.org/protobuf/types/known/durationpb"
 
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
+	"signwire/test/feedtest"
 )
-
-// frameNumber makes frame n of a feed of 25 a second that has a keyframe every 100.
-func frameNumber(n int) *pb.Video {
-	return &pb.Video{Header: &pb.Header{Sequence: uint64(n), MediaTime: durationpb.New(time.Duration(n) * 40 * time.Millisecond)}, Keyframe: n%100 == 0}
-}
 
 func TestFollowerGivesOnlyFramesThatCanBeDecoded(t *testing.T) {
 	for name, c := range map[string]struct {
@@ -36,23 +31,23 @@ func TestFollowerGivesOnlyFramesThatCanBeDecoded(t *testing.T) {
 			var now time.Time
 			var got []int
 			follower := videoFollower{
-				deliver: func(video *pb.Video, came arrival) {
+				deliver: func(video *pb.Video, came Arrival) {
 					got = append(got, int(video.Header.Sequence))
-					require.Equal(t, now, came.received, "a stamp holds a moment that was measured")
-					require.Equal(t, now.Sub(start)-mediaTime(video), came.behind, "an old frame does not pass for fresh")
+					require.Equal(t, now, came.Received, "a stamp holds a moment that was measured")
+					require.Equal(t, now.Sub(start)-MediaTime(video), came.Behind, "an old frame does not pass for fresh")
 				},
 				catchUp: func() (answer bus.Delivery[[]*pb.Video]) {
 					now = now.Add(150 * time.Millisecond)
 					for _, n := range c.answers[0] {
-						answer.Message, answer.Received = append(answer.Message, frameNumber(n)), now
+						answer.Message, answer.Received = append(answer.Message, feedtest.Frame(n)), now
 					}
 					c.answers = c.answers[1:]
 					return answer
 				},
 			}
 			for _, n := range c.live {
-				now = start.Add(mediaTime(frameNumber(n)))
-				follower.take(frameNumber(n), now)
+				now = start.Add(MediaTime(feedtest.Frame(n)))
+				follower.take(feedtest.Frame(n), now)
 			}
 			require.Equal(t, c.want, got)
 		})
@@ -62,13 +57,13 @@ func TestFollowerGivesOnlyFramesThatCanBeDecoded(t *testing.T) {
 func TestFollowerOutlivesAFrameFromTheFuture(t *testing.T) {
 	var got []uint64
 	follower := videoFollower{
-		deliver: func(video *pb.Video, _ arrival) { got = append(got, video.Header.Sequence) },
+		deliver: func(video *pb.Video, _ Arrival) { got = append(got, video.Header.Sequence) },
 		catchUp: func() (none bus.Delivery[[]*pb.Video]) { return none },
 	}
 	start := time.Unix(1_000_000, 0)
-	follower.take(frameNumber(1e9), start)
+	follower.take(feedtest.Frame(1e9), start)
 	for n := 1; n <= 101; n++ {
-		follower.take(frameNumber(n), start.Add(mediaTime(frameNumber(n))))
+		follower.take(feedtest.Frame(n), start.Add(MediaTime(feedtest.Frame(n))))
 	}
 	require.Equal(t, []uint64{1e9, 100, 101}, got)
 }

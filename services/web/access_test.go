@@ -25,6 +25,7 @@ import (
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/fleet/fleetstatus"
 	"signwire/services/fleet/registry"
+	"signwire/services/health"
 	"signwire/services/settings"
 	"signwire/services/telemetry"
 )
@@ -60,7 +61,7 @@ func newGuarded(t *testing.T) *guarded {
 	list := registry.New(connection, declared, func([]registry.Channel) {}, log)
 	list.Read(t.Context())
 	g := &guarded{remove: map[string]func(){}, Site: &Site{
-		Health: NewHealth(connection.Err), Metrics: metrics.Handler(), Media: media, List: list, Census: fleetstatus.New(connection, metrics, nil, time.Now),
+		Health: health.New(connection.Err), Metrics: metrics.Handler(), Media: media, List: list, Census: fleetstatus.New(connection, metrics, nil, time.Now),
 		Access: Access{OperatorToken: accessOperator, Loopback: true, Hosts: []string{"captions.example"}, Origins: []string{"https://station.example"}},
 	}}
 	for _, declared := range append(channels, settings.Channel{Name: "camera", Temporary: true}) {

@@ -12,6 +12,7 @@ import (
 
 	"signwire/ingest"
 	"signwire/services/fleet/registry"
+	"signwire/services/health"
 	"signwire/services/packs"
 	"signwire/services/settings"
 )
@@ -37,17 +38,17 @@ type described struct {
 	Name  string `json:"name"`
 	Title string `json:"title"`
 	// Not "source", so that an answer sent back as a change cannot replace the address with a part of it.
-	From      string            `json:"from"`
-	Region    []float32         `json:"region"`
-	Threshold float32           `json:"threshold"`
-	Delay     float64           `json:"delay"`
-	Approval  bool              `json:"approval"`
-	Protected bool              `json:"protected"`
-	BSL       bool              `json:"bsl"`
-	Scene     bool              `json:"scene"`
-	Pack      string            `json:"pack"`
-	Changed   []string          `json:"changed"`
-	Stages    map[string]report `json:"stages"`
+	From      string                  `json:"from"`
+	Region    []float32               `json:"region"`
+	Threshold float32                 `json:"threshold"`
+	Delay     float64                 `json:"delay"`
+	Approval  bool                    `json:"approval"`
+	Protected bool                    `json:"protected"`
+	BSL       bool                    `json:"bsl"`
+	Scene     bool                    `json:"scene"`
+	Pack      string                  `json:"pack"`
+	Changed   []string                `json:"changed"`
+	Stages    map[string]health.Stage `json:"stages"`
 }
 
 func (s *Site) addAPI(routes *http.ServeMux) {
@@ -137,17 +138,17 @@ func (s *Site) serveDescription(w http.ResponseWriter, r *http.Request, status i
 }
 
 func (s *Site) describe() []described {
-	all, health := []described{}, s.Health.channels()
+	all, heard := []described{}, s.Health.Channels()
 	for _, c := range s.List.Channels() {
 		d := described{
 			Name: c.Name, Title: cmp.Or(c.Title, c.Name), From: c.From(), Region: []float32{}, Threshold: c.Threshold, Delay: c.Delay.Seconds(),
 			Approval: c.Approval, Protected: c.Protected(), BSL: !c.NoBSL, Scene: !c.NoScene, Pack: filepath.Base(cmp.Or(c.Pack, packs.Default)),
-			Changed: append([]string{}, c.Changed...), Stages: map[string]report{},
+			Changed: append([]string{}, c.Changed...), Stages: map[string]health.Stage{},
 		}
 		if c.Region.Box() != nil {
 			d.Region = c.Region[:]
 		}
-		if stages := health[c.Name]; stages != nil {
+		if stages := heard[c.Name]; stages != nil {
 			d.Stages = stages
 		}
 		all = append(all, d)

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"math"
 	"slices"
-	"strings"
 
 	"signwire/captioner"
 	"signwire/captioner/subtitle"
@@ -75,13 +74,6 @@ func cueMessageOf(origin subtitle.Origin, cue *pb.Cue) cueMessage {
 		message.Lines = append(message.Lines, words)
 	}
 	return message
-}
-
-func abilityNames(abilities []pb.Ability) (names []string) {
-	for _, ability := range abilities {
-		names = append(names, strings.ToLower(strings.TrimPrefix(ability.String(), "ABILITY_")))
-	}
-	return names
 }
 
 func poseMessageOf(seen *pb.Pose) poseMessage {

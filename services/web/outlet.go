@@ -10,6 +10,7 @@ import (
 	"signwire/captioner/subtitle"
 	"signwire/captioner/whep"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/health"
 	"signwire/services/telemetry"
 )
 
@@ -138,7 +139,7 @@ func (o *Outlet) Letters(word *pb.Word) {
 func (o *Outlet) Notice(notice captioner.Notice, lost []pb.Ability, testSignal bool) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	if degraded := abilityNames(lost); notice != o.status.Notice || testSignal != o.status.TestSignal || !slices.Equal(degraded, o.status.Degraded) {
+	if degraded := health.AbilityNames(lost); notice != o.status.Notice || testSignal != o.status.TestSignal || !slices.Equal(degraded, o.status.Degraded) {
 		o.status.Notice, o.status.Degraded, o.status.TestSignal = notice, degraded, testSignal
 		o.send(func() any { return o.status }, captionsTopic)
 	}

@@ -19,6 +19,7 @@ import (
 	"signwire/captioner/whep"
 	"signwire/internal/bus"
 	"signwire/services/fleet/registry"
+	"signwire/services/health"
 	"signwire/services/settings"
 	"signwire/services/telemetry"
 	"signwire/test/bustest"
@@ -49,7 +50,7 @@ func startReplica(t *testing.T, nats *bustest.Server) *replica {
 	list := registry.New(connection, registry.Declared{}, func([]registry.Channel) {}, log)
 	list.Read(t.Context())
 	site := &Site{Metrics: metrics.Handler(), Media: media, Peers: connection, List: list, Access: Access{OperatorToken: accessOperator}}
-	site.Health = NewHealth(site.Err)
+	site.Health = health.New(site.Err)
 	for _, declared := range []settings.Channel{{Name: "news"}, {Name: "board", ViewerToken: accessViewer}} {
 		record, err := connection.Channel(declared.Name)
 		require.NoError(t, err)

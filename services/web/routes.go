@@ -23,7 +23,7 @@ func (s *Site) routes() *http.ServeMux {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprintln(w, "ok") })
 	routes.HandleFunc("GET /readyz", func(w http.ResponseWriter, r *http.Request) {
-		s.Health.serve(w, !s.Access.Exposed || s.Access.isOperator(r))
+		s.serveReadiness(w, !s.Access.Exposed || s.Access.isOperator(r))
 	})
 	routes.Handle("GET /metrics", s.Metrics)
 	if s.OperationsOnly {

@@ -11,12 +11,13 @@ import (
 	"signwire/captioner/whep"
 	"signwire/internal/bus"
 	"signwire/services/fleet/fleetstatus"
+	"signwire/services/health"
 	"signwire/services/settings"
 )
 
 // Site is what one process serves. Set its fields before calling Handler. Channels can come and go at any time.
 type Site struct {
-	Health  *Health
+	Health  *health.Board
 	Metrics http.Handler
 	Access  Access
 	// For a process without the captioner, which serves only health and metrics.

@@ -85,10 +85,10 @@ func (s *Site) serveStatus(w http.ResponseWriter, r *http.Request) {
 		heard[name] = map[string]fleetstatus.Stage{}
 	}
 	s.mutex.Unlock()
-	for name, stages := range s.Health.channels() {
+	for name, stages := range s.Health.Channels() {
 		for stage, last := range stages {
 			if heard[name] != nil {
-				heard[name][stage] = fleetstatus.Stage{Owner: last.owner, State: last.State, Detail: last.Detail}
+				heard[name][stage] = fleetstatus.Stage{Owner: last.Owner, State: last.State, Detail: last.Detail}
 			}
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"signwire/captioner/whep"
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/health"
 	"signwire/services/settings"
 	"signwire/services/telemetry"
 )
@@ -33,7 +34,7 @@ func newSite(t *testing.T) (*Channel, func(path string) *httptest.ResponseRecord
 	t.Cleanup(func() { require.NoError(t, media.Close()) })
 
 	channel := NewChannel(record, media, metrics)
-	site := &Site{Health: NewHealth(connection.Err), Metrics: metrics.Handler(), Media: media}
+	site := &Site{Health: health.New(connection.Err), Metrics: metrics.Handler(), Media: media}
 	t.Cleanup(site.Add(channel, func() settings.Channel { return settings.Channel{Name: "news"} }))
 	handler := site.Handler()
 	return channel, func(path string) *httptest.ResponseRecorder {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/services/stage"
+	"signwire/services/pipeline"
 	"signwire/test/fleettest"
 )
 
@@ -34,7 +34,7 @@ const (
 func TestMain(m *testing.M) { fleettest.Main(m) }
 
 func stages() []string {
-	return []string{stage.NameIngest, stage.NameTracker, stage.NameFsdetect, stage.NameScene, stage.NameTranslator, stage.NameCaptioner}
+	return []string{pipeline.Ingest, pipeline.Tracker, pipeline.Fsdetect, pipeline.Scene, pipeline.Translator, pipeline.Captioner}
 }
 
 type fault struct {
@@ -56,7 +56,7 @@ func faults() (all []fault) {
 		fault{name: "feed-cut", run: cutFeed},
 		fault{name: "rolling-restart", run: rollingRestart},
 	)
-	for _, name := range []string{stage.NameIngest, stage.NameTracker, stage.NameTranslator, stage.NameCaptioner} {
+	for _, name := range []string{pipeline.Ingest, pipeline.Tracker, pipeline.Translator, pipeline.Captioner} {
 		all = append(all, fault{name: "delayed-kill-" + name, delay: pictureDelay, run: killing(name)})
 	}
 	return all

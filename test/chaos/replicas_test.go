@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"signwire/internal/bus"
-	"signwire/services/stage"
+	"signwire/services/pipeline"
 	"signwire/test/fleettest"
 )
 
@@ -32,7 +32,7 @@ func freezing(stageName string) func(*trial) {
 // lose harms the owner of a stage, and mends things once the sentence under way has had its time.
 func (t *trial) lose(stageName string, harm, mend func(*replica)) {
 	var page browser
-	if stageName == stage.NameCaptioner {
+	if stageName == pipeline.Captioner {
 		owner, _ := t.owner(t.T, stageName)
 		page = t.openBrowser(owner)
 	}
@@ -54,7 +54,7 @@ func (t *trial) lose(stageName string, harm, mend func(*replica)) {
 	// What happens before the captioner reaches the viewer with the delayed picture.
 	t.row.captions = t.awaitCaption(watcher, took.Add(t.delay)).Sub(t.struck) - t.delay
 	closed := t.witness.await(t.T, "the next final sentence", took, finalSentence)
-	if stageName != stage.NameTracker {
+	if stageName != pipeline.Tracker {
 		assert.True(t, t.whole(closed.sentence), "the sentence under way became %q", textOf(closed.sentence))
 		t.checkPrevious(closed)
 	}
@@ -68,7 +68,7 @@ func (t *trial) lose(stageName string, harm, mend func(*replica)) {
 	t.awaitWhole(closed.at)
 	t.row.sentence = t.fate(watcher)
 
-	if stageName == stage.NameCaptioner {
+	if stageName == pipeline.Captioner {
 		still, captioned := page.recovery()
 		t.row.note = fmt.Sprintf("its own viewer: picture %s, captions %s", seconds(still), seconds(captioned.Sub(t.struck)))
 		assert.LessOrEqual(t, captioned.Sub(t.struck), promised, "captions for a viewer of the lost captioner")
@@ -105,7 +105,7 @@ func holdAndPin(t *trial) {
 	var took time.Time
 	t.strike(func() {
 		t.command(t.T, `{"type": "hold"}`)
-		took = kill(stage.NameCaptioner)
+		took = kill(pipeline.Captioner)
 	})
 	t.row.takeOver = took.Sub(t.struck)
 	watcher := t.captioner().viewer
@@ -113,7 +113,7 @@ func holdAndPin(t *trial) {
 	t.witness.await(t.T, "a sentence to be held back", took, finalSentence)
 
 	t.command(t.T, `{"type": "pin", "box": [0, 0, 0.05, 0.05]}`)
-	took = kill(stage.NameTracker)
+	took = kill(pipeline.Tracker)
 	// The figure never rests for this long.
 	const watched = 4 * fleettest.FrameRate
 	await(t.T, "poses", func() bool { return len(t.witness.since(took, ofKind(bus.Pose))) > watched })

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/services/bulletin"
-	"signwire/services/stage"
+	"signwire/services/pipeline"
 	"signwire/test/fleettest"
 )
 
@@ -99,7 +99,7 @@ func (s *station) launch(stageName string) *replica {
 
 func (s *station) admit(r *replica) {
 	r.AwaitAddress(s.t).AwaitReady(s.t)
-	if r.stage == stage.NameCaptioner {
+	if r.stage == pipeline.Captioner {
 		r.viewer = &viewer{Viewer: r.Watch(s.t, channel), replica: r.name}
 		s.viewers = append(s.viewers, r.viewer)
 		s.balancer.add(s.t, r.URL)
@@ -130,7 +130,7 @@ func (s *station) owner(t *testing.T, stageName string) (owner *replica, lease u
 }
 
 // captioner returns the oldest.
-func (s *station) captioner() *replica { return s.of(stage.NameCaptioner)[0] }
+func (s *station) captioner() *replica { return s.of(pipeline.Captioner)[0] }
 
 func (s *station) command(t *testing.T, body string) {
 	t.Helper()

@@ -12,7 +12,7 @@ import (
 
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
-	"signwire/services/stage"
+	"signwire/services/pipeline"
 	"signwire/services/telemetry"
 )
 
@@ -42,10 +42,10 @@ func startWitness(t *testing.T, addresses string) *witness {
 	part, err := connection.Channel(channel)
 	require.NoError(t, err)
 	w := &witness{}
-	listen(t, w, part, bus.Video, func(*pb.Video) heard { return heard{stage: stage.NameIngest} })
-	listen(t, w, part, bus.Pose, func(pose *pb.Pose) heard { return heard{stage: stage.NameTracker, signer: pose.GetSigner() != nil} })
-	listen(t, w, part, bus.Spelling, func(*pb.Reading) heard { return heard{stage: stage.NameFsdetect} })
-	listen(t, w, part, bus.Sentence, func(sentence *pb.Sentence) heard { return heard{stage: stage.NameTranslator, sentence: sentence} })
+	listen(t, w, part, bus.Video, func(*pb.Video) heard { return heard{stage: pipeline.Ingest} })
+	listen(t, w, part, bus.Pose, func(pose *pb.Pose) heard { return heard{stage: pipeline.Tracker, signer: pose.GetSigner() != nil} })
+	listen(t, w, part, bus.Spelling, func(*pb.Reading) heard { return heard{stage: pipeline.Fsdetect} })
+	listen(t, w, part, bus.Sentence, func(sentence *pb.Sentence) heard { return heard{stage: pipeline.Translator, sentence: sentence} })
 	listen(t, w, part, bus.Status, func(status *pb.Status) heard {
 		return heard{stage: status.GetStage(), replica: status.GetReplica(), status: status}
 	})
@@ -113,7 +113,7 @@ func (w *witness) owner(stageName string) heard {
 // working matches a stage's output where that never stops, and otherwise its word that it is working.
 func working(stageName string) func(heard) bool {
 	return func(h heard) bool {
-		if slices.Contains([]string{stage.NameIngest, stage.NameTracker, stage.NameFsdetect}, stageName) {
+		if slices.Contains([]string{pipeline.Ingest, pipeline.Tracker, pipeline.Fsdetect}, stageName) {
 			return h.stage == stageName && h.status == nil
 		}
 		return h.stage == stageName && h.status != nil && h.status.GetState() != pb.State_STATE_DOWN

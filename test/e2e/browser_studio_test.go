@@ -18,7 +18,7 @@ import (
 
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
-	"signwire/services/stage"
+	"signwire/services/pipeline"
 	"signwire/services/telemetry"
 	"signwire/test/bustest"
 	"signwire/test/testkit"
@@ -81,7 +81,7 @@ func openStudioTo(t *testing.T, origin string, settings ...string) *studio {
 // standIn answers each frame with the pose of two people and the statuses of the stages that are not running.
 func (s *studio) standIn(ctx context.Context, frames <-chan bus.Delivery[*pb.Video]) {
 	poses, statuses := s.news.Publisher(bus.Pose), s.news.Publisher(bus.Status)
-	tracker := telemetry.NewMetrics().Stamper("news", stage.NameTracker)
+	tracker := telemetry.NewMetrics().Stamper("news", pipeline.Tracker)
 	for {
 		select {
 		case frame := <-frames:
@@ -91,9 +91,9 @@ func (s *studio) standIn(ctx context.Context, frames <-chan bus.Delivery[*pb.Vid
 				Signer: &pb.Person{Id: 7, Box: &pb.Box{Left: 0.6, Top: 0.2, Right: 0.9, Bottom: 1}},
 				Others: []*pb.Person{{Id: 9, Box: &pb.Box{Left: 0.1, Top: 0.3, Right: 0.4, Bottom: 1}}},
 			})
-			for _, name := range []string{stage.NameTracker, stage.NameFsdetect, stage.NameTranslator} {
+			for _, name := range []string{pipeline.Tracker, pipeline.Fsdetect, pipeline.Translator} {
 				status := &pb.Status{Header: &pb.Header{}, Stage: name, State: pb.State_STATE_WORKING}
-				if name == stage.NameTranslator && s.translatorDown.Load() {
+				if name == pipeline.Translator && s.translatorDown.Load() {
 					status.State, status.Detail = pb.State_STATE_DOWN, "the test stopped it"
 				}
 				statuses.Publish(status)

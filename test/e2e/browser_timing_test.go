@@ -12,7 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "signwire/proto/signwire/v1"
-	"signwire/services/stage"
+	"signwire/services/pipeline"
 	"signwire/services/telemetry"
 	"signwire/services/telemetry/latency"
 	"signwire/test/bustest"
@@ -26,7 +26,7 @@ func TestTheConsoleNamesWhereACuesTimeWent(t *testing.T) {
 
 	// A busy machine can lose more time elsewhere than the stall takes, and then it is tried again.
 	var late latency.Summary
-	translator, attempts := telemetry.NewMetrics().Stamper("news", stage.NameTranslator), 0
+	translator, attempts := telemetry.NewMetrics().Stamper("news", pipeline.Translator), 0
 	eventually(t, "a cue that was late for the stalled captioner", func() bool {
 		attempts++
 		id, now := fmt.Sprint("late", attempts), time.Duration(s.now.Load())

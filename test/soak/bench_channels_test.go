@@ -17,7 +17,7 @@ import (
 
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
-	"signwire/services/stage"
+	"signwire/services/pipeline"
 	"signwire/services/telemetry"
 	"signwire/test/fleettest"
 	"signwire/test/rtsptest"
@@ -64,14 +64,14 @@ func measureChannels(b *testing.B, p programme, count int) {
 		return fleettest.Start(b, fleettest.Signwire(b, "serve", name, "--nats", nats.URL, "--config", file))
 	}
 	channels := connect(b, nats.URL, names...)
-	recorded := measureIngest(b, p, feed, serve(stage.NameIngest), channels)
+	recorded := measureIngest(b, p, feed, serve(pipeline.Ingest), channels)
 
 	costs := map[string]cost{}
 	for _, node := range nats.Nodes {
 		costs["nats"] = append(costs["nats"], node.Pid())
 	}
 	stages := map[string]*fleettest.Process{}
-	for _, name := range []string{stage.NameTracker, stage.NameFsdetect, stage.NameScene, stage.NameTranslator, stage.NameCaptioner} {
+	for _, name := range []string{pipeline.Tracker, pipeline.Fsdetect, pipeline.Scene, pipeline.Translator, pipeline.Captioner} {
 		stages[name] = serve(name)
 		costs[name] = cost{stages[name].Pid()}
 	}
@@ -88,17 +88,17 @@ func measureChannels(b *testing.B, p programme, count int) {
 	slowed := max(1, *slowMotion*float64(count))
 	play := func(from, until time.Duration) { replay(b, recorded, from, until, slowed, channels) }
 	play(0, p.turn)
-	posesBefore, measured := total(stage.NameTracker, "signwire_messages_total", `kind="pose"`), p.start(len(p.stories))-p.turn
-	sentencesBefore := total(stage.NameTranslator, "signwire_sentences_total", `outcome="whole"`)
+	posesBefore, measured := total(pipeline.Tracker, "signwire_messages_total", `kind="pose"`), p.start(len(p.stories))-p.turn
+	sentencesBefore := total(pipeline.Translator, "signwire_sentences_total", `outcome="whole"`)
 	busy := measure(costs, func() { play(p.turn, p.turn+measured) })
 	for name, c := range costs {
 		b.ReportMetric(c.residentMiB(), name+"-MiB")
 	}
-	poses := total(stage.NameTracker, "signwire_messages_total", `kind="pose"`) - posesBefore
+	poses := total(pipeline.Tracker, "signwire_messages_total", `kind="pose"`) - posesBefore
 	b.ReportMetric(100*poses/float64(count)/float64(measured/frameInterval), "%poses")
 	// Sentences that wait for more frames close meanwhile.
 	pause(b, restPeriod/2)
-	b.ReportMetric(total(stage.NameTranslator, "signwire_sentences_total", `outcome="whole"`)-sentencesBefore, "sentences")
+	b.ReportMetric(total(pipeline.Translator, "signwire_sentences_total", `outcome="whole"`)-sentencesBefore, "sentences")
 	idle := measure(costs, func() { pause(b, restPeriod) })
 	for name := range costs {
 		// Leases, statuses and polling cost by the wall clock, so slow motion must not multiply them.
@@ -120,8 +120,8 @@ func measureIngest(b *testing.B, p programme, feed *rtsptest.Transmitter, ingest
 		return strings.Count(body, "connected, and waiting") == len(channels)
 	})
 	c := cost{ingest.Pid()}
-	cores := measure(map[string]cost{stage.NameIngest: c}, func() { p.play(inRealTime(b, time.Now(), length), frameInterval, feed) })
-	b.ReportMetric(1000*cores[stage.NameIngest], "ingest-millicores")
+	cores := measure(map[string]cost{pipeline.Ingest: c}, func() { p.play(inRealTime(b, time.Now(), length), frameInterval, feed) })
+	b.ReportMetric(1000*cores[pipeline.Ingest], "ingest-millicores")
 	b.ReportMetric(c.residentMiB(), "ingest-MiB")
 	fleettest.Eventually(b, "every frame", func() bool { return len(frames) == cap(frames) })
 

@@ -16,7 +16,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/services/stage"
+	"signwire/services/pipeline"
 	"signwire/test/fleettest"
 	"signwire/test/rtsptest"
 	"signwire/test/wheptest"
@@ -67,7 +67,7 @@ func profileChannel(b *testing.B, p programme) string {
 	feed := rtsptest.NewTransmitter(b)
 	var site string
 	pprof.Do(b.Context(), pprof.Labels("part", "signwire"), func(context.Context) {
-		site = runStages(b, "", feed.URL, 0, stage.NameCaptioner, stage.NameTranslator, stage.NameFsdetect, stage.NameTracker, stage.NameScene, stage.NameIngest)
+		site = runStages(b, "", feed.URL, 0, pipeline.Captioner, pipeline.Translator, pipeline.Fsdetect, pipeline.Tracker, pipeline.Scene, pipeline.Ingest)
 	})
 	awaitPlay(b, feed)
 	var playing sync.WaitGroup

@@ -15,8 +15,8 @@ import (
 	"signwire/internal/inference"
 	"signwire/services/fleet/registry"
 	"signwire/services/live"
+	"signwire/services/pipeline"
 	"signwire/services/settings"
-	"signwire/services/stage"
 	"signwire/services/telemetry"
 	"signwire/services/translation"
 	"signwire/test/bustest"
@@ -54,7 +54,7 @@ func TestAtSpeed(t *testing.T) {
 	nats, feed, seen := bustest.Start(t), rtsptest.NewTransmitter(t), newWitness(p, book, time.Time{})
 
 	// The record is kept by the wall clock, and must turn over as a day's would.
-	site := runStages(t, nats.URL, feed.URL, time.Minute, stage.NameCaptioner, stage.NameTranslator, stage.NameFsdetect, stage.NameScene, stage.NameIngest)
+	site := runStages(t, nats.URL, feed.URL, time.Minute, pipeline.Captioner, pipeline.Translator, pipeline.Fsdetect, pipeline.Scene, pipeline.Ingest)
 	models, err := tracker.LoadModels(testkit.Runtime(t))
 	require.NoError(t, err)
 	standIn := &understudy{programme: p, channel: connect(t, nats.URL, "main")[0], takes: make(chan take), news: seen.news}

@@ -12,7 +12,7 @@ import (
 	"signwire/internal/bus"
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
-	"signwire/services/stage"
+	"signwire/services/pipeline"
 	"signwire/services/telemetry"
 	"signwire/tracker"
 )
@@ -91,7 +91,7 @@ func (u *understudy) perform(ctx context.Context) error {
 		return err
 	}
 	poses, backdrops, statuses := u.channel.Publisher(bus.Pose), u.channel.Publisher(bus.Backdrop), u.channel.Publisher(bus.Status)
-	stamper, second := telemetry.NewMetrics().Stamper(u.channel.Name(), stage.NameTracker), time.NewTicker(time.Second)
+	stamper, second := telemetry.NewMetrics().Stamper(u.channel.Name(), pipeline.Tracker), time.NewTicker(time.Second)
 	defer second.Stop()
 	var current take
 	for until := 0; ; {
@@ -123,7 +123,7 @@ func (u *understudy) perform(ctx context.Context) error {
 			u.read.Store(int64(reading.Message.GetHeader().GetMediaTime().AsDuration()) - u.ahead.Load())
 			offer(u.news)
 		case <-second.C:
-			statuses.Publish(&pb.Status{Header: &pb.Header{}, Stage: stage.NameTracker, State: pb.State_STATE_WORKING})
+			statuses.Publish(&pb.Status{Header: &pb.Header{}, Stage: pipeline.Tracker, State: pb.State_STATE_WORKING})
 		case <-ctx.Done():
 			return nil
 		}

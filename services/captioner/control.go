@@ -1,0 +1,140 @@
+package captioner
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"signwire/captioner"
+	"signwire/internal/bus"
+	pb "signwire/proto/signwire/v1"
+	"signwire/services/web"
+)
+
+// These keep the settings, which stages read four times a second, small.
+const (
+	mostAddedTerms   = 500
+	longestAddedTerm = 200
+)
+
+// largestControl is more than the route lets in.
+const largestControl = 5 << 10
+
+// control carries out an operator's command. The next step logs and answers it.
+func (g *gating) control(control *pb.Control) {
+	if control.GetRequest() == "" || control.GetHeader().GetCaptureTime() == nil || proto.Size(control) > largestControl {
+		g.wiring.Dropped(bus.Control, "malformed")
+		return
+	}
+	if slices.ContainsFunc(g.recent.actions, answers(control)) {
+		return
+	}
+	settings := proto.CloneOf(g.settings)
+	entry, refusal := g.carryOut(control, settings)
+	if !proto.Equal(settings, g.settings) {
+		g.settings, g.next.airing.Settings = settings, settings
+	}
+
+	action := &pb.Action{Header: &pb.Header{CaptureTime: timestamppb.Now()}, Control: control, Machine: entry.Machine, Text: control.GetText()}
+	if refusal != nil {
+		action.Refused, action.Refusal = refusal.Error(), refusalOf(refusal)
+	} else if entry.ID != "" {
+		control.Sentence = entry.ID
+		if entry.Fate != captioner.Dropped {
+			action.Text = entry.Text
+		}
+	}
+	g.recent.actions, g.next.airing.Answers = append(g.recent.actions, action), append(g.next.airing.Answers, action)
+}
+
+func answers(control *pb.Control) func(*pb.Action) bool {
+	return func(action *pb.Action) bool { return action.GetControl().GetRequest() == control.GetRequest() }
+}
+
+func refusalOf(err error) pb.Refusal {
+	switch {
+	case errors.Is(err, captioner.ErrUnknown):
+		return pb.Refusal_REFUSAL_NO_SUCH_SENTENCE
+	case errors.Is(err, captioner.ErrNotNow):
+		return pb.Refusal_REFUSAL_NOT_NOW
+	case errors.Is(err, captioner.ErrSwears):
+		return pb.Refusal_REFUSAL_SWEARS
+	}
+	return pb.Refusal_REFUSAL_INVALID
+}
+
+// carryOut changes the gate and the settings, and returns the sentence concerned, if any.
+func (g *gating) carryOut(control *pb.Control, settings *pb.Settings) (entry captioner.Entry, err error) {
+	if time.Since(control.GetHeader().GetCaptureTime().AsTime()) > web.CommandLife {
+		return entry, fmt.Errorf("%w: the command took more than %v to arrive", captioner.ErrNotNow, web.CommandLife)
+	}
+	id, text := control.GetSentence(), control.GetText()
+	switch command := control.GetCommand(); command {
+	case pb.Command_COMMAND_HOLD, pb.Command_COMMAND_RELEASE:
+		settings.Held = command == pb.Command_COMMAND_HOLD
+		g.gate.Hold(settings.Held)
+		return entry, nil
+	case pb.Command_COMMAND_PIN:
+		if box := control.GetBox(); box != nil && !web.InPicture(box) {
+			return entry, fmt.Errorf("%w: the box is not a part of the picture", captioner.ErrInvalid)
+		}
+		settings.Pin = control.GetBox()
+		return entry, nil
+	case pb.Command_COMMAND_GLOSSARY:
+		return entry, g.changeGlossary(settings, strings.Join(strings.Fields(text), " "), control.GetRemove())
+	case pb.Command_COMMAND_APPROVE:
+		return g.gate.Approve(id)
+	case pb.Command_COMMAND_DROP:
+		entry, err = g.gate.Drop(id)
+	case pb.Command_COMMAND_EDIT:
+		entry, err = g.gate.Edit(id, text)
+	case pb.Command_COMMAND_PICK:
+		entry, err = g.gate.Pick(id, int(control.GetWord()), text)
+	case pb.Command_COMMAND_TYPE:
+		entry, err = g.gate.Type(text)
+	default:
+		err = fmt.Errorf("%w: this release does not know it", captioner.ErrInvalid)
+	}
+	if err == nil {
+		settings.Correction = correctionOf(entry)
+	}
+	return entry, err
+}
+
+func correctionOf(entry captioner.Entry) *pb.Correction {
+	var words []string
+	for _, word := range entry.Words {
+		if !word.Hidden && entry.Fate != captioner.Dropped {
+			words = append(words, word.Text)
+		}
+	}
+	return &pb.Correction{Made: timestamppb.Now(), Start: durationpb.New(entry.Start), Text: strings.Join(words, " ")}
+}
+
+func (g *gating) changeGlossary(settings *pb.Settings, term string, remove bool) error {
+	terms := slices.DeleteFunc(slices.Clone(settings.GetGlossary()), func(old string) bool { return strings.EqualFold(old, term) })
+	switch {
+	case term == "":
+		return fmt.Errorf("%w: the text is empty", captioner.ErrInvalid)
+	case remove && len(terms) == len(settings.GetGlossary()):
+		return fmt.Errorf("%w: %.40q is not one of the added terms", captioner.ErrInvalid, term)
+	case remove:
+	case len(terms) >= mostAddedTerms:
+		return fmt.Errorf("%w: %d terms have been added; move them to the glossary file", captioner.ErrNotNow, mostAddedTerms)
+	case len(term) > longestAddedTerm:
+		return fmt.Errorf("%w: the term is longer than %d bytes", captioner.ErrInvalid, longestAddedTerm)
+	default:
+		terms = append(terms, term)
+	}
+	if err := g.added.SetAdded(terms); err != nil {
+		return fmt.Errorf("%w: %w", captioner.ErrInvalid, err)
+	}
+	settings.Glossary = terms
+	return nil
+}

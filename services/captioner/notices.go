@@ -1,0 +1,188 @@
+package captioner
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"signwire/captioner"
+	"signwire/internal/bus"
+	pb "signwire/proto/signwire/v1"
+	"signwire/services/pipeline"
+	"signwire/services/stage"
+	"signwire/services/web"
+)
+
+const (
+	noticeInterval = 250 * time.Millisecond
+	// A stage reports once a second. One not heard for this long is gone.
+	longestSilence = 5 * time.Second
+	// With no airing for this long, no replica holds the lease, or the one that does cannot use the record.
+	longestGateSilence = 2 * time.Second
+)
+
+// noticing tells viewers how things stood when their picture was live, and operators how they stand now.
+// It is safe for concurrent use, and never waits for the record.
+type noticing struct {
+	wiring stage.Wiring
+	air    *web.Channel
+
+	mutex       sync.Mutex
+	onAir, live *captioner.Monitor
+	notice      captioner.Notice
+	testSignal  bool
+	settings    *pb.Settings
+	statuses    map[string]bus.Delivery[*pb.Status]
+	stamps      map[string]*pb.Stamp
+}
+
+func newNoticing(w stage.Wiring, air *web.Channel) *noticing {
+	stages := []captioner.Stage{
+		{Name: pipeline.Tracker}, {Name: pipeline.Translator}, {Name: pipeline.Captioner, Silence: longestGateSilence},
+		{Name: pipeline.Fsdetect, Gives: []pb.Ability{pb.Ability_ABILITY_FINGERSPELLING}},
+		{Name: pipeline.Scene, Gives: []pb.Ability{pb.Ability_ABILITY_TEXT, pb.Ability_ABILITY_DESCRIPTIONS}, Optional: true},
+	}
+	return &noticing{
+		wiring: w, air: air, onAir: captioner.NewMonitor(stages...), live: captioner.NewMonitor(stages...),
+		statuses: map[string]bus.Delivery[*pb.Status]{}, stamps: map[string]*pb.Stamp{},
+	}
+}
+
+func (n *noticing) run(ctx context.Context, statuses <-chan bus.Delivery[*pb.Status], line *delayLine) {
+	quick, slow := time.NewTicker(noticeInterval), time.NewTicker(stage.StatusInterval)
+	defer quick.Stop()
+	defer slow.Stop()
+	for {
+		select {
+		case delivery := <-statuses:
+			n.statusNow(delivery)
+			if delivery.Message.GetStage() != pipeline.Captioner {
+				line.add(delayed{came: delivery.Received, status: delivery.Message}, time.Now())
+			}
+		case now := <-quick.C:
+			clock, _ := line.clock(now)
+			n.air.Desk.Clock(clock)
+			n.note(n.tellState)
+		case <-slow.C:
+			n.note(n.tellStages)
+		case <-ctx.Done():
+			return
+		}
+	}
+}
+
+// note changes what is known, and gives the notices that follow from it.
+func (n *noticing) note(change func(now time.Time)) {
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	now := time.Now()
+	change(now)
+	notice := n.onAir.Notice(now)
+	if notice != n.notice {
+		n.notice = notice
+		n.wiring.Metrics.Notice(n.wiring.Bus.Name(), string(notice))
+	}
+	n.air.Notice(notice, n.onAir.Lost(now), n.testSignal)
+	n.air.Preview.Notice(n.live.Notice(now), n.live.Lost(now), n.statuses[pipeline.Ingest].Message.GetTestSignal())
+}
+
+func (n *noticing) video() { n.note(n.onAir.Video) }
+
+func (n *noticing) liveVideo(video *pb.Video) {
+	n.passed(video.GetHeader().GetStamps())
+	n.note(n.live.Video)
+}
+
+func (n *noticing) statusNow(delivery bus.Delivery[*pb.Status]) {
+	status := delivery.Message
+	n.wiring.Health.Report(n.wiring.Bus.Name(), status)
+	n.note(func(now time.Time) {
+		if status.GetStage() != pipeline.Captioner {
+			n.live.Status(status, now)
+		}
+		if slices.Contains(reportedStages(), status.GetStage()) {
+			n.statuses[status.GetStage()] = delivery
+		}
+	})
+}
+
+func (n *noticing) statusOnAir(status *pb.Status) {
+	n.note(func(now time.Time) {
+		n.onAir.Status(status, now)
+		if status.GetStage() == pipeline.Ingest {
+			n.testSignal = status.GetTestSignal()
+		}
+	})
+}
+
+// aired notes an airing. Airings stand for the captioner's status, with no delay: while they do not come, no cue
+// airs, however long ago it was signed.
+func (n *noticing) aired(airing *pb.Airing, inStep bool) {
+	n.passed(airing.GetStamps())
+	n.note(func(now time.Time) {
+		if inStep {
+			working := &pb.Status{Stage: pipeline.Captioner, State: pb.State_STATE_WORKING}
+			n.onAir.Status(working, now)
+			n.live.Status(working, now)
+		}
+		for _, cue := range airing.GetOnAir().GetCues() {
+			n.onAir.Cue(cue)
+		}
+		if airing.GetUncaptioned() {
+			n.onAir.Skipped(now)
+		}
+		if settings := airing.GetSettings(); settings != nil {
+			n.settings = settings
+			n.onAir.Hold(settings.GetHeld())
+			n.tellState(now)
+		}
+	})
+}
+
+// lastSettings returns what the holder of the lease last said they were, or nil.
+func (n *noticing) lastSettings() *pb.Settings {
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	return n.settings
+}
+
+// passed keeps the stamps of the stages that a message has been through.
+func (n *noticing) passed(stamps []*pb.Stamp) {
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	for _, stamp := range stamps {
+		if slices.Contains(reportedStages(), stamp.GetStage()) {
+			n.stamps[stamp.GetStage()] = stamp
+		}
+	}
+}
+
+func reportedStages() []string {
+	return []string{pipeline.Ingest, pipeline.Tracker, pipeline.Fsdetect, pipeline.Scene, pipeline.Translator, pipeline.Composer, pipeline.Captioner}
+}
+
+func (n *noticing) tellState(now time.Time) {
+	// Until the settings have come, nobody knows whether the captions are held.
+	if n.settings != nil {
+		n.air.Desk.State(n.air.Policy(), n.settings, n.onAir.Notice(now))
+	}
+}
+
+func (n *noticing) tellStages(now time.Time) {
+	var reports []web.StageReport
+	for _, name := range reportedStages() {
+		last, heard := n.statuses[name]
+		if name == pipeline.Composer {
+			last, heard = n.statuses[pipeline.Translator], n.stamps[name] != nil
+		}
+		report := web.StageReport{Name: name, Stamp: n.stamps[name]}
+		if now.Sub(last.Received) <= longestSilence {
+			report.Status = last.Message
+		}
+		if heard || name != pipeline.Scene && name != pipeline.Composer {
+			reports = append(reports, report)
+		}
+	}
+	n.air.Desk.Stages(reports)
+}

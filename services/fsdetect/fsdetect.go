@@ -1,0 +1,173 @@
+package fsdetect
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"signwire/fsdetect"
+	"signwire/internal/bus"
+	pb "signwire/proto/signwire/v1"
+	"signwire/services/pipeline"
+	"signwire/services/stage"
+	"signwire/services/telemetry"
+)
+
+const (
+	// After this long without a pose, the word under way is withdrawn. That is longer than the tracker holds poses
+	// back, and within the translator's deadline.
+	wordDeadline = 3 * time.Second
+	// A word is read across a loss of poses up to this long, as the core reads it.
+	longestHole = 400 * time.Millisecond
+	// A word that seems to start this soon after a longer loss may have started in it, and is not reported.
+	unsureStart = 500 * time.Millisecond
+)
+
+// Run reads fingerspelling in a channel's poses, and publishes one reading for each. It reads the last seconds'
+// poses again as it starts, so it has nothing to finish when it hands over.
+func Run(ctx context.Context, w stage.Wiring, model *fsdetect.Model) error {
+	var running sync.WaitGroup
+	defer running.Wait()
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	poses, err := bus.Subscribe[pb.Pose](ctx, w.Bus, bus.Pose, stage.PoseQueue)
+	if err != nil {
+		return err
+	}
+	s := newSpelling(w, model)
+	if err := w.Bus.Answer(ctx, bus.RecentReadings, func() proto.Message { return &pb.RecentReadings{Readings: s.readings.All()} }); err != nil {
+		return err
+	}
+	running.Go(func() { s.status.Run(ctx) })
+
+	var silence <-chan time.Time
+	for {
+		select {
+		case delivery := <-poses:
+			if !w.Accepts(bus.Pose, delivery.Message) {
+				continue
+			}
+			var earlier pb.RecentPoses
+			if s.last.Message == nil && delivery.Message.GetHeader().GetSequence() > 1 {
+				stage.AskRecent(ctx, w, bus.RecentPoses, &earlier)
+			}
+			s.take(stage.Before(stage.Since(earlier.GetPoses(), 0), stage.MediaTime(delivery.Message)), delivery)
+			silence = time.After(wordDeadline)
+		case <-silence:
+			s.readings.Skip()
+			s.answer(func() (*pb.Reading, error) { return withdrawn(s.core.Flush()) })
+			s.core = fsdetect.New(model)
+		case <-w.Bus.Leaving():
+			return nil
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// withdrawn empties the spellings of a reading. A word that was cut short is not the word that was signed.
+func withdrawn(reading *pb.Reading, err error) (*pb.Reading, error) {
+	for i, cut := range reading.GetSpellings() {
+		reading.Spellings[i] = withdrawal(cut)
+	}
+	return reading, err
+}
+
+func withdrawal(spelling *pb.Spelling) *pb.Spelling {
+	return &pb.Spelling{Start: spelling.GetStart(), End: spelling.GetEnd(), Final: true}
+}
+
+type spelling struct {
+	wiring   stage.Wiring
+	model    *fsdetect.Model
+	core     *fsdetect.Reader
+	status   *stage.Reporter
+	stamper  telemetry.Stamper
+	readings *stage.Recent[*pb.Reading]
+
+	cursor bus.Cursor
+	last   bus.Delivery[*pb.Pose]
+	// Every word that starts from this time on has been seen whole.
+	wholeFrom time.Duration
+}
+
+func newSpelling(w stage.Wiring, model *fsdetect.Model) *spelling {
+	return &spelling{
+		wiring: w, model: model, core: fsdetect.New(model), status: w.Reporter(pipeline.Fsdetect).WorksOn("poses"),
+		stamper: w.Metrics.Stamper(w.Bus.Name(), pipeline.Fsdetect), readings: &stage.Recent[*pb.Reading]{Publisher: w.Bus.Publisher(bus.Spelling)},
+	}
+}
+
+// take answers a pose. The spellings in any earlier ones, which another owner has answered, go into the same reading.
+func (s *spelling) take(earlier []*pb.Pose, delivery bus.Delivery[*pb.Pose]) {
+	defer s.status.Work()()
+	s.answer(func() (reading *pb.Reading, err error) {
+		var spellings []*pb.Spelling
+		for _, pose := range append(earlier, delivery.Message) {
+			if reading, err = s.read(bus.Delivery[*pb.Pose]{Message: pose, Received: delivery.Received}); err != nil {
+				return nil, err
+			}
+			for _, next := range reading.GetSpellings() {
+				spellings = append(slices.DeleteFunc(spellings, func(old *pb.Spelling) bool { return proto.Equal(old.GetStart(), next.GetStart()) }), next)
+			}
+		}
+		if reading.Spellings = spellings; len(earlier) > 0 {
+			reading.RereadFrom = durationpb.New(s.wholeFrom)
+		}
+		return reading, nil
+	})
+}
+
+func (s *spelling) read(delivery bus.Delivery[*pb.Pose]) (*pb.Reading, error) {
+	pose, last := delivery.Message, s.last.Message
+	at, step := stage.MediaTime(pose), s.cursor.Advance(pose.GetHeader())
+	s.last = delivery
+	cut := &pb.Reading{}
+	switch {
+	case step == bus.Rewind:
+		s.core, s.wholeFrom = fsdetect.New(s.model), 0
+	case last == nil && pose.GetHeader().GetSequence() > 1:
+		s.wholeFrom = at + unsureStart
+	case last != nil && (at-stage.MediaTime(last) > longestHole || step == bus.Gap && pose.GetSigner().GetId() != last.GetSigner().GetId()):
+		var err error
+		if cut, err = withdrawn(s.core.Flush()); err != nil {
+			return nil, err
+		}
+		s.readings.Skip()
+		cut.Spellings, s.wholeFrom = s.whole(cut.GetSpellings()), at+unsureStart
+	case step == bus.Gap:
+		s.readings.Skip()
+	}
+	reading, err := s.core.Read(pose)
+	if err == nil {
+		reading.Spellings = append(cut.Spellings, s.whole(reading.GetSpellings())...)
+	}
+	return reading, err
+}
+
+func (s *spelling) whole(spellings []*pb.Spelling) []*pb.Spelling {
+	return slices.DeleteFunc(spellings, func(spelling *pb.Spelling) bool { return spelling.GetStart().AsDuration() < s.wholeFrom })
+}
+
+func (s *spelling) answer(read func() (*pb.Reading, error)) {
+	started := time.Now()
+	var reading *pb.Reading
+	err := s.wiring.Contain(func() (err error) {
+		reading, err = read()
+		return err
+	})
+	if err != nil {
+		s.status.Result(fmt.Errorf("reading fingerspelling failed: %w", err))
+		s.core, s.wholeFrom = fsdetect.New(s.model), stage.MediaTime(s.last.Message)+unsureStart
+		s.readings.Skip()
+		return
+	}
+	s.status.Result(nil)
+	reading.Header = s.stamper.Follow(s.last.Message.GetHeader(), s.last.Received, started)
+	s.readings.Publish(reading)
+}

@@ -1,0 +1,2 @@
+// Package scene is the service that publishes the words in a channel's backdrops.
+package scene

@@ -1,0 +1,5 @@
+// Package translator is the service that turns a channel's poses, spellings and scenes into sentences.
+//
+// translator.go feeds the core, and writer.go composes and stores sentences apart from it, so that poses never wait for
+// the language model. resume.go goes on from the owner before, and operator.go follows the operator's settings.
+package translator

@@ -1,0 +1,2 @@
+// Package layout tests that the folders import one another only as the architecture allows.
+package layout
