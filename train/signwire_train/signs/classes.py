@@ -68,8 +68,8 @@ class Classes:
         self._chances = self._weigh()
 
     def rivals(self, truth: Tensor) -> Tensor:
-        """Marks for each take the signs that it is not. Those that share a keyword with it may be the same sign. Those of
-        another family are left out, or the network would learn to tell the families' cameras apart."""
+        """Marks for each take the signs that it is not. Those that share a keyword with it may be the same sign.
+        Those of another family are left out, or the network would learn to tell the families' cameras apart."""
         rivals = self._family[truth, None] == self._family
         pairs = [(row, kin) for row, sign in enumerate(truth.tolist()) for kin in self._kin[sign]]
         rivals[tuple(torch.tensor(pairs).T)] = False

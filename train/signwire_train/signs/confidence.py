@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
@@ -55,10 +56,14 @@ def calibrate(outcomes: Sequence[Outcome], strangers: Sequence[Outcome], foreign
 
     fitted = minimize(loss, usual).x.reshape(2, -1)
     alone, together = fitted
-    for weights, tried, is_safe in (
-        (alone, strangers, lambda shown: _right(strangers)[shown].sum() >= _PRECISION * shown.sum()),
-        (together, foreign, lambda shown: shown.sum() <= _FOREIGN_SHOWN * len(foreign)),
-    ):
+
+    def is_precise(shown: NDArray[np.bool_]) -> bool:
+        return bool(_right(strangers)[shown].sum() >= _PRECISION * shown.sum())
+
+    def is_quiet(shown: NDArray[np.bool_]) -> bool:
+        return bool(shown.sum() <= _FOREIGN_SHOWN * len(foreign))
+
+    for weights, tried, is_safe in ((alone, strangers, is_precise), (together, foreign, is_quiet)):
         least, terms = weights[0] - _MOST_CAUTION, _terms(tried)
         while weights[0] > least and not is_safe(_log_chances(fitted.ravel(), terms)[:, :-1] >= np.log(SHOWN_FROM)):
             weights[0] -= 0.05

@@ -53,7 +53,9 @@ class Take:
 def tracked_takes(clips: list[Clip], extractor: Extractor) -> list[Take]:
     tables = extractor.poses([clip.path for clip in clips])
     return [
-        replace(take, keywords=tuple(gloss_of(word) for word in clip.english.split(";") if word and clip.kind == "sign"))
+        replace(
+            take, keywords=tuple(gloss_of(word) for word in clip.english.split(";") if word and clip.kind == "sign")
+        )
         for clip, table in zip(clips, tables, strict=True)
         for take in _from_table(table, clip.label, LETTERS if clip.kind == "letter" else clip.language, clip.signer)
     ]

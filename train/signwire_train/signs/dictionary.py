@@ -25,7 +25,8 @@ _COMMON_WORD, _UNSEEN_WORD = 300, 3
 _POINTING = {"i", "me", "you", "my", "your"}
 _JOINING = {"and", "be", "been", "for", "in", "of", "on", "to", "so", "with", "would", "you're"}
 _JOINING_COUNT = 10
-# Takes are one sign when they are this similar and have one gloss, or this similar and one's gloss is the other's keyword.
+# Takes are one sign when they are this similar and have one gloss,
+# or this similar and one's gloss is the other's keyword.
 _SAME_GLOSS, _SHARED_KEYWORD = 0.25, 0.5
 # Of each sign. The spotter compares every step with every entry.
 _MOST_ENTRIES = 12
@@ -63,7 +64,8 @@ def signs_among(takes: Sequence[Take], embeddings: Tensor, english: English) -> 
 
 
 def entries(takes: Sequence[Take], embeddings: Tensor, english: English) -> list[Entry]:
-    """Gives an entry for each take of a sign and for their mean, and one without a gloss for each letter of each speller."""
+    """Gives an entry for each take of a sign and for their mean,
+    and one without a gloss for each letter of each speller."""
     made = []
     numbers: Counter[str] = Counter()
     for group in signs_among(takes, embeddings, english):

@@ -52,7 +52,9 @@ class Learner(nn.Module):
         missed = (0.9 * stream.stroke - weights.amax((0, 1))).square() * stream.found[..., BEHIND:-AHEAD].amax((0, 1))
         losses = {
             "naming": functional.cross_entropy(_SHARPNESS * (cosines - handicap), truth),
-            "pairs": functional.cross_entropy(_SHARPNESS * ((embeddings @ embeddings.T).float() - 2 * unrelated), partners),
+            "pairs": functional.cross_entropy(
+                _SHARPNESS * ((embeddings @ embeddings.T).float() - 2 * unrelated), partners
+            ),
             "weights": 1.5 * missed.mean() + 3 * (weights * stream.idle).mean(),
         }
         if anchor:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import torch
@@ -15,7 +16,7 @@ from signwire_train.signs.network import AHEAD, BEHIND, FRAME_RATE
 from signwire_train.signs.restyling import Dice, reduced, restyled
 from signwire_train.signs.strokes import raised, right_handed, stroke
 
-Integers = NDArray[np.int64]
+Integers: TypeAlias = NDArray[np.int64]
 
 # Longer takes are played faster. They are slow demonstrations, and the time goes on more takes instead.
 _MOST_FRAMES = 18
@@ -65,7 +66,9 @@ class Streams:
         nothing = torch.zeros_like(found)
         return _stream(hands, found, body, nothing[0].long(), nothing, nothing[0])
 
-    def varied(self, chosen: Integers, rng: np.random.Generator, running_share: float = _RUNNING_SHARE, boldness: float = 1) -> Stream:
+    def varied(
+        self, chosen: Integers, rng: np.random.Generator, running_share: float = _RUNNING_SHARE, boldness: float = 1
+    ) -> Stream:
         """The takes in order, each as another signer before another camera might have made it. `boldness`
         scales how far each strays from its take."""
         running = rng.random(len(chosen)) < running_share

@@ -148,7 +148,9 @@ def _held_out_exams(material: _Material, scratch: Path) -> list[tuple[Path, list
         exam.add_alone(asked)
         exam.add_sentences("signs run together", asked)
         for boldness in _BOLDNESS if enrolled is regular else ():
-            exam.add_sentences(f"a regular signer's signs run together, varied {boldness} times as much", regular, boldness)
+            exam.add_sentences(
+                f"a regular signer's signs run together, varied {boldness} times as much", regular, boldness
+            )
         exam.add_foreign(material.sentences[turn::2])
         exams.append((scratch / f"side-{turn + 1}", [*seen, *enrolled], exam))
     return exams
@@ -165,7 +167,9 @@ def _confidence(job: Job, exams: dict[Path, Exam], facts: Facts) -> Calibration:
         )
         print(facts.limits[-1])
         return read_confidence(job.start or program.SHIPPED / "signs")
-    strangers, foreign = ([outcome for trial in trials for outcome in trial.outcomes(kind)] for kind in (ALONE, FOREIGN))
+    strangers, foreign = (
+        [outcome for trial in trials for outcome in trial.outcomes(kind)] for kind in (ALONE, FOREIGN)
+    )
     calibration = calibrate(outcomes, strangers, foreign)
     facts.rows["Confidence"] = f"Fitted to {len(outcomes):,} signs by signers who were held out"
     for model, exam in exams.items():

@@ -31,9 +31,7 @@ def add_commands(commands: Commands) -> None:
         add("--leave-out", nargs="+", default=[], metavar="SIGNER", help="of --data: no network sees these")
         add("--batch", type=positive, default=10, metavar="N", help="streams of 5.6 s in each step (10)")
 
-    add = _add_trainer(
-        commands, "signs", "signs", "train the sign encoder", "5000, of pre-training"
-    ).add_argument
+    add = _add_trainer(commands, "signs", "signs", "train the sign encoder", "5000, of pre-training").add_argument
     add("--tuning-steps", type=positive, default=1200, metavar="N", help="on every signer (1200)")
     add("--batch", type=positive, default=192, metavar="N", help="clips in each step (192)")
 
