@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"time"
 
+	"signwire/internal/confidence"
 	pb "signwire/proto/signwire/v1"
 )
 
@@ -124,7 +125,7 @@ func (g *Gate) describe(e *entry) Entry {
 	}
 	for _, word := range wording.GetWords() {
 		described.Words = append(described.Words, EntryWord{
-			Text: word.GetText(), Confidence: word.GetConfidence(), Doubtful: word.GetConfidence() < sureConfidence,
+			Text: word.GetText(), Confidence: word.GetConfidence(), Doubtful: word.GetConfidence() < confidence.Sure,
 			Hidden: !reaches(word, g.policy.Threshold), Alternatives: g.alternatives(word),
 		})
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"signwire/internal/confidence"
 	pb "signwire/proto/signwire/v1"
 )
 
@@ -17,12 +18,12 @@ type Policy struct {
 	Delay time.Duration
 	// Nothing that was read airs, except the sentences that an operator approves.
 	Approval bool
-	// The least confidence of a word that is shown. Below 0.5 it counts as 0.5.
+	// The least confidence of a word that is shown. It counts as [confidence.Showable] if it is lower.
 	Threshold float32
 }
 
 // LeastShown is the threshold in force.
-func (p Policy) LeastShown() float32 { return max(p.Threshold, showConfidence) }
+func (p Policy) LeastShown() float32 { return max(p.Threshold, confidence.Showable) }
 
 // Clock is where a channel's two pictures are, in media time.
 type Clock struct {

@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"signwire/internal/confidence"
 	pb "signwire/proto/signwire/v1"
 )
 
@@ -189,7 +190,7 @@ func cueOf(page [][]word) *pb.Cue {
 		line := &pb.CueLine{}
 		var texts []string
 		for _, w := range words {
-			line.Words = append(line.Words, &pb.CueWord{Text: w.text, Confidence: w.confidence, Doubtful: w.confidence < sureConfidence})
+			line.Words = append(line.Words, &pb.CueWord{Text: w.text, Confidence: w.confidence, Doubtful: w.confidence < confidence.Sure})
 			texts = append(texts, w.text)
 			cue.Confidence = min(cue.Confidence, w.confidence)
 		}

@@ -6,6 +6,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"signwire/internal/confidence"
 	"signwire/internal/visible"
 	pb "signwire/proto/signwire/v1"
 )
@@ -24,7 +25,7 @@ func shownWords(sentence *pb.Sentence) []word {
 	spans := spansOf(sentence)
 	var words []word
 	for i, read := range sentence.GetWords() {
-		if shown := read.GetConfidence() >= showConfidence; !shown {
+		if shown := read.GetConfidence() >= confidence.Showable; !shown {
 			continue
 		}
 		// One spelling can resolve to several words, as an acronym does.

@@ -19,9 +19,6 @@ const (
 	// With the gap that it closes, that is the most by which a cue comes before its picture.
 	longestLead = shortestGap + cueLead
 
-	showConfidence = 0.5
-	sureConfidence = 0.75
-
 	// These marks are part of the text, because WebVTT and SRT carry nothing else to every player.
 	fragmentMark   = "…"
 	headshakeMark  = "(?)"

@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"signwire/internal/confidence"
 	pb "signwire/proto/signwire/v1"
 )
 
@@ -19,7 +20,7 @@ const (
 )
 
 func reaches(word *pb.Word, threshold float32) bool {
-	return word.GetConfidence() >= max(threshold, showConfidence)
+	return word.GetConfidence() >= max(threshold, confidence.Showable)
 }
 
 func wasRead(word *pb.Word) bool { return word.GetSign() != nil || word.GetSpelling() != nil }

@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"signwire/internal/confidence"
 	"signwire/internal/visible"
 	pb "signwire/proto/signwire/v1"
 )
@@ -104,22 +105,22 @@ func (o Origin) Cue(cue Cue) CueObject {
 	}
 }
 
-func (o Origin) span(kind string, start, end time.Duration, confidence float32) Span {
-	return Span{Type: kind, Start: seconds(start), End: seconds(max(start, end)), Confidence: fraction(confidence), Origin: o}
+func (o Origin) span(kind string, start, end time.Duration, sureness float32) Span {
+	return Span{Type: kind, Start: seconds(start), End: seconds(max(start, end)), Confidence: fraction(sureness), Origin: o}
 }
 
 func seconds(at time.Duration) float64 {
 	return float64(at.Round(time.Millisecond).Milliseconds()) / 1000
 }
 
-// fraction keeps four decimals from 0 to 1, and never rounds a doubtful value up to 0.5. JSON has no NaN.
+// fraction keeps four decimals from 0 to 1, and never rounds a value up to one that can be shown. JSON has no NaN.
 func fraction(value float32) float64 {
 	if math.IsNaN(float64(value)) {
 		return 0
 	}
 	rounded := math.Round(float64(min(max(value, 0), 1))*1e4) / 1e4
-	if value < 0.5 {
-		return min(rounded, 0.4999)
+	if value < confidence.Showable {
+		return min(rounded, confidence.Showable-1e-4)
 	}
 	return rounded
 }

@@ -9,13 +9,12 @@ import (
 	"golang.org/x/image/font/gofont/gobold"
 	"golang.org/x/image/font/opentype"
 
+	"signwire/internal/confidence"
 	"signwire/internal/pose"
 	pb "signwire/proto/signwire/v1"
 )
 
 const (
-	// shownConfidence is where a spelling becomes good enough to caption.
-	shownConfidence = 0.5
 	// drawnConfidence leaves out the body points that the tracker only guessed, such as hips below the picture.
 	drawnConfidence = 0.3
 )
@@ -108,7 +107,7 @@ func (p *painter) letters(frame *image.YCbCr, spelling *pb.Spelling) {
 	if spelling.GetFinal() {
 		text = fmt.Sprintf("%s  %.0f%%", spelling.GetLetters(), 100*spelling.GetConfidence())
 	}
-	if spelling.GetConfidence() < shownConfidence {
+	if spelling.GetConfidence() < confidence.Showable {
 		ink = p.ink.other
 	}
 	label := typeset(p.large, text)

@@ -10,14 +10,15 @@ import (
 	"unicode/utf8"
 
 	"signwire/ingest/rtsp"
+	"signwire/internal/confidence"
 	"signwire/internal/visible"
 )
 
 const (
 	// LongestDelay is how far a channel can hold its picture back.
 	LongestDelay = 15 * time.Second
-	// LeastThreshold is the confidence from which the models mean "good enough to show", and the default threshold.
-	LeastThreshold = 0.5
+	// LeastThreshold is also the default threshold.
+	LeastThreshold = confidence.Showable
 	// MostChannels counts those of the file and of the API together.
 	MostChannels = 256
 

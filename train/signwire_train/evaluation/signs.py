@@ -7,7 +7,8 @@ from signwire_train.archive.labels import Label
 from signwire_train.archive.reading import Reader
 from signwire_train.evaluation.findings import Error, Findings
 from signwire_train.evaluation.measure import mean, ratio
-from signwire_train.signs.spotting import SHOWN_FROM, gloss_of
+from signwire_train.showable import SHOWABLE
+from signwire_train.signs.spotting import gloss_of
 
 
 def measure(reader: Reader, labels: Sequence[Label], glosses: Collection[str]) -> Findings:
@@ -20,7 +21,7 @@ def measure(reader: Reader, labels: Sequence[Label], glosses: Collection[str]) -
         candidates = [candidate["gloss"] for candidate in surest["candidates"]]
         first.append(100 * (gloss in candidates[:1]))
         listed.append(100 * (gloss in candidates))
-        sure = [sign for sign in signs if sign["confidence"] >= SHOWN_FROM]
+        sure = [sign for sign in signs if sign["confidence"] >= SHOWABLE]
         shown.append(len(sure))
         right.append(100 * sum(sign["gloss"] == gloss for sign in sure))
         for sign in sure:

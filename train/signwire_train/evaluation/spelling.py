@@ -11,7 +11,6 @@ from signwire_train.archive.stretches import Stretch
 from signwire_train.evaluation.findings import Error, Findings
 from signwire_train.evaluation.measure import Measure, ratio
 from signwire_train.figures.metrics import (
-    SHOWN,
     Span,
     Video,
     detections,
@@ -20,6 +19,7 @@ from signwire_train.figures.metrics import (
     precision_area,
     recognised,
 )
+from signwire_train.showable import SHOWABLE
 
 
 def measure(reader: Reader, stretches: Sequence[Stretch]) -> Findings:
@@ -32,7 +32,7 @@ def measure(reader: Reader, stretches: Sequence[Stretch]) -> Findings:
         for span in spans:
             if any(overlaps := [word.overlap(span) for word in truth]):
                 own[int(np.argmax(overlaps))].append(span)
-            elif span.confidence >= SHOWN:
+            elif span.confidence >= SHOWABLE:
                 nothing = replace(stretch.label, start=span.start, end=span.end)
                 findings.errors.append(Error(nothing, span.letters, f"{span.confidence:.2f}", span.confidence))
         read_for += [pair for pair in zip(stretch.words, own, strict=True) if UNREAD not in pair[0].text]
@@ -41,7 +41,7 @@ def measure(reader: Reader, stretches: Sequence[Stretch]) -> Findings:
     if read_for:
         findings.measures += [
             _letters("Letter accuracy", read_for, 0),
-            _letters("Letter accuracy, as shown to viewers", read_for, SHOWN),
+            _letters("Letter accuracy, as shown to viewers", read_for, SHOWABLE),
         ]
         findings.errors += filter(None, (_error(word, spans) for word, spans in read_for))
     if any(video.truth for _, video in marked):
@@ -63,7 +63,7 @@ def _letters(name: str, read_for: Sequence[tuple[Label, list[Span]]], least: flo
 
 
 def _error(word: Label, spans: Sequence[Span]) -> Error | None:
-    shown = _joined(spans, SHOWN)
+    shown = _joined(spans, SHOWABLE)
     if shown == word.text:
         return None
     confidence = max(span.confidence for span in spans) if shown else 0

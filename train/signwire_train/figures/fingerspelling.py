@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..clip_list import Clip
+from ..showable import SHOWABLE
 from .clips import select
 from .footage import FPS, decode, digest, encode
 from .joined import SCREENED_SOURCES, Speller, Timeline, draw_words, words_alone, words_among_signs
 from .metrics import (
-    SHOWN,
     Span,
     Video,
     average_precision,
@@ -109,7 +109,7 @@ class Measurement:
             ("Detection AP at IoU 0.5 (synthetic)", located, "0.60", "0.60"),
             ("Detect-then-read AP at accuracy 0.5 (synthetic)", recognised, "0.50", "0.36"),
         ):
-            every, shown = average_precision(videos, match), average_precision(videos, match, SHOWN)
+            every, shown = average_precision(videos, match), average_precision(videos, match, SHOWABLE)
             yield measure, f"{every:.2f}; {shown:.2f} from confidence 0.5 up", least, paper
 
     def asl(self) -> Iterator[Row]:
@@ -117,7 +117,7 @@ class Measurement:
         read = list(self.product.each(lambda clip: self.product.spellings(clip.path), sentences))
         self.videos += [Video([], spans) for spans in read]
         minutes = sum(len(decode(clip.path, (16, 16))) for clip in sentences) / FPS / 60
-        shown = sum(span.confidence >= SHOWN for spans in read for span in spans)
+        shown = sum(span.confidence >= SHOWABLE for spans in read for span in spans)
         result = f"{shown / minutes:.1f} ({shown} in {minutes:.1f} minutes)"
         yield "Spellings shown per minute of ASL sentences", result, "at most 2", ""
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-# A spelling below this confidence is not shown to viewers, so the letter figures count it as missed.
-SHOWN = 0.5
+from signwire_train.showable import SHOWABLE
+
 GAP = ""
 
 
@@ -68,7 +68,7 @@ def letter_accuracy(pairs: Iterable[tuple[str, str]]) -> float:
 
 
 def shown_letters(spans: Iterable[Span]) -> str:
-    return "".join(span.letters for span in sorted(spans, key=lambda span: span.start) if span.confidence >= SHOWN)
+    return "".join(span.letters for span in sorted(spans, key=lambda span: span.start) if span.confidence >= SHOWABLE)
 
 
 def word_readings(video: Video) -> list[tuple[str, str]]:

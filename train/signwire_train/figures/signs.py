@@ -6,13 +6,14 @@ from statistics import fmean
 from typing import Any
 
 from ..clip_list import Clip
-from ..signs.spotting import SHOWN_FROM, gloss_of
+from ..showable import SHOWABLE
+from ..signs.spotting import gloss_of
 from .clips import select
 from .intervals import share
 from .replay import Replayed, Replayer, references
 from .table import print_table
 
-_BANDS = (0, 0.1, 0.3, SHOWN_FROM, 0.7, 1.01)
+_BANDS = (0, 0.1, 0.3, SHOWABLE, 0.7, 1.01)
 
 
 def report(replayer: Replayer, clips: list[Clip]) -> None:
@@ -63,5 +64,5 @@ def _behaviour(replayer: Replayer, clips: list[Clip], read: Sequence[Replayed]) 
     yield ["Signs marked with a headshake", share(sum(shakes), len(shakes))]
     for name, kind in (("Single letters", "letter"), ("Spelled words", "spelling")):
         spelled = replayer.read(select(clips, kind=kind, split="dev"))
-        shown = sum(any(sign["confidence"] >= SHOWN_FROM for sign in _signs(each)) for each in spelled)
+        shown = sum(any(sign["confidence"] >= SHOWABLE for sign in _signs(each)) for each in spelled)
         yield [f"{name} with a sign that is sure enough to show", share(shown, len(spelled))]

@@ -8,7 +8,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logsumexp
 
-from signwire_train.signs.spotting import CANDIDATES, SHOWN_FROM, Outcome
+from signwire_train.showable import SHOWABLE
+from signwire_train.signs.spotting import CANDIDATES, Outcome
 
 # The weighted length and the number of examples beyond which a sign gains nothing, as in translator/sign.
 _WHOLE_SIGN, _ENOUGH_EXAMPLES = 0.7, 6
@@ -60,7 +61,7 @@ def calibrate(outcomes: Sequence[Outcome], strangers: Sequence[Outcome], foreign
         (together, foreign, lambda shown: shown.sum() <= _FOREIGN_SHOWN * len(foreign)),
     ):
         least, terms = weights[0] - _MOST_CAUTION, _terms(tried)
-        while weights[0] > least and not is_safe(_log_chances(fitted.ravel(), terms)[:, :-1] >= np.log(SHOWN_FROM)):
+        while weights[0] > least and not is_safe(_log_chances(fitted.ravel(), terms)[:, :-1] >= np.log(SHOWABLE)):
             weights[0] -= 0.05
     return Calibration(*(Weights(*weights) for weights in fitted.round(3).tolist()))
 

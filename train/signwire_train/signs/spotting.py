@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from signwire_train import program
+from signwire_train.showable import SHOWABLE
 
-SHOWN_FROM = 0.5
 CANDIDATES = 5
 _TABLES_A_CALL = 500
 # Labels that were made from file names have hyphens for spaces. These words have hyphens of their own.
@@ -71,7 +71,7 @@ class Attempt:
 
     @property
     def shown(self) -> list[Outcome]:
-        return [outcome for outcome in self.outcomes if outcome.sign.confidence >= SHOWN_FROM]
+        return [outcome for outcome in self.outcomes if outcome.sign.confidence >= SHOWABLE]
 
 
 def gloss_of(label: str) -> str:

@@ -5,7 +5,8 @@ translator/english/testdata/prompts.json holds the two layouts together.
 
 from collections.abc import Sequence
 
-from signwire_train.translation.spotting import SHOWN, Item
+from signwire_train.showable import SHOWABLE
+from signwire_train.translation.spotting import Item
 
 # These are the decoder's.
 MOST_CONTEXT_WORDS, MOST_VIDEO_ROWS = 20, 750
@@ -30,7 +31,7 @@ UNTUNED_INSTRUCTION = (
 
 def as_shown(read: Sequence[Item]) -> list[Item]:
     """The items that the decoder puts in its prompt."""
-    return [item for item in read if item.confidence >= SHOWN]
+    return [item for item in read if item.confidence >= SHOWABLE]
 
 
 def text_cues(previous: str, shown: Sequence[Item], background: Sequence[str]) -> str:

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from random import Random
 
+from signwire_train.showable import SHOWABLE
 from signwire_train.translation.english import English
 from signwire_train.translation.glossing import Unit
 
-# These are the decoder's: translator/english/evidence.go.
-SHOWN = 0.5
+# This is the decoder's: translator/english/evidence.go.
 RIVAL = 0.1
 
 
@@ -52,7 +52,7 @@ def spot(
         else:
             wrong = random.random() < errors.wrong
             # A calibrated spotter is less sure of its false hits.
-            confidence = random.triangular(SHOWN, 1, SHOWN if wrong else 1) if errors.wrong else 0.95
+            confidence = random.triangular(SHOWABLE, 1, SHOWABLE if wrong else 1) if errors.wrong else 0.95
             readings = [(other if wrong else unit.gloss, confidence)]
             if wrong and random.random() < errors.rescued:
                 readings.append((unit.gloss, max(RIVAL, 0.8 * (1 - confidence))))

@@ -14,10 +14,11 @@ from signwire_train.arguments import positive
 from signwire_train.figures.options import new_parser, run
 from signwire_train.figures.table import print_table
 from signwire_train.program import SHIPPED, assets_of
+from signwire_train.showable import SHOWABLE
 from signwire_train.translation.english import English
 from signwire_train.translation.examples import Corpus, Place
 from signwire_train.translation.product import Composer, read_cue
-from signwire_train.translation.spotting import NO_ERRORS, SHOWN, Item
+from signwire_train.translation.spotting import NO_ERRORS, Item
 from signwire_train.translation.text import target_of
 
 # The decoder's bound on what a fit can do to a reading's odds.
@@ -107,7 +108,7 @@ def _rows(readings: _Readings, weight: float, bonus: float) -> Iterator[list[str
     for kind, (name, setting) in itertools.product(_KINDS, {"No": (0.0, 0.0), "Yes": (weight, bonus)}.items()):
         chosen = readings.kinds == kind
         confidences = readings.confidences(*setting)[chosen]
-        shown = confidences >= SHOWN
+        shown = confidences >= SHOWABLE
         right = readings.right[chosen][shown]
         counts = (f"{count}" for count in (chosen.sum(), shown.sum(), right.sum()))
         yield [kind, name, *counts, f"{right.mean():.0%}", f"{confidences[shown].mean():.0%}"]
