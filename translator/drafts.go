@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"signwire/internal/confidence"
 	pb "signwire/proto/signwire/v1"
 	"signwire/translator/english"
 )
@@ -90,8 +91,8 @@ func (t *Translator) final(s *period) (draft Draft, signs []*pb.Word) {
 			continue
 		}
 		read += i.end - i.start
-		if i.isSign() && i.GetConfidence() >= sureFrom && i.start >= draft.contextFrom {
-			t.resolver.context.said.noteText(i.start, i.GetText())
+		if i.isSign() && i.GetConfidence() >= confidence.Sure && i.start >= draft.contextFrom {
+			t.resolver.Hear(i.start, i.GetText())
 		}
 	}
 	draft.read.Fragment = draft.read.GetFragment() || unread > read && unread >= longUnread

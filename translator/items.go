@@ -11,13 +11,14 @@ import (
 	pb "signwire/proto/signwire/v1"
 	"signwire/translator/english"
 	"signwire/translator/sign"
+	"signwire/translator/spelled"
 )
 
 const (
-	mostCandidates = 5
+	maxCandidates = 5
 	// A headshake may negate a sign, so the sign is never shown as sure.
 	headshakeConfidence = 0.6
-	// A lone letter that nothing calls for, or a scrap of letters, is taken as something that was not read.
+	// A lone letter that nothing calls for is taken as something that was not read.
 	strayConfidence = 0.25
 	// slightSign is a stretch's weighted length in seconds. Running signs last 0.25 s or more.
 	slightSign = 0.2
@@ -40,11 +41,7 @@ func (t *Translator) itemsOf(places []*place) []*item {
 		}
 	}
 	for at, each := range items {
-		stray := t.resolver.isScrap(each.Word)
-		if isLoneLetter(each.Word) {
-			stray = !t.resolver.calledFor(items, at)
-		}
-		if stray {
+		if spelled.IsLoneLetter(each.Word) && !t.calledFor(items, at) {
 			each.Confidence = min(each.GetConfidence(), strayConfidence)
 		}
 	}
@@ -53,7 +50,7 @@ func (t *Translator) itemsOf(places []*place) []*item {
 
 // calibrated gives a place's best signs, with their probabilities as their shares.
 func (t *Translator) calibrated(p *place, neighbours int, company float64) []sign.Choice {
-	signs := slices.Clone(p.signs[:min(len(p.signs), mostCandidates)])
+	signs := slices.Clone(p.signs[:min(len(p.signs), maxCandidates)])
 	if p.isSpelled || len(signs) == 0 {
 		return signs
 	}
@@ -69,7 +66,7 @@ func (t *Translator) calibrated(p *place, neighbours int, company float64) []sig
 		// A spelling of the same word, such as FF for father, adds to it. Any other takes its share away.
 		signs[i].Share = chance * (1 - p.spelled)
 		if p.spelling != nil && means(signs[i], p.spelling) {
-			signs[i].Share += p.spelled * max(chance, probabilityOf(p.spelling.GetConfidence()))
+			signs[i].Share += p.spelled * max(chance, float64(p.spelling.GetConfidence()))
 		}
 	}
 	slices.SortStableFunc(signs, func(a, b sign.Choice) int { return cmp.Compare(b.Share, a.Share) })
@@ -83,14 +80,14 @@ func means(choice sign.Choice, spelling *item) bool {
 // spelledItem is no surer than its share of the paths. A sign that means the same adds to both.
 func spelledItem(p *place, signs []sign.Choice) *item {
 	word := proto.CloneOf(p.spelling.Word)
-	confidence, share := float64(word.GetConfidence()), p.spelled
+	sure, share := float64(word.GetConfidence()), p.spelled
 	for _, each := range signs {
 		if means(each, p.spelling) {
-			confidence += (1 - confidence) * each.Share
+			sure += (1 - sure) * each.Share
 			share += (1 - share) * each.Share
 		}
 	}
-	word.Confidence = float32(min(confidence, share))
+	word.Confidence = float32(min(sure, share))
 	return &item{Word: word, start: p.start, end: p.end}
 }
 
@@ -107,7 +104,7 @@ func (t *Translator) signedItem(p *place, signs []sign.Choice) *item {
 	}
 	for rank, each := range signs {
 		// As with spellings, a delicate word appears only when it is what was read.
-		if rank > 0 && t.resolver.lexicon.isDelicatePhrase(each.Keywords[0]) {
+		if rank > 0 && t.lexicon.IsDelicate(each.Keywords[0]) {
 			continue
 		}
 		seen.Candidates = append(seen.Candidates, &pb.SignCandidate{Gloss: each.Keywords[0], Score: float32(each.Share)})
@@ -115,6 +112,6 @@ func (t *Translator) signedItem(p *place, signs []sign.Choice) *item {
 		others := append([]string(nil), each.Keywords[1:]...)
 		read.readings = append(read.readings, english.Reading{Text: each.Keywords[0], Keywords: others, Confidence: confidence})
 	}
-	read.Text = t.resolver.textOfSign(seen.GetGloss())
+	read.Text = t.textOfSign(seen.GetGloss())
 	return read
 }

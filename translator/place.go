@@ -66,7 +66,7 @@ func (p *place) find(gloss string) int {
 func (p *place) share() float64 {
 	switch {
 	case p.isSpelled:
-		return min(p.spelled, probabilityOf(p.spelling.GetConfidence()))
+		return min(p.spelled, float64(p.spelling.GetConfidence()))
 	case len(p.signs) == 0:
 		return 0
 	default:

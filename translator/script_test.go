@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -13,9 +15,12 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"signwire/internal/confidence"
 	pb "signwire/proto/signwire/v1"
+	"signwire/test/testkit"
 	"signwire/translator/english"
 	"signwire/translator/sign"
+	"signwire/translator/spelled"
 )
 
 const (
@@ -108,9 +113,26 @@ func (tr *transcript) lines(partials bool) []string {
 
 func smallTranslator(t *testing.T) *Translator {
 	t.Helper()
-	lexicon, err := parseLexicon(lexiconHeader + "\nPerth\t4\tp\nflood\t4\tw\nrain\t4\tw\nruin\t4\tw\nSmith\t4\tf\n")
+	dir := t.TempDir()
+	words := "signwire words 1\nPerth\t4\tp\nflood\t4\tw\nrain\t4\tw\nruin\t4\tw\nSmith\t4\tf\n"
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "words.tsv"), []byte(words), 0o600))
+	lexicon, err := spelled.LoadLexicon(dir)
 	require.NoError(t, err)
 	return New(lexicon, Options{})
+}
+
+func realLexicon(t *testing.T) *spelled.Lexicon {
+	t.Helper()
+	lexicon, err := spelled.LoadLexicon(filepath.Join(testkit.Assets(t), "words"))
+	require.NoError(t, err)
+	return lexicon
+}
+
+func glossaryOf(t *testing.T, lines string) *spelled.Glossary {
+	t.Helper()
+	glossary := &spelled.Glossary{}
+	require.NoError(t, glossary.SetAdded(slices.Collect(strings.Lines(lines))))
+	return glossary
 }
 
 // scriptedSpotter gives each of its stretches a little after the stretch has ended.
@@ -167,7 +189,7 @@ func (f composerFunc) Compose(_ context.Context, cues english.Cues) (english.Dra
 func inOrder(cues english.Cues) (english.Draft, error) {
 	draft := english.Draft{Fragment: cues.Broken}
 	for i, item := range cues.Read {
-		if len(item.Readings) == 0 || item.Readings[0].Confidence < goodEnough {
+		if len(item.Readings) == 0 || item.Readings[0].Confidence < confidence.Showable {
 			draft.Fragment = true
 			continue
 		}
@@ -196,10 +218,10 @@ type show struct {
 func newShow(t *testing.T, length time.Duration, script ...signed) *show {
 	t.Helper()
 	s := &show{}
-	var spelled []signed
+	var words []signed
 	for _, word := range script {
 		if word.letters == strings.ToUpper(word.letters) {
-			spelled = append(spelled, word)
+			words = append(words, word)
 		} else {
 			s.spotter.stretches = append(s.spotter.stretches, word.stretch())
 		}
@@ -209,8 +231,8 @@ func newShow(t *testing.T, length time.Duration, script ...signed) *show {
 	}
 	slices.SortStableFunc(s.spotter.stretches, func(a, b sign.Stretch) int { return cmp.Compare(a.End, b.End) })
 	s.poses, _ = perform(length, script...)
-	_, s.readings = perform(length, spelled...)
-	lexicon := smallTranslator(t).resolver.lexicon
+	_, s.readings = perform(length, words...)
+	lexicon := smallTranslator(t).lexicon
 	s.translator = New(lexicon, Options{Spotter: &s.spotter})
 	s.writer = &Writer{Lexicon: lexicon, Composer: composerFunc(func(cues english.Cues) (english.Draft, error) {
 		s.asked = append(s.asked, cues)

@@ -30,7 +30,7 @@ type search struct {
 // search decides the words of the signing up to a horizon.
 func (t *Translator) search(horizon time.Duration) []*place {
 	s := &search{}
-	favour := t.resolver.favour()
+	favour := t.favour()
 	for _, stretch := range t.read.stretches {
 		if stretch.End <= horizon {
 			stretch = inContext(stretch, favour)

@@ -4,6 +4,8 @@ import (
 	"testing"
 	"time"
 
+	"signwire/translator/spelled"
+
 	"github.com/stretchr/testify/require"
 )
 
@@ -54,7 +56,7 @@ func TestSignsBuiltOnLettersGiveTheirWord(t *testing.T) {
 		require.Equal(t, []string{want}, newShow(t, 6*time.Second, script...).finals())
 	}
 	s := newShow(t, 6*time.Second, at("JAN", 0.9))
-	s.translator.resolver.glossary = glossaryOf(t, "Jan")
+	s.translator.resolver = spelled.NewResolver(s.translator.lexicon, glossaryOf(t, "Jan"))
 	require.Equal(t, []string{"Jan"}, s.finals(), "the channel's own name comes first")
 }
 
@@ -80,7 +82,7 @@ func TestALoneLetterAirsOnlyWhereItIsCalledFor(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newShow(t, 7*time.Second, c.script...)
-			s.translator.resolver.glossary = glossaryOf(t, c.glossary)
+			s.translator.resolver = spelled.NewResolver(s.translator.lexicon, glossaryOf(t, c.glossary))
 			require.Equal(t, c.want, s.finals())
 			require.Contains(t, s.Words[0].GetSpelling().GetLetters(), "B", "it is still reported")
 			require.InDelta(t, 0.9, s.Words[0].GetConfidence(), 1e-6)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"signwire/internal/confidence"
 	"signwire/translator/english"
 	"signwire/translator/sign"
 )
@@ -60,7 +61,7 @@ func TestASignDuringAHeadshakeIsAlwaysDoubtful(t *testing.T) {
 	s := newShow(t, 4*time.Second, signed{"happy!", 500 * ms, 1000 * ms, 0.99})
 	require.Equal(t, []string{"happy...", "happy?"}, s.until(never).lines(true))
 	for _, sentence := range s.Sentences {
-		require.Less(t, sentence.GetWords()[0].GetConfidence(), float32(sureFrom))
+		require.Less(t, sentence.GetWords()[0].GetConfidence(), float32(confidence.Sure))
 	}
 }
 
@@ -78,7 +79,7 @@ func TestSwearWordsAreNoReadingOfASign(t *testing.T) {
 	require.Empty(t, s.Words[1].GetText())
 
 	named := New(s.writer.Lexicon, Options{Glossary: glossaryOf(t, "Cameron Dick")})
-	require.Equal(t, "dick", named.resolver.textOfSign("dick"))
+	require.Equal(t, "dick", named.textOfSign("dick"))
 }
 
 func TestFingerspellingOutlivesTheSpotter(t *testing.T) {

@@ -49,4 +49,3 @@ func (s *story) backgroundOf(end time.Duration) []string {
 }
 
 // forgetSaid keeps the scene, whose words are still on screen.
-func (c *storyContext) forgetSaid() { c.said.words, c.spelled.words = nil, nil }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"signwire/internal/confidence"
 	pb "signwire/proto/signwire/v1"
 	"signwire/translator/english"
 	"signwire/translator/sign"
@@ -27,7 +28,7 @@ func (i *item) isSign() bool { return i.GetSign() != nil }
 func (i *item) finished() bool { return i.isSign() || i.GetSpelling().GetFinal() }
 
 // wellRead says that the item is good enough to show, unless it is unfit to.
-func (i *item) wellRead() bool { return i.GetConfidence() >= goodEnough }
+func (i *item) wellRead() bool { return i.GetConfidence() >= confidence.Showable }
 
 // timeline holds what the spotter and fsdetect have read, and no final sentence has used yet.
 type timeline struct {

@@ -7,12 +7,10 @@ import (
 
 	pb "signwire/proto/signwire/v1"
 	"signwire/translator/sign"
+	"signwire/translator/spelled"
 )
 
 const (
-	// From goodEnough up a word is shown, and below sureFrom it is shown as doubtful.
-	goodEnough = 0.5
-	sureFrom   = 0.75
 	// No word takes longer than this to spell, even at a beginner's pace.
 	slowestWord = 30 * time.Second
 )
@@ -28,7 +26,7 @@ type Spotter interface {
 // Options are one channel's settings.
 type Options struct {
 	// The channel's own names and terms. May be nil.
-	Glossary *Glossary
+	Glossary *spelled.Glossary
 	// Without one, only fingerspelling is captioned.
 	Spotter Spotter
 }
@@ -46,11 +44,12 @@ type Result struct {
 
 // Translator follows one channel. It is not safe for concurrent use.
 type Translator struct {
-	resolver *resolver
+	lexicon  *spelled.Lexicon
+	resolver *spelled.Resolver
 	spotter  Spotter
 	pauses   pauses
 	brows    Brows
-	runs     runs
+	runs     spelled.Runs
 	read     timeline
 	story    story
 	// The places of the sentences under way. They are searched again once something has changed.
@@ -61,8 +60,8 @@ type Translator struct {
 }
 
 // New returns a translator for one channel. Channels can share a lexicon.
-func New(lexicon *Lexicon, options Options) *Translator {
-	t := &Translator{resolver: newResolver(lexicon, options.Glossary), spotter: options.Spotter}
+func New(lexicon *spelled.Lexicon, options Options) *Translator {
+	t := &Translator{lexicon: lexicon, resolver: spelled.NewResolver(lexicon, options.Glossary), spotter: options.Spotter}
 	if t.spotter == nil {
 		t.read.spottedUntil = never
 	}
@@ -75,7 +74,7 @@ func (t *Translator) Pose(pose *pb.Pose) Result {
 	t.brows.Add(pose)
 	t.now = max(t.now, t.pauses.now)
 	if t.story.lapses(t.pauses.now, t.pauses.moving) {
-		t.resolver.context.forgetSaid()
+		t.resolver.ForgetHeard()
 	}
 	var result Result
 	result.Err = t.spot(func() (sign.Spotted, error) { return t.spotter.Read(pose) })
@@ -89,11 +88,11 @@ func (t *Translator) Reading(reading *pb.Reading) Result {
 	t.now, t.lastReading = max(t.now, at), max(t.lastReading, at)
 	var spellings []*pb.Spelling
 	for _, spelling := range reading.GetSpellings() {
-		spellings = append(spellings, t.runs.take(spelling)...)
+		spellings = append(spellings, t.runs.Take(spelling)...)
 	}
 	until := reading.GetReadUntil().AsDuration()
-	words := t.resolve(append(spellings, t.runs.endBefore(until)...))
-	t.read.spelledUntil = max(t.read.spelledUntil, t.runs.holdBack(until))
+	words := t.resolve(append(spellings, t.runs.EndBefore(until)...))
+	t.read.spelledUntil = max(t.read.spelledUntil, t.runs.HoldBack(until))
 	return t.complete(Result{Words: words}, 0)
 }
 
@@ -101,18 +100,18 @@ func (t *Translator) Reading(reading *pb.Reading) Result {
 // It never makes a caption by itself. It returns the scene without the words that are unfit to show.
 func (t *Translator) Scene(scene *pb.Scene) *pb.Scene {
 	at := scene.GetHeader().GetMediaTime().AsDuration()
-	words := slices.DeleteFunc(slices.Clone(scene.GetWords()), t.resolver.lexicon.Swears)
+	words := slices.DeleteFunc(slices.Clone(scene.GetWords()), t.lexicon.Swears)
 	if t.story.see(at, words, scene.GetStoryStart().AsDuration()) {
-		t.resolver.context = newStoryContext()
+		t.resolver.ForgetStory()
 	}
-	t.resolver.context.see(at, scene.GetPhrases())
+	t.resolver.See(at, scene.GetPhrases())
 	return &pb.Scene{Header: &pb.Header{MediaTime: scene.GetHeader().GetMediaTime()}, Words: words, Confidence: scene.GetConfidence()}
 }
 
 // Recall takes a sentence that went to air at a media time and was not made here, such as an operator's.
 // Its words help to resolve later spellings, as those of the translator's own sentences do.
 func (t *Translator) Recall(at time.Duration, sentence string) {
-	t.resolver.context.said.noteText(at, sentence)
+	t.resolver.Hear(at, sentence)
 }
 
 // Gap reports that poses or readings were lost. The sentences under way become fragments.
@@ -134,7 +133,7 @@ func (t *Translator) Expire(before time.Duration) (result Result) {
 		result.Err = t.spot(func() (sign.Spotted, error) { return t.spotter.Flush() })
 	}
 	if t.lastReading < before {
-		result.Words = t.resolve(t.runs.end())
+		result.Words = t.resolve(t.runs.End())
 	} else {
 		// The reader is keeping up, so what a sentence waits for is a long word.
 		before -= slowestWord
@@ -151,7 +150,7 @@ func (t *Translator) Flush() (result Result) {
 		return result
 	}
 	result.Err = t.spot(func() (sign.Spotted, error) { return t.spotter.Flush() })
-	result.Words = t.resolve(t.runs.end())
+	result.Words = t.resolve(t.runs.End())
 	end := max(t.now, t.pauses.open.start, t.read.lastStart()) + time.Millisecond
 	t.pauses.cut(end)
 	return t.complete(result, end)
@@ -160,7 +159,7 @@ func (t *Translator) Flush() (result Result) {
 // resolve places the words of some spellings, and returns the final ones.
 func (t *Translator) resolve(spellings []*pb.Spelling) (finals []*pb.Word) {
 	for _, spelling := range spellings {
-		word := t.resolver.resolve(spelling)
+		word := t.resolver.Resolve(spelling)
 		t.read.place(word)
 		t.stale = true
 		if spelling.GetFinal() && spelling.GetLetters() != "" {

@@ -208,7 +208,7 @@ func TestInterleavingDoesNotChangeTheFinalSentences(t *testing.T) {
 		}
 
 		finals := func(poseShare float64) (lines []string) {
-			lexicon := smallTranslator(t).resolver.lexicon
+			lexicon := smallTranslator(t).lexicon
 			translator := New(lexicon, Options{Spotter: &scriptedSpotter{stretches: signs}})
 			got := transcript{writer: &Writer{Lexicon: lexicon, Composer: composerFunc(inOrder)}}
 			for p, r := poses, readings; len(p)+len(r) > 0; {

@@ -7,8 +7,10 @@ import (
 	"strings"
 	"time"
 
+	"signwire/internal/confidence"
 	pb "signwire/proto/signwire/v1"
 	"signwire/translator/english"
+	"signwire/translator/spelled"
 )
 
 // Composer makes a sentence or a fragment of what was read.
@@ -19,7 +21,7 @@ type Composer interface {
 // Writer turns one channel's drafts into sentences, in order. It shares no state with the [Translator], so that a
 // live service can let it wait for the language model on a goroutine of its own.
 type Writer struct {
-	Lexicon  *Lexicon
+	Lexicon  *spelled.Lexicon
 	Composer Composer
 	// Guess allows words that trace to nothing read, where the composer can make them.
 	Guess bool
@@ -69,16 +71,13 @@ func (w *Writer) Write(ctx context.Context, draft Draft) (sentence *pb.Sentence,
 
 // harmless leaves out the keywords that would do harm if they were not meant, so that composing cannot choose one.
 func (w *Writer) harmless(items []english.Item) []english.Item {
-	delicate := func(text string) bool {
-		return w.Lexicon.Swears(text) || w.Lexicon != nil && slices.ContainsFunc(keysOf(text), w.Lexicon.isDelicate)
-	}
 	items = slices.Clone(items)
 	for at := range items {
 		readings := slices.Clone(items[at].Readings)
 		for i, reading := range readings {
-			readings[i].Keywords = slices.DeleteFunc(slices.Clone(reading.Keywords), delicate)
+			readings[i].Keywords = slices.DeleteFunc(slices.Clone(reading.Keywords), w.Lexicon.IsDelicate)
 			// A lesser reading keeps its index, but has no word to be shown as.
-			if i > 0 && delicate(reading.Text) {
+			if i > 0 && w.Lexicon.IsDelicate(reading.Text) {
 				readings[i] = english.Reading{Confidence: reading.Confidence}
 			}
 		}
@@ -139,7 +138,7 @@ func surePart(sentence *pb.Sentence) string {
 	for _, word := range sentence.GetWords() {
 		read := word.GetSign() != nil || word.GetSpelling() != nil
 		// A word that traces to nothing is a guess if it is not good enough, and otherwise only joins others.
-		if word.GetConfidence() >= sureFrom || !read && word.GetConfidence() >= goodEnough {
+		if word.GetConfidence() >= confidence.Sure || !read && word.GetConfidence() >= confidence.Showable {
 			texts, saysSomething = append(texts, word.GetText()), saysSomething || read
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	pb "signwire/proto/signwire/v1"
 	"signwire/translator/english"
+	"signwire/translator/spelled"
 )
 
 func TestABadCompositionGivesWayToTheWordsThatWereRead(t *testing.T) {
@@ -151,11 +152,15 @@ func TestTheResolverForgetsOnANewStoryOrAfterALongGap(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newShow(t, c.spelled, signed{"lice", 500 * ms, 1000 * ms, 0.9})
-			s.translator.resolver.lexicon = lexicon
+			s.translator.resolver = spelled.NewResolver(lexicon, nil)
 			s.until(10 * time.Second).translator.Scene(sceneAt(10*time.Second, c.story, c.strap))
-			misread := unsurely("RL", "I", "C", "E")
-			misread.Start = durationpb.New(c.spelled)
-			require.Equal(t, c.want, resolved(s.until(never).translator, misread).GetText())
+			misread := &pb.Spelling{Start: durationpb.New(c.spelled), Letters: "RICE", Confidence: 0.85, Final: true}
+			misread.Lattice = []*pb.LetterSlot{{Choices: []*pb.Alternative{{Letters: "R", Probability: 0.55}, {Letters: "L", Probability: 0.44}}}}
+			for _, letter := range "ICE" {
+				misread.Lattice = append(misread.Lattice, &pb.LetterSlot{Choices: []*pb.Alternative{{Letters: string(letter), Probability: 1}}})
+			}
+			result := s.until(never).translator.Reading(&pb.Reading{Spellings: []*pb.Spelling{misread}})
+			require.Equal(t, c.want, result.Words[0].GetText())
 		})
 	}
 }

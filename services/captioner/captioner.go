@@ -11,7 +11,7 @@ import (
 	"signwire/services/stage"
 	"signwire/services/telemetry"
 	"signwire/services/web"
-	"signwire/translator"
+	"signwire/translator/spelled"
 )
 
 const (
@@ -26,7 +26,7 @@ type Leased func(ctx context.Context, run func(context.Context, stage.Wiring) er
 
 // Run is one replica of a channel. It airs the picture and sound after the delay, and whatever the holder of the
 // lease lets through its gate. While it holds the lease itself, it also runs that gate. The lexicon knows the swear words.
-func Run(ctx context.Context, w stage.Wiring, air *web.Channel, tracer telemetry.Tracer, lexicon *translator.Lexicon, leased Leased) error {
+func Run(ctx context.Context, w stage.Wiring, air *web.Channel, tracer telemetry.Tracer, lexicon *spelled.Lexicon, leased Leased) error {
 	var running sync.WaitGroup
 	defer running.Wait()
 	ctx, cancel := context.WithCancel(ctx)

@@ -12,7 +12,7 @@ import (
 	"signwire/services/pipeline"
 	"signwire/services/stage"
 	"signwire/services/telemetry"
-	"signwire/translator"
+	"signwire/translator/spelled"
 )
 
 const (
@@ -37,7 +37,7 @@ type gating struct {
 	// As the commands have left them, and as the bucket has them.
 	settings, stored *pb.Settings
 	// The terms in the settings, which the swear filter lets through.
-	added translator.Glossary
+	added spelled.Glossary
 
 	place bus.Place
 	// The clock and the newest frame of the last owner, until this replica has a later frame.
@@ -71,7 +71,7 @@ func newStep() pendingStep {
 	return pendingStep{airing: &pb.Airing{OnAir: &pb.Readings{}, Preview: &pb.Readings{}}}
 }
 
-func newGating(w stage.Wiring, r *replica, lexicon *translator.Lexicon) *gating {
+func newGating(w stage.Wiring, r *replica, lexicon *spelled.Lexicon) *gating {
 	g := &gating{
 		wiring: w, replica: r, status: w.Reporter(pipeline.Captioner), next: newStep(),
 		stamper: w.Metrics.Stamper(w.Bus.Name(), pipeline.Captioner), desk: w.Metrics.Stamper(w.Bus.Name(), telemetry.StageDesk),

@@ -13,8 +13,8 @@ import (
 	"signwire/services/live"
 	"signwire/services/packs"
 	"signwire/services/settings"
-	"signwire/translator"
 	"signwire/translator/dictionary"
+	"signwire/translator/spelled"
 )
 
 type checkCommand struct {
@@ -82,7 +82,7 @@ func tryPath(ctx context.Context, key, path string, out *console) (err error) {
 	case "source_ca":
 		_, err = ingest.Authorities(path)
 	case "glossary":
-		_, err = translator.OpenGlossary(path)
+		_, err = spelled.OpenGlossary(path)
 	case "dictionary":
 		if _, err = os.Stat(path); err == nil {
 			_, err = dictionary.Open(path, out.log)

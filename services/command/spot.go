@@ -14,6 +14,7 @@ import (
 	pb "signwire/proto/signwire/v1"
 	"signwire/translator"
 	"signwire/translator/sign"
+	"signwire/translator/spelled"
 )
 
 // spotCommand lets training run the product's own search on poses, and fit the confidence to what it finds.
@@ -39,7 +40,7 @@ func (c *spotCommand) Run(console *console) (err error) {
 	if err != nil {
 		return err
 	}
-	lexicon, err := translator.LoadLexicon(filepath.Join(runtime.Assets(), "words"))
+	lexicon, err := spelled.LoadLexicon(filepath.Join(runtime.Assets(), "words"))
 	if err != nil {
 		return err
 	}

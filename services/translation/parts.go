@@ -13,11 +13,12 @@ import (
 	"signwire/translator/dictionary"
 	"signwire/translator/english"
 	"signwire/translator/sign"
+	"signwire/translator/spelled"
 )
 
 // Settings are what a user can choose. Each can be left out.
 type Settings struct {
-	Glossary   *translator.Glossary
+	Glossary   *spelled.Glossary
 	Dictionary *dictionary.Folder
 	// The sign languages to read, the preferred one first. None means all.
 	Languages []string
@@ -33,7 +34,7 @@ type Parts struct {
 	// Why no signs are read, or nil.
 	NoSigns error
 
-	lexicon *translator.Lexicon
+	lexicon *spelled.Lexicon
 	encoder *sign.Encoder
 	model   func() (*english.Model, error)
 }
@@ -54,7 +55,7 @@ func Load(runtime *inference.Runtime, pack packs.Pack, settings Settings, log *s
 // Parts leaves the default language model until it is needed, since fingerspelling alone never needs it.
 // Every call must be given a glossary of its own or none.
 func (s *Shared) Parts(runtime *inference.Runtime, own *Models, settings Settings) (p *Parts, err error) {
-	settings.Glossary = cmp.Or(settings.Glossary, &translator.Glossary{})
+	settings.Glossary = cmp.Or(settings.Glossary, &spelled.Glossary{})
 	p = &Parts{Settings: settings, encoder: own.encoder, model: s.composer(runtime, settings.Translator)}
 	if p.lexicon, err = s.Lexicon(); err != nil {
 		return nil, err

@@ -11,16 +11,16 @@ import (
 
 	"signwire/internal/inference"
 	"signwire/models"
-	"signwire/translator"
 	"signwire/translator/english"
 	"signwire/translator/sign"
+	"signwire/translator/spelled"
 )
 
 // Shared loads the word list and each default model once for all the channels of a process. It is safe for concurrent
 // use, and every call must be given the same runtime.
 type Shared struct {
 	log     *slog.Logger
-	lexicon func() (*translator.Lexicon, error)
+	lexicon func() (*spelled.Lexicon, error)
 
 	mutex    sync.Mutex
 	encoder  func() (*sign.Encoder, error)
@@ -33,12 +33,12 @@ type Shared struct {
 func NewShared(assets string, log *slog.Logger) *Shared {
 	return &Shared{
 		log: log, composers: map[string]func() (*english.Model, error){},
-		lexicon: sync.OnceValues(func() (*translator.Lexicon, error) { return translator.LoadLexicon(filepath.Join(assets, "words")) }),
+		lexicon: sync.OnceValues(func() (*spelled.Lexicon, error) { return spelled.LoadLexicon(filepath.Join(assets, "words")) }),
 	}
 }
 
 // Lexicon returns the word list, which needs no runtime.
-func (s *Shared) Lexicon() (*translator.Lexicon, error) { return s.lexicon() }
+func (s *Shared) Lexicon() (*spelled.Lexicon, error) { return s.lexicon() }
 
 func (s *Shared) signEncoder(runtime *inference.Runtime) (*sign.Encoder, error) {
 	s.mutex.Lock()

@@ -10,7 +10,7 @@ import (
 
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/stage"
-	"signwire/translator"
+	"signwire/translator/spelled"
 )
 
 // A translator that starts later than this after a correction is in another story.
@@ -19,7 +19,7 @@ const correctionLife = 30 * time.Second
 // operator follows what the operator has set for the translator.
 type operator struct {
 	wiring   stage.Wiring
-	glossary *translator.Glossary
+	glossary *spelled.Glossary
 	terms    []string
 	// When the last correction that was passed on, here or by a predecessor, was made.
 	corrected *timestamppb.Timestamp
@@ -52,7 +52,7 @@ func (o *operator) follow(ctx context.Context, corrections chan<- *pb.Correction
 	})
 }
 
-func watchGlossary(ctx context.Context, w stage.Wiring, glossary *translator.Glossary) {
+func watchGlossary(ctx context.Context, w stage.Wiring, glossary *spelled.Glossary) {
 	ticker := time.NewTicker(tickInterval)
 	defer ticker.Stop()
 	for {

@@ -25,6 +25,7 @@ import (
 	"signwire/translator"
 	"signwire/translator/english"
 	"signwire/translator/sign"
+	"signwire/translator/spelled"
 )
 
 // everyTwoSeconds reads a sign in the first half second of every two.
@@ -60,7 +61,7 @@ type studio struct {
 func newStudio(t *testing.T, composer composerFunc) *studio {
 	t.Helper()
 	w := stagetest.Wire(t)
-	lexicon, err := translator.LoadLexicon(filepath.Join(testkit.Assets(t), "words"))
+	lexicon, err := spelled.LoadLexicon(filepath.Join(testkit.Assets(t), "words"))
 	require.NoError(t, err)
 	status := w.Reporter(pipeline.Translator)
 	start := func() *translator.Translator {
@@ -208,7 +209,7 @@ func TestTheOperatorsCorrectionAndTermsReachTheTranslator(t *testing.T) {
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer cancel()
-	w, glossary, corrections := s.writer.wiring, &translator.Glossary{}, make(chan *pb.Correction)
+	w, glossary, corrections := s.writer.wiring, &spelled.Glossary{}, make(chan *pb.Correction)
 	running.Go(func() { (&operator{wiring: w, glossary: glossary}).follow(ctx, corrections) })
 	next := func() {
 		s.play(2*time.Second, true)

@@ -11,10 +11,11 @@ import (
 	pb "signwire/proto/signwire/v1"
 	"signwire/test/testkit"
 	"signwire/translator"
+	"signwire/translator/spelled"
 )
 
 // captioned gives the words that air when some letters are spelled beside a line of text.
-func captioned(t *testing.T, models *Models, lexicon *translator.Lexicon, onScreen, letters string) []string {
+func captioned(t *testing.T, models *Models, lexicon *spelled.Lexicon, onScreen, letters string) []string {
 	t.Helper()
 	channel := translator.New(lexicon, translator.Options{})
 	if onScreen != "" {
@@ -43,7 +44,7 @@ func captioned(t *testing.T, models *Models, lexicon *translator.Lexicon, onScre
 
 func TestTextOnScreenOnlyChoosesAmongReadings(t *testing.T) {
 	models := NewModels(testkit.Runtime(t))
-	lexicon, err := translator.LoadLexicon(filepath.Join(testkit.Assets(t), "words"))
+	lexicon, err := spelled.LoadLexicon(filepath.Join(testkit.Assets(t), "words"))
 	require.NoError(t, err)
 
 	t.Run("a name strap puts a misread surname right", func(t *testing.T) {

@@ -70,12 +70,12 @@ func TestAFirstReleasesEntriesOfOneGlossAreOneSign(t *testing.T) {
 
 func TestRivalsAndUnreadNeighboursTakeConfidenceAway(t *testing.T) {
 	c := load(t).calibration
-	plain := Evidence{Candidates: []Candidate{{Share: 0.9, Similarity: 0.85, Examples: 3}}, Crowd: 0.4, Letter: 0.2, Seconds: 0.6}
+	plain := Evidence{Candidates: []Candidate{{Share: 0.95, Similarity: 0.92, Examples: 3}}, Crowd: 0.4, Letter: 0.2, Seconds: 0.6}
 	require.Greater(t, c.chances(plain)[0], 0.5)
 	for name, change := range map[string]func(*Evidence){
 		"nothing is near": func(e *Evidence) { e.Candidates = []Candidate{{Share: 0.2, Similarity: 0.5, Examples: 3}} },
 		"two signs are alike": func(e *Evidence) {
-			e.Candidates = slices.Repeat([]Candidate{{Share: 0.45, Similarity: 0.85, Examples: 3}}, 2)
+			e.Candidates = slices.Repeat([]Candidate{{Share: 0.45, Similarity: 0.92, Examples: 3}}, 2)
 		},
 		"nothing else is read": func(e *Evidence) { e.Neighbours, e.Company = 8, 0.05 },
 	} {

@@ -1,4 +1,4 @@
-package translator
+package spelled
 
 import (
 	"math"
@@ -59,10 +59,6 @@ func glossaryOf(t *testing.T, text string) *Glossary {
 	glossary, err := OpenGlossary(path)
 	require.NoError(t, err)
 	return glossary
-}
-
-func resolved(translator *Translator, spelling *pb.Spelling) *pb.Word {
-	return translator.Reading(&pb.Reading{Spellings: []*pb.Spelling{spelling}, ReadUntil: durationpb.New(24 * time.Hour)}).Words[0]
 }
 
 func TestResolve(t *testing.T) {
@@ -135,36 +131,36 @@ func TestResolve(t *testing.T) {
 		{name: "a hard word of the news", spelling: clearly("MURDER"), want: "murder"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			translator := New(lexicon, Options{Glossary: glossaryOf(t, c.glossary)})
-			translator.Scene(&pb.Scene{Header: &pb.Header{MediaTime: durationpb.New(50 * time.Second)}, Phrases: []string{c.scene}})
-			translator.Recall(50*time.Second, c.said)
-			require.Equal(t, c.want, resolved(translator, c.spelling).GetText())
+			resolver := NewResolver(lexicon, glossaryOf(t, c.glossary))
+			resolver.See(50*time.Second, []string{c.scene})
+			resolver.Hear(50*time.Second, c.said)
+			require.Equal(t, c.want, resolver.Resolve(c.spelling).GetText())
 		})
 	}
 }
 
 func TestAnEarlierSpellingHelpsUntilItFades(t *testing.T) {
-	translator := New(realLexicon(t), Options{})
-	require.Equal(t, "ZARVIK", resolved(translator, clearly("ZARVIK")).GetText())
+	resolver := NewResolver(realLexicon(t), nil)
+	require.Equal(t, "ZARVIK", resolver.Resolve(clearly("ZARVIK")).GetText())
 	misread := unsurely("Z", "A", "NR", "V", "I", "K")
 	misread.Start = durationpb.New(2 * time.Minute)
-	require.Equal(t, "ZARVIK", resolved(translator, misread).GetText())
+	require.Equal(t, "ZARVIK", resolver.Resolve(misread).GetText())
 	misread.Start = durationpb.New(2 * time.Hour)
-	require.NotEqual(t, "ZARVIK", resolved(translator, misread).GetText())
+	require.NotEqual(t, "ZARVIK", resolver.Resolve(misread).GetText())
 }
 
 func TestAlternativesServeWithoutALattice(t *testing.T) {
 	spelling := &pb.Spelling{Letters: "HBT", Confidence: 0.6, Final: true, Alternatives: []*pb.Alternative{
 		{Letters: "HBT", Probability: 0.4}, {Letters: "HOBART", Probability: 0.39},
 	}}
-	translator := New(realLexicon(t), Options{Glossary: glossaryOf(t, "Hobart\nHeartbeat")})
-	require.Equal(t, "Hobart", resolved(translator, spelling).GetText())
+	resolver := NewResolver(realLexicon(t), glossaryOf(t, "Hobart\nHeartbeat"))
+	require.Equal(t, "Hobart", resolver.Resolve(spelling).GetText())
 }
 
 func TestAWordUnderWayNeverPassesThroughASwearWord(t *testing.T) {
-	r := newResolver(realLexicon(t), nil)
+	r := NewResolver(realLexicon(t), nil)
 	for letters, want := range map[string]string{"ASS": "AS", "ASSI": "ASSI", "CUM": "CU", "ANAL": "ANA", "SHITA": "SHI"} {
-		require.Equal(t, want, r.resolve(&pb.Spelling{Letters: letters, Confidence: 0.9}).GetText())
+		require.Equal(t, want, r.Resolve(&pb.Spelling{Letters: letters, Confidence: 0.9}).GetText())
 	}
 }
 
@@ -172,14 +168,14 @@ func TestNoMisreadingBecomesASwearWord(t *testing.T) {
 	lexicon := realLexicon(t)
 	random := rand.New(rand.NewPCG(1, 0))
 	swearing := strings.Fields(offensiveWords + offensiveStems)
-	translator := New(lexicon, Options{Glossary: glossaryOf(t, strings.Join(swearing, "\n"))})
-	translator.Recall(time.Minute, strings.Join(swearing, " "))
+	resolver := NewResolver(lexicon, glossaryOf(t, strings.Join(swearing, "\n")))
+	resolver.Hear(time.Minute, strings.Join(swearing, " "))
 	for _, word := range swearing {
 		for at := range word {
 			places := strings.Split(word, "")
 			if wrong := string(rune('A' + random.IntN(26))); wrong != places[at] {
 				places[at] = wrong + places[at]
-				require.NotContains(t, swearing, keyOf(resolved(translator, unsurely(places...)).GetText()), "read as %v", places)
+				require.NotContains(t, swearing, keyOf(resolver.Resolve(unsurely(places...)).GetText()), "read as %v", places)
 			}
 		}
 	}
@@ -187,7 +183,7 @@ func TestNoMisreadingBecomesASwearWord(t *testing.T) {
 
 func TestOddSpellingsDoNoHarm(t *testing.T) {
 	nan := float32(math.NaN())
-	translator := New(realLexicon(t), Options{})
+	resolver := NewResolver(realLexicon(t), nil)
 	for _, spelling := range []*pb.Spelling{
 		{Letters: "PERTH", Confidence: nan},
 		{Letters: "PERTH", Confidence: 7, Lattice: []*pb.LetterSlot{nil, {Choices: []*pb.Alternative{{Letters: "é!", Probability: nan}}}}},
@@ -197,7 +193,7 @@ func TestOddSpellingsDoNoHarm(t *testing.T) {
 		clearly(strings.Repeat("AB", 5000)),
 	} {
 		spelling.Final = true
-		word := resolved(translator, spelling)
+		word := resolver.Resolve(spelling)
 		require.True(t, strings.HasPrefix(keyOf(spelling.GetLetters()), keyOf(word.GetText())), "%.20s became %q", spelling.GetLetters(), word.GetText())
 		require.True(t, word.GetConfidence() >= 0 && word.GetConfidence() <= 1)
 	}
@@ -245,13 +241,13 @@ func TestAFaultyWordListIsNamed(t *testing.T) {
 }
 
 func BenchmarkResolve(b *testing.B) {
-	r := newResolver(realLexicon(b), nil)
+	r := NewResolver(realLexicon(b), nil)
 	random := rand.New(rand.NewPCG(3, 0))
 	for range memorySize {
 		r.context.said.noteText(time.Minute, misspelled(r.lexicon.words, random).GetLetters())
 	}
 	for b.Loop() {
-		r.resolve(misspelled(r.lexicon.words, random))
+		r.Resolve(misspelled(r.lexicon.words, random))
 	}
 }
 
@@ -275,8 +271,8 @@ func BenchmarkLoadLexicon(b *testing.B) {
 
 func TestAnOperatorIsOfferedTheRunnersUp(t *testing.T) {
 	lexicon := realLexicon(t)
-	word := resolved(New(lexicon, Options{}), unsurely("DL", "U", "C", "K"))
+	word := NewResolver(lexicon, nil).Resolve(unsurely("DL", "U", "C", "K"))
 	require.Subset(t, append(word.GetAlternatives(), word.GetText()), []string{"duck", "luck"})
-	word = resolved(New(lexicon, Options{}), unsurely("DF", "U", "C", "K"))
+	word = NewResolver(lexicon, nil).Resolve(unsurely("DF", "U", "C", "K"))
 	require.False(t, lexicon.Swears(strings.Join(word.GetAlternatives(), " ")))
 }

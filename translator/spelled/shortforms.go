@@ -1,4 +1,4 @@
-package translator
+package spelled
 
 import (
 	"slices"
@@ -84,7 +84,7 @@ func isDrawnFrom(letters, key string) bool {
 }
 
 // expansion finds what letters stand for. It needs one supporter, and only one, in the glossary or the context.
-func (r *resolver) expansion(terms *trie, letters string) (key string, found bool) {
+func (r *Resolver) expansion(terms *trie, letters string) (key string, found bool) {
 	alone := r.lexicon.standsAlone(letters)
 	listed, _ := r.lexicon.words.find(letters)
 	// ACT may be an acronym, but it is also a word.

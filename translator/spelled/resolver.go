@@ -1,10 +1,11 @@
-package translator
+package spelled
 
 import (
 	"cmp"
 	"slices"
 	"strings"
 
+	"signwire/internal/confidence"
 	pb "signwire/proto/signwire/v1"
 )
 
@@ -34,23 +35,24 @@ const (
 	// A correction must be at least this likely. Below it the viewer gets the letters, which claim nothing.
 	leastCorrection = 0.5
 	leastRemembered = 0.05
-	mostRunnersUp   = 3
+	maxRunnersUp    = 3
 )
 
-// resolver finds the word that a spelling means. It depends on the spellings so far and on nothing else
+// Resolver finds the word that a spelling means. It depends on the spellings so far and on nothing else
 // that a channel's poses could change.
-type resolver struct {
+type Resolver struct {
 	lexicon  *Lexicon
 	glossary *Glossary
 	context  storyContext
 }
 
-func newResolver(lexicon *Lexicon, glossary *Glossary) *resolver {
-	return &resolver{lexicon: lexicon, glossary: glossary, context: newStoryContext()}
+// NewResolver returns a resolver for one channel. The glossary may be nil.
+func NewResolver(lexicon *Lexicon, glossary *Glossary) *Resolver {
+	return &Resolver{lexicon: lexicon, glossary: glossary, context: newStoryContext()}
 }
 
-// resolve gives a word without text when the letters are unfit to show. A word under way stays as letters.
-func (r *resolver) resolve(spelling *pb.Spelling) *pb.Word {
+// Resolve gives a word without text when the letters are unfit to show. A word under way stays as letters.
+func (r *Resolver) Resolve(spelling *pb.Spelling) *pb.Word {
 	word := &pb.Word{Spelling: spelling, Confidence: float32(probabilityOf(spelling.GetConfidence()))}
 	letters := keyOf(spelling.GetLetters())
 	if !spelling.GetFinal() || letters == "" || len(letters) > longestKey {
@@ -65,16 +67,16 @@ func (r *resolver) resolve(spelling *pb.Spelling) *pb.Word {
 	text, probability := w.verdict()
 	word.Text, word.Alternatives = text, w.runnersUp(text)
 	if keyOf(text) != letters {
-		word.Confidence = min(word.GetConfidence(), float32(max(probability, goodEnough)))
+		word.Confidence = min(word.GetConfidence(), float32(max(probability, confidence.Showable)))
 	}
 	if built, found := letterBuilt(letters); found && !w.candidates[0].supported {
 		word.Text, word.Confidence = built, float32(probabilityOf(spelling.GetConfidence()))
-		if len(compacted(letters)) == 1 {
+		if DistinctLetters(letters) == 1 {
 			word.Confidence *= tappedShare
 		}
 		return word
 	}
-	if word.GetConfidence() >= goodEnough {
+	if word.GetConfidence() >= confidence.Showable {
 		// Every likely meaning is remembered, so that one wrong choice does not feed on itself.
 		for _, c := range w.candidates {
 			if c.probability >= leastRemembered && !w.isDelicateText(c.text) {
@@ -135,7 +137,7 @@ func (w *weighing) verdict() (text string, probability float64) {
 func (w *weighing) runnersUp(chosen string) (texts []string) {
 	likeliestFirst := func(a, b *candidate) int { return cmp.Compare(b.prior*b.fit, a.prior*a.fit) }
 	for _, c := range slices.SortedStableFunc(slices.Values(w.candidates), likeliestFirst) {
-		if len(texts) < mostRunnersUp && c.known && c.fit > 0 && c.text != chosen && !w.isDelicateText(c.text) {
+		if len(texts) < maxRunnersUp && c.known && c.fit > 0 && c.text != chosen && !w.isDelicateText(c.text) {
 			texts = append(texts, c.text)
 		}
 	}

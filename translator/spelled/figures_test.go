@@ -1,4 +1,4 @@
-package translator
+package spelled
 
 import (
 	"flag"
@@ -21,7 +21,7 @@ var (
 	figures   = flag.Bool("figures", false, "measure the resolver on Auslan-Daily's fingerspelled words")
 	splits    = flag.String("splits", "dev,test", "the parts of the sheet to count; tune on train")
 	draws     = flag.Uint64("draws", 10, "how many times each word is misread")
-	confusion = flag.String("confusion", filepath.Join("..", "models", "fingerspelling", "confusion.json"), "the recogniser's errors")
+	confusion = flag.String("confusion", filepath.Join("..", "..", "models", "fingerspelling", "confusion.json"), "the recogniser's errors")
 	mistakes  = flag.Bool("mistakes", false, "list the words that the full context gets wrong")
 )
 
@@ -65,25 +65,25 @@ func TestFigures(t *testing.T) {
 
 	for draw := range *draws {
 		random := rand.New(rand.NewPCG(draw, 0))
-		var bySpellings, bySentences *Translator
+		var bySpellings, bySentences *Resolver
 		heard := 0
 		for i, word := range words {
 			if i == 0 || word.episode != words[i-1].episode {
-				bySpellings, bySentences, heard = New(lexicon, Options{}), New(lexicon, Options{}), 0
+				bySpellings, bySentences, heard = NewResolver(lexicon, nil), NewResolver(lexicon, nil), 0
 			}
 			// Never the word's own clip, whose subtitle gives it away.
 			for ; heard < word.clip; heard++ {
-				bySentences.Recall(time.Duration(heard)*clipLength, subtitles[fmt.Sprintf("%s_%d", word.episode, heard)])
+				bySentences.Hear(time.Duration(heard)*clipLength, subtitles[fmt.Sprintf("%s_%d", word.episode, heard)])
 			}
 			spelling := errors.read(word, random)
 			outcomes := [4]*pb.Word{
 				{Text: spelling.GetLetters(), Spelling: spelling}, nil,
-				bySpellings.resolver.resolve(spelling), bySentences.resolver.resolve(spelling),
+				bySpellings.Resolve(spelling), bySentences.Resolve(spelling),
 			}
 			if !slices.Contains(counted, word.split) {
 				continue
 			}
-			outcomes[1] = newResolver(lexicon, nil).resolve(spelling)
+			outcomes[1] = NewResolver(lexicon, nil).Resolve(spelling)
 			for s, outcome := range outcomes {
 				right := tallies["all words"][s].add(word.letters, outcome)
 				if strings.HasPrefix(word.episode, "video") {
@@ -118,7 +118,7 @@ func printUnlistedNames(t *testing.T, data string, lexicon *Lexicon) {
 				continue
 			}
 			unlisted++
-			if shown := newResolver(lexicon, nil).resolve(clearly(keyOf(name))).GetText(); keyOf(shown) != keyOf(name) {
+			if shown := NewResolver(lexicon, nil).Resolve(clearly(keyOf(name))).GetText(); keyOf(shown) != keyOf(name) {
 				changed++
 				if *mistakes {
 					fmt.Printf("%s shown as %q\n", keyOf(name), shown)

@@ -1,4 +1,4 @@
-package translator
+package spelled
 
 import (
 	"math"
@@ -24,7 +24,7 @@ type candidate struct {
 
 // A weighing gathers the candidates for one spelling. The letters as read come first.
 type weighing struct {
-	*resolver
+	*Resolver
 	terms      *trie
 	read       *evidence
 	table      table
@@ -34,9 +34,9 @@ type weighing struct {
 	byKey      map[string]*candidate
 }
 
-func (r *resolver) weigh(spelling *pb.Spelling, letters string) *weighing {
+func (r *Resolver) weigh(spelling *pb.Spelling, letters string) *weighing {
 	w := &weighing{
-		resolver: r, terms: r.glossary.terms(), read: newEvidence(spelling, letters), letters: letters,
+		Resolver: r, terms: r.glossary.terms(), read: newEvidence(spelling, letters), letters: letters,
 		remembered: map[string]recollection{}, byKey: map[string]*candidate{},
 	}
 	w.table = w.read.newTable()

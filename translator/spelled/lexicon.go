@@ -1,4 +1,4 @@
-package translator
+package spelled
 
 import (
 	"fmt"
@@ -140,4 +140,10 @@ func capitalised(name string) string {
 		return name
 	}
 	return strings.ToUpper(name[:1]) + name[1:]
+}
+
+// IsFamilyName reports whether the word list has a text as a family name.
+func (l *Lexicon) IsFamilyName(text string) bool {
+	listed, _ := l.words.find(keyOf(text))
+	return listed.kinds&familyName != 0
 }

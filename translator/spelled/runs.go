@@ -1,32 +1,33 @@
-package translator
+package spelled
 
 import (
 	"time"
 
 	"google.golang.org/protobuf/proto"
 
+	"signwire/internal/confidence"
 	pb "signwire/proto/signwire/v1"
 )
 
 // Lone letters this close together are one word.
 const letterGap = time.Second
 
-// runs joins the lone letters of a careful speller, whose hands drop after each, into one spelling.
-type runs struct {
+// Runs joins the lone letters of a careful speller, whose hands drop after each, into one spelling.
+type Runs struct {
 	open *pb.Spelling // not final; nil between runs
 }
 
-// take gives the spellings that stand for one of fsdetect's.
-func (r *runs) take(spelling *pb.Spelling) []*pb.Spelling {
+// Take gives the spellings that stand for one of fsdetect's.
+func (r *Runs) Take(spelling *pb.Spelling) []*pb.Spelling {
 	if !spelling.GetFinal() || spelling.GetLetters() == "" {
 		return []*pb.Spelling{spelling}
 	}
-	lone, sure := len(spelling.GetLetters()) == 1, spelling.GetConfidence() >= goodEnough
+	lone, sure := len(spelling.GetLetters()) == 1, spelling.GetConfidence() >= confidence.Showable
 	var out []*pb.Spelling
 	if !lone || len(r.open.GetLattice()) >= longestKey {
-		out = r.end()
+		out = r.End()
 	} else {
-		out = r.endBefore(spelling.GetStart().AsDuration())
+		out = r.EndBefore(spelling.GetStart().AsDuration())
 	}
 	switch {
 	case lone && sure && r.open == nil:
@@ -58,15 +59,16 @@ func latticeOf(lone *pb.Spelling) []*pb.LetterSlot {
 	return []*pb.LetterSlot{{Choices: []*pb.Alternative{{Letters: lone.GetLetters(), Probability: 1}}}}
 }
 
-// endBefore ends the run if a letter that starts at a time would be too late to join it.
-func (r *runs) endBefore(at time.Duration) []*pb.Spelling {
+// EndBefore ends the run if a letter that starts at a time would be too late to join it.
+func (r *Runs) EndBefore(at time.Duration) []*pb.Spelling {
 	if at-r.open.GetEnd().AsDuration() < letterGap {
 		return nil
 	}
-	return r.end()
+	return r.End()
 }
 
-func (r *runs) end() []*pb.Spelling {
+// End ends the run, if there is one.
+func (r *Runs) End() []*pb.Spelling {
 	run := r.open
 	if run == nil {
 		return nil
@@ -75,8 +77,8 @@ func (r *runs) end() []*pb.Spelling {
 	return []*pb.Spelling{run}
 }
 
-// holdBack keeps a sentence open while a run in it may still grow.
-func (r *runs) holdBack(readUntil time.Duration) time.Duration {
+// HoldBack keeps a sentence open while a run in it may still grow.
+func (r *Runs) HoldBack(readUntil time.Duration) time.Duration {
 	if r.open == nil {
 		return readUntil
 	}

@@ -1,4 +1,4 @@
-package translator
+package spelled
 
 import (
 	"slices"
@@ -47,4 +47,26 @@ func (l *Lexicon) harmlessStart(key string) string {
 		key = key[:len(key)-1]
 	}
 	return key
+}
+
+// IsDelicate reports whether it would do harm to show a text that was not meant.
+func (l *Lexicon) IsDelicate(text string) bool {
+	return l.Swears(text) || l != nil && slices.ContainsFunc(keysOf(text), l.isDelicate)
+}
+
+// Swears reports whether a text holds a swear word or a slur. A nil lexicon knows only the commonest.
+func (l *Lexicon) Swears(text string) bool {
+	if l == nil {
+		l = &Lexicon{words: newTrie(nil)}
+	}
+	// Half of a compound is read as a word too.
+	return slices.ContainsFunc(slices.Concat(keysOf(text), keysOf(strings.ReplaceAll(text, "-", " "))), l.isOffensive)
+}
+
+func keysOf(text string) []string {
+	keys := wordsOf(text)
+	for i, word := range keys {
+		keys[i] = keyOf(word)
+	}
+	return keys
 }

@@ -1,4 +1,4 @@
-package translator
+package spelled
 
 import (
 	"os"
@@ -76,7 +76,7 @@ func TestAFaultyGlossaryIsRefusedWithItsCause(t *testing.T) {
 
 func TestAGlossaryFollowsItsFileAndOutlivesAFault(t *testing.T) {
 	glossary := glossaryOf(t, "GWS = Giants")
-	translator := New(realLexicon(t), Options{Glossary: glossary})
+	resolver := NewResolver(realLexicon(t), glossary)
 	expect := func(wantChanged bool, wantErr, wantText string) {
 		t.Helper()
 		changed, err := glossary.Reload()
@@ -86,7 +86,7 @@ func TestAGlossaryFollowsItsFileAndOutlivesAFault(t *testing.T) {
 			require.ErrorContains(t, err, wantErr)
 		}
 		require.Equal(t, wantChanged, changed)
-		require.Equal(t, wantText, resolved(translator, clearly("GWS")).GetText())
+		require.Equal(t, wantText, resolver.Resolve(clearly("GWS")).GetText())
 	}
 	save := func(text string) { require.NoError(t, os.WriteFile(glossary.path, []byte(text), 0o600)) }
 
@@ -123,10 +123,10 @@ func TestTheOperatorsTermsJoinThoseOfTheFile(t *testing.T) {
 	glossary := glossaryOf(t, "GWS = Giants\nMaguire")
 	require.NoError(t, glossary.SetAdded([]string{"GWS = Greater Western Sydney", "Dick"}))
 	require.ErrorContains(t, glossary.SetAdded([]string{"Perth", "?!"}), "cannot be fingerspelled")
-	translator := New(realLexicon(t), Options{Glossary: glossary})
+	resolver := NewResolver(realLexicon(t), glossary)
 	for letters, want := range map[string]string{"GWS": "Greater Western Sydney", "MAGUIRE": "Maguire", "DICK": "Dick"} {
-		require.Equal(t, want, resolved(translator, clearly(letters)).GetText())
+		require.Equal(t, want, resolver.Resolve(clearly(letters)).GetText())
 	}
 	require.NoError(t, glossary.SetAdded(nil))
-	require.Empty(t, resolved(translator, clearly("DICK")).GetText())
+	require.Empty(t, resolver.Resolve(clearly("DICK")).GetText())
 }

@@ -1,0 +1,42 @@
+package spelled
+
+import "time"
+
+// See takes the phrases in the picture at a media time.
+func (r *Resolver) See(at time.Duration, phrases []string) { r.context.see(at, phrases) }
+
+// Hear takes words that were captioned at a media time.
+func (r *Resolver) Hear(at time.Duration, text string) { r.context.said.noteText(at, text) }
+
+// ForgetHeard forgets what was captioned or spelled, and keeps the scene.
+func (r *Resolver) ForgetHeard() {
+	r.context.said.words = nil
+	r.context.spelled.words = nil
+}
+
+// ForgetStory forgets the scene too.
+func (r *Resolver) ForgetStory() { r.context = newStoryContext() }
+
+// InGlossary says that the channel's glossary lists a text.
+func (r *Resolver) InGlossary(text string) bool {
+	_, listed := r.glossary.terms().find(keyOf(text))
+	return listed
+}
+
+// Recent returns a function that says whether the picture has lately shown a text, and whether it was lately captioned.
+// The function is quick, and knows nothing of what comes after this call.
+func (r *Resolver) Recent() func(text string) (seen, heard bool) {
+	scene, said := r.context.scene.keys(), r.context.said.keys()
+	return func(text string) (seen, heard bool) {
+		key := keyOf(text)
+		return scene[key], said[key]
+	}
+}
+
+func (m *memory) keys() map[string]bool {
+	keys := make(map[string]bool, len(m.words))
+	for _, word := range m.words {
+		keys[word.key] = true
+	}
+	return keys
+}
