@@ -60,7 +60,7 @@ func Run(ctx context.Context, w stage.Wiring, air *web.Channel, tracer telemetry
 	w.Metrics.Queue(ctx, w.Bus.Name(), "delay_bytes", delayLineBytes, line.size)
 	r := &replica{wiring: w, air: air, line: line, notices: notices, started: time.Now()}
 
-	running.Go(func() { air.Trail.Run(ctx, tracer, w.Log) })
+	running.Go(func() { air.Latency.Run(ctx, tracer, w.Log) })
 	running.Go(func() { line.run(ctx) })
 	running.Go(func() { notices.run(ctx, statuses, line) })
 	running.Go(func() { r.relay(ctx, airings) })

@@ -57,7 +57,7 @@ func (r *replica) tellViewers(delivery bus.Delivery[*pb.Airing], inStep bool) {
 	airing := delivery.Message
 	onAir, recap := airing.GetOnAir(), airing.GetRecap()
 	for _, cue := range onAir.GetCues() {
-		r.air.Trail.Sent(cue, delivery.Received, r.air.Now())
+		r.air.Latency.Sent(cue, delivery.Received, r.air.Now())
 		if inStep && recap == nil {
 			r.air.Cue(cue)
 		}

@@ -74,7 +74,7 @@ func newStep() pendingStep {
 func newGating(w stage.Wiring, r *replica, lexicon *translator.Lexicon) *gating {
 	g := &gating{
 		wiring: w, replica: r, status: w.Reporter(pipeline.Captioner), next: newStep(),
-		stamper: w.Metrics.Stamper(w.Bus.Name(), pipeline.Captioner), desk: w.Metrics.Stamper(w.Bus.Name(), telemetry.StageDesk),
+		stamper: w.Metrics.Stamper(w.Bus.Name(), pipeline.Captioner), desk: w.Metrics.Stamper(w.Bus.Name(), pipeline.Desk),
 		record: w.Bus.Publisher(bus.Cue), log: w.Bus.Publisher(bus.Log), airings: w.Bus.Publisher(bus.Airing),
 	}
 	g.swears = func(text string) bool { return lexicon.Swears(text) && !g.added.Has(text) }
@@ -172,7 +172,7 @@ func (g *gating) sentence(sentence *pb.Sentence, received time.Time, live time.D
 		return
 	}
 	sentence.Header = g.stamper.Follow(sentence.GetHeader(), received, time.Now())
-	g.replica.air.Trail.Sentence(sentence)
+	g.replica.air.Latency.Sentence(sentence)
 	g.gate.Sentence(sentence)
 	if g.next.fresh = sentence.Header; sentence.GetFinal() {
 		g.next.finals++
@@ -190,7 +190,7 @@ func (g *gating) sentence(sentence *pb.Sentence, received time.Time, live time.D
 }
 
 func (g *gating) resolution(resolution *pb.Resolution) {
-	g.replica.air.Trail.Resolution(resolution)
+	g.replica.air.Latency.Resolution(resolution)
 	airing := g.next.airing
 	airing.Stamps = resolution.GetHeader().GetStamps()
 	if scene := resolution.GetScene(); scene != nil {

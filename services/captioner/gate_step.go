@@ -98,7 +98,7 @@ func (g *gating) store(ctx context.Context, cues []*pb.Cue, actions []*pb.Action
 func (g *gating) send(step pendingStep, output captioner.Output, clock captioner.Clock) {
 	airing := step.airing
 	for _, cue := range airing.OnAir.Cues {
-		g.replica.air.Trail.Stored(cue)
+		g.replica.air.Latency.Stored(cue)
 	}
 	for range output.Skipped {
 		g.wiring.Dropped(bus.Cue, "reading_speed")
@@ -145,7 +145,7 @@ func (g *gating) complete(cue *pb.Cue, fresh, frame *pb.Header) {
 	// The time of day keeps serials growing past those of partials, which no checkpoint holds.
 	g.serial = max(g.serial+1, uint64(now.UnixMicro()))
 	cue.Serial, cue.Header.Channel = g.serial, g.wiring.Bus.Name()
-	g.replica.air.Trail.Made(cue)
+	g.replica.air.Latency.Made(cue)
 }
 
 func deskSentenceOf(entry captioner.Entry) *pb.DeskSentence {

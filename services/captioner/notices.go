@@ -37,12 +37,22 @@ type noticing struct {
 	stamps      map[string]*pb.Stamp
 }
 
-func newNoticing(w stage.Wiring, air *web.Channel) *noticing {
-	stages := []captioner.Stage{
-		{Name: pipeline.Tracker}, {Name: pipeline.Translator}, {Name: pipeline.Captioner, Silence: longestGateSilence},
-		{Name: pipeline.Fsdetect, Gives: []pb.Ability{pb.Ability_ABILITY_FINGERSPELLING}},
-		{Name: pipeline.Scene, Gives: []pb.Ability{pb.Ability_ABILITY_TEXT, pb.Ability_ABILITY_DESCRIPTIONS}, Optional: true},
+// monitoredStages leaves ingest out, since the picture itself shows whether that works.
+func monitoredStages() (stages []captioner.Stage) {
+	for _, each := range pipeline.Stages() {
+		monitored := captioner.Stage{Name: each.Name, Gives: each.Abilities, Optional: each.Optional}
+		if each.Name == pipeline.Captioner {
+			monitored.Silence = longestGateSilence
+		}
+		if each.Name != pipeline.Ingest {
+			stages = append(stages, monitored)
+		}
 	}
+	return stages
+}
+
+func newNoticing(w stage.Wiring, air *web.Channel) *noticing {
+	stages := monitoredStages()
 	return &noticing{
 		wiring: w, air: air, onAir: captioner.NewMonitor(stages...), live: captioner.NewMonitor(stages...),
 		statuses: map[string]bus.Delivery[*pb.Status]{}, stamps: map[string]*pb.Stamp{},
@@ -158,8 +168,10 @@ func (n *noticing) passed(stamps []*pb.Stamp) {
 	}
 }
 
+// reportedStages are those that the console lists. The composer has a line of its own, after the translator.
 func reportedStages() []string {
-	return []string{pipeline.Ingest, pipeline.Tracker, pipeline.Fsdetect, pipeline.Scene, pipeline.Translator, pipeline.Composer, pipeline.Captioner}
+	names := pipeline.Names()
+	return slices.Insert(names, slices.Index(names, pipeline.Translator)+1, pipeline.Composer)
 }
 
 func (n *noticing) tellState(now time.Time) {
@@ -180,7 +192,7 @@ func (n *noticing) tellStages(now time.Time) {
 		if now.Sub(last.Received) <= longestSilence {
 			report.Status = last.Message
 		}
-		if heard || name != pipeline.Scene && name != pipeline.Composer {
+		if heard || !pipeline.Find(name).Optional && name != pipeline.Composer {
 			reports = append(reports, report)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"signwire/internal/inference"
 	"signwire/services/packs"
 	"signwire/services/settings"
-	"signwire/services/translation"
+	"signwire/services/translator/translation"
 	"signwire/translator"
 	"signwire/translator/dictionary"
 	"signwire/translator/sign"

@@ -15,11 +15,12 @@ import (
 
 	"signwire/internal/secret"
 	"signwire/services/live"
+	"signwire/services/pipeline"
 	"signwire/services/settings"
 )
 
 func TestTheManualListsEveryFlagOfRunAndServe(t *testing.T) {
-	application := kong.Must(&root{}, kong.Vars{"version": ""}).Model
+	application := kong.Must(&root{}, kong.Vars{"stages": pipeline.Tracker, "version": ""}).Model
 	want := []string{" " + operatorTokenVariable, " " + viewerTokenVariable, " " + secret.KeyVariable}
 	for _, command := range application.Children {
 		if command.Name != "run" && command.Name != "serve" {
@@ -45,7 +46,7 @@ func TestFleetFlagsOverrideTheFileEvenWithZero(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, []byte("replica: one\ncapacity: 4\nnats_replicas: 3\ndrain: 5s\ntrusted_proxies: [10.0.0.0/8]\n"), 0o600))
 	read := func(arguments ...string) (live.Config, error) {
 		var commands root
-		_, err := kong.Must(&commands, kong.Vars{"version": ""}).Parse(append([]string{"serve", "tracker"}, arguments...))
+		_, err := kong.Must(&commands, kong.Vars{"stages": pipeline.Tracker, "version": ""}).Parse(append([]string{"serve", "tracker"}, arguments...))
 		require.NoError(t, err)
 		return commands.Serve.config(&console{}, commands.Serve.Stage)
 	}

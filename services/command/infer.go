@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"signwire/internal/inference"
-	"signwire/services/translation"
+	"signwire/services/translator/translation"
 )
 
 // inferCommand lets an export hold the product's own runtime to what PyTorch computes.

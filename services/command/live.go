@@ -21,7 +21,7 @@ import (
 	"signwire/services/packs"
 	"signwire/services/pipeline"
 	"signwire/services/settings"
-	"signwire/services/translation"
+	"signwire/services/translator/translation"
 )
 
 const (

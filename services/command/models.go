@@ -15,7 +15,7 @@ import (
 	"signwire/internal/inference"
 	"signwire/services/packs"
 	"signwire/services/settings"
-	"signwire/services/translation"
+	"signwire/services/translator/translation"
 )
 
 // The stages load a pack before the captioner answers.

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
 	"signwire/internal/secret"
+	"signwire/services/pipeline"
 	"signwire/services/telemetry"
 )
 
@@ -62,7 +64,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		kong.Description("Live English captions for Auslan broadcasts."),
 		kong.Writers(stdout, stderr),
 		kong.Exit(func(int) { answered = true }),
-		kong.Vars{"version": telemetry.Version()},
+		kong.Vars{"version": telemetry.Version(), "stages": strings.Join(pipeline.Names(), ",")},
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
 	if len(args) == 0 {

@@ -19,7 +19,7 @@ type runCommand struct {
 
 // Run serves the file's channels, and SOURCE as the channel main, until ctx is done.
 func (c *runCommand) Run(ctx context.Context, out *console) error {
-	config, err := c.config(out, pipeline.Captioner, pipeline.Translator, pipeline.Fsdetect, pipeline.Tracker, pipeline.Scene, pipeline.Ingest)
+	config, err := c.config(out, pipeline.Names()...)
 	if err != nil {
 		return err
 	}

@@ -15,7 +15,7 @@ import (
 const defaultNATS = "nats://127.0.0.1:4222"
 
 type serveCommand struct {
-	Stage   string `arg:"" enum:"ingest,tracker,fsdetect,scene,translator,captioner" help:"One of ${enum}."`
+	Stage   string `arg:"" enum:"${stages}" help:"One of ${enum}."`
 	Channel string `env:"SIGNWIRE_CHANNEL" placeholder:"NAME" help:"Work on this channel alone (default: on the file's, or else main, and on those that the API adds)."`
 	Source  string `env:"SIGNWIRE_SOURCE" placeholder:"SOURCE" help:"For ingest: an RTSP address, or a video file to play in a loop."`
 	liveFlags

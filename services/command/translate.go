@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"os"
 
-	"signwire/services/translation"
+	"signwire/services/translator/translation"
 	"signwire/translator/english"
 )
 

@@ -17,9 +17,6 @@ import (
 
 const restartPause = 2 * time.Second
 
-// stageFunc runs one stage on one channel until ctx is done.
-type stageFunc = func(context.Context, stage.Wiring) error
-
 func usualReplica() string {
 	host, _ := os.Hostname() // The random part will do without it.
 	return strings.TrimPrefix(host+"-"+strings.ToLower(rand.Text()[:5]), "-")
@@ -28,57 +25,54 @@ func usualReplica() string {
 func (p *process) keeper(name string) *lease.Keeper {
 	p.metrics.Capacity(name, p.config.Capacity)
 	return lease.NewKeeper(p.bus, lease.Options{
-		Stage: name, Replica: p.config.Replica, Capacity: p.config.Capacity, Vital: name == pipeline.Ingest, Gauges: p.metrics,
+		Stage: name, Replica: p.config.Replica, Capacity: p.config.Capacity, Vital: pipeline.Find(name).Vital, Gauges: p.metrics,
 	}, p.log)
 }
 
-// plain is the role of a stage that has only to be run under its lease.
-func (p *process) plain(name string, basis func(registry.Channel) any, run func(context.Context, stage.Wiring, registry.Channel) error) role {
-	return p.standing(name, basis, func(c registry.Channel) (_, _ stageFunc) {
-		return func(ctx context.Context, w stage.Wiring) error { return run(ctx, w, c) }, nil
-	})
+// runner is the [stage.Runner] of one stage on one channel.
+type runner struct {
+	name   string
+	wiring stage.Wiring
+	keeper *lease.Keeper
 }
 
-// standing is the role of a stage that also has something to do, under no lease, in the replica that is next in line.
-func (p *process) standing(name string, basis func(registry.Channel) any, begin func(registry.Channel) (run, standBy stageFunc)) role {
-	return role{name: name, basis: basis, begin: func(c registry.Channel) work {
-		return work{run: func(ctx context.Context) {
-			run, standBy := begin(c)
-			job := p.job(c.Name, name, run)
-			if standBy != nil {
-				job.StandBy = func(ctx context.Context) { p.persist(ctx, p.wiring(c.Name), name, standBy) }
-			}
-			p.keepers[name].Serve(ctx, job)
-		}}
+// role plays a service under a stage's name.
+func (p *process) role(name string, service stage.Service) role {
+	return role{name: name, basis: service.Basis, begin: func(c registry.Channel) stage.Work {
+		part, _ := p.bus.Channel(c.Name) // The registry holds no name that fails.
+		wiring := stage.Wiring{Bus: part, Metrics: p.metrics, Health: p.site.Health, Log: p.log}
+		return service.Begin(c, runner{name: name, wiring: wiring, keeper: p.keepers[name]})
 	}}
 }
 
-// leased runs a stage whenever this replica has its lease on a channel, until ctx is done.
-func (p *process) leased(ctx context.Context, channel, name string, run stageFunc) {
-	p.keepers[name].Serve(ctx, p.job(channel, name, run))
-}
+func (r runner) Wiring() stage.Wiring { return r.wiring }
 
-func (p *process) job(channel, name string, run stageFunc) lease.Job {
-	w := p.wiring(channel)
-	return lease.Job{
-		Channel: w.Bus,
-		// Ingest's successor is standing by, and the scene has nothing under way that a viewer would miss.
-		Finishes: name != pipeline.Ingest && name != pipeline.Scene,
+func (r runner) Always(ctx context.Context, run stage.Func) { persist(ctx, r.wiring, r.name, run) }
+
+func (r runner) Leased(ctx context.Context, run, standBy stage.Func) {
+	forget := func() { r.wiring.Health.Forget(r.wiring.Bus.Name(), r.name) }
+	job := lease.Job{
+		Channel:  r.wiring.Bus,
+		Finishes: pipeline.Find(r.name).Finishes,
 		Run: func(ctx context.Context, leased bus.Channel) {
-			defer p.site.Health.Forget(channel, name)
-			w := w
+			defer forget()
+			w := r.wiring
 			w.Bus = leased
-			p.persist(ctx, w, name, run)
+			persist(ctx, w, r.name, run)
 		},
 		Unowned: func(ctx context.Context, cause error) {
-			defer p.site.Health.Forget(channel, name)
-			stage.Await(ctx, w, name, func() error { return cause })
+			defer forget()
+			stage.Await(ctx, r.wiring, r.name, func() error { return cause })
 		},
 	}
+	if standBy != nil {
+		job.StandBy = func(ctx context.Context) { r.Always(ctx, standBy) }
+	}
+	r.keeper.Serve(ctx, job)
 }
 
 // persist starts a stage again whenever it fails, until ctx is done or its lease is to be handed over.
-func (p *process) persist(ctx context.Context, w stage.Wiring, name string, run stageFunc) {
+func persist(ctx context.Context, w stage.Wiring, name string, run stage.Func) {
 	for ctx.Err() == nil {
 		attempt, cancel := context.WithCancel(ctx)
 		err := run(attempt, w)
@@ -90,7 +84,7 @@ func (p *process) persist(ctx context.Context, w stage.Wiring, name string, run 
 			return
 		default:
 		}
-		p.log.Warn("the stage has stopped, and will start again", "channel", w.Bus.Name(), "stage", name, "error", err)
+		w.Log.Warn("the stage has stopped, and will start again", "channel", w.Bus.Name(), "stage", name, "error", err)
 		select {
 		case <-time.After(restartPause):
 		case <-w.Bus.Leaving():

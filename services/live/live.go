@@ -19,18 +19,19 @@ import (
 	"signwire/services/fleet/lease"
 	"signwire/services/fleet/registry"
 	"signwire/services/health"
+	"signwire/services/ingest"
 	"signwire/services/packs"
 	"signwire/services/pipeline"
 	"signwire/services/settings"
 	"signwire/services/stage"
 	"signwire/services/telemetry"
-	"signwire/services/translation"
+	"signwire/services/translator/translation"
 	"signwire/services/web"
 )
 
 // Config says what a process does. A stage ignores the settings of the others.
 type Config struct {
-	// By their names in package pipeline.
+	// By their names in package pipeline, and in its order.
 	Stages []string
 	registry.Declared
 	// The addresses of the NATS servers. Empty embeds one.
@@ -87,7 +88,7 @@ type Started struct {
 // all of them have stopped.
 func Run(ctx context.Context, config Config, log *slog.Logger) (err error) {
 	config.Replica = cmp.Or(config.Replica, usualReplica())
-	p := &process{config: config, log: log, metrics: telemetry.NewMetrics(), keepers: map[string]*lease.Keeper{}, shelves: map[string]shelf{}}
+	p := &process{config: config, log: log, metrics: telemetry.NewMetrics(), keepers: map[string]*lease.Keeper{}, caches: map[string]stage.ModelCache{}}
 	p.metrics.SetReplica(config.Replica)
 	defer func() { err = errors.Join(err, p.close()) }()
 	ctx, stop := context.WithCancel(ctx)
@@ -100,19 +101,13 @@ func Run(ctx context.Context, config Config, log *slog.Logger) (err error) {
 	}
 	declared := config.Declared
 	declared.ServesViewers = !p.site.OperationsOnly
-	if declared.Keys, err = p.keys(); err != nil {
+	declared.Keys, err = p.keys()
+	if err != nil {
 		return err
 	}
-	var roles []role
-	for _, name := range config.Stages {
-		role, err := p.prepare(ctx, name)
-		if err != nil {
-			return err
-		}
-		roles, p.keepers[name] = append(roles, role), p.keeper(name)
-	}
-	if !p.site.OperationsOnly {
-		roles = append(roles, p.pushedIngest())
+	roles, err := p.openStages(ctx)
+	if err != nil {
+		return err
 	}
 
 	group, ctx := errgroup.WithContext(ctx)
@@ -124,7 +119,7 @@ func Run(ctx context.Context, config Config, log *slog.Logger) (err error) {
 	for _, keeper := range p.keepers {
 		group.Go(func() error { return keeper.Run(keeping) })
 	}
-	for name, models := range p.shelves {
+	for name, models := range p.caches {
 		group.Go(func() error { return p.serveTrials(ctx, name, models) })
 	}
 	list.Read(ctx)
@@ -135,7 +130,7 @@ func Run(ctx context.Context, config Config, log *slog.Logger) (err error) {
 		return nil
 	})
 	group.Go(func() error { return p.site.Serve(ctx, p.listener, log) })
-	group.Go(func() error { return p.site.Census.Run(ctx, !p.site.OperationsOnly) })
+	group.Go(func() error { return p.site.Fleet.Run(ctx, !p.site.OperationsOnly) })
 	close(running)
 	config.Started(started)
 	return group.Wait()
@@ -149,10 +144,10 @@ type process struct {
 	listener net.Listener
 	bus      *bus.Bus
 	keepers  map[string]*lease.Keeper
-	shelves  map[string]shelf
+	caches   map[string]stage.ModelCache
 	site     web.Site
 	runtime  *inference.Runtime
-	words    *translation.Shared
+	shared   *translation.Shared
 	closers  []func() error
 }
 
@@ -172,7 +167,7 @@ func (p *process) open() (started Started, err error) {
 	p.closers = append(p.closers, p.bus.Close)
 	p.metrics.Connection(p.bus.Err)
 	p.site.TryPack = p.tryPack
-	p.site.Peers, p.site.Census = p.bus, fleetstatus.New(p.bus, p.metrics, p.config.Stages, time.Now)
+	p.site.Peers, p.site.Fleet = p.bus, fleetstatus.New(p.bus, p.metrics, p.config.Stages, time.Now)
 	if err := p.bus.Err(); err != nil {
 		p.log.Warn("waiting for NATS", "error", err)
 	}
@@ -185,15 +180,36 @@ func (p *process) open() (started Started, err error) {
 	return started, err
 }
 
-func (p *process) wiring(channel string) stage.Wiring {
-	part, _ := p.bus.Channel(channel) // The list holds no name that fails.
-	return stage.Wiring{Bus: part, Metrics: p.metrics, Health: p.site.Health, Log: p.log}
+// openStages goes against the flow, so that each stage is listening before the one that feeds it starts.
+func (p *process) openStages(ctx context.Context) (roles []role, err error) {
+	for _, name := range slices.Backward(p.config.Stages) {
+		service, err := p.openService(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if service.Close != nil {
+			p.closers = append(p.closers, service.Close)
+		}
+		if service.Models != nil {
+			// Only the pack that the flags name stops the process. A channel whose own pack is unfit is down until it is mended.
+			if err := service.Models.Try(p.config.Defaults.Pack); err != nil {
+				return nil, err
+			}
+			p.caches[name] = service.Models
+		}
+		p.keepers[name] = p.keeper(name)
+		roles = append(roles, p.role(name, service))
+	}
+	if !p.site.OperationsOnly {
+		roles = append(roles, p.role("whip", ingest.OpenPushed()))
+	}
+	return roles, nil
 }
 
 func (p *process) forget(channel string) {
 	p.site.Health.Forget(channel)
 	p.metrics.Forget(channel)
-	for _, models := range p.shelves {
+	for _, models := range p.caches {
 		models.Forget(channel)
 	}
 }

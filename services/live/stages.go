@@ -2,174 +2,85 @@ package live
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
+	"net"
+	"net/netip"
 
-	"signwire/fsdetect"
-	"signwire/ingest"
+	"signwire/captioner/whep"
 	"signwire/internal/inference"
-	"signwire/services/fleet/registry"
-	fsdetectservice "signwire/services/fsdetect"
-	ingestservice "signwire/services/ingest"
-	"signwire/services/packs"
+	"signwire/services/captioner"
+	"signwire/services/fsdetect"
+	"signwire/services/ingest"
 	"signwire/services/pipeline"
-	sceneservice "signwire/services/scene"
-	"signwire/services/settings"
+	"signwire/services/scene"
 	"signwire/services/stage"
-	trackerservice "signwire/services/tracker"
-	"signwire/services/translation"
-	translatorservice "signwire/services/translator"
-	"signwire/tracker"
-	"signwire/translator/scene"
+	"signwire/services/telemetry"
+	"signwire/services/tracker"
+	"signwire/services/translator"
+	"signwire/services/translator/translation"
 )
 
-// prepare loads what a stage shares between channels, so that what it cannot do without stops the process before anything starts.
-func (p *process) prepare(ctx context.Context, name string) (role, error) {
-	if name == pipeline.Ingest {
-		return p.ingest(), nil
-	}
-	if name == pipeline.Captioner {
-		return p.captioner(ctx)
+const maxViewers = 1000
+
+// openService gives a stage's service what it needs of the process.
+func (p *process) openService(ctx context.Context, name string) (stage.Service, error) {
+	switch name {
+	case pipeline.Ingest:
+		return ingest.Open(p.config.Authorities), nil
+	case pipeline.Captioner:
+		return p.openCaptioner(ctx)
 	}
 	if err := p.openRuntime(); err != nil {
-		return role{}, err
+		return stage.Service{}, err
 	}
 	switch name {
 	case pipeline.Tracker:
-		return p.tracker()
+		return tracker.Open(p.runtime)
 	case pipeline.Fsdetect:
-		return p.fsdetect()
+		return fsdetect.Open(p.runtime, p.config.Packs), nil
 	case pipeline.Scene:
-		return p.scene(), nil
+		return scene.Open(p.runtime), nil
 	case pipeline.Translator:
-		return p.translator()
+		return translator.Open(translator.Config{
+			Runtime: p.runtime, Shared: p.words(p.runtime.Assets()), Packs: p.config.Packs, Declared: p.config.Declared, Settings: p.config.Translation,
+		})
 	}
-	return role{}, fmt.Errorf("there is no stage called %q", name)
+	return stage.Service{}, fmt.Errorf("there is no stage called %q", name)
 }
 
-func (p *process) ingest() role {
-	basis := func(c registry.Channel) any {
-		if c.Temporary {
-			return nil
-		}
-		return [...]any{c.Source, c.VideoStream}
+func (p *process) openCaptioner(ctx context.Context) (stage.Service, error) {
+	assets, err := inference.AssetsDir()
+	if err != nil {
+		return stage.Service{}, err
 	}
-	return p.standing(pipeline.Ingest, basis, func(c registry.Channel) (run, standBy stageFunc) {
-		ingester := ingestservice.NewIngester(func(ctx context.Context) (ingest.Source, error) {
-			if c.SourceErr != nil {
-				return nil, fmt.Errorf("the source that the API set cannot be read: %w", c.SourceErr)
-			}
-			if c.Source == "" {
-				return nil, errors.New("the channel has no source: give it one in the file or through the API")
-			}
-			return ingest.OpenStream(ctx, c.Source, c.VideoStream, p.config.Authorities)
-		}, c.TestSignal)
-		return ingester.Run, ingester.StandBy
+	lexicon, err := p.words(assets).Lexicon()
+	if err != nil {
+		return stage.Service{}, err
+	}
+	tracer, err := telemetry.NewTracer(ctx, p.metrics.Replica(), p.log)
+	if err != nil {
+		return stage.Service{}, err
+	}
+	p.closers = append(p.closers, func() error {
+		tracer.Close()
+		return nil
 	})
-}
-
-// pushedIngest runs beside the captioner that a WHIP session's packets arrive at, and so needs no lease.
-func (p *process) pushedIngest() role {
-	const name = "whip"
-	return role{name: name, basis: func(c registry.Channel) any { return c.Pushed }, begin: func(c registry.Channel) work {
-		return work{run: func(ctx context.Context) {
-			p.persist(ctx, p.wiring(c.Name), name, func(ctx context.Context, w stage.Wiring) error { return ingestservice.Run(ctx, w, c.Pushed, false) })
-		}}
-	}}
-}
-
-func (p *process) tracker() (role, error) {
-	loaded, err := tracker.LoadModels(p.runtime)
+	// Media is offered on the same addresses as the page, so that loopback stays loopback.
+	host := p.listener.Addr().(*net.TCPAddr).AddrPort().Addr().Unmap()
+	p.site.Media, err = whep.Listen(whep.Config{Listen: netip.AddrPortFrom(host, p.config.MediaPort), PublicIP: p.config.PublicIP, MostViewers: maxViewers})
 	if err != nil {
-		return role{}, err
+		return stage.Service{}, err
 	}
-	p.closers = append(p.closers, loaded.Close)
-	basis := func(c registry.Channel) any { return c.Region }
-	return p.plain(pipeline.Tracker, basis, func(ctx context.Context, w stage.Wiring, c registry.Channel) error {
-		return trackerservice.Run(ctx, w, loaded, tracker.Options{Region: c.Region.Box()})
-	}), nil
+	p.closers = append(p.closers, p.site.Media.Close)
+	return captioner.Open(&p.site, tracer, lexicon), nil
 }
 
-func (p *process) fsdetect() (role, error) {
-	shelf := packs.NewShelf(p.config.Packs, func(pack packs.Pack) (*fsdetect.Model, error) {
-		return fsdetect.LoadModel(p.runtime, pack.Files(packs.Fingerspelling))
-	}, packs.Fingerspelling)
-	basis := func(c registry.Channel) any { return c.Pack }
-	return p.plain(pipeline.Fsdetect, basis, func(ctx context.Context, w stage.Wiring, c registry.Channel) error {
-		model, found := awaitPack(ctx, &w, pipeline.Fsdetect, shelf, c)
-		if !found {
-			return nil
-		}
-		return fsdetectservice.Run(ctx, w, model)
-	}), p.shelve(pipeline.Fsdetect, shelf)
-}
-
-func (p *process) scene() role {
-	loaded := scene.NewModels(p.runtime)
-	basis := func(c registry.Channel) any {
-		if c.NoScene {
-			return nil
-		}
-		return true
+// words lets the translator and the captioner of one process share the word lists.
+func (p *process) words(assets string) *translation.Shared {
+	if p.shared == nil {
+		p.shared = translation.NewShared(assets, p.log)
 	}
-	return p.plain(pipeline.Scene, basis, func(ctx context.Context, w stage.Wiring, _ registry.Channel) error {
-		return sceneservice.Run(ctx, w, loaded)
-	})
-}
-
-func (p *process) translator() (role, error) {
-	words, err := p.openWords()
-	if err != nil {
-		return role{}, err
-	}
-	options, err := p.config.Translation(p.config.Defaults)
-	if err != nil {
-		return role{}, err
-	}
-	shelf := packs.NewShelf(p.config.Packs, func(pack packs.Pack) (*translation.Models, error) {
-		return words.LoadPack(p.runtime, pack, options.Translator)
-	}, packs.Signs, packs.Translation)
-	// A channel's own pack may be the one that can guess.
-	options.Guess = options.Guess && p.config.Defaults.Pack == "" && !slices.ContainsFunc(p.config.Channels, func(c settings.Channel) bool { return c.Pack != "" })
-	if _, err := words.Parts(p.runtime, &translation.Models{}, options); err != nil {
-		return role{}, err
-	}
-	// The last scene would outlive a scene stage that is switched off.
-	basis := func(c registry.Channel) any { return [...]any{c.Glossary, c.Dictionary, c.NoBSL, c.NoScene, c.Pack} }
-	return p.plain(pipeline.Translator, basis, func(ctx context.Context, w stage.Wiring, c registry.Channel) error {
-		own, found := awaitPack(ctx, &w, pipeline.Translator, shelf, c)
-		if !found {
-			return nil
-		}
-		var parts *translation.Parts
-		open := func() error {
-			options, err := p.config.Translation(c.Channel)
-			if err == nil {
-				parts, err = words.Parts(p.runtime, own, options)
-			}
-			if errors.Is(err, translation.ErrCannotGuess) {
-				p.log.Info("no words are guessed, because the pack has no video tokens that help", "channel", c.Name)
-				return nil
-			}
-			return err
-		}
-		if !stage.Await(ctx, w, pipeline.Translator, open) {
-			return nil
-		}
-		return translatorservice.Run(ctx, w, parts)
-	}), p.shelve(pipeline.Translator, shelf)
-}
-
-func (p *process) openWords() (*translation.Shared, error) {
-	if p.words == nil {
-		assets, err := inference.AssetsDir()
-		if err != nil {
-			return nil, err
-		}
-		p.words = translation.NewShared(assets, p.log)
-	}
-	return p.words, nil
+	return p.shared
 }
 
 func (p *process) openRuntime() error {
@@ -180,7 +91,8 @@ func (p *process) openRuntime() error {
 	if err != nil {
 		return err
 	}
-	if p.runtime, err = inference.Open(assets, p.config.Device, p.log); err != nil {
+	p.runtime, err = inference.Open(assets, p.config.Device, p.log)
+	if err != nil {
 		return err
 	}
 	p.closers = append(p.closers, p.runtime.Close)

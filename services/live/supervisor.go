@@ -6,26 +6,15 @@ import (
 
 	"signwire/services/fleet/registry"
 	"signwire/services/settings"
+	"signwire/services/stage"
 )
 
 // role is one stage, as a process plays it for every channel.
 type role struct {
 	name string
-	// basis returns the settings that the stage cannot change while it runs, as a value that == can compare, or
-	// nil if it is not to run on the channel.
+	// As in [stage.Service].
 	basis func(registry.Channel) any
-	// begin must not block.
-	begin func(registry.Channel) work
-}
-
-// work is one run of a stage on a channel.
-type work struct {
-	// Blocks until ctx is done. It is not called before the run that it replaces has returned.
-	run func(ctx context.Context)
-	// Optional, and must not block: takes settings that have changed, outside the basis.
-	update func(settings.Channel)
-	// Optional, and must not block: is called as the run is told to stop, after any successor has begun.
-	withdraw func()
+	begin func(registry.Channel) stage.Work
 }
 
 // supervisor keeps the stages in step with the channel list. It never waits for one, so a stage that is slow to
@@ -49,7 +38,7 @@ type supervised struct {
 }
 
 type task struct {
-	work
+	stage.Work
 	basis  any
 	cancel func()
 	done   <-chan struct{}
@@ -90,8 +79,8 @@ func (s *supervisor) follow(channel registry.Channel) {
 	for _, role := range s.roles {
 		old, basis := current.tasks[role.name], role.basis(channel)
 		if basis == old.basis {
-			if old.update != nil && channel.Channel != current.settings {
-				old.update(channel.Channel)
+			if old.Update != nil && channel.Channel != current.settings {
+				old.Update(channel.Channel)
 			}
 			continue
 		}
@@ -105,20 +94,20 @@ func (s *supervisor) follow(channel registry.Channel) {
 	current.settings = channel.Channel
 }
 
-func (s *supervisor) start(w work, basis any, after <-chan struct{}) *task {
+func (s *supervisor) start(w stage.Work, basis any, after <-chan struct{}) *task {
 	ctx, cancel := context.WithCancel(s.ctx)
 	done := make(chan struct{})
 	s.running.Go(func() {
 		defer close(done)
 		waitFor(after)
-		w.run(ctx)
+		w.Run(ctx)
 	})
-	return &task{work: w, basis: basis, cancel: cancel, done: done}
+	return &task{Work: w, basis: basis, cancel: cancel, done: done}
 }
 
 func (t *task) stop() {
-	if t.withdraw != nil {
-		t.withdraw()
+	if t.Withdraw != nil {
+		t.Withdraw()
 	}
 	if t.cancel != nil {
 		t.cancel()

@@ -12,6 +12,7 @@ import (
 
 	"signwire/services/fleet/registry"
 	"signwire/services/settings"
+	"signwire/services/stage"
 )
 
 func TestSupervisorTouchesOnlyWhatAChangeConcerns(t *testing.T) {
@@ -26,13 +27,14 @@ func TestSupervisorTouchesOnlyWhatAChangeConcerns(t *testing.T) {
 		// A run on the source "stuck" does not stop until it is freed.
 		free := make(chan struct{})
 		noting := func(name string, basis func(registry.Channel) any) role {
-			return role{name: name, basis: basis, begin: func(c registry.Channel) work {
+			return role{name: name, basis: basis, begin: func(c registry.Channel) stage.Work {
 				id := c.Name + " " + name
-				return work{
-					update: func(settings.Channel) { note("update " + id) },
-					run: func(ctx context.Context) {
+				return stage.Work{
+					Update: func(settings.Channel) { note("update " + id) },
+					Run: func(ctx context.Context) {
 						note("start " + id)
-						if <-ctx.Done(); name == "ingest" && c.Source == "stuck" {
+						<-ctx.Done()
+						if name == "ingest" && c.Source == "stuck" {
 							<-free
 						}
 						note("stop " + id)

@@ -6,7 +6,7 @@ import (
 	"signwire/fsdetect"
 	"signwire/internal/inference"
 	"signwire/services/packs"
-	"signwire/services/translation"
+	"signwire/services/translator/translation"
 	"signwire/tracker"
 	"signwire/translator/scene"
 )

@@ -57,7 +57,7 @@ func (m *loadedModel) Close() error {
 
 func TestAChannelKeepsItsModelWhenTheNextIsRefused(t *testing.T) {
 	folder := folderWith(t, map[string]string{"good/signs/manifest.json": "good", "bad/signs/manifest.json": "bad", "other/translation/manifest.json": ""})
-	shelf := NewShelf(folder, func(pack Pack) (*loadedModel, error) {
+	cache := NewCache(folder, func(pack Pack) (*loadedModel, error) {
 		manifest, err := fs.ReadFile(pack.Files(Signs), "manifest.json")
 		if string(manifest) == "bad" {
 			return nil, errors.New("it is damaged")
@@ -66,7 +66,7 @@ func TestAChannelKeepsItsModelWhenTheNextIsRefused(t *testing.T) {
 	}, Signs)
 	use := func(channel, name, wantRefusal string) *loadedModel {
 		t.Helper()
-		model, refusal, err := shelf.Use(channel, name)
+		model, refusal, err := cache.Use(channel, name)
 		require.NoError(t, err)
 		if wantRefusal == "" {
 			require.NoError(t, refusal)
@@ -78,7 +78,7 @@ func TestAChannelKeepsItsModelWhenTheNextIsRefused(t *testing.T) {
 	}
 
 	usual := use("one", "", "")
-	_, _, err := shelf.Use("two", "bad")
+	_, _, err := cache.Use("two", "bad")
 	require.EqualError(t, err, "pack bad is refused: it is damaged")
 	require.Same(t, usual, use("two", "other", ""), "a pack without signs shares the default's")
 	good := use("one", "good", "")
@@ -88,11 +88,11 @@ func TestAChannelKeepsItsModelWhenTheNextIsRefused(t *testing.T) {
 
 	// What is on air does not depend on its files.
 	require.NoError(t, os.WriteFile(filepath.Join(string(folder), "good", "signs", "manifest.json"), []byte("bad"), 0o600))
-	require.ErrorContains(t, shelf.Try("good"), "damaged")
+	require.ErrorContains(t, cache.Try("good"), "damaged")
 	require.Same(t, good, use("one", "good", ""))
 	require.Same(t, good, use("one", "bad", "so good stays on air"))
-	shelf.Forget("one")
+	cache.Forget("one")
 	require.False(t, good.closed)
-	shelf.Forget("two")
+	cache.Forget("two")
 	require.True(t, good.closed)
 }

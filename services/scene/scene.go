@@ -67,7 +67,7 @@ func Run(ctx context.Context, w stage.Wiring, models *scene.Models) error {
 }
 
 // Descriptions are no messages, but are counted and timed as if they were.
-const kindDescription bus.Kind = "description"
+const kindDescription bus.Kind = pipeline.Description
 
 type watching struct {
 	wiring             stage.Wiring
@@ -86,7 +86,7 @@ type watching struct {
 func newWatching(w stage.Wiring, models *scene.Models, sheds stage.Shedding) *watching {
 	s := &watching{
 		wiring: w, models: models, sheds: sheds, status: w.Reporter(pipeline.Scene).WorksOn("pictures"), core: scene.NewWatcher(models), scenes: w.Bus.Publisher(bus.Scene),
-		stamper: w.Metrics.Stamper(w.Bus.Name(), pipeline.Scene), describer: w.Metrics.Stamper(w.Bus.Name(), string(kindDescription)),
+		stamper: w.Metrics.Stamper(w.Bus.Name(), pipeline.Scene), describer: w.Metrics.Stamper(w.Bus.Name(), pipeline.Description),
 	}
 	noText, noDescriptions := models.Missing()
 	s.noText = noText

@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/pipeline"
 )
 
 // The most pairs of stage and step. Their names come from messages, and so from any release.
@@ -20,7 +21,7 @@ func (m *Metrics) CueSent(cue *pb.Cue, sent time.Time) {
 	header := cue.GetHeader()
 	latency := sent.Sub(header.GetCaptureTime().AsTime())
 	for i, stamp := range header.GetStamps() {
-		if stamp.GetStage() != StageDesk {
+		if stamp.GetStage() != pipeline.Desk {
 			continue
 		}
 		if i == 0 {

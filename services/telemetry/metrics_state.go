@@ -7,6 +7,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/pipeline"
 )
 
 // Status records how one of this process's stages is doing.
@@ -14,7 +15,7 @@ func (m *Metrics) Status(channel string, status *pb.Status) {
 	stage, state := status.GetStage(), status.GetState()
 	up := state == pb.State_STATE_WORKING || state == pb.State_STATE_DEGRADED
 	m.up.WithLabelValues(channel, stage).Set(oneIf(up))
-	if stage == "ingest" {
+	if stage == pipeline.Ingest {
 		m.feed.WithLabelValues(channel).Set(oneIf(up))
 	}
 	for number, name := range pb.State_name {
@@ -37,9 +38,9 @@ func (m *Metrics) Stopped(channel, stage string) {
 		gauge.DeletePartialMatch(prometheus.Labels{"channel": channel, "stage": stage})
 	}
 	switch stage {
-	case "ingest":
+	case pipeline.Ingest:
 		m.feed.DeleteLabelValues(channel)
-	case "tracker":
+	case pipeline.Tracker:
 		m.signer.DeleteLabelValues(channel)
 	}
 }

@@ -10,7 +10,9 @@ import (
 	semconv "go.opentelemetry.io/otel/semconv/v1.45.0"
 	"go.opentelemetry.io/otel/trace"
 
+	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/pipeline"
 )
 
 // The kinds of [pb.Link].
@@ -48,7 +50,7 @@ func (t Tracer) ExportLinked(link *pb.Link, header *pb.Header) {
 
 // ExportScreen adds to a cue's trace the way to one replica's viewers, from the end of the cue's last stamp.
 func (t Tracer) ExportScreen(cue *pb.Cue, shown *pb.Shown, way Waterfall) {
-	first := slices.IndexFunc(way.Steps, func(s Step) bool { return s.Stage == StageOutlet })
+	first := slices.IndexFunc(way.Steps, func(s Step) bool { return s.Stage == pipeline.Outlet })
 	if first < 0 {
 		return
 	}
@@ -93,7 +95,7 @@ func (t Tracer) step(ctx context.Context, header *pb.Header, way Waterfall, step
 	attributes := []attribute.KeyValue{attribute.String("signwire.step", string(step.Kind))}
 	switch {
 	case step.Kind == InNATS:
-		operation, subject := semconv.MessagingOperationTypeReceive, subjectBetween(step.from, step.Stage)
+		operation, subject := semconv.MessagingOperationTypeReceive, string(kindBetween(step.from, step.Stage))
 		if step.from == "" {
 			operation = semconv.MessagingOperationTypeSend
 		}
@@ -101,8 +103,8 @@ func (t Tracer) step(ctx context.Context, header *pb.Header, way Waterfall, step
 		attributes = append(attributes, operation, semconv.MessagingSystemNameKey.String("nats"),
 			semconv.MessagingOperationName(operation.Value.AsString()), semconv.MessagingDestinationTemplate("signwire.{channel}."+subject),
 			semconv.MessagingDestinationName("signwire."+header.GetChannel()+"."+subject))
-	case step.Stage == StageDesk && step.Kind == Kept:
-		name = StageDesk + " " + string(Waiting)
+	case step.Stage == pipeline.Desk && step.Kind == Kept:
+		name = pipeline.Desk + " " + string(Waiting)
 	}
 	_, span := t.spans.Start(ctx, name, way.start(step), trace.WithSpanKind(kind), trace.WithAttributes(attributes...))
 	span.End(way.end(step))
@@ -116,25 +118,17 @@ func (w Waterfall) end(step Step) trace.SpanEventOption {
 	return trace.WithTimestamp(w.Begin.Add(time.Duration(step.Start + step.Length)))
 }
 
-// subjectBetween gives the last token of the subject that joins two stages.
-func subjectBetween(from, to string) string {
-	switch {
-	case to == StageRecord:
-		return "cue"
-	case to == StageOutlet:
-		return "airing"
-	case to == "scene":
-		return "backdrop"
-	case from == "ingest":
-		return "video"
-	case from == "tracker":
-		return "pose"
-	case from == "fsdetect":
-		return "spelling"
-	case from == "scene":
-		return "scene"
+// kindBetween gives the kind of message that joins two parts of the pipeline.
+func kindBetween(from, to string) bus.Kind {
+	switch to {
+	case pipeline.Record:
+		return bus.Cue
+	case pipeline.Outlet:
+		return bus.Airing
+	case pipeline.Scene:
+		return bus.Backdrop
 	}
-	return "sentence"
+	return pipeline.Find(from).Gives
 }
 
 func placeAttributes(step Step, skews []*pb.Skew) []attribute.KeyValue {

@@ -12,20 +12,6 @@ import (
 	pb "signwire/proto/signwire/v1"
 )
 
-// The parts of a service that have stamps of their own.
-const (
-	// StageDecoder is the tracker's ffmpeg.
-	StageDecoder = "decoder"
-	// StageWriter takes the composer's place for a sentence that is not composed.
-	StageWriter = "writer"
-	// StageDesk stamps a cue that did not air as its sentence came. Its waiting is on purpose: for the picture, or for an operator.
-	StageDesk = "desk"
-	// StageRecord is the storing of a cue.
-	StageRecord = "record"
-	// StageOutlet is a captioner replica that hands a cue to its viewers.
-	StageOutlet = "outlet"
-)
-
 // Stamper records one stage's work on one channel.
 type Stamper struct {
 	vitals             *Vitals

@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/pipeline"
 )
 
 // StepKind says what a message was doing.
@@ -90,14 +91,14 @@ func WaterfallOf(stamps []*pb.Stamp, skews []*pb.Skew) Waterfall {
 			step.from = ""
 		}
 		switch step.Stage {
-		case StageRecord:
+		case pipeline.Record:
 			if i > 0 && stamps[i-1].GetReplica() != step.Replica {
 				pass(Waiting, stamp.GetStarted())
 			}
 			pass(InNATS, stamp.GetFinished())
-		case StageOutlet:
+		case pipeline.Outlet:
 			pass(Waiting, stamp.GetFinished())
-		case StageDesk:
+		case pipeline.Desk:
 			pass(Kept, stamp.GetStarted())
 			pass(Computing, stamp.GetFinished())
 		default:
@@ -163,13 +164,13 @@ func (s Step) describe() string {
 	switch {
 	case s.Kind == Paused:
 		return "the " + s.Service + " process stood still"
-	case s.Stage == StageRecord && s.Kind == Waiting:
+	case s.Stage == pipeline.Record && s.Kind == Waiting:
 		return "waiting for another captioner to take over"
-	case s.Stage == StageRecord:
+	case s.Stage == pipeline.Record:
 		return "storing the cue in JetStream"
-	case s.Kind == InNATS && s.Stage == "captioner":
+	case s.Kind == InNATS && s.Stage == pipeline.Captioner:
 		return "in JetStream, from " + serviceOf(s.from) + " to the captioner"
-	case s.Kind == InNATS && s.Stage == StageOutlet:
+	case s.Kind == InNATS && s.Stage == pipeline.Outlet:
 		return "in NATS, to the viewers' captioner"
 	case s.Kind == InNATS:
 		return "in NATS, from " + serviceOf(s.from) + " to " + s.Service
@@ -189,20 +190,10 @@ func (s Step) describe() string {
 	return "computing in " + s.Stage
 }
 
-func serviceOf(stage string) string {
-	switch stage {
-	case StageDecoder:
-		return "tracker"
-	case "composer", StageWriter:
-		return "translator"
-	case StageDesk, StageRecord, StageOutlet:
-		return "captioner"
-	}
-	return stage
-}
+func serviceOf(part string) string { return pipeline.Find(part).Name }
 
 func crossesNATS(from, to *pb.Stamp) bool {
-	return to.GetStage() == StageOutlet || serviceOf(from.GetStage()) != serviceOf(to.GetStage())
+	return to.GetStage() == pipeline.Outlet || serviceOf(from.GetStage()) != serviceOf(to.GetStage())
 }
 
 func later(a, b time.Time) time.Time   { return slices.MaxFunc([]time.Time{a, b}, time.Time.Compare) }

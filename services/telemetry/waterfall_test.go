@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/pipeline"
 )
 
 const ms = time.Millisecond
@@ -28,9 +29,9 @@ func usualStamps() []*pb.Stamp {
 	tracker := stampAt("tracker", 10, 14, 45)
 	tracker.Worked = at(40)
 	return []*pb.Stamp{
-		stampAt("ingest", 0, 0, 1), stampAt(StageDecoder, 3, 4, 10), tracker, stampAt("fsdetect", 46, 48, 55), stampAt("translator", 56, 57, 60),
-		stampAt("composer", 61, 62, 180), stampAt("captioner", 185, 186, 187), stampAt(StageDesk, 187, 8187, 8188),
-		stampAt(StageRecord, 8188, 8188, 8197), stampAt(StageOutlet, 8199, 8200, 8200),
+		stampAt("ingest", 0, 0, 1), stampAt(pipeline.Decoder, 3, 4, 10), tracker, stampAt("fsdetect", 46, 48, 55), stampAt("translator", 56, 57, 60),
+		stampAt("composer", 61, 62, 180), stampAt("captioner", 185, 186, 187), stampAt(pipeline.Desk, 187, 8187, 8188),
+		stampAt(pipeline.Record, 8188, 8188, 8197), stampAt(pipeline.Outlet, 8199, 8200, 8200),
 	}
 }
 
@@ -107,7 +108,7 @@ func TestAnyStampsGiveStepsThatFollowEachOther(t *testing.T) {
 		rapid.Map(rapid.Int64(), func(s int64) *timestamppb.Timestamp { return &timestamppb.Timestamp{Seconds: s} }))
 	stamp := rapid.Custom(func(t *rapid.T) *pb.Stamp {
 		return &pb.Stamp{
-			Stage:    rapid.SampledFrom([]string{"", "ingest", "tracker", "newer", StageDesk, StageRecord, StageOutlet}).Draw(t, "stage"),
+			Stage:    rapid.SampledFrom([]string{"", "ingest", "tracker", "newer", pipeline.Desk, pipeline.Record, pipeline.Outlet}).Draw(t, "stage"),
 			Received: moment.Draw(t, "received"), Started: moment.Draw(t, "started"), Worked: moment.Draw(t, "worked"),
 			Finished: moment.Draw(t, "finished"), Paused: moment.Draw(t, "paused"), Resumed: moment.Draw(t, "resumed"),
 		}

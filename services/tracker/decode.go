@@ -11,6 +11,7 @@ import (
 	"signwire/internal/bus"
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/pipeline"
 	"signwire/services/stage"
 	"signwire/services/telemetry"
 	"signwire/tracker/pace"
@@ -63,7 +64,7 @@ type written struct {
 }
 
 func newDecoder(w stage.Wiring, status *stage.Reporter) *decoder {
-	return &decoder{wiring: w, status: status, stamper: w.Metrics.Stamper(w.Bus.Name(), telemetry.StageDecoder), pictures: make(chan decoded, decodedQueue)}
+	return &decoder{wiring: w, status: status, stamper: w.Metrics.Stamper(w.Bus.Name(), pipeline.Decoder), pictures: make(chan decoded, decodedQueue)}
 }
 
 // write blocks while ffmpeg is busy.

@@ -2,4 +2,5 @@
 //
 // decode.go turns frames into pictures, tracker.go gives the core as many of them as it can take, and handover.go joins
 // the poses to those of the owner before.
+// service.go says how it starts on a channel.
 package tracker

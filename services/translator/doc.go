@@ -2,4 +2,5 @@
 //
 // translator.go feeds the core, and writer.go composes and stores sentences apart from it, so that poses never wait for
 // the language model. resume.go goes on from the owner before, and operator.go follows the operator's settings.
+// service.go says how it starts on a channel.
 package translator

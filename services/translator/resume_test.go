@@ -28,7 +28,7 @@ import (
 	"signwire/services/packs"
 	"signwire/services/pipeline"
 	"signwire/services/stage"
-	"signwire/services/translation"
+	"signwire/services/translator/translation"
 	"signwire/test/feedtest"
 	"signwire/test/stagetest"
 	"signwire/test/testkit"

@@ -11,7 +11,7 @@ import (
 	"signwire/services/pipeline"
 	"signwire/services/stage"
 	"signwire/services/telemetry"
-	"signwire/services/translation"
+	"signwire/services/translator/translation"
 	"signwire/translator"
 )
 

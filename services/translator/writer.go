@@ -60,7 +60,7 @@ type queued struct {
 func newWriting(w stage.Wiring, status *stage.Reporter, sheds stage.Shedding, core *translator.Writer) *writing {
 	return &writing{
 		wiring: w, status: status, sheds: sheds, core: core,
-		composer: w.Metrics.Stamper(w.Bus.Name(), pipeline.Composer), plain: w.Metrics.Stamper(w.Bus.Name(), telemetry.StageWriter),
+		composer: w.Metrics.Stamper(w.Bus.Name(), pipeline.Composer), plain: w.Metrics.Stamper(w.Bus.Name(), pipeline.Writer),
 		outbox: make(chan queued, outboxSize),
 	}
 }

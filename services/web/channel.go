@@ -20,7 +20,7 @@ type Channel struct {
 	// The operator's picture, with no delay, and the captions before the gate.
 	Preview *Outlet
 	Desk    *Desk
-	Trail   *latency.Trail
+	Latency *latency.Recorder
 
 	bus      bus.Channel
 	console  *whep.Stream
@@ -32,7 +32,7 @@ type Channel struct {
 func NewChannel(record bus.Channel, media *whep.Server, metrics *telemetry.Metrics) *Channel {
 	origin := subtitle.Origin{Channel: record.Name()}
 	c := &Channel{bus: record, Outlet: newOutlet(origin, metrics), Preview: newOutlet(origin, metrics), Desk: newDesk(origin)}
-	c.Trail = latency.New(record, metrics)
+	c.Latency = latency.New(record, metrics)
 	c.Govern(captioner.Policy{})
 	c.stream = media.NewStream(audience{watchers{c.Outlet}, c})
 	c.console = media.NewOperatorStream(watchers{c.Preview})

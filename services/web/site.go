@@ -24,7 +24,7 @@ type Site struct {
 	OperationsOnly bool
 	List           List
 	Media          *whep.Server
-	Census         *fleetstatus.Census
+	Fleet          *fleetstatus.Poller
 	// Has a pack loaded where it would run. err means that it could not be tried.
 	TryPack func(ctx context.Context, name string) (refusal, err error)
 	// How to reach the replicas that hold other WebRTC sessions. Nil if there are none.

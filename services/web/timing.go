@@ -19,7 +19,7 @@ func (s *Site) addTiming(routes *http.ServeMux) {
 	}
 	routes.Handle("GET /api/channels/{name}/cues", limited(s.operator((*Channel).serveCues)))
 	routes.Handle("GET /api/channels/{name}/cues/{id}", limited(s.operator((*Channel).serveTiming)))
-	if s.Census != nil {
+	if s.Fleet != nil {
 		routes.Handle("GET /api/status", limited(http.HandlerFunc(s.serveStatus)))
 	}
 }
@@ -29,7 +29,7 @@ func (a audience) Hear(label string) func([]byte) {
 	if topic(label) != captionsTopic {
 		return nil
 	}
-	return a.channel.Trail.Viewer()
+	return a.channel.Latency.Viewer()
 }
 
 func (c *Channel) serveCues(w http.ResponseWriter, r *http.Request) {
@@ -55,7 +55,7 @@ func (c *Channel) serveCues(w http.ResponseWriter, r *http.Request) {
 		Cues  []latency.Summary `json:"cues"`
 		Fault string            `json:"fault,omitempty"`
 	}
-	if body.Cues, err = c.Trail.List(r.Context(), from, to, wanted); err != nil {
+	if body.Cues, err = c.Latency.List(r.Context(), from, to, wanted); err != nil {
 		body.Fault = "the record is out of reach, so these are only the cues that this replica remembers"
 	}
 	writeJSON(w, http.StatusOK, body)
@@ -67,7 +67,7 @@ func (c *Channel) serveTiming(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	switch timing, err := c.Trail.Find(r.Context(), r.PathValue("id"), from, to); {
+	switch timing, err := c.Latency.Find(r.Context(), r.PathValue("id"), from, to); {
 	case err == nil:
 		writeJSON(w, http.StatusOK, timing)
 	case errors.Is(err, latency.ErrUnknown):
@@ -92,5 +92,5 @@ func (s *Site) serveStatus(w http.ResponseWriter, r *http.Request) {
 			}
 		}
 	}
-	writeJSON(w, http.StatusOK, s.Census.Take(r.Context(), heard))
+	writeJSON(w, http.StatusOK, s.Fleet.Poll(r.Context(), heard))
 }

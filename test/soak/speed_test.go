@@ -18,7 +18,7 @@ import (
 	"signwire/services/pipeline"
 	"signwire/services/settings"
 	"signwire/services/telemetry"
-	"signwire/services/translation"
+	"signwire/services/translator/translation"
 	"signwire/test/bustest"
 	"signwire/test/fleettest"
 	"signwire/test/rtsptest"

@@ -8,14 +8,16 @@ import (
 	"strings"
 	"time"
 
+	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/pipeline"
 	"signwire/services/telemetry"
 )
 
 // Fleet is how every channel and process stands.
 type Fleet struct {
 	Time time.Time `json:"time"`
-	// The captioner that took the census. Clocks are measured against its own.
+	// The captioner that asked the others. Clocks are measured against its own.
 	Replica string `json:"replica"`
 	// Why the other processes could not be asked.
 	Fault    string    `json:"fault,omitempty"`
@@ -75,25 +77,12 @@ type Replica struct {
 	telemetry.Clock
 }
 
-// services are in the order of the flow.
-var services = []struct {
-	name, gives string
-	parts       []string
-}{
-	{"ingest", "video", []string{"ingest"}},
-	{"tracker", "pose", []string{telemetry.StageDecoder, "tracker"}},
-	{"fsdetect", "spelling", []string{"fsdetect"}},
-	{"scene", "scene", []string{"scene", "description"}},
-	{"translator", "sentence", []string{"spotter", "translator", "composer", telemetry.StageWriter}},
-	{"captioner", "cue", []string{"captioner", telemetry.StageRecord}},
-}
-
-// Take asks every process for its figures, which takes up to two seconds if one is silent. heard holds the owner,
+// Poll asks every process for its figures, which takes up to two seconds if one is silent. heard holds the owner,
 // state and detail of each channel's stages, by their names.
-func (c *Census) Take(ctx context.Context, heard map[string]map[string]Stage) Fleet {
+func (c *Poller) Poll(ctx context.Context, heard map[string]map[string]Stage) Fleet {
 	answered, silent, err := c.gather(ctx)
 	fleet := Fleet{Time: c.now().UTC().Truncate(time.Millisecond), Replica: c.metrics.Replica(), Channels: []Channel{}}
-	if err = cmp.Or(c.bus.Err(), err); err != nil {
+	if err := cmp.Or(c.bus.Err(), err); err != nil {
 		fleet.Fault = err.Error()
 	}
 	presences := slices.Collect(maps.Values(answered))
@@ -133,21 +122,22 @@ func channelOf(name string, heard map[string]Stage, presences []*pb.Presence) Ch
 	slices.SortFunc(channel.Drops, func(a, b Drop) int {
 		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Replica+a.Kind+a.Reason, b.Replica+b.Kind+b.Reason))
 	})
-	channel.Frames, channel.Poses = rates["video"], rates["pose"]
+	channel.Frames, channel.Poses = rates[string(bus.Video)], rates[string(bus.Pose)]
 	for _, timing := range []string{telemetry.TimingVideo, telemetry.TimingCue, telemetry.TimingScreen} {
 		channel.Latency[timing] = telemetry.PercentilesOf(spreads[timing])
 	}
-	for _, service := range services {
-		stage, found := heard[service.name]
-		if !found && service.name == "scene" {
-			continue // A channel can do without it.
+	for _, service := range pipeline.Stages() {
+		stage, found := heard[service.Name]
+		if !found && service.Optional {
+			continue
 		}
 		if !found {
 			stage = Stage{State: "down", Detail: "not heard from"}
 		}
-		stage.Name, stage.Rate, stage.Parts = service.name, rates[service.gives], []Part{}
-		for _, part := range service.parts {
-			if work := spreads[part+telemetry.TimingWork]; work != nil {
+		stage.Name, stage.Rate, stage.Parts = service.Name, rates[string(service.Gives)], []Part{}
+		for _, part := range service.Parts {
+			// The desk's waiting is on purpose, and would look like a backlog.
+			if work := spreads[part+telemetry.TimingWork]; work != nil && part != pipeline.Desk {
 				wait := spreads[part+telemetry.TimingWait]
 				stage.Parts = append(stage.Parts, Part{Name: part, Wait: telemetry.PercentilesOf(wait), Work: telemetry.PercentilesOf(work)})
 			}

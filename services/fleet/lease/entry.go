@@ -55,7 +55,7 @@ func (k *Keeper) store(ctx context.Context, channel string, decide func(entry) (
 }
 
 // take tries once for a channel that no beat claims.
-func (k *Keeper) take(ctx context.Context, s *seat) {
+func (k *Keeper) take(ctx context.Context, s *channelState) {
 	number, err := k.store(ctx, s.channel, func(stored entry) (uint64, error) {
 		known, free, lapsed := k.judge(s, stored)
 		if !free || !lapsed && !k.gone(ctx, stored.ID) {
@@ -81,7 +81,7 @@ func (k *Keeper) take(ctx context.Context, s *seat) {
 
 // judge returns the highest number known, whether the channel is still free, and whether the stored lease has ended.
 // One that beats have shown and show no more has. The holder of any other is given time to be heard.
-func (k *Keeper) judge(s *seat, stored entry) (known uint64, free, lapsed bool) {
+func (k *Keeper) judge(s *channelState, stored entry) (known uint64, free, lapsed bool) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
 	if stored.Number != s.unheard {
@@ -98,7 +98,7 @@ func (k *Keeper) gone(ctx context.Context, id string) bool {
 }
 
 // renew keeps a lease in the bucket until ctx is done, or a successor is found there.
-func (k *Keeper) renew(ctx context.Context, s *seat, number uint64) {
+func (k *Keeper) renew(ctx context.Context, s *channelState, number uint64) {
 	for wait := renewRetry; ; {
 		select {
 		case <-time.After(wait):
@@ -118,6 +118,6 @@ func (k *Keeper) renew(ctx context.Context, s *seat, number uint64) {
 	}
 }
 
-func (k *Keeper) superseded(s *seat, by uint64) {
+func (k *Keeper) superseded(s *channelState, by uint64) {
 	k.update(func() { s.highest = max(s.highest, by) })
 }

@@ -55,7 +55,7 @@ type Keeper struct {
 
 	mutex    sync.Mutex
 	roster   roster
-	seats    map[string]*seat
+	channels map[string]*channelState
 	draining bool
 	// The last beat sent, the serial of the last that came back, and whether a newcomer needs a beat in full.
 	said   beat
@@ -68,7 +68,7 @@ func NewKeeper(connection *bus.Bus, options Options, log *slog.Logger) *Keeper {
 	return &Keeper{
 		options: options, id: rand.Text(), leases: connection.Leases(options.Stage), log: log.With("stage", options.Stage),
 		changed: make(chan struct{}, 1), drained: make(chan struct{}),
-		roster: roster{peers: map[string]*peer{}}, seats: map[string]*seat{},
+		roster: roster{peers: map[string]*peer{}}, channels: map[string]*channelState{},
 	}
 }
 
@@ -165,7 +165,7 @@ func (k *Keeper) tick(ctx context.Context) {
 // note remembers the numbers of another replica's leases. The caller holds the mutex.
 func (k *Keeper) note(b beat) {
 	for channel, lease := range b.Held {
-		if s := k.seats[channel]; s != nil {
+		if s := k.channels[channel]; s != nil {
 			// An attempt that is under way must not take this lease for one that has ended.
 			s.free = false
 			if s.highest = max(s.highest, lease.Number); lease.Number == s.number && b.ID < k.id {
@@ -175,15 +175,15 @@ func (k *Keeper) note(b beat) {
 	}
 }
 
-// step brings every seat into line with the plan. It returns a beat if one is due or there is news.
+// step brings every channel into line with the plan. It returns a beat if one is due or there is news.
 func (k *Keeper) step(due bool) (next beat, send bool) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
-	for _, s := range k.seats {
+	for _, s := range k.channels {
 		k.expire(s)
 	}
 	plan := makePlan(k.roster.members(k.describe()))
-	for _, s := range k.seats {
+	for _, s := range k.channels {
 		k.direct(s, plan)
 	}
 	next = k.describe()
@@ -212,7 +212,7 @@ func (k *Keeper) describe() beat {
 		ID: k.id, Serial: k.said.Serial, Capacity: k.options.Capacity, Draining: k.draining,
 		Held: map[string]held{}, Standing: map[string]bool{}, Wants: []string{},
 	}
-	for channel, s := range k.seats {
+	for channel, s := range k.channels {
 		if s.number != 0 {
 			b.Held[channel] = held{Number: s.number, Leaving: s.leaving}
 		} else if s.standing {
@@ -228,7 +228,7 @@ func (k *Keeper) describe() beat {
 
 // busy counts the leases that are held or being taken.
 func (k *Keeper) busy() (count int) {
-	for _, s := range k.seats {
+	for _, s := range k.channels {
 		if s.number != 0 || s.taking {
 			count++
 		}
@@ -236,8 +236,8 @@ func (k *Keeper) busy() (count int) {
 	return count
 }
 
-// expire ends a lease that has a successor or has outlasted its job, and forgets a seat that has neither.
-func (k *Keeper) expire(s *seat) {
+// expire ends a lease that has a successor or has outlasted its job, and forgets a channel that has neither.
+func (k *Keeper) expire(s *channelState) {
 	switch {
 	case s.number == 0:
 	case s.highest > s.number:
@@ -247,11 +247,11 @@ func (k *Keeper) expire(s *seat) {
 		s.release()
 	}
 	if s.job == nil && s.number == 0 {
-		delete(k.seats, s.channel)
+		delete(k.channels, s.channel)
 	}
 }
 
-func (k *Keeper) direct(s *seat, plan plan) {
+func (k *Keeper) direct(s *channelState, plan plan) {
 	if s.job == nil {
 		return
 	}

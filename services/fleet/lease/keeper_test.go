@@ -285,7 +285,7 @@ func TestAJobThatRestartsKeepsItsLeaseAndOneThatEndsGivesItUp(t *testing.T) {
 	next.awaitLeases(1)
 	owner.keeper.mutex.Lock()
 	defer owner.keeper.mutex.Unlock()
-	require.Empty(t, owner.keeper.seats)
+	require.Empty(t, owner.keeper.channels)
 }
 
 func TestNothingInTheBucketOrAmongTheBeatsKeepsAChannelUnowned(t *testing.T) {

@@ -23,7 +23,7 @@ const (
 	settleAfter = 12
 )
 
-const mostReplicas = 1024
+const maxReplicas = 1024
 
 var validID = regexp.MustCompile(`^[A-Z0-9]{1,64}$`)
 
@@ -86,7 +86,7 @@ func (r *roster) hear(b beat) (newcomer, news bool) {
 	case b.Left:
 		delete(r.peers, b.ID)
 		return false, known != nil
-	case known == nil && len(r.peers) >= mostReplicas:
+	case known == nil && len(r.peers) >= maxReplicas:
 		return false, false
 	case known == nil:
 		r.peers[b.ID] = &peer{beat: b, first: r.ticks, last: r.ticks}

@@ -22,7 +22,7 @@ const (
 
 // accounting is the work on cues that no viewer should wait for.
 type accounting struct {
-	*Trail
+	*Recorder
 	exporter telemetry.Tracer
 	log      *slog.Logger
 	late     *rate.Limiter
@@ -30,31 +30,31 @@ type accounting struct {
 }
 
 // Run counts, logs and exports the cues that this replica makes, and shares its players' reports, until ctx is done.
-func (t *Trail) Run(ctx context.Context, tracer telemetry.Tracer, log *slog.Logger) {
-	t.mutex.Lock()
-	t.tracer = tracer
-	t.mutex.Unlock()
-	a := &accounting{Trail: t, exporter: tracer, log: log.With("channel", t.bus.Name()), late: rate.NewLimiter(rate.Every(lateInterval), lateBurst)}
-	others, err := bus.Subscribe[pb.Shown](ctx, t.bus, bus.Shown, cuesKept)
+func (r *Recorder) Run(ctx context.Context, tracer telemetry.Tracer, log *slog.Logger) {
+	r.mutex.Lock()
+	r.tracer = tracer
+	r.mutex.Unlock()
+	a := &accounting{Recorder: r, exporter: tracer, log: log.With("channel", r.bus.Name()), late: rate.NewLimiter(rate.Every(lateInterval), lateBurst)}
+	others, err := bus.Subscribe[pb.Shown](ctx, r.bus, bus.Shown, cuesKept)
 	if err != nil && ctx.Err() == nil {
 		a.log.Warn("the viewers of other replicas are left out of waterfalls", "error", err)
 	}
-	publisher, ticker := t.bus.Publisher(bus.Shown), time.NewTicker(shareInterval)
+	publisher, ticker := r.bus.Publisher(bus.Shown), time.NewTicker(shareInterval)
 	defer ticker.Stop()
 	for {
 		select {
-		case s := <-t.made:
+		case s := <-r.made:
 			a.sent(s)
 		case delivery := <-others:
 			a.shown(delivery.Message)
 		case <-ticker.C:
-			for _, shown := range t.unshared() {
+			for _, shown := range r.unshared() {
 				publisher.Publish(shown)
 				a.shown(shown)
 			}
 		case <-ctx.Done():
-			for len(t.made) > 0 {
-				a.sent(<-t.made)
+			for len(r.made) > 0 {
+				a.sent(<-r.made)
 			}
 			return
 		}

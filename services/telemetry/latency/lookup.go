@@ -9,11 +9,12 @@ import (
 
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/pipeline"
 	"signwire/services/telemetry"
 )
 
-// MostListed is how many cues a list holds: the newest.
-const MostListed = 200
+// MaxListed is how many cues a list holds: the newest.
+const MaxListed = 200
 
 // ErrUnknown means that neither this replica nor the record has a cue.
 var ErrUnknown = errors.New("there is no such cue")
@@ -67,10 +68,10 @@ type Screen struct {
 
 // List returns the wanted cues whose frames came in a period, newest first. If the record cannot be read it returns
 // the error, and what this replica remembers.
-func (t *Trail) List(ctx context.Context, from, to time.Time, wanted func(Summary) bool) ([]Summary, error) {
+func (r *Recorder) List(ctx context.Context, from, to time.Time, wanted func(Summary) bool) ([]Summary, error) {
 	listed, remembered := []Summary{}, map[string]bool{}
 	within := func(s Summary) bool { return !s.Time.Before(from) && !s.Time.After(to) && wanted(s) }
-	sendings, tracer := t.remembered()
+	sendings, tracer := r.remembered()
 	for _, s := range sendings {
 		remembered[s.traceID] = true
 		if summary := s.timing(tracer).Summary; within(summary) {
@@ -78,28 +79,28 @@ func (t *Trail) List(ctx context.Context, from, to time.Time, wanted func(Summar
 		}
 	}
 	var recorded []Summary
-	err := t.replay(ctx, from, to, func(cue *pb.Cue) {
+	err := r.replay(ctx, from, to, func(cue *pb.Cue) {
 		if summary := recordedTiming(cue, tracer).Summary; !remembered[summary.TraceID] && within(summary) {
-			recorded = keepLast(recorded, summary, MostListed)
+			recorded = keepLast(recorded, summary, MaxListed)
 		}
 	})
 	listed = append(recorded, listed...)
 	slices.SortStableFunc(listed, func(a, b Summary) int { return a.Time.Compare(b.Time) })
 	slices.Reverse(listed)
-	return append([]Summary{}, listed[:min(len(listed), MostListed)]...), err
+	return append([]Summary{}, listed[:min(len(listed), MaxListed)]...), err
 }
 
 // Find returns the cue with a trace id, or the last with a cue's id. It looks in a period of the record for one that
 // this replica does not remember.
-func (t *Trail) Find(ctx context.Context, id string, from, to time.Time) (Timing, error) {
-	sendings, tracer := t.remembered()
+func (r *Recorder) Find(ctx context.Context, id string, from, to time.Time) (Timing, error) {
+	sendings, tracer := r.remembered()
 	for _, s := range slices.Backward(sendings) {
 		if s.traceID == id || s.cue.GetId() == id {
 			return s.timing(tracer), nil
 		}
 	}
 	var found *pb.Cue
-	err := t.replay(ctx, from, to, func(cue *pb.Cue) {
+	err := r.replay(ctx, from, to, func(cue *pb.Cue) {
 		if cue.GetId() == id || telemetry.TraceID(cue.GetHeader()) == id {
 			found = cue
 		}
@@ -116,18 +117,18 @@ type memory struct {
 	seen []screen
 }
 
-func (t *Trail) remembered() (memories []memory, _ telemetry.Tracer) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	for _, s := range t.recent {
+func (r *Recorder) remembered() (memories []memory, _ telemetry.Tracer) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for _, s := range r.recent {
 		memories = append(memories, memory{sending: s, seen: slices.Clone(s.screens)})
 	}
-	return memories, t.tracer
+	return memories, r.tracer
 }
 
 // replay reads a minute past both ends: a cue is stored after its frame came, and by another clock.
-func (t *Trail) replay(ctx context.Context, from, to time.Time, take func(*pb.Cue)) error {
-	return bus.Replay(ctx, t.bus, bus.Cue, from.Add(-time.Minute), func(stored bus.Delivery[*pb.Cue]) bool {
+func (r *Recorder) replay(ctx context.Context, from, to time.Time, take func(*pb.Cue)) error {
+	return bus.Replay(ctx, r.bus, bus.Cue, from.Add(-time.Minute), func(stored bus.Delivery[*pb.Cue]) bool {
 		if len(stored.Message.GetHeader().GetStamps()) > 0 {
 			take(stored.Message)
 		}
@@ -137,7 +138,7 @@ func (t *Trail) replay(ctx context.Context, from, to time.Time, take func(*pb.Cu
 
 func (m memory) timing(tracer telemetry.Tracer) Timing {
 	if len(m.seen) == 0 {
-		return timingOf(m.cue, m.way(), withSkew(m.cue, m.skew), telemetry.StageOutlet, tracer)
+		return timingOf(m.cue, m.way(), withSkew(m.cue, m.skew), pipeline.Outlet, tracer)
 	}
 	slowest := m.seen[0].shown
 	timing := timingOf(m.cue, wayToScreen(m.cue, slowest), withSkew(m.cue, slowest.GetSkew()), telemetry.StageScreen, tracer)
@@ -151,7 +152,7 @@ func (m memory) timing(tracer telemetry.Tracer) Timing {
 
 func recordedTiming(cue *pb.Cue, tracer telemetry.Tracer) Timing {
 	header := cue.GetHeader()
-	return timingOf(cue, telemetry.WaterfallOf(header.GetStamps(), header.GetSkews()), header.GetSkews(), telemetry.StageRecord, tracer)
+	return timingOf(cue, telemetry.WaterfallOf(header.GetStamps(), header.GetSkews()), header.GetSkews(), pipeline.Record, tracer)
 }
 
 func timingOf(cue *pb.Cue, way telemetry.Waterfall, skews []*pb.Skew, until string, tracer telemetry.Tracer) Timing {

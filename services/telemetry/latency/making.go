@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/pipeline"
 	"signwire/services/telemetry"
 )
 
@@ -14,8 +15,8 @@ const (
 	// More than the longest delay can hold.
 	sourcesKept = 64
 	// These keep a cue's header small.
-	mostLinks      = 12
-	mostSceneWords = 24
+	maxLinks      = 12
+	maxSceneWords = 24
 )
 
 // source is a spelling or a scene that cues can link to.
@@ -30,35 +31,35 @@ type source struct {
 }
 
 // Resolution notes a spelling or a scene, and gives it a trace of its own.
-func (t *Trail) Resolution(resolution *pb.Resolution) {
+func (r *Recorder) Resolution(resolution *pb.Resolution) {
 	came, spelling := resolution.GetHeader(), resolution.GetWord().GetSpelling()
 	if spelling == nil && resolution.GetScene() == nil {
 		return
 	}
 	next := &source{link: &pb.Link{Traceparent: telemetry.NewTraceparent()}, start: spelling.GetStart().AsDuration()}
 	next.header = &pb.Header{
-		Channel: t.bus.Name(), MediaTime: came.GetMediaTime(), Traceparent: next.link.GetTraceparent(),
-		Stamps: came.GetStamps(), Skews: t.metrics.Skews(came.GetStamps()),
+		Channel: r.bus.Name(), MediaTime: came.GetMediaTime(), Traceparent: next.link.GetTraceparent(),
+		Stamps: came.GetStamps(), Skews: r.metrics.Skews(came.GetStamps()),
 	}
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	if spelling != nil {
 		next.link.Kind, next.link.Read, next.link.Word = telemetry.LinkSpelling, spelling.GetLetters(), resolution.GetWord().GetText()
-		t.spellings = keepLast(t.spellings, next, sourcesKept)
+		r.spellings = keepLast(r.spellings, next, sourcesKept)
 		return
 	}
 	words := resolution.GetScene().GetWords()
-	next.link.Kind, next.link.Read = telemetry.LinkScene, strings.Join(words[:min(len(words), mostSceneWords)], " ")
+	next.link.Kind, next.link.Read = telemetry.LinkScene, strings.Join(words[:min(len(words), maxSceneWords)], " ")
 	// A scene is sent again every few seconds, and it was the first that brought its words.
-	if len(t.scenes) == 0 || t.scenes[len(t.scenes)-1].link.GetRead() != next.link.GetRead() {
-		t.scenes = keepLast(t.scenes, next, sourcesKept)
+	if len(r.scenes) == 0 || r.scenes[len(r.scenes)-1].link.GetRead() != next.link.GetRead() {
+		r.scenes = keepLast(r.scenes, next, sourcesKept)
 	}
 }
 
 // Sentence puts into a sentence's header the links to its spellings, and to the scene that the translator had then.
-func (t *Trail) Sentence(sentence *pb.Sentence) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
+func (r *Recorder) Sentence(sentence *pb.Sentence) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
 	var links []*pb.Link
 	for _, word := range sentence.GetWords() {
 		spelling := word.GetSpelling()
@@ -66,14 +67,14 @@ func (t *Trail) Sentence(sentence *pb.Sentence) {
 			continue
 		}
 		link := &pb.Link{Kind: telemetry.LinkSpelling, Read: spelling.GetLetters(), Word: word.GetText()}
-		for _, heard := range t.spellings {
+		for _, heard := range r.spellings {
 			if heard.start == spelling.GetStart().AsDuration() && heard.link.GetRead() == spelling.GetLetters() {
 				link.Traceparent = heard.link.GetTraceparent()
 			}
 		}
 		links = append(links, link)
 	}
-	for _, scene := range slices.Backward(t.scenes) {
+	for _, scene := range slices.Backward(r.scenes) {
 		if !translatedAt(scene.header).After(translatedAt(sentence.GetHeader())) {
 			if scene.link.GetRead() != "" {
 				links = append(links, scene.link)
@@ -86,7 +87,7 @@ func (t *Trail) Sentence(sentence *pb.Sentence) {
 
 func translatedAt(header *pb.Header) (at time.Time) {
 	for _, stamp := range header.GetStamps() {
-		if stamp.GetStage() == "translator" {
+		if stamp.GetStage() == pipeline.Translator {
 			at = stamp.GetFinished().AsTime()
 		}
 	}
@@ -94,15 +95,15 @@ func translatedAt(header *pb.Header) (at time.Time) {
 }
 
 // Made completes the header of a cue that is about to be stored. The header must be the cue's own.
-func (t *Trail) Made(cue *pb.Cue) {
+func (r *Recorder) Made(cue *pb.Cue) {
 	header := cue.GetHeader()
-	if last := len(header.GetStamps()) - 1; last >= 0 && header.Stamps[last].GetReplica() == t.metrics.Replica() {
+	if last := len(header.GetStamps()) - 1; last >= 0 && header.Stamps[last].GetReplica() == r.metrics.Replica() {
 		// It was stamped before the gate did its work.
 		begun := header.Stamps[last]
-		whole := t.metrics.Stamp(begun.GetStage(), begun.GetReceived().AsTime(), begun.GetStarted().AsTime(), time.Now())
+		whole := r.metrics.Stamp(begun.GetStage(), begun.GetReceived().AsTime(), begun.GetStarted().AsTime(), time.Now())
 		header.Stamps = append(header.Stamps[:last:last], whole)
 	}
-	header.Skews = t.metrics.Skews(header.GetStamps())
+	header.Skews = r.metrics.Skews(header.GetStamps())
 
 	// A sentence can take several cues, and a word that is unsure or was edited away is in none.
 	words := wordsOf(cue.GetText())
@@ -110,7 +111,7 @@ func (t *Trail) Made(cue *pb.Cue) {
 		inCue := func(word string) bool { return slices.Contains(words, word) }
 		return len(words) == 0 || link.GetKind() == telemetry.LinkSpelling && !slices.ContainsFunc(wordsOf(link.GetWord()), inCue)
 	})
-	header.Links = links[max(0, len(links)-mostLinks):]
+	header.Links = links[max(0, len(links)-maxLinks):]
 }
 
 func wordsOf(text string) []string {
@@ -118,16 +119,16 @@ func wordsOf(text string) []string {
 }
 
 // Stored stamps a cue that has been stored, or needed no storing, and is about to go to the replicas.
-func (t *Trail) Stored(cue *pb.Cue) {
+func (r *Recorder) Stored(cue *pb.Cue) {
 	header, began := cue.GetHeader(), time.Now()
 	stamps := header.GetStamps()
 	if len(stamps) == 0 {
 		return
 	}
-	if maker := makerOf(stamps); maker == t.metrics.Replica() {
+	if maker := makerOf(stamps); maker == r.metrics.Replica() {
 		began = stamps[len(stamps)-1].GetFinished().AsTime()
 	} else {
-		header.Skews = withSkew(cue, t.skewFrom(maker))
+		header.Skews = withSkew(cue, r.skewFrom(maker))
 	}
-	header.Stamps = t.record.Follow(header, began, began).GetStamps()
+	header.Stamps = r.record.Follow(header, began, began).GetStamps()
 }

@@ -36,22 +36,22 @@ func (s sample) latency() time.Duration { return s.network + s.player }
 
 // viewer is one player's part in the reports.
 type viewer struct {
-	trail     *Trail
+	recorder  *Recorder
 	allowance *rate.Limiter
 	// The number of the last cue that was sent before it came.
 	joined uint64
-	// The cue last reported in each place, of which each remembered cue has its own. Guarded by the trail's mutex.
+	// The cue last reported in each place, of which each remembered cue has its own. Guarded by the recorder's mutex.
 	reported [cuesKept]uint64
 }
 
 // Viewer returns the function that takes the messages of a player that has just come.
-func (t *Trail) Viewer() func(message []byte) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	v := &viewer{trail: t, allowance: rate.NewLimiter(reportsPerSecond, reportBurst), joined: t.count}
+func (r *Recorder) Viewer() func(message []byte) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	v := &viewer{recorder: r, allowance: rate.NewLimiter(reportsPerSecond, reportBurst), joined: r.count}
 	return func(message []byte) {
 		if refusal := v.take(message, time.Now()); refusal != "" {
-			t.metrics.Dropped(t.bus.Name(), "report", refusal)
+			r.metrics.Dropped(r.bus.Name(), "report", refusal)
 		}
 	}
 }
@@ -66,10 +66,10 @@ func (v *viewer) take(message []byte, now time.Time) (refusal string) {
 	if !ok {
 		return malformed
 	}
-	t := v.trail
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	s := t.find(traceID)
+	r := v.recorder
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	s := r.find(traceID)
 	if s == nil || s.number <= v.joined {
 		return "" // It was on screen when the viewer came, or this replica caught up on it.
 	}
@@ -87,8 +87,8 @@ func (v *viewer) take(message []byte, now time.Time) (refusal string) {
 		s.samples[i] = seen
 	}
 	if !s.typed() {
-		t.metrics.CueShown(t.bus.Name(), s.cue.GetFinal(), s.latency+seen.latency(), traceID)
-		t.metrics.Timed(t.bus.Name(), telemetry.TimingScreen, s.latency+seen.latency())
+		r.metrics.CueShown(r.bus.Name(), s.cue.GetFinal(), s.latency+seen.latency(), traceID)
+		r.metrics.Timed(r.bus.Name(), telemetry.TimingScreen, s.latency+seen.latency())
 	}
 	return ""
 }

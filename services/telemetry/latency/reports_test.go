@@ -14,29 +14,29 @@ import (
 	"signwire/services/telemetry"
 )
 
-// sentEarly gives a trail whose one cue was sent some time before its frame.
-func sentEarly(early time.Duration) (*Trail, *sending) {
-	trail, now := New(bus.Channel{}, telemetry.NewMetrics()), time.Now()
-	cue := cueOf("one", trail.metrics.Stamp("captioner", now, now, now))
+// sentEarly gives a recorder whose one cue was sent some time before its frame.
+func sentEarly(early time.Duration) (*Recorder, *sending) {
+	recorder, now := New(bus.Channel{}, telemetry.NewMetrics()), time.Now()
+	cue := cueOf("one", recorder.metrics.Stamp("captioner", now, now, now))
 	cue.Show = durationpb.New(time.Minute + early)
-	trail.Sent(cue, now, time.Minute)
-	return trail, trail.recent[0]
+	recorder.Sent(cue, now, time.Minute)
+	return recorder, recorder.recent[0]
 }
 
-func viewerOf(trail *Trail) *viewer {
-	return &viewer{trail: trail, allowance: rate.NewLimiter(reportsPerSecond, reportBurst)}
+func viewerOf(recorder *Recorder) *viewer {
+	return &viewer{recorder: recorder, allowance: rate.NewLimiter(reportsPerSecond, reportBurst)}
 }
 
 func TestAReportSplitsItsTimeIntoNetworkPlayerAndWaitingForTheFrame(t *testing.T) {
-	trail, s := sentEarly(400 * ms)
-	require.Empty(t, viewerOf(trail).take(report(s.traceID, 450*ms), s.sent.Add(530*ms)))
+	recorder, s := sentEarly(400 * ms)
+	require.Empty(t, viewerOf(recorder).take(report(s.traceID, 450*ms), s.sent.Add(530*ms)))
 	require.Equal(t, []sample{{network: 40 * ms, early: 400 * ms, player: 50 * ms}}, s.samples)
-	screen := telemetry.PercentilesOf([]*pb.Spread{trail.metrics.Figures()[""].GetTimings()[telemetry.TimingScreen]})
+	screen := telemetry.PercentilesOf([]*pb.Spread{recorder.metrics.Figures()[""].GetTimings()[telemetry.TimingScreen]})
 	require.InEpsilon(t, s.latency+90*ms, time.Duration(screen.P50), 0.05)
 }
 
 func TestReportsThatCannotBeTrueCountForNothing(t *testing.T) {
-	trail, s := sentEarly(0)
+	recorder, s := sentEarly(0)
 	good := string(report(s.traceID, 7*ms))
 	for message, want := range map[string]string{
 		"": malformed, "null": malformed, "[]": malformed, good + "{}": malformed,
@@ -50,13 +50,13 @@ func TestReportsThatCannotBeTrueCountForNothing(t *testing.T) {
 		string(report(s.traceID, 2*time.Second)):                   implausible,
 		string(report("0123456789abcdef0123456789abcdef", 100*ms)): "",
 	} {
-		require.Equal(t, want, viewerOf(trail).take([]byte(message), s.sent.Add(time.Second)), message)
+		require.Equal(t, want, viewerOf(recorder).take([]byte(message), s.sent.Add(time.Second)), message)
 	}
-	require.Equal(t, implausible, viewerOf(trail).take([]byte(good), s.sent.Add(latestReport+ms)))
-	trail.Viewer()([]byte(good))
+	require.Equal(t, implausible, viewerOf(recorder).take([]byte(good), s.sent.Add(latestReport+ms)))
+	recorder.Viewer()([]byte(good))
 	require.Zero(t, s.viewers, "nor does one from a viewer who came after the cue")
 
-	v, refusals := viewerOf(trail), map[string]int{}
+	v, refusals := viewerOf(recorder), map[string]int{}
 	for range 1000 {
 		refusals[v.take([]byte(good), s.sent.Add(time.Second))]++
 	}
@@ -65,19 +65,19 @@ func TestReportsThatCannotBeTrueCountForNothing(t *testing.T) {
 }
 
 func TestAFewLiarsDoNotMoveACuesFigureAndACrowdTakesNoMoreRoom(t *testing.T) {
-	trail, s := sentEarly(0)
+	recorder, s := sentEarly(0)
 	for i := range 2000 {
 		after := 20 * ms
 		if i%50 == 0 {
 			after = 25 * time.Second
 		}
-		require.Empty(t, viewerOf(trail).take(report(s.traceID, after), s.sent.Add(after)))
+		require.Empty(t, viewerOf(recorder).take(report(s.traceID, after), s.sent.Add(after)))
 	}
 	require.Len(t, s.samples, samplesKept)
-	shown := trail.unshared()
+	shown := recorder.unshared()
 	require.EqualValues(t, 2000, shown[0].GetViewers())
 	require.Equal(t, 20*ms, shown[0].GetPlayer().AsDuration())
-	require.Empty(t, trail.unshared())
+	require.Empty(t, recorder.unshared())
 }
 
 func FuzzReport(f *testing.F) {

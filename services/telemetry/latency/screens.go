@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/pipeline"
 	"signwire/services/telemetry"
 )
 
@@ -25,10 +26,10 @@ func wayToScreen(cue *pb.Cue, shown *pb.Shown) telemetry.Waterfall {
 }
 
 // unshared sums up the reports on each cue that has had new ones.
-func (t *Trail) unshared() (news []*pb.Shown) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	for _, s := range t.recent {
+func (r *Recorder) unshared() (news []*pb.Shown) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	for _, s := range r.recent {
 		if !s.unshared {
 			continue
 		}
@@ -44,11 +45,11 @@ func (t *Trail) unshared() (news []*pb.Shown) {
 }
 
 // noteShown returns the cue if this is the first that it has kept of that replica's viewers.
-func (t *Trail) noteShown(shown *pb.Shown) *sending {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	s := t.find(shown.GetTraceId())
-	if s == nil || shown.GetOutlet().GetStage() != telemetry.StageOutlet {
+func (r *Recorder) noteShown(shown *pb.Shown) *sending {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	s := r.find(shown.GetTraceId())
+	if s == nil || shown.GetOutlet().GetStage() != pipeline.Outlet {
 		return nil
 	}
 	next := screen{shown: shown, latency: wayToScreen(s.cue, shown).Latency()}

@@ -24,8 +24,8 @@ type Job struct {
 	Unowned func(ctx context.Context, cause error)
 }
 
-// seat is a replica's part in one channel. The keeper's mutex guards it.
-type seat struct {
+// channelState is a replica's part in one channel. The keeper's mutex guards it.
+type channelState struct {
 	channel  string
 	directed chan struct{}
 	// Nil between one Serve and the next.
@@ -49,14 +49,14 @@ type seat struct {
 	freeSince, standingSince, idleSince, unheardSince int
 }
 
-func (s *seat) release() {
+func (s *channelState) release() {
 	if s.cancel != nil {
 		s.cancel()
 	}
 	s.highest, s.number, s.leaving, s.mayTake, s.finish, s.cancel = max(s.highest, s.number), 0, false, false, nil, nil
 }
 
-func (s *seat) leave() {
+func (s *channelState) leave() {
 	if s.finish != nil && !s.leaving {
 		s.leaving = true
 		close(s.finish)
@@ -66,7 +66,7 @@ func (s *seat) leave() {
 // Serve contends for a channel, and runs its job whenever it has the lease, until ctx is done. It returns once the job
 // has. Only one Serve may run for a channel at a time.
 func (k *Keeper) Serve(ctx context.Context, job Job) {
-	s := k.sit(&job)
+	s := k.enter(&job)
 	defer k.update(func() { s.job, s.standing, s.mayTake, s.unowned, s.idleSince = nil, false, false, nil, k.roster.ticks })
 	var standby, report sideJob
 	defer standby.stop()
@@ -88,12 +88,12 @@ func (k *Keeper) Serve(ctx context.Context, job Job) {
 	}
 }
 
-func (k *Keeper) sit(job *Job) (s *seat) {
+func (k *Keeper) enter(job *Job) (s *channelState) {
 	k.update(func() {
 		name := job.Channel.Name()
-		if s = k.seats[name]; s == nil {
-			s = &seat{channel: name, directed: make(chan struct{}, 1)}
-			k.seats[name] = s
+		if s = k.channels[name]; s == nil {
+			s = &channelState{channel: name, directed: make(chan struct{}, 1)}
+			k.channels[name] = s
 			for _, p := range k.roster.peers {
 				k.note(p.beat)
 			}
@@ -103,7 +103,7 @@ func (k *Keeper) sit(job *Job) (s *seat) {
 	return s
 }
 
-func (k *Keeper) orders(s *seat) (holds, take, stand bool, unowned error) {
+func (k *Keeper) orders(s *channelState) (holds, take, stand bool, unowned error) {
 	k.mutex.Lock()
 	defer k.mutex.Unlock()
 	s.taking = s.number == 0 && s.mayTake && !k.draining && (k.options.Capacity == 0 || k.busy() < k.options.Capacity)
@@ -111,7 +111,7 @@ func (k *Keeper) orders(s *seat) (holds, take, stand bool, unowned error) {
 }
 
 // await blocks until there may be new orders. After a failed attempt at the lease, that is a beat later.
-func (k *Keeper) await(ctx context.Context, s *seat, tried bool) {
+func (k *Keeper) await(ctx context.Context, s *channelState, tried bool) {
 	k.mutex.Lock()
 	won := s.number != 0
 	k.mutex.Unlock()
@@ -139,7 +139,7 @@ func (k *Keeper) report(ctx context.Context, job Job, cause error) {
 }
 
 // hold runs the job until the lease is lost or handed over, or ctx is done. In the last case the lease lingers.
-func (k *Keeper) hold(ctx context.Context, s *seat, job Job, started func()) {
+func (k *Keeper) hold(ctx context.Context, s *channelState, job Job, started func()) {
 	turn, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
 	defer running.Wait()

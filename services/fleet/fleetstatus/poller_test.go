@@ -19,7 +19,7 @@ import (
 const patience = 2 * time.Minute
 
 // join starts a process whose clock is some way ahead of the machine's.
-func join(t *testing.T, nats *bustest.Server, name string, ahead time.Duration, stages ...string) (_ *Census, stop func()) {
+func join(t *testing.T, nats *bustest.Server, name string, ahead time.Duration, stages ...string) (_ *Poller, stop func()) {
 	metrics := telemetry.NewMetrics()
 	metrics.SetReplica(name)
 	connection, err := bus.Connect(nats.URL, 0, metrics, slog.New(slog.DiscardHandler))
@@ -40,11 +40,11 @@ func join(t *testing.T, nats *bustest.Server, name string, ahead time.Duration, 
 	return c, stop
 }
 
-func (c *Census) awaitMembers(t *testing.T, count int) {
+func (c *Poller) awaitMembers(t *testing.T, count int) {
 	require.Eventually(t, func() bool { return len(c.members()) == count }, patience, 10*time.Millisecond)
 }
 
-func TestACensusAddsUpTheFleetAndSaysWhoIsSilent(t *testing.T) {
+func TestAPollerAddsUpTheFleetAndSaysWhoIsSilent(t *testing.T) {
 	t.Parallel()
 	nats := bustest.Start(t)
 	tracker, stopTracker := join(t, nats, "tracker-a", 3*time.Minute, "tracker")
@@ -65,7 +65,7 @@ func TestACensusAddsUpTheFleetAndSaysWhoIsSilent(t *testing.T) {
 	var fleet Fleet
 	require.Eventually(t, func() bool {
 		tracker.metrics.Published("news", "pose")
-		fleet = asked.Take(t.Context(), heard)
+		fleet = asked.Poll(t.Context(), heard)
 		return fleet.Channels[0].Poses > 0 && fleet.Channels[0].Viewers == 7
 	}, patience, 40*time.Millisecond)
 
@@ -81,13 +81,13 @@ func TestACensusAddsUpTheFleetAndSaysWhoIsSilent(t *testing.T) {
 	require.InDelta(t, 3*time.Minute, time.Duration(*fleet.Replicas[2].Ahead), float64(*fleet.Replicas[2].Doubt))
 
 	stopTracker()
-	gone := asked.Take(t.Context(), heard).Replicas[2]
+	gone := asked.Poll(t.Context(), heard).Replicas[2]
 	require.Equal(t, "tracker-a", gone.Name)
 	require.True(t, gone.Silent)
 
 	nats.Stop()
 	require.Eventually(t, func() bool { return asked.bus.Err() != nil }, patience, 10*time.Millisecond)
-	alone := asked.Take(t.Context(), heard)
+	alone := asked.Poll(t.Context(), heard)
 	require.Contains(t, alone.Fault, "not connected to NATS")
 	require.EqualValues(t, 2, alone.Channels[0].Viewers)
 }

@@ -9,15 +9,16 @@ import (
 
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/pipeline"
 	"signwire/services/telemetry"
 )
 
 // Over a minute of continuous signing, partials included. Older cues are read from the record.
 const cuesKept = 256
 
-// Trail is one replica's memory of a channel's recent cues. It is safe for concurrent use, and nothing that the
+// Recorder is one replica's memory of a channel's recent cues. It is safe for concurrent use, and nothing that the
 // captioner calls on its way to the viewers blocks.
-type Trail struct {
+type Recorder struct {
 	bus     bus.Channel
 	metrics *telemetry.Metrics
 	record  telemetry.Stamper
@@ -47,7 +48,7 @@ type sending struct {
 	// How long before its first frame it was sent.
 	early time.Duration
 
-	// Guarded by the trail's mutex.
+	// Guarded by the recorder's mutex.
 	viewers uint32
 	samples []sample
 	// There are reports that the other replicas have not been told of.
@@ -58,45 +59,45 @@ type sending struct {
 	exported bool
 }
 
-// New returns an empty trail. The channel must be under no lease.
-func New(channel bus.Channel, metrics *telemetry.Metrics) *Trail {
-	return &Trail{bus: channel, metrics: metrics, record: metrics.Stamper(channel.Name(), telemetry.StageRecord), made: make(chan *sending, cuesKept)}
+// New returns an empty recorder. The channel must be under no lease.
+func New(channel bus.Channel, metrics *telemetry.Metrics) *Recorder {
+	return &Recorder{bus: channel, metrics: metrics, record: metrics.Stamper(channel.Name(), pipeline.Record), made: make(chan *sending, cuesKept)}
 }
 
 // Sent notes a cue that reached this replica at one time, and goes to its viewers now, with the picture at a media
 // time. The cue must not be changed afterwards.
-func (t *Trail) Sent(cue *pb.Cue, received time.Time, picture time.Duration) {
+func (r *Recorder) Sent(cue *pb.Cue, received time.Time, picture time.Duration) {
 	stamps, now := cue.GetHeader().GetStamps(), time.Now()
 	if len(stamps) == 0 {
 		return
 	}
 	s := &sending{
-		traceID: telemetry.TraceID(cue.GetHeader()), cue: cue, mine: stamps[len(stamps)-1].GetReplica() == t.metrics.Replica(),
-		outlet: t.metrics.Stamp(telemetry.StageOutlet, received, now, now), skew: t.skewFrom(makerOf(stamps)),
+		traceID: telemetry.TraceID(cue.GetHeader()), cue: cue, mine: stamps[len(stamps)-1].GetReplica() == r.metrics.Replica(),
+		outlet: r.metrics.Stamp(pipeline.Outlet, received, now, now), skew: r.skewFrom(makerOf(stamps)),
 		sent: now, early: max(cue.GetShow().AsDuration()-picture, 0),
 	}
 	s.latency = s.way().Latency()
 
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	if t.find(s.traceID) != nil {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	if r.find(s.traceID) != nil {
 		return
 	}
-	t.count++
-	s.number = t.count
-	t.recent = keepLast(t.recent, s, cuesKept)
+	r.count++
+	s.number = r.count
+	r.recent = keepLast(r.recent, s, cuesKept)
 	if s.mine {
 		select {
-		case t.made <- s:
+		case r.made <- s:
 		default:
-			t.metrics.Dropped(t.bus.Name(), "trace", "queue_full")
+			r.metrics.Dropped(r.bus.Name(), "trace", "queue_full")
 		}
 	}
 }
 
 // find needs the mutex.
-func (t *Trail) find(traceID string) *sending {
-	for _, s := range slices.Backward(t.recent) {
+func (r *Recorder) find(traceID string) *sending {
+	for _, s := range slices.Backward(r.recent) {
 		if s.traceID == traceID {
 			return s
 		}
@@ -105,12 +106,12 @@ func (t *Trail) find(traceID string) *sending {
 }
 
 // skewFrom gives this replica's clock against another's.
-func (t *Trail) skewFrom(replica string) *pb.Skew {
-	if replica == t.metrics.Replica() {
+func (r *Recorder) skewFrom(replica string) *pb.Skew {
+	if replica == r.metrics.Replica() {
 		return nil
 	}
-	skew := t.metrics.Clocks.Skew(replica)
-	if skew.Replica = t.metrics.Replica(); skew.GetAhead() != nil {
+	skew := r.metrics.Clocks.Skew(replica)
+	if skew.Replica = r.metrics.Replica(); skew.GetAhead() != nil {
 		skew.Ahead = durationpb.New(-skew.GetAhead().AsDuration())
 	}
 	return skew
@@ -121,7 +122,7 @@ func (s *sending) way() telemetry.Waterfall { return wayThrough(s.cue, s.outlet,
 
 // typed reports whether an operator's command led to the cue, and no frame.
 func (s *sending) typed() bool {
-	return s.cue.GetHeader().GetStamps()[0].GetStage() == telemetry.StageDesk
+	return s.cue.GetHeader().GetStamps()[0].GetStage() == pipeline.Desk
 }
 
 func wayThrough(cue *pb.Cue, outlet *pb.Stamp, skew *pb.Skew) telemetry.Waterfall {
@@ -138,13 +139,13 @@ func withSkew(cue *pb.Cue, skew *pb.Skew) []*pb.Skew {
 // makerOf names the replica against whose clock a cue's skews are measured. After a take-over another one stores it.
 func makerOf(stamps []*pb.Stamp) string {
 	for _, stamp := range slices.Backward(stamps) {
-		if stamp.GetStage() != telemetry.StageRecord {
+		if stamp.GetStage() != pipeline.Record {
 			return stamp.GetReplica()
 		}
 	}
 	return ""
 }
 
-func keepLast[T any](list []T, next T, most int) []T {
-	return append(slices.Delete(list, 0, max(0, len(list)+1-most)), next)
+func keepLast[T any](list []T, next T, limit int) []T {
+	return append(slices.Delete(list, 0, max(0, len(list)+1-limit)), next)
 }

@@ -18,11 +18,11 @@ const (
 	// The time between two roll calls, and the longest that one waits for answers.
 	callInterval = 2 * time.Second
 	// A process that has stopped answering is listed as silent for this long.
-	mourning = 20 * time.Second
+	silentFor = 20 * time.Second
 )
 
-// Census is one process's part in roll calls. It is safe for concurrent use.
-type Census struct {
+// Poller is one process's part in roll calls. It is safe for concurrent use.
+type Poller struct {
 	bus      *bus.Bus
 	metrics  *telemetry.Metrics
 	stages   []string
@@ -40,13 +40,13 @@ type member struct {
 }
 
 // New takes the stages that the process runs, and the clock by which they stamp messages.
-func New(b *bus.Bus, metrics *telemetry.Metrics, stages []string, now func() time.Time) *Census {
-	return &Census{bus: b, metrics: metrics, stages: stages, now: now, instance: rand.Text(), known: map[string]member{}}
+func New(b *bus.Bus, metrics *telemetry.Metrics, stages []string, now func() time.Time) *Poller {
+	return &Poller{bus: b, metrics: metrics, stages: stages, now: now, instance: rand.Text(), known: map[string]member{}}
 }
 
 // Run answers roll calls and watches for pauses of the process, until ctx is done. With calls it also calls the roll,
 // and so measures the other replicas' clocks.
-func (c *Census) Run(ctx context.Context, calls bool) error {
+func (c *Poller) Run(ctx context.Context, calls bool) error {
 	if err := c.bus.AnswerRollCalls(ctx, c.answer); err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (c *Census) Run(ctx context.Context, calls bool) error {
 	return nil
 }
 
-func (c *Census) answer(call *pb.RollCall) *pb.Presence {
+func (c *Poller) answer(call *pb.RollCall) *pb.Presence {
 	presence := &pb.Presence{
 		Replica: c.metrics.Replica(), Instance: c.instance, Host: c.metrics.Host(), Stages: c.stages, Version: telemetry.Version(),
 		Time: timestamppb.New(c.now()),
@@ -78,7 +78,7 @@ func (c *Census) answer(call *pb.RollCall) *pb.Presence {
 	return presence
 }
 
-func (c *Census) call(ctx context.Context, call *pb.RollCall, take func(*pb.Presence) (more bool)) error {
+func (c *Poller) call(ctx context.Context, call *pb.RollCall, take func(*pb.Presence) (more bool)) error {
 	asked := c.now()
 	return c.bus.CallRoll(ctx, call, func(presence *pb.Presence) bool {
 		if !call.GetFigures() && presence.GetTime().IsValid() {
@@ -92,15 +92,15 @@ func (c *Census) call(ctx context.Context, call *pb.RollCall, take func(*pb.Pres
 }
 
 // members returns the processes that have answered lately.
-func (c *Census) members() map[string]member {
+func (c *Poller) members() map[string]member {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	maps.DeleteFunc(c.known, func(_ string, m member) bool { return time.Since(m.heard) > mourning })
+	maps.DeleteFunc(c.known, func(_ string, m member) bool { return time.Since(m.heard) > silentFor })
 	return maps.Clone(c.known)
 }
 
 // gather returns every process's figures, and the last word of those that give none in time.
-func (c *Census) gather(ctx context.Context) (answered, silent map[string]*pb.Presence, err error) {
+func (c *Poller) gather(ctx context.Context) (answered, silent map[string]*pb.Presence, err error) {
 	answered, silent = map[string]*pb.Presence{}, map[string]*pb.Presence{}
 	for instance, m := range c.members() {
 		silent[instance] = m.presence

@@ -21,6 +21,7 @@ import (
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/fleet/fleetstatus"
+	"signwire/services/pipeline"
 	"signwire/services/telemetry"
 	"signwire/test/bustest"
 	"signwire/test/otlptest"
@@ -33,7 +34,7 @@ const (
 
 // replica is a process whose clock is some way ahead of the machine's.
 type replica struct {
-	*Trail
+	*Recorder
 	ahead time.Duration
 	log   string
 }
@@ -50,7 +51,7 @@ func join(t *testing.T, nats *bustest.Server, name string, ahead time.Duration) 
 	require.NoError(t, err)
 	tracer, err := telemetry.NewTracer(t.Context(), name, log)
 	require.NoError(t, err)
-	r.Trail = New(channel, metrics)
+	r.Recorder = New(channel, metrics)
 
 	var running sync.WaitGroup
 	running.Go(func() {
@@ -129,7 +130,7 @@ func TestASlowStageOnASkewedHostIsNamedOnEveryReplicaAsFarAsTheScreen(t *testing
 	id := maker.air(t, cueOf("slow",
 		ingest.stamp("ingest", now, time.Minute+200*ms, ms), tracker.stamp("tracker", now, time.Minute+100*ms, time.Minute),
 		maker.stamp("captioner", now, 0, 0)), edge)
-	require.Equal(t, telemetry.StageOutlet, maker.timing(t, id).Until)
+	require.Equal(t, pipeline.Outlet, maker.timing(t, id).Until)
 	viewer(report(id, 0))
 
 	require.Eventually(t, func() bool { return len(maker.timing(t, id).Screens) > 0 && len(edge.timing(t, id).Screens) > 0 }, patience, 10*ms)
@@ -161,7 +162,7 @@ func TestASlowStageOnASkewedHostIsNamedOnEveryReplicaAsFarAsTheScreen(t *testing
 
 	newcomer := join(t, nats, "newcomer", 0)
 	recorded := newcomer.timing(t, id)
-	require.Equal(t, telemetry.StageRecord, recorded.Until)
+	require.Equal(t, pipeline.Record, recorded.Until)
 	require.Equal(t, timing.Cause, recorded.Cause)
 	listed, err := newcomer.List(t.Context(), now.Add(-time.Hour), time.Now(), func(s Summary) bool { return s.Slow })
 	require.NoError(t, err)
@@ -175,7 +176,7 @@ func TestACueFromASkewedCaptionerIsNotLateOnAnother(t *testing.T) {
 	maker, edge := join(t, nats, "maker", -time.Hour), join(t, nats, "edge", 0)
 	edge.awaitClock(t, "maker")
 	now := time.Now()
-	edge.Sent(cueOf("one", maker.stamp("captioner", now, 300*ms, 100*ms), maker.stamp(telemetry.StageRecord, now, 200*ms, 100*ms)), now, 0)
+	edge.Sent(cueOf("one", maker.stamp("captioner", now, 300*ms, 100*ms), maker.stamp(pipeline.Record, now, 200*ms, 100*ms)), now, 0)
 	timing := edge.timing(t, "one")
 	require.InDelta(t, time.Hour, time.Duration(*timing.Clocks[0].Ahead), float64(20*ms))
 	require.Less(t, time.Duration(timing.Latency), time.Since(now)+320*ms)
@@ -230,7 +231,7 @@ func TestACueThatIsLateOnlyOnScreenIsKeptToo(t *testing.T) {
 	require.Eventually(t, func() bool {
 		for i, id := range []string{quick, late} {
 			publisher.Publish(&pb.Shown{
-				Header: &pb.Header{}, TraceId: id, Outlet: maker.stamp(telemetry.StageOutlet, now, 0, 0), Viewers: 3, Network: durationpb.New(time.Duration(i) * time.Minute),
+				Header: &pb.Header{}, TraceId: id, Outlet: maker.stamp(pipeline.Outlet, now, 0, 0), Viewers: 3, Network: durationpb.New(time.Duration(i) * time.Minute),
 			})
 		}
 		return len(maker.timing(t, late).Screens) > 0
@@ -250,6 +251,6 @@ func TestWithoutTheRecordAReplicaListsWhatItRemembers(t *testing.T) {
 	cancel()
 	listed, err := maker.List(gone, time.Now().Add(-time.Hour), time.Now(), func(Summary) bool { return true })
 	require.Error(t, err)
-	require.Len(t, listed, MostListed)
+	require.Len(t, listed, MaxListed)
 	require.Equal(t, fmt.Sprint(cuesKept+9), listed[0].ID)
 }

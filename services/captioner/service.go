@@ -1,0 +1,43 @@
+package captioner
+
+import (
+	"context"
+	"sync/atomic"
+
+	"signwire/captioner"
+	"signwire/services/fleet/registry"
+	"signwire/services/pipeline"
+	"signwire/services/settings"
+	"signwire/services/stage"
+	"signwire/services/telemetry"
+	"signwire/services/web"
+	"signwire/translator"
+)
+
+// Open returns the service, which puts each channel on a site. The lexicon knows the swear words.
+func Open(site *web.Site, tracer telemetry.Tracer, lexicon *translator.Lexicon) stage.Service {
+	// A new viewer token puts out those who hold the old one, and a scene stage that is switched off must not be missed.
+	basis := func(c registry.Channel) any {
+		return [...]any{c.TokenDigest(), c.Temporary, c.Pushed, c.NoScene, c.Corrections}
+	}
+	return stage.Service{Basis: basis, Begin: func(c registry.Channel, runner stage.Runner) stage.Work {
+		w := runner.Wiring()
+		air := web.NewChannel(w.Bus, site.Media, w.Metrics)
+		var current atomic.Pointer[settings.Channel]
+		update := func(now settings.Channel) {
+			current.Store(&now)
+			air.KeepPrivate(now.Protection.PrivateUntil(now.TokenDigest()))
+			air.Govern(captioner.Policy{Delay: now.Delay, Approval: now.Approval, Threshold: now.Threshold})
+		}
+		update(c.Channel)
+		remove := site.Add(air, func() settings.Channel { return *current.Load() })
+		leased := func(ctx context.Context, run stage.Func) {
+			runner.Leased(ctx, RecordingCorrections(c.Corrections, run), nil)
+		}
+		return stage.Work{Update: update, Withdraw: remove, Run: func(ctx context.Context) {
+			defer w.Health.Forget(c.Name, pipeline.Scene)
+			defer air.Close()
+			runner.Always(ctx, func(ctx context.Context, w stage.Wiring) error { return Run(ctx, w, air, tracer, lexicon, leased) })
+		}}
+	}}
+}

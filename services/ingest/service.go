@@ -1,0 +1,45 @@
+package ingest
+
+import (
+	"context"
+	"crypto/x509"
+	"errors"
+	"fmt"
+
+	"signwire/ingest"
+	"signwire/services/fleet/registry"
+	"signwire/services/stage"
+)
+
+// Open returns the service that reads each channel's source. authorities are as in [ingest.Open].
+func Open(authorities *x509.CertPool) stage.Service {
+	basis := func(c registry.Channel) any {
+		if c.Temporary {
+			return nil
+		}
+		return [...]any{c.Source, c.VideoStream}
+	}
+	return stage.Service{Basis: basis, Begin: func(c registry.Channel, runner stage.Runner) stage.Work {
+		ingester := NewIngester(func(ctx context.Context) (ingest.Source, error) {
+			if c.SourceErr != nil {
+				return nil, fmt.Errorf("the source that the API set cannot be read: %w", c.SourceErr)
+			}
+			if c.Source == "" {
+				return nil, errors.New("the channel has no source: give it one in the file or through the API")
+			}
+			return ingest.OpenStream(ctx, c.Source, c.VideoStream, authorities)
+		}, c.TestSignal)
+		return stage.Work{Run: func(ctx context.Context) { runner.Leased(ctx, ingester.Run, ingester.StandBy) }}
+	}}
+}
+
+// OpenPushed returns the service that reads webcams. It runs beside the captioner that a WHIP session's packets arrive
+// at, and so needs no lease.
+func OpenPushed() stage.Service {
+	basis := func(c registry.Channel) any { return c.Pushed }
+	return stage.Service{Basis: basis, Begin: func(c registry.Channel, runner stage.Runner) stage.Work {
+		return stage.Work{Run: func(ctx context.Context) {
+			runner.Always(ctx, func(ctx context.Context, w stage.Wiring) error { return Run(ctx, w, c.Pushed, false) })
+		}}
+	}}
+}
