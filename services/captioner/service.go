@@ -11,11 +11,11 @@ import (
 	"signwire/services/stage"
 	"signwire/services/telemetry"
 	"signwire/services/web"
-	"signwire/translator"
+	"signwire/translator/spelled"
 )
 
 // Open returns the service, which puts each channel on a site. The lexicon knows the swear words.
-func Open(site *web.Site, tracer telemetry.Tracer, lexicon *translator.Lexicon) stage.Service {
+func Open(site *web.Site, tracer telemetry.Tracer, lexicon *spelled.Lexicon) stage.Service {
 	// A new viewer token puts out those who hold the old one, and a scene stage that is switched off must not be missed.
 	basis := func(c registry.Channel) any {
 		return [...]any{c.TokenDigest(), c.Temporary, c.Pushed, c.NoScene, c.Corrections}

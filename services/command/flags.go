@@ -9,9 +9,9 @@ import (
 	"signwire/services/packs"
 	"signwire/services/settings"
 	"signwire/services/translator/translation"
-	"signwire/translator"
 	"signwire/translator/dictionary"
 	"signwire/translator/sign"
+	"signwire/translator/spelled"
 )
 
 // deviceFlag is embedded by every command that runs a model.
@@ -68,7 +68,7 @@ func (f readingFlags) translationOf(channel settings.Channel, console *console) 
 		settings.Languages = []string{sign.Auslan}
 	}
 	if channel.Glossary != "" {
-		if settings.Glossary, err = translator.OpenGlossary(channel.Glossary); err != nil {
+		if settings.Glossary, err = spelled.OpenGlossary(channel.Glossary); err != nil {
 			return settings, err
 		}
 	}
