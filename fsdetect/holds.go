@@ -59,11 +59,8 @@ func average(hold []frame) {
 	if len(hold) == 0 {
 		return
 	}
-	mean := make([]float32, len(hold[0].letters))
+	mean := meanLetters(hold)
 	for i := range hold {
-		for label, probability := range hold[i].letters {
-			mean[label] += probability / float32(len(hold))
-		}
 		hold[i].letters = mean
 	}
 }

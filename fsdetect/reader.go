@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"signwire/internal/confidence"
 	"signwire/internal/inference"
 	pb "signwire/proto/signwire/v1"
 )
@@ -15,8 +16,6 @@ const (
 	longestGap = 400 * time.Millisecond
 	// A span is read again for a partial each time it has grown by partialFrames, or by a sixteenth if that is more.
 	partialFrames = 3
-	// shownFrom is the confidence from which a spelling is good enough to show.
-	shownFrom = 0.5
 )
 
 // Reader reads one channel. One goroutine uses it at a time.
@@ -134,7 +133,7 @@ func (r *Reader) readPartial() {
 	}
 	r.partialAt = len(span)
 	spelling := r.model.spell(span, false)
-	crossed := (spelling.GetConfidence() >= shownFrom) != (r.partial.GetConfidence() >= shownFrom)
+	crossed := (spelling.GetConfidence() >= confidence.Showable) != (r.partial.GetConfidence() >= confidence.Showable)
 	if spelling.GetLetters() != "" && (crossed || spelling.GetLetters() != r.partial.GetLetters()) {
 		r.partial, r.spellings = spelling, append(r.spellings, spelling)
 	}

@@ -32,6 +32,9 @@ func (m *Model) spell(span []frame, final bool) *pb.Spelling {
 		return spelling
 	}
 	spelling.Letters, spelling.Lattice = m.text(readings[0].labels), m.lattice(span, readings)
+	if final {
+		spelling.Frames = m.pooled(span)
+	}
 	for _, reading := range readings[:min(len(readings), maxAlternatives)] {
 		if len(reading.labels) > 0 && reading.probability() >= faintest/10 {
 			spelling.Alternatives = append(spelling.Alternatives, &pb.Alternative{Letters: m.text(reading.labels), Probability: float32(reading.probability())})

@@ -1,6 +1,7 @@
 package spelled
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -20,15 +21,19 @@ type candidate struct {
 	known, familiar, supported bool
 	// The letters are its short form, or hold it after a false start.
 	derived bool
+	// It is a sign that is made of letters.
+	built bool
 }
 
 // A weighing gathers the candidates for one spelling. The letters as read come first.
 type weighing struct {
 	*Resolver
-	terms      *trie
-	read       *evidence
-	table      table
-	letters    string
+	terms   *trie
+	read    *evidence
+	table   table
+	letters string
+	// sure is the share of those letters that the recogniser expects to be right.
+	sure       float64
 	remembered map[string]recollection // weights are probabilities here
 	candidates []*candidate
 	byKey      map[string]*candidate
@@ -37,6 +42,7 @@ type weighing struct {
 func (r *Resolver) weigh(spelling *pb.Spelling, letters string) *weighing {
 	w := &weighing{
 		Resolver: r, terms: r.glossary.terms(), read: newEvidence(spelling, letters), letters: letters,
+		sure:       probabilityOf(spelling.GetConfidence()),
 		remembered: map[string]recollection{}, byKey: map[string]*candidate{},
 	}
 	w.table = w.read.newTable()
@@ -55,11 +61,12 @@ func (r *Resolver) weigh(spelling *pb.Spelling, letters string) *weighing {
 	if name, found := r.lexicon.fullName(letters); found && !asRead.known && !w.isDelicateText(name) {
 		asRead.text = name
 	}
-	if len(letters) == 1 {
-		// A lone letter is an initial or a label, and says too little to correct.
-		return w
+	for _, key := range slices.Sorted(maps.Keys(builtOnLetters)) {
+		w.add(key)
 	}
-	w.addAlternatives(spelling.GetAlternatives())
+	if !w.read.pooled {
+		w.addAlternatives(spelling.GetAlternatives())
+	}
 	if key, found := r.expansion(w.terms, letters); found {
 		w.addDerived(key, asRead.fit*shortenedRate)
 	}
@@ -87,10 +94,10 @@ func (w *weighing) add(key string) *candidate {
 	if c := w.byKey[key]; c != nil {
 		return c
 	}
-	c := &candidate{key: key, text: key, fit: math.Exp(-float64(w.read.misfit(w.table, key)))}
+	c := &candidate{key: key, text: key, fit: likelihoodOf(w.read.misfit(w.table, key))}
 	listed, inLexicon := w.lexicon.words.find(key)
 	if inLexicon {
-		c.text, c.prior = listed.text, math.Exp(-float64(listed.cost))+otherNumberRate*w.remembered[otherNumber(key)].weight
+		c.text, c.prior = listed.text, likelihoodOf(listed.cost)+otherNumberRate*w.remembered[otherNumber(key)].weight
 		c.familiar = listed.cost <= w.lexicon.familiarCost
 	}
 	if word, found := w.remembered[key]; found {
@@ -102,7 +109,11 @@ func (w *weighing) add(key string) *candidate {
 	}
 	if term, found := w.terms.find(key); found {
 		c.text, c.supported = term.text, true
-		c.prior += math.Exp(-float64(term.cost))
+		c.prior += likelihoodOf(term.cost)
+	}
+	if word, built := letterBuilt(key); built && !c.supported {
+		c.text, c.built = word, true
+		c.prior += builtShare
 	}
 	c.known = c.prior > 0
 	c.prior += unlistedShare * w.lexicon.unlisted.probability(key)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"signwire/internal/confidence"
 )
 
 const (
@@ -76,7 +78,7 @@ func (m *memory) note(text string, weight float64) {
 	if len(key) < 2 || len(key) > longestKey {
 		return
 	}
-	sure := weight > leastCorrection
+	sure := weight > confidence.Showable
 	if at := slices.IndexFunc(m.words, func(r recollection) bool { return r.key == key }); at >= 0 {
 		weight, sure = min(weight+m.words[at].weight, heaviest), sure || m.words[at].sure
 		m.words = slices.Delete(m.words, at, at+1)

@@ -10,18 +10,21 @@ import (
 // letter, as Monday and minute do M. It is an estimate.
 const tappedShare = 0.65
 
-// letterBuilt gives the word of a sign that is made of letters: one letter tapped twice, or the start of a month or a day.
+// builtOnLetters has the signs that are made of letters: one letter tapped twice, or the start of a month or a day.
 // The other months are spelled whole, and SAT and SUN are words.
+var builtOnLetters = map[string]string{
+	"FF": "father", "MM": "mother", "DD": "daughter", "KK": "kitchen",
+	"JAN": "January", "FEB": "February", "APR": "April", "AUG": "August", "SEP": "September", "SEPT": "September",
+	"OCT": "October", "NOV": "November", "DEC": "December",
+	"MON": "Monday", "TUES": "Tuesday", "THURS": "Thursday", "FRI": "Friday",
+}
+
+// letterBuilt gives the word of a sign that is made of letters. A letter can be tapped more than twice.
 func letterBuilt(letters string) (word string, built bool) {
 	if len(letters) > 1 && DistinctLetters(letters) == 1 {
 		letters = letters[:2]
 	}
-	word, built = map[string]string{
-		"FF": "father", "MM": "mother", "DD": "daughter", "KK": "kitchen",
-		"JAN": "January", "FEB": "February", "APR": "April", "AUG": "August", "SEP": "September", "SEPT": "September",
-		"OCT": "October", "NOV": "November", "DEC": "December",
-		"MON": "Monday", "TUES": "Tuesday", "THURS": "Thursday", "FRI": "Friday",
-	}[letters]
+	word, built = builtOnLetters[letters]
 	return word, built
 }
 

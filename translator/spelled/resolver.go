@@ -2,8 +2,11 @@ package spelled
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
+
+	"google.golang.org/protobuf/proto"
 
 	"signwire/internal/confidence"
 	pb "signwire/proto/signwire/v1"
@@ -13,7 +16,6 @@ import (
 // what a change does to all but the glossary's and the scene's.
 const (
 	lexiconShare  = 0.6
-	unlistedShare = 0.1
 	glossaryShare = 0.2
 	sceneShare    = 0.2
 	saidShare     = 0.2
@@ -25,6 +27,16 @@ const (
 	restartRate   = 0.002
 )
 
+var (
+	// randomLetter is the chance of each letter in a word that no list has.
+	randomLetter    = 0.03
+	otherWordShare  = 0.1
+	noSpellingShare = 0.05
+	noSpellingPower = 2.0
+	builtShare      = 0.002
+	unlistedShare   = 0.1
+)
+
 const (
 	// A reading this certain is clear: no list and no context turns it into another word.
 	clearCertainty = 0.8
@@ -32,10 +44,8 @@ const (
 	shortestMisspelling = 7
 	// They may also be a rare name, so without support such a correction is never shown as sure.
 	unsupportedCorrection = 0.6
-	// A correction must be at least this likely. Below it the viewer gets the letters, which claim nothing.
-	leastCorrection = 0.5
-	leastRemembered = 0.05
-	maxRunnersUp    = 3
+	leastRemembered       = 0.05
+	maxRunnersUp          = 3
 )
 
 // Resolver finds the word that a spelling means. It depends on the spellings so far and on nothing else
@@ -51,12 +61,17 @@ func NewResolver(lexicon *Lexicon, glossary *Glossary) *Resolver {
 	return &Resolver{lexicon: lexicon, glossary: glossary, context: newStoryContext()}
 }
 
-// Resolve gives a word without text when the letters are unfit to show. A word under way stays as letters.
+// Resolve gives the word that a spelling means, with the probability that it does. Letters that are no word are given
+// as they were read, with the probability that they are right. A word has no text when it is unfit to show, and a word
+// under way stays as letters.
 func (r *Resolver) Resolve(spelling *pb.Spelling) *pb.Word {
-	word := &pb.Word{Spelling: spelling, Confidence: float32(probabilityOf(spelling.GetConfidence()))}
+	// The frames would make the record several times larger.
+	word := &pb.Word{Spelling: proto.CloneOf(spelling)}
+	word.Spelling.Frames = nil
 	letters := keyOf(spelling.GetLetters())
 	if !spelling.GetFinal() || letters == "" || len(letters) > longestKey {
 		word.Text = r.lexicon.harmlessStart(letters[:min(len(letters), longestKey)])
+		word.Confidence = float32(certaintyOf(spelling))
 		return word
 	}
 	for _, m := range r.context.memories() {
@@ -64,19 +79,11 @@ func (r *Resolver) Resolve(spelling *pb.Spelling) *pb.Word {
 	}
 	w := r.weigh(spelling, letters)
 	w.settle()
-	text, probability := w.verdict()
-	word.Text, word.Alternatives = text, w.runnersUp(text)
-	if keyOf(text) != letters {
-		word.Confidence = min(word.GetConfidence(), float32(max(probability, confidence.Showable)))
-	}
-	if built, found := letterBuilt(letters); found && !w.candidates[0].supported {
-		word.Text, word.Confidence = built, float32(probabilityOf(spelling.GetConfidence()))
-		if DistinctLetters(letters) == 1 {
-			word.Confidence *= tappedShare
-		}
-		return word
-	}
-	if word.GetConfidence() >= confidence.Showable {
+	best := w.best()
+	word.Text = w.textOf(best)
+	word.Confidence = float32(w.confidenceOf(best))
+	word.Alternatives = w.runnersUp(word.GetText())
+	if word.GetConfidence() >= confidence.Showable && !best.built {
 		// Every likely meaning is remembered, so that one wrong choice does not feed on itself.
 		for _, c := range w.candidates {
 			if c.probability >= leastRemembered && !w.isDelicateText(c.text) {
@@ -90,13 +97,12 @@ func (r *Resolver) Resolve(spelling *pb.Spelling) *pb.Word {
 // settle gives each candidate its probability. A delicate word takes its share like any other, so that a
 // tamer one is not put in its place.
 func (w *weighing) settle() {
-	asRead, total := w.candidates[0], 0.0
+	total := 0.0
 	if !w.isClear() {
-		// The word may also be in no list and misread.
-		total = asRead.fit * unlistedShare * w.lexicon.unlisted.probability(w.letters) * (1/w.read.exact - 1)
+		total = w.unexplained()
 	}
 	for _, c := range w.candidates {
-		if c == asRead || w.couldMean(c) {
+		if c == w.candidates[0] || w.couldMean(c) {
 			c.probability = c.prior * c.fit
 			total += c.probability
 		}
@@ -108,29 +114,52 @@ func (w *weighing) settle() {
 	}
 }
 
-// verdict gives the likeliest meaning that may be shown, or else the letters as read.
-func (w *weighing) verdict() (text string, probability float64) {
-	asRead := w.candidates[0]
-	best := asRead
+// unexplained weighs the two rivals of every candidate: some other word, and no spelling at all.
+func (w *weighing) unexplained() float64 {
+	anyLetters := w.read.anyLetters(randomLetter)
+	asRead := w.candidates[0].fit * math.Pow(randomLetter, float64(len(w.letters)))
+	otherWord := otherWordShare * max(anyLetters-asRead, 0)
+	sure := min(max(w.sure, 0.02), 0.98)
+	noSpelling := noSpellingShare * anyLetters * math.Pow((1-sure)/sure, noSpellingPower)
+	return otherWord + noSpelling
+}
+
+// best gives the likeliest meaning that may be shown, or else the letters as read.
+func (w *weighing) best() *candidate {
+	best := w.candidates[0]
 	for _, c := range w.candidates {
-		if c.known && c.probability > max(best.probability, leastCorrection) && !w.isDelicateText(c.text) {
+		if c.known && c.probability > max(best.probability, confidence.Showable) && !w.isDelicateText(c.text) {
 			best = c
 		}
 	}
-	probability = best.probability
-	if best != asRead {
-		if w.isClear() && !best.supported {
-			probability = min(probability, unsupportedCorrection)
-		}
-		return best.text, probability
+	return best
+}
+
+func (w *weighing) textOf(best *candidate) string {
+	if best != w.candidates[0] || !w.lexicon.isOffensive(w.letters) {
+		return best.text
 	}
-	if term, inGlossary := w.terms.find(w.letters); inGlossary && (w.isClear() || !w.lexicon.isOffensive(w.letters)) {
-		return term.text, probability
+	if term, allowed := w.terms.find(w.letters); allowed && w.isClear() {
+		return term.text
 	}
-	if w.lexicon.isOffensive(w.letters) {
-		return "", probability
+	return ""
+}
+
+func (w *weighing) confidenceOf(best *candidate) float64 {
+	probability := best.probability
+	asRead := best == w.candidates[0]
+	switch {
+	case asRead && (w.isClear() || len(w.letters) == 1):
+		probability = w.sure
+	case w.isClear() && best.supported:
+		probability = min(probability, w.sure)
+	case w.isClear():
+		probability = min(probability, unsupportedCorrection)
 	}
-	return asRead.text, probability
+	if best.built && DistinctLetters(best.key) == 1 {
+		probability *= tappedShare
+	}
+	return probability
 }
 
 // runnersUp lists other known words that fit the letters. Even a clear reading has them, since an operator may know better.

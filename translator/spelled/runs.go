@@ -38,13 +38,13 @@ func (r *Runs) Take(spelling *pb.Spelling) []*pb.Spelling {
 		count := float32(len(r.open.GetLetters()))
 		r.open.Confidence = (r.open.GetConfidence()*count + spelling.GetConfidence()) / (count + 1)
 		r.open.Letters += spelling.GetLetters()
-		r.open.End, r.open.Alternatives = spelling.GetEnd(), nil
+		r.open.End, r.open.Alternatives, r.open.Frames = spelling.GetEnd(), nil, nil
 		r.open.Lattice = append(r.open.Lattice, latticeOf(spelling)...)
 		withdrawal := &pb.Spelling{Start: spelling.GetStart(), End: spelling.GetEnd(), Final: true}
 		return append(out, withdrawal, proto.CloneOf(r.open))
 	case lone && r.open != nil:
 		// A doubtful letter is not taken as read, but the resolver may find that the word needs it.
-		r.open.End = spelling.GetEnd()
+		r.open.End, r.open.Frames = spelling.GetEnd(), nil
 		r.open.Lattice = append(r.open.Lattice, &pb.LetterSlot{Choices: []*pb.Alternative{
 			{Probability: 1 - spelling.GetConfidence()}, {Letters: spelling.GetLetters(), Probability: spelling.GetConfidence()},
 		}})

@@ -75,11 +75,13 @@ func (x *Alternative) GetProbability() float32 {
 	return 0
 }
 
-// LetterSlot holds the readings of one place in a spelling, best first.
+// LetterSlot holds the choices for one place in a spelling. In a lattice the best is first.
 // A choice without letters means that nothing was spelled there.
 type LetterSlot struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Choices       []*Alternative         `protobuf:"bytes,1,rep,name=choices,proto3" json:"choices,omitempty"`
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Choices []*Alternative         `protobuf:"bytes,1,rep,name=choices,proto3" json:"choices,omitempty"`
+	// In a spelling's frames: how many frames in a row these choices are the mean of.
+	Count         uint32 `protobuf:"varint,2,opt,name=count,proto3" json:"count,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -121,6 +123,13 @@ func (x *LetterSlot) GetChoices() []*Alternative {
 	return nil
 }
 
+func (x *LetterSlot) GetCount() uint32 {
+	if x != nil {
+		return x.Count
+	}
+	return 0
+}
+
 // Spelling is one fingerspelled span.
 type Spelling struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -134,8 +143,11 @@ type Spelling struct {
 	// False while the word is still being spelled.
 	Final bool `protobuf:"varint,5,opt,name=final,proto3" json:"final,omitempty"`
 	// Whole readings, best first.
-	Alternatives  []*Alternative `protobuf:"bytes,6,rep,name=alternatives,proto3" json:"alternatives,omitempty"`
-	Lattice       []*LetterSlot  `protobuf:"bytes,7,rep,name=lattice,proto3" json:"lattice,omitempty"`
+	Alternatives []*Alternative `protobuf:"bytes,6,rep,name=alternatives,proto3" json:"alternatives,omitempty"`
+	Lattice      []*LetterSlot  `protobuf:"bytes,7,rep,name=lattice,proto3" json:"lattice,omitempty"`
+	// The recogniser's probabilities over the whole span, with like frames pooled. Only a final spelling has them, and
+	// only on its way to the translator, which scores words against them.
+	Frames        []*LetterSlot `protobuf:"bytes,8,rep,name=frames,proto3" json:"frames,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -219,6 +231,13 @@ func (x *Spelling) GetLattice() []*LetterSlot {
 	return nil
 }
 
+func (x *Spelling) GetFrames() []*LetterSlot {
+	if x != nil {
+		return x.Frames
+	}
+	return nil
+}
+
 // Reading is fsdetect's answer to one pose.
 type Reading struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
@@ -298,10 +317,11 @@ const file_signwire_v1_spelling_proto_rawDesc = "" +
 	"\x1asignwire/v1/spelling.proto\x12\vsignwire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x18signwire/v1/header.proto\"I\n" +
 	"\vAlternative\x12\x18\n" +
 	"\aletters\x18\x01 \x01(\tR\aletters\x12 \n" +
-	"\vprobability\x18\x02 \x01(\x02R\vprobability\"@\n" +
+	"\vprobability\x18\x02 \x01(\x02R\vprobability\"V\n" +
 	"\n" +
 	"LetterSlot\x122\n" +
-	"\achoices\x18\x01 \x03(\v2\x18.signwire.v1.AlternativeR\achoices\"\xa9\x02\n" +
+	"\achoices\x18\x01 \x03(\v2\x18.signwire.v1.AlternativeR\achoices\x12\x14\n" +
+	"\x05count\x18\x02 \x01(\rR\x05count\"\xda\x02\n" +
 	"\bSpelling\x12/\n" +
 	"\x05start\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x05start\x12+\n" +
 	"\x03end\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x03end\x12\x18\n" +
@@ -311,7 +331,8 @@ const file_signwire_v1_spelling_proto_rawDesc = "" +
 	"confidence\x12\x14\n" +
 	"\x05final\x18\x05 \x01(\bR\x05final\x12<\n" +
 	"\falternatives\x18\x06 \x03(\v2\x18.signwire.v1.AlternativeR\falternatives\x121\n" +
-	"\alattice\x18\a \x03(\v2\x17.signwire.v1.LetterSlotR\alattice\"\xe1\x01\n" +
+	"\alattice\x18\a \x03(\v2\x17.signwire.v1.LetterSlotR\alattice\x12/\n" +
+	"\x06frames\x18\b \x03(\v2\x17.signwire.v1.LetterSlotR\x06frames\"\xe1\x01\n" +
 	"\aReading\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x128\n" +
 	"\n" +
@@ -342,20 +363,21 @@ var file_signwire_v1_spelling_proto_goTypes = []any{
 	(*Header)(nil),              // 5: signwire.v1.Header
 }
 var file_signwire_v1_spelling_proto_depIdxs = []int32{
-	0, // 0: signwire.v1.LetterSlot.choices:type_name -> signwire.v1.Alternative
-	4, // 1: signwire.v1.Spelling.start:type_name -> google.protobuf.Duration
-	4, // 2: signwire.v1.Spelling.end:type_name -> google.protobuf.Duration
-	0, // 3: signwire.v1.Spelling.alternatives:type_name -> signwire.v1.Alternative
-	1, // 4: signwire.v1.Spelling.lattice:type_name -> signwire.v1.LetterSlot
-	5, // 5: signwire.v1.Reading.header:type_name -> signwire.v1.Header
-	4, // 6: signwire.v1.Reading.read_until:type_name -> google.protobuf.Duration
-	2, // 7: signwire.v1.Reading.spellings:type_name -> signwire.v1.Spelling
-	4, // 8: signwire.v1.Reading.reread_from:type_name -> google.protobuf.Duration
-	9, // [9:9] is the sub-list for method output_type
-	9, // [9:9] is the sub-list for method input_type
-	9, // [9:9] is the sub-list for extension type_name
-	9, // [9:9] is the sub-list for extension extendee
-	0, // [0:9] is the sub-list for field type_name
+	0,  // 0: signwire.v1.LetterSlot.choices:type_name -> signwire.v1.Alternative
+	4,  // 1: signwire.v1.Spelling.start:type_name -> google.protobuf.Duration
+	4,  // 2: signwire.v1.Spelling.end:type_name -> google.protobuf.Duration
+	0,  // 3: signwire.v1.Spelling.alternatives:type_name -> signwire.v1.Alternative
+	1,  // 4: signwire.v1.Spelling.lattice:type_name -> signwire.v1.LetterSlot
+	1,  // 5: signwire.v1.Spelling.frames:type_name -> signwire.v1.LetterSlot
+	5,  // 6: signwire.v1.Reading.header:type_name -> signwire.v1.Header
+	4,  // 7: signwire.v1.Reading.read_until:type_name -> google.protobuf.Duration
+	2,  // 8: signwire.v1.Reading.spellings:type_name -> signwire.v1.Spelling
+	4,  // 9: signwire.v1.Reading.reread_from:type_name -> google.protobuf.Duration
+	10, // [10:10] is the sub-list for method output_type
+	10, // [10:10] is the sub-list for method input_type
+	10, // [10:10] is the sub-list for extension type_name
+	10, // [10:10] is the sub-list for extension extendee
+	0,  // [0:10] is the sub-list for field type_name
 }
 
 func init() { file_signwire_v1_spelling_proto_init() }
