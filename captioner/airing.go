@@ -36,14 +36,13 @@ func (g *Gate) show(e *entry) {
 		g.expireBefore(e)
 	case sentence.GetFinal():
 		e.become(Skipped)
-		g.output.Uncaptioned = true
+		g.omit(e)
 	}
 }
 
 // lay sends a sentence's cues to air, and reports whether any has words. With a delay, a final's later pages
 // wait for their picture, where a command can still stop them.
 func (g *Gate) lay(e *entry, sentence *pb.Sentence, now time.Duration, by backing) (shown bool) {
-	skipped := g.layout.Skipped()
 	for _, cue := range g.layout.lay(sentence, now, by) {
 		cue.Header, cue.Edited = sentence.GetHeader(), cue.Text != "" && e.changes != nil
 		later := shown || cue.Start.AsDuration() > now+longestLead
@@ -53,8 +52,14 @@ func (g *Gate) lay(e *entry, sentence *pb.Sentence, now time.Duration, by backin
 			g.send(airing{cue, e})
 		}
 		shown = shown || cue.Text != ""
+		g.omissions.captioned(cue)
 	}
-	g.output.Skipped += g.layout.Skipped() - skipped
+	skipped, pauses := g.layout.takeSkipped()
+	g.output.Skipped += skipped
+	for _, pause := range pauses {
+		g.omissions.add(stretch{span: pause, certain: true})
+		g.airedEnd = max(g.airedEnd, pause.to)
+	}
 	g.releasePages()
 	return shown
 }
@@ -90,8 +95,12 @@ func (g *Gate) expireBefore(aired *entry) {
 func (g *Gate) stop(e *entry, fate Fate) {
 	g.retract(e)
 	g.layout.close(e.id)
-	if e.undecided() || fate == Dropped {
-		e.become(fate)
+	if !e.undecided() && fate != Dropped {
+		return
+	}
+	e.become(fate)
+	if fate == Stopped || fate == Expired {
+		g.omit(e)
 	}
 }
 

@@ -35,8 +35,9 @@ type Clock struct {
 
 // Output is what may go to viewers now, and what the operator should know.
 type Output struct {
-	Cues  []Cue
-	Poses []*pb.Pose
+	Cues []Cue
+	// For the record alone: signing that got no caption, in order. Each has Uncaptioned set, and no text.
+	Omissions []*pb.Cue
 	// Signs and finished spellings, and words that are still being spelled.
 	Words, Letters []*pb.Word
 	Scenes         []*pb.Scene
@@ -69,7 +70,7 @@ type Gate struct {
 	// Nothing that the picture reached before this time, when a hold ended, may air.
 	heldUntil time.Duration
 
-	layout  Layout
+	layout  layout
 	entries []*entry
 	// The media time at which the last sentence was made.
 	lastMade time.Duration
@@ -78,8 +79,9 @@ type Gate struct {
 	// The end, in the record, of the cues that have gone to air.
 	airedEnd time.Duration
 
-	readings readings
-	output   Output
+	readings  readings
+	omissions omissions
+	output    Output
 }
 
 // NewGate takes the test for swear words, which it applies to all text that the translator has not passed.
@@ -130,6 +132,7 @@ func (g *Gate) Advance(policy Policy, clock Clock) Output {
 	g.releasePages()
 	g.considerAll()
 	g.releaseReadings()
+	g.releaseOmissions()
 	for _, e := range g.entries {
 		if e.changed {
 			e.changed, g.output.Changed = false, append(g.output.Changed, g.describe(e))
@@ -152,7 +155,8 @@ func (g *Gate) considerAll() {
 func (g *Gate) consider(e *entry) {
 	if !e.undecided() {
 		if e.unmarked && e.start() <= g.air(e) {
-			e.unmarked, g.output.Uncaptioned = false, true
+			e.unmarked = false
+			g.omit(e)
 		}
 		return
 	}
@@ -180,7 +184,6 @@ func (g *Gate) consider(e *entry) {
 		e.become(Unapproved)
 	case g.air(e) > g.expiry(e):
 		g.stop(e, Expired)
-		g.output.Uncaptioned = true
 	}
 }
 

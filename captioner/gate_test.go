@@ -22,6 +22,7 @@ type studio struct {
 	live    time.Duration
 	cues    []Cue
 	words   []*pb.Word
+	omitted []*pb.Cue
 	entries map[string]Entry
 	// Where the picture on air was when viewers were last told of signing without a caption.
 	uncaptioned time.Duration
@@ -34,6 +35,7 @@ func newStudio(policy Policy) *studio {
 func (s *studio) step() Output {
 	output := s.Advance(s.rules, Clock{Live: s.live, Air: s.live - s.rules.Delay})
 	s.cues, s.words = append(s.cues, output.Cues...), append(s.words, output.Words...)
+	s.omitted = append(s.omitted, output.Omissions...)
 	for _, entry := range output.Changed {
 		s.entries[entry.ID] = entry
 	}
@@ -63,7 +65,7 @@ func (s *studio) read(made *pb.Sentence) {
 
 func spelled(text string, from, to float64) *pb.Word {
 	return &pb.Word{Text: text, Confidence: 0.9, Spelling: &pb.Spelling{
-		Start: durationpb.New(seconds(from)), End: durationpb.New(seconds(to)), Letters: strings.ToUpper(text), Final: true,
+		Start: durationpb.New(seconds(from)), End: durationpb.New(seconds(to)), Letters: strings.ToUpper(text), Final: true, Confidence: 0.9,
 	}}
 }
 

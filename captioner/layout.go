@@ -20,16 +20,20 @@ const (
 	mostOpen = 8
 )
 
-// Layout turns one channel's sentences into cues. The zero value is ready to use.
+// layout turns one channel's sentences into cues. The zero value is ready to use.
 //
 // The start, end and text of final cues depend only on the final sentences, so a file and a live feed get
 // the same record. Final cues never overlap.
-type Layout struct {
+type layout struct {
 	recordEnd time.Duration // of the last final cue, or 0 before the first
 	screen    screen
 	open      []draft
 	closed    []string
-	skipped   int
+	// The cues that were skipped since takeSkipped was last called, and the pauses that were left in their place.
+	skipped int
+	pauses  []span
+	// Where the last of all such pauses ends.
+	pauseEnd time.Duration
 }
 
 // draft is a sentence under way, with the latest version of each of its cues.
@@ -37,15 +41,6 @@ type draft struct {
 	id    string
 	start time.Duration
 	cues  []*pb.Cue
-}
-
-// Sentence returns the cues that a sentence adds or changes. now is the media time of the picture on air;
-// for a file, pass the sentence's own. Finals must come in order.
-//
-// The first cue has the sentence's id, and those of a longer sentence add ".2", ".3" and so on. A cue without
-// text withdraws a partial that was returned earlier, so none comes back if only final sentences are given.
-func (l *Layout) Sentence(sentence *pb.Sentence, now time.Duration) []*pb.Cue {
-	return l.lay(sentence, now, machine)
 }
 
 // backing says who stands behind a sentence.
@@ -59,7 +54,12 @@ const (
 	correction
 )
 
-func (l *Layout) lay(sentence *pb.Sentence, now time.Duration, by backing) []*pb.Cue {
+// lay returns the cues that a sentence adds or changes. now is the media time of the picture on air. Finals must come
+// in order.
+//
+// The first cue has the sentence's id, and those of a longer sentence add ".2", ".3" and so on. A cue without
+// text withdraws a partial that was returned earlier.
+func (l *layout) lay(sentence *pb.Sentence, now time.Duration, by backing) []*pb.Cue {
 	id := sentence.GetId()
 	if slices.Contains(l.closed, id) {
 		return nil
@@ -69,7 +69,7 @@ func (l *Layout) lay(sentence *pb.Sentence, now time.Duration, by backing) []*pb
 		onAir = l.open[i].cues
 		l.open = slices.Delete(l.open, i, i+1)
 	}
-	cues, skipped := l.cuesOf(sentence, now, by)
+	cues := l.cuesOf(sentence, now, by)
 	for _, surplus := range onAir[min(len(cues), len(onAir)):] {
 		cues = append(cues, withdrawal(surplus, sentence.GetFinal()))
 	}
@@ -99,7 +99,9 @@ func (l *Layout) lay(sentence *pb.Sentence, now time.Duration, by backing) []*pb
 	}
 
 	if sentence.GetFinal() {
-		l.skipped += skipped
+		if len(l.pauses) > 0 {
+			l.recordEnd = max(l.recordEnd, l.pauses[len(l.pauses)-1].to)
+		}
 		l.close(id)
 	} else if len(cues) > 0 {
 		l.open = append(l.open, draft{id: id, start: sentence.GetStart().AsDuration(), cues: cues})
@@ -108,25 +110,41 @@ func (l *Layout) lay(sentence *pb.Sentence, now time.Duration, by backing) []*pb
 }
 
 // close makes the layout ignore whatever else comes of a sentence.
-func (l *Layout) close(id string) {
+func (l *layout) close(id string) {
 	l.open = slices.DeleteFunc(l.open, func(d draft) bool { return d.id == id })
 	l.closed = append(l.closed[max(0, len(l.closed)+1-closedKept):], id)
 }
 
 // due says when to lay out a sentence that is known before its picture airs. That is at its start, but not before
 // the last cue is ending, and early enough to follow that cue directly if the gap would be short.
-func (l *Layout) due(start time.Duration) time.Duration {
+func (l *layout) due(start time.Duration) time.Duration {
 	if cleared := l.screen.cleared; cleared > 0 && start < cleared+shortestGap {
 		start = min(start, cleared-cueLead)
 	}
 	return max(start, l.recordEnd-cueLead)
 }
 
-// Skipped counts the cues left out so far because the signing ran too far ahead of the reading speed.
-func (l *Layout) Skipped() int { return l.skipped }
+// takeSkipped counts the final cues left out since the last call, because the signing ran too far ahead of the reading
+// speed. It gives the pauses between cues in which a file can say so.
+func (l *layout) takeSkipped() (count int, pauses []span) {
+	count, pauses = l.skipped, l.pauses
+	l.skipped, l.pauses = 0, nil
+	return count, pauses
+}
+
+// skip leaves out a final cue that would have started at a time, and returns when the next can start. Cues that are
+// skipped one after another share one pause.
+func (l *layout) skip(at time.Duration) time.Duration {
+	l.skipped++
+	if at != l.pauseEnd {
+		l.pauseEnd = at + shortestGap
+		l.pauses = append(l.pauses, span{at, l.pauseEnd})
+	}
+	return l.pauseEnd
+}
 
 // abandon withdraws the partials whose finals, as a sentence shows, will never come.
-func (l *Layout) abandon(sentence *pb.Sentence) (withdrawn []*pb.Cue) {
+func (l *layout) abandon(sentence *pb.Sentence) (withdrawn []*pb.Cue) {
 	excess := len(l.open) + 1 - mostOpen
 	l.open = slices.DeleteFunc(l.open, func(d draft) bool {
 		overtaken := sentence.GetFinal() && d.start < sentence.GetStart().AsDuration()
@@ -143,7 +161,7 @@ func (l *Layout) abandon(sentence *pb.Sentence) (withdrawn []*pb.Cue) {
 }
 
 // cuesOf lays a sentence out after the last final cue.
-func (l *Layout) cuesOf(sentence *pb.Sentence, now time.Duration, by backing) (cues []*pb.Cue, skipped int) {
+func (l *layout) cuesOf(sentence *pb.Sentence, now time.Duration, by backing) (cues []*pb.Cue) {
 	shown := shownWords(sentence)
 	if by == correction && len(shown) > 0 {
 		shown = slices.Insert(shown, 0, word{text: correctionMark, confidence: 1, span: shown[0].span})
@@ -161,8 +179,10 @@ func (l *Layout) cuesOf(sentence *pb.Sentence, now time.Duration, by backing) (c
 			// What an operator stands behind is shown whole or not at all.
 			late = by == operator && len(cues) == 0 && start > max(now, sentence.GetEnd().AsDuration())+longestDelay
 		}
+		if late && sentence.GetFinal() {
+			previousEnd = l.skip(start)
+		}
 		if late {
-			skipped++
 			continue
 		}
 		end := signedUntil + recordLinger
@@ -180,7 +200,7 @@ func (l *Layout) cuesOf(sentence *pb.Sentence, now time.Duration, by backing) (c
 		cue.Final, cue.Fragment, cue.Correction = sentence.GetFinal(), sentence.GetFragment(), by == correction
 		cues, previousEnd = append(cues, cue), end
 	}
-	return cues, skipped
+	return cues
 }
 
 func cueOf(page [][]word) *pb.Cue {

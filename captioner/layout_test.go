@@ -24,6 +24,11 @@ func sentence(id string, start, end float64, final bool, text string) *pb.Senten
 	return s
 }
 
+// Sentence lays out a sentence of the machine's.
+func (l *layout) Sentence(made *pb.Sentence, now time.Duration) []*pb.Cue {
+	return l.lay(made, now, machine)
+}
+
 func summary(cues []*pb.Cue) []string {
 	var out []string
 	for _, cue := range cues {
@@ -33,7 +38,7 @@ func summary(cues []*pb.Cue) []string {
 }
 
 func TestFinalReplacesItsPartial(t *testing.T) {
-	var layout Layout
+	var layout layout
 	require.Equal(t, []string{`a false "Per"`}, summary(layout.Sentence(sentence("a", 1, 2, false, "Per"), seconds(2))))
 	require.Empty(t, layout.Sentence(sentence("a", 1, 2.1, false, "Per"), seconds(2.1)), "nothing changed")
 	require.Equal(t, []string{`a true "Perth"`}, summary(layout.Sentence(sentence("a", 1, 3, true, "Perth"), seconds(4))))
@@ -46,7 +51,7 @@ func TestWithdrawnPartialDisappears(t *testing.T) {
 		"by a later final":         sentence("b", 5, 6, true, ""),
 	} {
 		t.Run(name, func(t *testing.T) {
-			var layout Layout
+			var layout layout
 			layout.Sentence(sentence("a", 1, 2, false, "Per"), seconds(2))
 			require.Equal(t, []string{`a true ""`}, summary(layout.Sentence(next, seconds(3))))
 		})
@@ -54,7 +59,7 @@ func TestWithdrawnPartialDisappears(t *testing.T) {
 }
 
 func TestNextSentenceMayBeginBeforeTheFinal(t *testing.T) {
-	var layout Layout
+	var layout layout
 	layout.Sentence(sentence("a", 1, 2, false, "Perth"), seconds(2))
 	require.Equal(t, []string{`b false "Hob"`}, summary(layout.Sentence(sentence("b", 3, 4, false, "Hob"), seconds(4))))
 	require.Equal(t, []string{`a true "Perth"`}, summary(layout.Sentence(sentence("a", 1, 2, true, "Perth"), seconds(4))))
@@ -64,35 +69,35 @@ func TestNextSentenceMayBeginBeforeTheFinal(t *testing.T) {
 func TestConfidenceDecidesWhatIsShown(t *testing.T) {
 	s := sentence("a", 1, 4, true, "sure doubtful hidden")
 	s.Words[1].Confidence, s.Words[2].Confidence = 0.5, 0.49
-	cue := new(Layout).Sentence(s, seconds(5))[0]
+	cue := new(layout).Sentence(s, seconds(5))[0]
 	require.Equal(t, "sure doubtful", cue.Text)
 	require.False(t, cue.Lines[0].Words[0].Doubtful)
 	require.True(t, cue.Lines[0].Words[1].Doubtful)
 	require.InDelta(t, 0.5, cue.Confidence, 0)
 
 	s.Words = s.Words[2:]
-	require.Empty(t, new(Layout).Sentence(s, seconds(5)))
+	require.Empty(t, new(layout).Sentence(s, seconds(5)))
 }
 
 func TestFragmentsAndHeadshakesShowInTheText(t *testing.T) {
 	s := sentence("a", 1, 4, true, "name happy tomorrow")
 	s.Fragment, s.Words[0].Text, s.Words[1].Sign = true, "Tony Burke", &pb.Sign{Headshake: true}
-	require.Equal(t, "Tony Burke… happy(?)… tomorrow…", new(Layout).Sentence(s, seconds(5))[0].Text)
+	require.Equal(t, "Tony Burke… happy(?)… tomorrow…", new(layout).Sentence(s, seconds(5))[0].Text)
 
 	s.Words[2].Text = "tomorrowtomorro"
-	require.Equal(t, "Tony Burke… happy(?)…\ntomorrowtomorro…", new(Layout).Sentence(s, seconds(5))[0].Text, "the marks take room")
+	require.Equal(t, "Tony Burke… happy(?)…\ntomorrowtomorro…", new(layout).Sentence(s, seconds(5))[0].Text, "the marks take room")
 }
 
 func TestReorderedWordsSpanTheWholeSigning(t *testing.T) {
 	s := sentence("a", 1, 4, true, "Work tomorrow.")
 	s.Words[0].Sign = &pb.Sign{Start: durationpb.New(seconds(3)), End: durationpb.New(seconds(4))}
 	s.Words[1].Sign = &pb.Sign{Start: durationpb.New(seconds(1)), End: durationpb.New(seconds(2))}
-	cue := new(Layout).Sentence(s, seconds(5))[0]
+	cue := new(layout).Sentence(s, seconds(5))[0]
 	require.Equal(t, [2]time.Duration{seconds(1), seconds(5)}, [2]time.Duration{cue.Start.AsDuration(), cue.End.AsDuration()})
 }
 
 func TestASentenceThatComesAtOnceIsNotPushedOffUnread(t *testing.T) {
-	var layout Layout
+	var layout layout
 	// Three words fill a line, and take a second to read.
 	cues := layout.Sentence(sentence("a", 1, 8, true, strings.Repeat("parliament ", 12)), seconds(9))
 	require.Equal(t, seconds(1), cues[0].Show.AsDuration())
@@ -109,12 +114,12 @@ func TestLinesBreakAtNaturalPoints(t *testing.T) {
 		strings.Repeat("é", 36) + "-\néé",
 	} {
 		text := strings.ReplaceAll(strings.ReplaceAll(want, "-\n", ""), "\n", " ")
-		require.Equal(t, want, new(Layout).Sentence(sentence("a", 0, 5, true, text), seconds(6))[0].Text)
+		require.Equal(t, want, new(layout).Sentence(sentence("a", 0, 5, true, text), seconds(6))[0].Text)
 	}
 }
 
 func TestLiveCueStaysLongEnoughToRead(t *testing.T) {
-	var layout Layout
+	var layout layout
 	partial := layout.Sentence(sentence("a", 1, 2, false, "Bob Hawke"), seconds(4))[0]
 	require.InDelta(t, 4+2.0/3+1.5, partial.Clear.AsDuration().Seconds(), 1e-3)
 	final := layout.Sentence(sentence("a", 1, 2, true, "Bob Hawke"), seconds(9))[0]
@@ -122,16 +127,16 @@ func TestLiveCueStaysLongEnoughToRead(t *testing.T) {
 }
 
 func TestSkipsRatherThanRushes(t *testing.T) {
-	var layout Layout
+	var layout layout
 	cues := layout.Sentence(sentence("a", 0, 3, true, strings.Repeat("word ", 70)), seconds(4))
 	require.Equal(t, []string{"a", "a.2"}, []string{cues[0].Id, cues[1].Id})
-	require.Equal(t, 5, len(cues)+layout.Skipped())
-	require.Positive(t, layout.Skipped())
+	require.Equal(t, 5, len(cues)+layout.skipped)
+	require.Positive(t, layout.skipped)
 }
 
 func TestFinalCuesKeepTheRules(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		var live, file Layout
+		var live, file layout
 		var at float64
 		var previousEnd time.Duration
 		for n := range rapid.IntRange(1, 8).Draw(t, "sentences") {
@@ -167,7 +172,7 @@ func TestFinalCuesKeepTheRules(t *testing.T) {
 
 // A glossary's terms and taught glosses reach the layout as they were typed.
 func TestNoOverrideOrInvisibleWordReachesACue(t *testing.T) {
-	var layout Layout
+	var layout layout
 	require.Equal(t, []string{`a true "Rain in Perth"`}, summary(layout.Sentence(sentence("a", 1, 2, true, "Rain \u200b in \u202ePerth"), seconds(2))))
 	require.Empty(t, layout.Sentence(sentence("b", 5, 6, true, "\u3164"), seconds(6)))
 }

@@ -92,12 +92,11 @@ func newProgramme(t *rapid.T, policy Policy) *programme {
 			words, p.length = append(words, word), from.signed.to
 			partial := version(false)
 			partial.Words[len(words)-1].Spelling.Final = false
-			scene := &pb.Scene{Header: &pb.Header{MediaTime: word.Spelling.End}, Words: []string{p.mint(source{signed: span{p.length, p.length}})}}
+			scene := &pb.Scene{Header: &pb.Header{MediaTime: word.Spelling.End}, Words: []string{p.mint(source{signed: span{p.length, p.length}, confidence: 1})}}
 			p.at(p.length+lag, func() {
 				p.Word(word)
 				p.read(partial)
 				p.Scene(scene)
-				p.Pose(&pb.Pose{Header: scene.Header})
 			})
 		}
 		final := version(true)
@@ -159,6 +158,7 @@ func (p *programme) checkReading(t *rapid.T, text string) {
 	for _, from := range p.traced(text) {
 		require.False(t, p.onHold || from.signed.from < p.releasedAt, "held: %s", text)
 		require.False(t, p.rules.Approval, "not approved: %s", text)
+		require.GreaterOrEqual(t, from.confidence, p.rules.Threshold, "under the threshold: %s", text)
 		require.True(t, p.reached(from.signed.to), "ahead of the picture: %s", text)
 		require.False(t, p.dropped[from.sentence] || p.edited[from.sentence], "overruled: %s", text)
 	}
@@ -215,9 +215,6 @@ func TestNothingUngovernedLeavesTheGate(t *testing.T) {
 				for _, scene := range output.Scenes {
 					p.checkReading(t, prototext.Format(scene))
 				}
-				for _, pose := range output.Poses {
-					require.True(t, p.reached(pose.Header.MediaTime.AsDuration()))
-				}
 			}
 			for _, arrive := range p.arrivals[p.live] {
 				arrive()
@@ -238,7 +235,7 @@ func TestNothingUngovernedLeavesTheGate(t *testing.T) {
 func TestAnOpenGateAddsNoWaitAndADelayLosesNothing(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := newProgramme(t, Policy{Delay: anyPolicy(t).Delay})
-		var file Layout
+		var file layout
 		var want, got []*pb.Cue
 		for ; p.live <= p.length+p.rules.Delay+12*time.Second; p.live += tick {
 			for _, arrive := range p.arrivals[p.live] {

@@ -6,6 +6,7 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"signwire/captioner/subtitle"
 	"signwire/internal/confidence"
 	"signwire/internal/visible"
 	pb "signwire/proto/signwire/v1"
@@ -16,6 +17,14 @@ type word struct {
 	text       string
 	confidence float32
 	span
+}
+
+// markWidth is the room that a subtitle file needs for a word's mark of doubt.
+func markWidth(sureness float32) int {
+	if sureness < confidence.Sure {
+		return len(subtitle.DoubtMark)
+	}
+	return 0
 }
 
 type span struct{ from, to time.Duration }
@@ -30,7 +39,7 @@ func shownWords(sentence *pb.Sentence) []word {
 		}
 		// One spelling can resolve to several words, as an acronym does.
 		for text := range strings.FieldsSeq(marked(read, sentence.GetFragment())) {
-			for _, piece := range hyphenate(text) {
+			for _, piece := range hyphenate(text, lineLength-markWidth(read.GetConfidence())) {
 				words = append(words, word{text: piece, confidence: read.GetConfidence(), span: spans[i]})
 			}
 		}
@@ -68,13 +77,13 @@ func spansOf(sentence *pb.Sentence) []span {
 	return spans
 }
 
-// hyphenate cuts a word that is longer than a line.
-func hyphenate(text string) []string {
+// hyphenate cuts a word that is longer than a width.
+func hyphenate(text string, width int) []string {
 	var pieces []string
 	rest := []rune(text)
-	for len(rest) > lineLength {
-		pieces = append(pieces, string(rest[:lineLength-1])+"-")
-		rest = rest[lineLength-1:]
+	for len(rest) > width {
+		pieces = append(pieces, string(rest[:width-1])+"-")
+		rest = rest[width-1:]
 	}
 	return append(pieces, string(rest))
 }
@@ -95,7 +104,8 @@ func breakLines(words []word) [][]word {
 func wordsThatFit(words []word) int {
 	length := -1
 	for i, w := range words {
-		if length += 1 + utf8.RuneCountInString(w.text); length > lineLength {
+		length += 1 + utf8.RuneCountInString(w.text) + markWidth(w.confidence)
+		if length > lineLength {
 			return i
 		}
 	}

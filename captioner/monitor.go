@@ -25,10 +25,6 @@ const (
 	longestFreeze = 3 * time.Second
 	// Stages report once a second.
 	longestSilence = 5 * time.Second
-	// Signing that gives no caption for this long is pointed out, so that it is not taken for silence.
-	longestUnread = 3 * time.Second
-	// A rest this long ends a stretch of signing.
-	longestRest = 1500 * time.Millisecond
 )
 
 // Monitor works out one channel's notice.
@@ -85,14 +81,14 @@ func (m *Monitor) Status(status *pb.Status, now time.Time) {
 
 // Pose notes whether someone is signing.
 func (m *Monitor) Pose(pose *pb.Pose) {
-	at := pose.GetHeader().GetMediaTime().AsDuration()
+	at := timeOf(pose)
 	if at < m.lastPose {
 		m.captionedUntil = 0
 	}
 	if at-m.lastActive > longestRest || at < m.lastPose || at < m.captionedUntil {
 		m.unread, m.lastPose = 0, at
 	}
-	if pose.GetSigner() != nil && pose.GetActive() {
+	if isSigning(pose) {
 		m.unread += at - m.lastPose
 		m.lastActive = at
 	}

@@ -17,14 +17,10 @@ const mostReadings = 1024
 
 // readings are what viewers can get besides cues, while they wait for their picture.
 type readings struct {
-	poses          []*pb.Pose
 	scenes         []*pb.Scene
 	words, letters []*pb.Word
 	sceneOnAir     bool
 }
-
-// Pose takes what the tracker saw. It says no more than the picture does, so only the delay governs it.
-func (g *Gate) Pose(pose *pb.Pose) { g.readings.poses = queue(g.readings.poses, pose) }
 
 // Scene takes the scene's words.
 func (g *Gate) Scene(scene *pb.Scene) { g.readings.scenes = queue(g.readings.scenes, scene) }
@@ -70,9 +66,6 @@ func queue[T any](waiting []T, next T) []T {
 
 func (g *Gate) releaseReadings() {
 	r, out := &g.readings, &g.output
-	for len(r.poses) > 0 && g.reached(r.poses[0].GetHeader().GetMediaTime().AsDuration()) {
-		out.Poses, r.poses = append(out.Poses, r.poses[0]), r.poses[1:]
-	}
 	for len(r.scenes) > 0 && g.reached(r.scenes[0].GetHeader().GetMediaTime().AsDuration()) {
 		if !g.silences(r.scenes[0].GetHeader().GetMediaTime().AsDuration()) {
 			out.Scenes, r.sceneOnAir = append(out.Scenes, r.scenes[0]), true
@@ -98,14 +91,35 @@ func (g *Gate) part(words []*pb.Word) (waiting, due []*pb.Word) {
 		switch {
 		case !g.reached(signed.to):
 			waiting = append(waiting, word)
-		case g.silences(signed.from) || inOne((*entry).overruled):
+		case g.silences(signed.from) || inOne((*entry).overruled) || !readSurely(word, g.policy.LeastShown()):
 		case g.policy.Delay > 0 && inOne(func(e *entry) bool { return e.fate == Waiting && e.read.GetFinal() }):
 			waiting = append(waiting, word)
 		default:
-			due = append(due, word)
+			due = append(due, withoutRivals(word, g.policy.LeastShown()))
 		}
 	}
 	return waiting, due
+}
+
+// readSurely reports whether a word reaches a threshold, and so does the sign or the spelling that it was read from.
+func readSurely(word *pb.Word, threshold float32) bool {
+	return reaches(word, threshold) && max(word.GetSign().GetConfidence(), word.GetSpelling().GetConfidence()) >= threshold
+}
+
+// withoutRivals leaves out what else a word may have been, which is for the operator. A sign keeps its own gloss
+// among its candidates, and any other that reaches the threshold.
+func withoutRivals(word *pb.Word, threshold float32) *pb.Word {
+	word = proto.CloneOf(word)
+	word.Alternatives = nil
+	if spelling := word.Spelling; spelling != nil {
+		spelling.Alternatives, spelling.Lattice = nil, nil
+	}
+	if sign := word.Sign; sign != nil {
+		sign.Candidates = slices.DeleteFunc(sign.Candidates, func(other *pb.SignCandidate) bool {
+			return other.GetGloss() != sign.GetGloss() && other.GetScore() < threshold
+		})
+	}
+	return word
 }
 
 // overruled reports whether what the machine read of a sentence is not to be shown.

@@ -19,6 +19,11 @@ const (
 	// With the gap that it closes, that is the most by which a cue comes before its picture.
 	longestLead = shortestGap + cueLead
 
+	// Signing that gives no caption for this long is pointed out, so that it is not taken for silence.
+	longestUnread = 3 * time.Second
+	// A rest this long ends a stretch of signing.
+	longestRest = 1500 * time.Millisecond
+
 	// These marks are part of the text, because WebVTT and SRT carry nothing else to every player.
 	fragmentMark   = "…"
 	headshakeMark  = "(?)"

@@ -99,9 +99,9 @@ func TestALiveScreenKeepsTheRules(t *testing.T) {
 func TestWhatCannotBeReadInTimeIsSkippedAndCounted(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		made := sentence("a", 0, rapid.Float64Range(0.2, 20).Draw(t, "length"), true, strings.Join(anyWords(t, 120), " "))
-		var layout Layout
+		var layout layout
 		cues := layout.Sentence(made, made.End.AsDuration())
-		require.Equal(t, (len(breakLines(shownWords(made)))+1)/2, len(cues)+layout.Skipped())
+		require.Equal(t, (len(breakLines(shownWords(made)))+1)/2, len(cues)+layout.skipped)
 		for _, cue := range cues {
 			require.LessOrEqual(t, cue.Start.AsDuration(), made.End.AsDuration()+4500*time.Millisecond)
 		}
@@ -111,7 +111,7 @@ func TestWhatCannotBeReadInTimeIsSkippedAndCounted(t *testing.T) {
 func TestLiveTextGrowsWordByWordAndFinishedLinesStay(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		words := anyWords(t, 30)
-		var layout Layout
+		var layout layout
 		screen := map[string]string{}
 		var ids, before []string
 		for count := 1; count <= len(words); count++ {

@@ -17,11 +17,12 @@ const (
 	mostSavedBytes = 256 << 10
 )
 
-// Save returns what [RestoreGate] needs to go on from the last Advance. Poses, words and scenes that wait are left out.
+// Save returns what [RestoreGate] needs to go on from the last Advance. Words and scenes that wait are left out,
+// and so are the last seconds of signing that may turn out to be an omission.
 func (g *Gate) Save() *pb.GateState {
 	at := durationpb.New
 	layout := &pb.LayoutState{
-		RecordEnd: at(g.layout.recordEnd), Cleared: at(g.layout.screen.cleared), Closed: slices.Clone(g.layout.closed),
+		RecordEnd: at(g.layout.recordEnd), Cleared: at(g.layout.screen.cleared), Closed: slices.Clone(g.layout.closed), PauseEnd: at(g.layout.pauseEnd),
 		TopRead: at(g.layout.screen.read[0]), BottomRead: at(g.layout.screen.read[1]),
 	}
 	for _, d := range g.layout.open {
@@ -107,17 +108,17 @@ func bareHeader(header *pb.Header) *pb.Header {
 // RestoreGate is [NewGate] for a state that Save returned, which may be nil. The gate keeps parts of the state. Its
 // clock is the one that was saved, and a live picture before that counts as a clock that has started again.
 func RestoreGate(swears func(text string) bool, state *pb.GateState) *Gate {
-	layout := state.GetLayout()
+	laid := state.GetLayout()
 	g := &Gate{
 		swears: swears, clock: Clock{Live: state.GetLive().AsDuration(), Air: state.GetAir().AsDuration()},
 		held: state.GetHeld(), heldUntil: state.GetHeldUntil().AsDuration(), lastMade: state.GetLastMade().AsDuration(),
 		airedEnd: state.GetAiredEnd().AsDuration(), readings: readings{sceneOnAir: state.GetSceneOnAir()},
-		layout: Layout{recordEnd: layout.GetRecordEnd().AsDuration(), closed: layout.GetClosed(), screen: screen{
-			read:    [linesPerCue]time.Duration{layout.GetTopRead().AsDuration(), layout.GetBottomRead().AsDuration()},
-			cleared: layout.GetCleared().AsDuration(),
+		layout: layout{recordEnd: laid.GetRecordEnd().AsDuration(), pauseEnd: laid.GetPauseEnd().AsDuration(), closed: laid.GetClosed(), screen: screen{
+			read:    [linesPerCue]time.Duration{laid.GetTopRead().AsDuration(), laid.GetBottomRead().AsDuration()},
+			cleared: laid.GetCleared().AsDuration(),
 		}},
 	}
-	for _, d := range layout.GetOpen() {
+	for _, d := range laid.GetOpen() {
 		g.layout.open = append(g.layout.open, draft{id: d.GetId(), start: d.GetStart().AsDuration(), cues: d.GetCues()})
 	}
 	for _, saved := range state.GetEntries() {

@@ -9,8 +9,23 @@ import (
 	pb "signwire/proto/signwire/v1"
 )
 
+// Kind says what a cue holds. Each but the first is also the type of its JSON object.
+type Kind string
+
+// The kinds of cue.
+const (
+	// Words were read, or written by an operator.
+	Words Kind = ""
+	// Uncaptioned says that there was signing, and no caption for it.
+	Uncaptioned Kind = "uncaptioned"
+	// Gap says that the record has lost cues.
+	Gap Kind = "gap"
+)
+
 // Cue is one caption.
 type Cue struct {
+	Kind   Kind
+	Origin Origin
 	// A later cue with the same ID replaces this one.
 	ID         string
 	Start, End time.Duration
@@ -24,10 +39,15 @@ type Cue struct {
 	Edited, Correction bool
 	// For each word of Text, whether it is doubtful. It may be short or empty.
 	Doubtful []bool
+	// In an export, the times of day at which it starts and at which it went to air.
+	UTC, AiredAt time.Time
 }
 
 // CueOf gives the part of the captioner's cue that is written out.
 func CueOf(cue *pb.Cue) Cue {
+	if cue.GetUncaptioned() {
+		return Cue{Kind: Uncaptioned, ID: cue.GetId(), Start: cue.GetStart().AsDuration(), End: cue.GetEnd().AsDuration(), Text: UncaptionedNotice, Final: true}
+	}
 	var doubtful []bool
 	for _, line := range cue.GetLines() {
 		for _, word := range line.GetWords() {
@@ -58,26 +78,6 @@ func (c Cue) timing(decimalMark string) string {
 func timestamp(at time.Duration, decimalMark string) string {
 	ms := at.Milliseconds()
 	return fmt.Sprintf("%02d:%02d:%02d%s%03d", ms/3_600_000, ms/60_000%60, ms/1000%60, decimalMark, ms%1000)
-}
-
-// markedLines gives a cue's visible lines with each word escaped, and each doubtful one between two marks.
-func (c Cue) markedLines(escape func(string) string, before, after string) []string {
-	lines, count := visibleLines(c.Text), 0
-	for i, line := range lines {
-		words := strings.Split(line, " ")
-		for j, word := range words {
-			// The space goes inside the marks, because some readers drop one that stands alone between tags.
-			if words[j] = escape(word); j+1 < len(words) {
-				words[j] += " "
-			}
-			if count < len(c.Doubtful) && c.Doubtful[count] {
-				words[j] = before + words[j] + after
-			}
-			count++
-		}
-		lines[i] = strings.Join(words, "")
-	}
-	return lines
 }
 
 func separates(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }

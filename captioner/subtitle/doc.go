@@ -1,4 +1,7 @@
-// Package subtitle writes captions in the forms that leave signwire: WebVTT (vtt.go), SRT (srt.go), TTML (ttml.go),
-// an HLS playlist with its segments (hls.go, timed by schedule.go) and the public JSON objects (object.go).
-// `signwire caption`, the exports and events all use it, so they agree. read.go reads the subtitles that people bring.
+// Package subtitle writes captions in the forms that leave signwire.
+//
+// format.go has the table of file formats, which `signwire caption` and a channel's exports share. Each format is one
+// file: vtt.go, srt.go, ttml.go and jsonl.go. All are written through a [Writer] (writer.go), which adds the label
+// and the notices of marks.go. hls.go writes a live playlist and its segments, timed by schedule.go. object.go,
+// signer.go and scene.go make the public JSON objects, and read.go reads the subtitles that people bring.
 package subtitle

@@ -33,18 +33,28 @@ func readBack(file *astisub.Subtitles) (texts, italics []string) {
 	return texts, italics
 }
 
-func TestDoubtfulWordsAreItalicInTTMLAndSegments(t *testing.T) {
+// encoded gives a file of one format with just these cues, and no label.
+func encoded(t *testing.T, open func(io.Writer, string) (encoder, error), description string, cues ...Cue) *bytes.Buffer {
+	t.Helper()
+	var out bytes.Buffer
+	file, err := open(&out, description)
+	require.NoError(t, err)
+	writer := Writer{encoder: file, forPrograms: true}
+	for _, cue := range cues {
+		require.NoError(t, writer.Write(cue))
+	}
+	require.NoError(t, writer.Close())
+	return &out
+}
+
+func TestDoubtfulWordsAreAlsoItalicInTTMLAndSegments(t *testing.T) {
 	cue := CueOf(&pb.Cue{Text: "Alice Springs & Hay\nfloods <now", Lines: []*pb.CueLine{
 		{Words: []*pb.CueWord{{Text: "Alice Springs", Doubtful: true}, {Text: "&"}, {Text: "Hay"}}},
 		{Words: []*pb.CueWord{{Text: "floods"}, {Text: "<now", Doubtful: true}}},
 	}})
 	cue.End = time.Second
-	var document, segment bytes.Buffer
-	writer, err := NewTTMLWriter(&document, "a <note>")
-	require.NoError(t, err)
-	require.NoError(t, writer.Write(cue))
-	require.NoError(t, writer.Close())
-	fromTTML, err := astisub.ReadFromTTML(&document)
+	var segment bytes.Buffer
+	fromTTML, err := astisub.ReadFromTTML(encoded(t, openTTML, "a <note>", cue))
 	require.NoError(t, err)
 	require.NoError(t, Segment(0).Write(&segment, []Cue{cue}, noon))
 	fromSegment, err := astisub.ReadFromWebVTT(&segment)
@@ -52,8 +62,8 @@ func TestDoubtfulWordsAreItalicInTTMLAndSegments(t *testing.T) {
 
 	for _, file := range []*astisub.Subtitles{fromTTML, fromSegment} {
 		texts, italics := readBack(file)
-		require.Equal(t, []string{cue.Text}, texts)
-		require.Equal(t, []string{"Alice", "Springs", "<now"}, italics)
+		require.Equal(t, []string{"Alice[?] Springs[?] & Hay\nfloods <now[?]"}, texts)
+		require.Equal(t, []string{"Alice[?]", "Springs[?]", "<now[?]"}, italics)
 	}
 }
 
@@ -64,20 +74,14 @@ func FuzzTextStaysText(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		cue := Cue{ID: "s1", End: time.Second, Text: "x\n" + text}
-		var vtt, srt, ttml bytes.Buffer
-		vttWriter, _ := NewVTTWriter(&vtt)
-		ttmlWriter, _ := NewTTMLWriter(&ttml, text)
-		for _, writer := range []interface{ Write(Cue) error }{vttWriter, NewSRTWriter(&srt), ttmlWriter} {
-			require.NoError(t, writer.Write(cue))
-		}
-		require.NoError(t, ttmlWriter.Close())
+		vtt, srt, ttml := encoded(t, openVTT, "", cue), encoded(t, openSRT, "", cue), encoded(t, openTTML, text, cue)
 
 		var document struct {
 			Cues []string `xml:"body>div>p"`
 		}
 		require.NoError(t, xml.Unmarshal(ttml.Bytes(), &document))
 		require.Len(t, document.Cues, 1)
-		for out, read := range map[*bytes.Buffer]func(io.Reader) (*astisub.Subtitles, error){&vtt: astisub.ReadFromWebVTT, &srt: astisub.ReadFromSRT} {
+		for out, read := range map[*bytes.Buffer]func(io.Reader) (*astisub.Subtitles, error){vtt: astisub.ReadFromWebVTT, srt: astisub.ReadFromSRT} {
 			// go-astisub takes the blank line that ends an SRT file for text.
 			file, err := read(bytes.NewReader(bytes.TrimSpace(out.Bytes())))
 			require.NoError(t, err)

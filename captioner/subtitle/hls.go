@@ -41,19 +41,18 @@ func WritePlaylist(out io.Writer, newest Segment, address func(Segment) string) 
 	return err
 }
 
-// Write writes a WebVTT segment, with doubtful words in italics. It takes the cues of [Schedule], and holds
+// Write writes a WebVTT segment, with doubtful words also in italics. It takes the cues of [Schedule], and holds
 // each one that is on screen during it, with its whole time. zero is when the 90 kHz clock of the video read zero.
 func (s Segment) Write(out io.Writer, cues []Cue, zero time.Time) error {
 	start := s.start()
 	ticks := (start.Milliseconds() - zero.UnixMilli()) * mpegTicksPerMillisecond & mpegTickMask
-	file, err := newVTTWriter(out, fmt.Sprintf("X-TIMESTAMP-MAP=LOCAL:%s,MPEGTS:%d\n", timestamp(start, "."), ticks))
-	if err != nil {
+	if _, err := fmt.Fprintf(out, "WEBVTT\nX-TIMESTAMP-MAP=LOCAL:%s,MPEGTS:%d\n\n", timestamp(start, "."), ticks); err != nil {
 		return err
 	}
-	file.before, file.after = "<i>", "</i>"
+	file := vttEncoder{out: out, before: "<i>", after: "</i>"}
 	for _, cue := range cues {
 		if cue.Start < start+SegmentLength && cue.End > start {
-			if err := file.Write(cue); err != nil {
+			if err := file.write(cue); err != nil {
 				return err
 			}
 		}

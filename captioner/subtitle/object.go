@@ -1,6 +1,7 @@
 package subtitle
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -59,7 +60,7 @@ type SignObject struct {
 	Headshake  bool     `json:"headshake,omitempty"`
 }
 
-// CueObject is one caption.
+// CueObject is one caption, or under another type, a notice.
 type CueObject struct {
 	Span
 	ID       string `json:"id"`
@@ -69,6 +70,9 @@ type CueObject struct {
 	// By an operator.
 	Edited     bool `json:"edited,omitempty"`
 	Correction bool `json:"correction,omitempty"`
+	// Only in an export.
+	UTC   string `json:"utc,omitempty"`
+	Aired string `json:"aired,omitempty"`
 }
 
 // Spelling describes a word's spelling. A word without text was not resolved.
@@ -99,10 +103,15 @@ func (o Origin) Sign(sign *pb.Sign) SignObject {
 
 // Cue describes a cue.
 func (o Origin) Cue(cue Cue) CueObject {
-	return CueObject{
-		Span: o.span("cue", cue.Start, cue.End, cue.Confidence),
+	object := CueObject{
+		Span: o.span(cmp.Or(string(cue.Kind), "cue"), cue.Start, cue.End, cue.Confidence),
 		ID:   cue.ID, Text: cue.Text, Final: cue.Final, Fragment: cue.Fragment, Edited: cue.Edited, Correction: cue.Correction,
 	}
+	if !cue.UTC.IsZero() {
+		object.UTC = cue.UTC.UTC().Format(UTCLayout)
+		object.Aired = cue.AiredAt.UTC().Format(UTCLayout)
+	}
+	return object
 }
 
 func (o Origin) span(kind string, start, end time.Duration, sureness float32) Span {

@@ -32,8 +32,6 @@ type Aired struct {
 	Zero time.Time
 	// When it was stored, which is when it went to air.
 	At time.Time
-	// It never aired, and stands where the record has lost cues.
-	Gap bool
 }
 
 // AiredOf describes a cue that was stored at a moment.
@@ -63,11 +61,22 @@ func Schedule(aired []Aired, behind time.Duration) []Cue {
 			return later.ID == next.ID && later.Text != next.Text && reached(later, behind) <= cue.Start
 		})
 		if shown && !overtaken {
+			if opensHalfMinute(aired[first : i+1]) {
+				cue = cue.labelled()
+			}
 			cues = append(cues, cue)
 		}
 	}
 	slices.SortStableFunc(cues, func(a, b Cue) int { return cmp.Compare(a.Start, b.Start) })
 	return cues
+}
+
+// opensHalfMinute reports whether the last of some cues is the first with text in its half minute of UTC. Those carry
+// the label, since a viewer can join at any time. The period is queueSpan, so that Schedule looks no further back for it.
+func opensHalfMinute(aired []Aired) bool {
+	last := len(aired) - 1
+	opened := aired[last].At.Truncate(queueSpan)
+	return !slices.ContainsFunc(aired[:last], func(earlier Aired) bool { return earlier.Text != "" && !earlier.At.Before(opened) })
 }
 
 // lastInQueue shows some cues one after another, and returns the last with its times, unless it is not shown.

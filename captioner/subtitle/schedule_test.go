@@ -43,6 +43,15 @@ func TestScheduleShowsEachCueAsSoonAsThePlayerCould(t *testing.T) {
 	}
 }
 
+func TestTheFirstCueOfEachHalfMinuteIsLabelled(t *testing.T) {
+	notice := airedAt("u", UncaptionedNotice, 55, 58, 63)
+	var texts []string
+	for _, cue := range Schedule([]Aired{airedAt("a", "one", 0, 1, 2), airedAt("b", "two", 27, 28, 29), airedAt("c", "three", 30, 31, 32), notice}, 0) {
+		texts = append(texts, cue.Text)
+	}
+	require.Equal(t, []string{"[automatic captions]\none", "two", "[automatic captions]\nthree", "[automatic captions]\n[signing not captioned]"}, texts)
+}
+
 func TestSegmentIsTheSameWheneverItIsCut(t *testing.T) {
 	if seed := flag.Lookup("rapid.seed"); seed.Value.String() == seed.DefValue {
 		require.NoError(t, seed.Value.Set("1"))

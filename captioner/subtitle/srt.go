@@ -11,30 +11,27 @@ import (
 // breaks those up and leaves the text looking as it was.
 const wordJoiner = "\u2060"
 
-var entity = regexp.MustCompile(`&(#?\w+;)`)
+var (
+	entity     = regexp.MustCompile(`&(#?\w+;)`)
+	srtEscapes = strings.NewReplacer("<", "<"+wordJoiner, "{", "{"+wordJoiner, `\`, `\`+wordJoiner, "-->", "--"+wordJoiner+">")
+)
 
-// SRTWriter writes one SubRip file. It buffers nothing.
-type SRTWriter struct {
+// srtEncoder writes SubRip, with cues numbered from 1.
+type srtEncoder struct {
 	out     io.Writer
-	escape  *strings.Replacer
 	written int
 }
 
-// NewSRTWriter starts a file whose cues are numbered from 1.
-func NewSRTWriter(out io.Writer) *SRTWriter {
-	return &SRTWriter{out: out, escape: strings.NewReplacer(
-		"<", "<"+wordJoiner, "{", "{"+wordJoiner, `\`, `\`+wordJoiner, "-->", "--"+wordJoiner+">",
-	)}
+func openSRT(out io.Writer, _ string) (encoder, error) { return &srtEncoder{out: out}, nil }
+
+func (e *srtEncoder) write(cue Cue) error {
+	e.written++
+	_, err := fmt.Fprintf(e.out, "%d\n%s\n%s\n\n", e.written, cue.timing(","), strings.Join(cue.markedLines(escapeSRT, "", ""), "\n"))
+	return err
 }
 
-// Write adds a cue, unless it has no text.
-func (w *SRTWriter) Write(cue Cue) error {
-	lines := visibleLines(cue.Text)
-	if len(lines) == 0 {
-		return nil
-	}
-	w.written++
-	text := entity.ReplaceAllString(w.escape.Replace(strings.Join(lines, "\n")), "&"+wordJoiner+"$1")
-	_, err := fmt.Fprintf(w.out, "%d\n%s\n%s\n\n", w.written, cue.timing(","), text)
-	return err
+func (*srtEncoder) close() error { return nil }
+
+func escapeSRT(text string) string {
+	return entity.ReplaceAllString(srtEscapes.Replace(text), "&"+wordJoiner+"$1")
 }

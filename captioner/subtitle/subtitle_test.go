@@ -1,7 +1,6 @@
 package subtitle
 
 import (
-	"bytes"
 	"encoding/json"
 	"math"
 	"os/exec"
@@ -24,31 +23,21 @@ func awkwardCues() []Cue {
 }
 
 func TestVTTKeepsTextAsText(t *testing.T) {
-	var out bytes.Buffer
-	writer, err := NewVTTWriter(&out)
-	require.NoError(t, err)
-	require.NoError(t, writer.Note("news\n\n-->.mp4"))
-	for _, cue := range awkwardCues() {
-		require.NoError(t, writer.Write(cue))
-	}
+	out := encoded(t, openVTT, "news\n\n-->.mp4", awkwardCues()...)
 	require.Equal(t, "WEBVTT\n\nNOTE news --&gt;.mp4\n\n"+
 		"a --&gt; b\n00:00:01.500 --> 00:00:03.000\n&lt;b&gt;R&amp;D&lt;/b&gt; --&gt; {\\an8}\nx y\n\n"+
 		"100:00:00.000 --> 100:00:00.001\nPerth\n\n", out.String())
 }
 
 func TestFFmpegReadsSRTTextAsText(t *testing.T) {
-	var out bytes.Buffer
-	writer := NewSRTWriter(&out)
-	for _, cue := range awkwardCues() {
-		require.NoError(t, writer.Write(cue))
-	}
+	out := encoded(t, openSRT, "", awkwardCues()...)
 	visible := func(text string) string { return strings.NewReplacer(wordJoiner, "", "\r", "").Replace(text) }
 	want := "1\n00:00:01,500 --> 00:00:03,000\n<b>R&D</b> --> {\\an8}\nx y\n\n2\n100:00:00,000 --> 100:00:00,001\nPerth\n\n"
 	require.Equal(t, want, visible(out.String()))
 
 	// The text encoder drops whatever the reader took for markup.
 	ffmpeg := exec.CommandContext(t.Context(), "ffmpeg", "-v", "error", "-f", "srt", "-i", "-", "-c:s", "text", "-f", "srt", "-")
-	ffmpeg.Stdin = &out
+	ffmpeg.Stdin = out
 	read, err := ffmpeg.Output()
 	require.NoError(t, err)
 	require.Contains(t, visible(string(read)), "<b>R&D</b> --> ")

@@ -1,6 +1,7 @@
 package subtitle
 
 import (
+	"cmp"
 	"encoding/xml"
 	"fmt"
 	"io"
@@ -20,33 +21,23 @@ const (
 	ttmlTail = "</div></body>\n</tt>\n"
 )
 
-// TTMLWriter writes one TTML 1 document, with doubtful words in italics. It buffers nothing.
-type TTMLWriter struct {
-	out io.Writer
+// ttmlEncoder writes TTML 1, with doubtful words also in italics.
+type ttmlEncoder struct{ out io.Writer }
+
+func openTTML(out io.Writer, description string) (encoder, error) {
+	_, err := fmt.Fprintf(out, ttmlHead, escapeXML(cmp.Or(description, "Automatic captions.")))
+	return ttmlEncoder{out}, err
 }
 
-// NewTTMLWriter writes the document's head, with a description that players do not show.
-func NewTTMLWriter(out io.Writer, description string) (*TTMLWriter, error) {
-	if _, err := fmt.Fprintf(out, ttmlHead, escapeXML(description)); err != nil {
-		return nil, err
-	}
-	return &TTMLWriter{out: out}, nil
-}
-
-// Write adds a cue, unless it has no text.
-func (w *TTMLWriter) Write(cue Cue) error {
+func (e ttmlEncoder) write(cue Cue) error {
 	lines := cue.markedLines(escapeXML, `<span style="doubtful">`, "</span>")
-	if len(lines) == 0 {
-		return nil
-	}
 	start, end := cue.times()
-	_, err := fmt.Fprintf(w.out, "<p begin=%q end=%q>%s</p>\n", timestamp(start, "."), timestamp(end, "."), strings.Join(lines, "<br/>"))
+	_, err := fmt.Fprintf(e.out, "<p begin=%q end=%q>%s</p>\n", timestamp(start, "."), timestamp(end, "."), strings.Join(lines, "<br/>"))
 	return err
 }
 
-// Close ends the document, which is not valid until then.
-func (w *TTMLWriter) Close() error {
-	_, err := io.WriteString(w.out, ttmlTail)
+func (e ttmlEncoder) close() error {
+	_, err := io.WriteString(e.out, ttmlTail)
 	return err
 }
 

@@ -110,20 +110,21 @@ func airReadings(outlet *web.Outlet, readings *pb.Readings) {
 
 // showPoses keeps poses with this replica's own picture. Only the delay governs them, so they need no lease.
 func (r *replica) showPoses(ctx context.Context, poses <-chan bus.Delivery[*pb.Pose]) {
-	gate, ticker := captioner.NewGate(nil), time.NewTicker(gateInterval)
+	var waiting captioner.PoseQueue
+	ticker := time.NewTicker(gateInterval)
 	defer ticker.Stop()
 	for {
 		select {
 		case delivery := <-poses:
 			r.notices.passed(delivery.Message.GetHeader().GetStamps())
 			r.air.Preview.Pose(delivery.Message)
-			gate.Pose(delivery.Message)
+			waiting.Add(delivery.Message)
 		case <-ticker.C:
 		case <-ctx.Done():
 			return
 		}
 		clock, _ := r.line.clock(time.Now())
-		for _, pose := range gate.Advance(r.air.Policy(), clock).Poses {
+		for _, pose := range waiting.Due(r.air.Policy(), clock) {
 			r.air.Pose(pose)
 			r.notices.note(func(time.Time) { r.notices.onAir.Pose(pose) })
 		}

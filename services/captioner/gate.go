@@ -90,7 +90,8 @@ func (g *gating) run(ctx context.Context) error {
 	defer cancel()
 	resolutions, noResolutions := bus.Subscribe[pb.Resolution](ctx, g.wiring.Bus, bus.Resolution, stage.SmallQueue)
 	requests, noRequests := bus.Subscribe[pb.RecapRequest](ctx, g.wiring.Bus, bus.Recap, stage.SmallQueue)
-	if err := errors.Join(noResolutions, noRequests); err != nil {
+	poses, noPoses := bus.Subscribe[pb.Pose](ctx, g.wiring.Bus, bus.Pose, stage.PoseQueue)
+	if err := errors.Join(noResolutions, noRequests, noPoses); err != nil {
 		return err
 	}
 	running.Go(func() { g.status.Run(ctx) })
@@ -115,6 +116,11 @@ func (g *gating) run(ctx context.Context) error {
 			g.take(input)
 		case delivery := <-resolutions:
 			g.resolution(delivery.Message)
+		case delivery := <-poses:
+			if stage.WellFormed(delivery.Message) {
+				g.gate.Pose(delivery.Message)
+			}
+			continue
 		case <-requests:
 			g.next.recap = true
 			continue

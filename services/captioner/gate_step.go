@@ -54,6 +54,11 @@ func (g *gating) step(ctx context.Context) error {
 			due = append(due, cue.Cue)
 		}
 	}
+	for _, omission := range output.Omissions {
+		omission.Header = &pb.Header{Channel: g.wiring.Bus.Name(), MediaTime: frame.GetMediaTime(), CaptureTime: frame.GetCaptureTime()}
+		omission.Serial = g.nextSerial()
+		due = append(due, omission)
+	}
 	if !proto.Equal(g.settings, g.stored) {
 		if err := g.wiring.Bus.SetSettings(ctx, g.settings, g.status.Result); err != nil {
 			return err
@@ -142,10 +147,14 @@ func (g *gating) complete(cue *pb.Cue, fresh, frame *pb.Header) {
 	} else {
 		g.lastTrace = frameTrace
 	}
-	// The time of day keeps serials growing past those of partials, which no checkpoint holds.
-	g.serial = max(g.serial+1, uint64(now.UnixMicro()))
-	cue.Serial, cue.Header.Channel = g.serial, g.wiring.Bus.Name()
+	cue.Serial, cue.Header.Channel = g.nextSerial(), g.wiring.Bus.Name()
 	g.replica.air.Trail.Made(cue)
+}
+
+// nextSerial goes by the time of day, so that serials grow past those of partials, which no checkpoint holds.
+func (g *gating) nextSerial() uint64 {
+	g.serial = max(g.serial+1, uint64(time.Now().UnixMicro()))
+	return g.serial
 }
 
 func deskSentenceOf(entry captioner.Entry) *pb.DeskSentence {

@@ -108,7 +108,7 @@ func (g *gating) finish(ctx context.Context, saved *pb.Checkpoint) error {
 		return err
 	}
 	cues, actions = slices.DeleteFunc(cues, headless), slices.DeleteFunc(actions, headless)
-	g.next.airing.OnAir.Cues = cues
+	g.next.airing.OnAir.Cues = slices.DeleteFunc(slices.Clone(cues), (*pb.Cue).GetUncaptioned)
 	return g.store(ctx, cues, actions)
 }
 

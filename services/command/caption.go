@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"signwire/captioner/subtitle"
 	"signwire/internal/inference"
 	"signwire/services/offline"
 	"signwire/services/overlay"
@@ -14,13 +15,13 @@ import (
 
 // captionCommand captions files as fast as it can.
 type captionCommand struct {
-	Format string `enum:"vtt,srt,jsonl" default:"vtt" help:"What to write to standard output: vtt, srt or jsonl."`
+	Format subtitle.Format `default:"vtt" placeholder:"FORMAT" help:"What to write to standard output: one of ${formats} (default: ${default})."`
 	batchFlags
 }
 
 func (c *captionCommand) Run(ctx context.Context, console *console) error {
 	return c.runBatch(console, func(load modelLoader, options offline.Options, reporter *captionReporter) error {
-		options.Format = offline.Format(c.Format)
+		options.Format = c.Format
 		return offline.Caption(ctx, reporter.above(console.stdout), c.Videos, load, options, reporter)
 	})
 }

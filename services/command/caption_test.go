@@ -122,7 +122,7 @@ func TestCaption(t *testing.T) {
 		}
 		subtitles, err := astisub.ReadFromWebVTT(strings.NewReader(stdout))
 		require.NoError(t, err)
-		require.Len(t, subtitles.Items, 1)
+		require.Len(t, subtitles.Items, 2)
 		require.Contains(t, stdout, "\n&lt;Perth&gt; &amp; Peel\n")
 	})
 
@@ -142,12 +142,22 @@ func TestCaption(t *testing.T) {
 		require.Regexp(t, `^signwire: -: read video stream 2 of 2 \(\d+x\d+, programme 2\); --video-stream chooses another\n$`, stderr)
 		subtitles, err := astisub.ReadFromWebVTT(strings.NewReader(stdout))
 		require.NoError(t, err)
-		require.Len(t, subtitles.Items, 1)
-		require.Equal(t, "Perth", subtitles.Items[0].String())
-		require.InDelta(t, 3+answer[0].Start.Seconds(), subtitles.Items[0].StartAt.Seconds(), 0.6)
+		require.Len(t, subtitles.Items, 2)
+		require.Equal(t, "[automatic captions]", subtitles.Items[0].String())
+		require.Equal(t, "Perth", subtitles.Items[1].String())
+		require.InDelta(t, 3+answer[0].Start.Seconds(), subtitles.Items[1].StartAt.Seconds(), 0.6)
 		left, err := filepath.Glob(filepath.Join(scratch, "signwire-stdin-*"))
 		require.NoError(t, err)
 		require.Empty(t, left)
+	})
+
+	t.Run("TTML, and a threshold that no word reaches", func(t *testing.T) {
+		status, stdout, stderr := runCaption(t, signing, "--format=ttml", "--no-scene", "--threshold=1")
+		require.Equal(t, 0, status, stderr)
+		subtitles, err := astisub.ReadFromTTML(strings.NewReader(stdout))
+		require.NoError(t, err)
+		require.NotContains(t, stdout, "Perth")
+		require.Contains(t, subtitles.Items[len(subtitles.Items)-1].String(), "[signing not captioned]")
 	})
 
 	t.Run("a region without the signer gives no cues", func(t *testing.T) {
@@ -178,6 +188,7 @@ func TestCaptionRefusesBeforeItStarts(t *testing.T) {
 		{[]string{bars, "--overlay", bars}, exitUsage, "overlay"},
 		{[]string{"-", "-"}, exitUsage, "standard input holds one video"},
 		{[]string{bars, "--format=ass"}, exitUsage, "vtt"},
+		{[]string{bars, "--threshold=70"}, exitUsage, "from 0.5 to 1"},
 		{[]string{bars, "--glossary", bars + ".csv"}, exitFailure, "glossary " + bars + ".csv: no such file"},
 		{[]string{bars, "--format=srt", "--translator", filepath.Dir(bars)}, exitFailure, "--translator " + filepath.Dir(bars)},
 		{[]string{bars, "--format=srt", "--guess-words"}, exitFailure, "--guess-words needs a pack whose video tokens"},

@@ -9,6 +9,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"signwire/captioner/subtitle"
 	"signwire/internal/secret"
 	"signwire/services/telemetry"
 )
@@ -62,7 +63,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		kong.Description("Live English captions for Auslan broadcasts."),
 		kong.Writers(stdout, stderr),
 		kong.Exit(func(int) { answered = true }),
-		kong.Vars{"version": telemetry.Version()},
+		kong.Vars{"version": telemetry.Version(), "formats": subtitle.FormatNames()},
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
 	if len(args) == 0 {

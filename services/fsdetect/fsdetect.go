@@ -18,15 +18,9 @@ import (
 	"signwire/services/telemetry"
 )
 
-const (
-	// After this long without a pose, the word under way is withdrawn. That is longer than the tracker holds poses
-	// back, and within the translator's deadline.
-	wordDeadline = 3 * time.Second
-	// A word is read across a loss of poses up to this long, as the core reads it.
-	longestHole = 400 * time.Millisecond
-	// A word that seems to start this soon after a longer loss may have started in it, and is not reported.
-	unsureStart = 500 * time.Millisecond
-)
+// After this long without a pose, the word under way is withdrawn. That is longer than the tracker holds poses
+// back, and within the translator's deadline.
+const wordDeadline = 3 * time.Second
 
 // Run reads fingerspelling in a channel's poses, and publishes one reading for each. It reads the last seconds'
 // poses again as it starts, so it has nothing to finish when it hands over.
@@ -60,8 +54,7 @@ func Run(ctx context.Context, w stage.Wiring, model *fsdetect.Model) error {
 			silence = time.After(wordDeadline)
 		case <-silence:
 			s.readings.Skip()
-			s.answer(func() (*pb.Reading, error) { return withdrawn(s.core.Flush()) })
-			s.core = fsdetect.New(model)
+			s.answer(s.core.Withdraw)
 		case <-w.Bus.Leaving():
 			return nil
 		case <-ctx.Done():
@@ -70,35 +63,21 @@ func Run(ctx context.Context, w stage.Wiring, model *fsdetect.Model) error {
 	}
 }
 
-// withdrawn empties the spellings of a reading. A word that was cut short is not the word that was signed.
-func withdrawn(reading *pb.Reading, err error) (*pb.Reading, error) {
-	for i, cut := range reading.GetSpellings() {
-		reading.Spellings[i] = withdrawal(cut)
-	}
-	return reading, err
-}
-
-func withdrawal(spelling *pb.Spelling) *pb.Spelling {
-	return &pb.Spelling{Start: spelling.GetStart(), End: spelling.GetEnd(), Final: true}
-}
-
 type spelling struct {
 	wiring   stage.Wiring
 	model    *fsdetect.Model
-	core     *fsdetect.Reader
+	core     *fsdetect.WholeReader
 	status   *stage.Reporter
 	stamper  telemetry.Stamper
 	readings *stage.Recent[*pb.Reading]
 
 	cursor bus.Cursor
 	last   bus.Delivery[*pb.Pose]
-	// Every word that starts from this time on has been seen whole.
-	wholeFrom time.Duration
 }
 
 func newSpelling(w stage.Wiring, model *fsdetect.Model) *spelling {
 	return &spelling{
-		wiring: w, model: model, core: fsdetect.New(model), status: w.Reporter(pipeline.Fsdetect).WorksOn("poses"),
+		wiring: w, model: model, core: fsdetect.NewWhole(model), status: w.Reporter(pipeline.Fsdetect).WorksOn("poses"),
 		stamper: w.Metrics.Stamper(w.Bus.Name(), pipeline.Fsdetect), readings: &stage.Recent[*pb.Reading]{Publisher: w.Bus.Publisher(bus.Spelling)},
 	}
 }
@@ -117,7 +96,7 @@ func (s *spelling) take(earlier []*pb.Pose, delivery bus.Delivery[*pb.Pose]) {
 			}
 		}
 		if reading.Spellings = spellings; len(earlier) > 0 {
-			reading.RereadFrom = durationpb.New(s.wholeFrom)
+			reading.RereadFrom = durationpb.New(s.core.WholeFrom())
 		}
 		return reading, nil
 	})
@@ -125,33 +104,20 @@ func (s *spelling) take(earlier []*pb.Pose, delivery bus.Delivery[*pb.Pose]) {
 
 func (s *spelling) read(delivery bus.Delivery[*pb.Pose]) (*pb.Reading, error) {
 	pose, last := delivery.Message, s.last.Message
-	at, step := stage.MediaTime(pose), s.cursor.Advance(pose.GetHeader())
+	step := s.cursor.Advance(pose.GetHeader())
 	s.last = delivery
-	cut := &pb.Reading{}
+	joinedLate := last == nil && pose.GetHeader().GetSequence() > 1
 	switch {
 	case step == bus.Rewind:
-		s.core, s.wholeFrom = fsdetect.New(s.model), 0
-	case last == nil && pose.GetHeader().GetSequence() > 1:
-		s.wholeFrom = at + unsureStart
-	case last != nil && (at-stage.MediaTime(last) > longestHole || step == bus.Gap && pose.GetSigner().GetId() != last.GetSigner().GetId()):
-		var err error
-		if cut, err = withdrawn(s.core.Flush()); err != nil {
-			return nil, err
-		}
-		s.readings.Skip()
-		cut.Spellings, s.wholeFrom = s.whole(cut.GetSpellings()), at+unsureStart
-	case step == bus.Gap:
-		s.readings.Skip()
+		s.core = fsdetect.NewWhole(s.model)
+	case joinedLate, step == bus.Gap && pose.GetSigner().GetId() != last.GetSigner().GetId():
+		s.core.Interrupt()
 	}
-	reading, err := s.core.Read(pose)
-	if err == nil {
-		reading.Spellings = append(cut.Spellings, s.whole(reading.GetSpellings())...)
+	reading, afterGap, err := s.core.Read(pose)
+	if afterGap && !joinedLate || step == bus.Gap {
+		s.readings.Skip()
 	}
 	return reading, err
-}
-
-func (s *spelling) whole(spellings []*pb.Spelling) []*pb.Spelling {
-	return slices.DeleteFunc(spellings, func(spelling *pb.Spelling) bool { return spelling.GetStart().AsDuration() < s.wholeFrom })
 }
 
 func (s *spelling) answer(read func() (*pb.Reading, error)) {
@@ -163,7 +129,8 @@ func (s *spelling) answer(read func() (*pb.Reading, error)) {
 	})
 	if err != nil {
 		s.status.Result(fmt.Errorf("reading fingerspelling failed: %w", err))
-		s.core, s.wholeFrom = fsdetect.New(s.model), stage.MediaTime(s.last.Message)+unsureStart
+		s.core = fsdetect.NewWhole(s.model)
+		s.core.Interrupt()
 		s.readings.Skip()
 		return
 	}

@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"signwire/captioner/subtitle"
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
 	"signwire/tracker"
@@ -26,8 +27,10 @@ const (
 
 // Options are the settings of one batch.
 type Options struct {
-	Format Format
-	Region *pb.Box
+	Format subtitle.Format
+	// The least confidence of a word that is shown.
+	Threshold float32
+	Region    *pb.Box
 	// Which video stream to read, counted from 1. With 0 it is the one that a player would show.
 	VideoStream int
 	// What a path that [IsStdin] reads.
@@ -83,7 +86,7 @@ func Caption(ctx context.Context, out io.Writer, paths []string, load func() (Mo
 		return err
 	}
 	err = runBatch(ctx, output, paths, load, options, reporter)
-	if unwritten := output.flush(); unwritten != nil && err == nil {
+	if unwritten := output.close(); unwritten != nil && err == nil {
 		return fmt.Errorf("write the captions: %w", unwritten)
 	}
 	return err

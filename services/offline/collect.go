@@ -31,7 +31,7 @@ type collector struct {
 func (c *collector) begin(path string) { c.files = append(c.files, Captioned{Path: path}) }
 
 func (c *collector) write(next item) error {
-	if next.cue != nil {
+	if next.hasWords() {
 		current := &c.files[len(c.files)-1]
 		current.Cues = append(current.Cues, *next.cue)
 	}

@@ -9,27 +9,19 @@ import (
 	"signwire/captioner/subtitle"
 )
 
-// Format is the form in which captions are written.
-type Format string
-
-// The formats that a user can ask for.
-const (
-	VTT   Format = "vtt"
-	SRT   Format = "srt"
-	JSONL Format = "jsonl"
-)
-
 // An item is a cue, or an object that only JSON Lines carries.
 type item struct {
 	cue    *subtitle.Cue
 	object any
 }
 
+func (i item) hasWords() bool { return i.cue != nil && i.cue.Kind == subtitle.Words }
+
 // output writes one valid document for all the files of a batch. A subtitle file's times must not go back,
 // so there each video follows on from the one before. JSON objects name their file and keep its own times.
 type output struct {
-	vtt     *subtitle.VTTWriter
-	srt     *subtitle.SRTWriter
+	cues *subtitle.Writer
+	// Nil unless the format is for programs.
 	objects *json.Encoder
 	files   int
 
@@ -43,20 +35,14 @@ type output struct {
 	heldFrom time.Duration
 }
 
-func newOutput(out io.Writer, format Format, files int) (o *output, err error) {
-	o = &output{files: files}
-	switch format {
-	case VTT:
-		if o.vtt, err = subtitle.NewVTTWriter(out); err != nil {
-			return nil, fmt.Errorf("write the captions: %w", err)
-		}
-	case SRT:
-		o.srt = subtitle.NewSRTWriter(out)
-	case JSONL:
-		o.objects = json.NewEncoder(out)
-		o.objects.SetEscapeHTML(false)
-	default:
-		return nil, fmt.Errorf("format %q is not vtt, srt or jsonl", format)
+func newOutput(out io.Writer, format subtitle.Format, files int) (*output, error) {
+	cues, err := format.NewWriter(out, "")
+	if err != nil {
+		return nil, fmt.Errorf("write the captions: %w", err)
+	}
+	o := &output{cues: cues, files: files}
+	if format.ForPrograms {
+		o.objects = subtitle.NewObjectEncoder(out)
 	}
 	return o, nil
 }
@@ -83,7 +69,8 @@ func (o *output) write(next item) error {
 		cue.ID = fmt.Sprintf("f%d-%s", o.number, cue.ID)
 	}
 	if o.objects != nil {
-		return o.objects.Encode(subtitle.Origin{File: o.path}.Cue(cue))
+		cue.Origin = subtitle.Origin{File: o.path}
+		return o.cues.Write(cue)
 	}
 	cue.Start, cue.End = cue.Start+o.offset, cue.End+o.offset
 	if !o.noted {
@@ -103,10 +90,10 @@ func (o *output) write(next item) error {
 func (o *output) open(start time.Duration) error {
 	endBy(o.held, max(o.heldFrom, o.lastEnd), start)
 	o.heldFrom = o.offset
-	if err := o.flush(); err != nil || o.vtt == nil || o.files == 1 {
+	if err := o.flush(); err != nil || o.files == 1 {
 		return err
 	}
-	return o.vtt.Note(fmt.Sprintf("%s starts at %.3f s", o.path, o.offset.Seconds()))
+	return o.cues.Comment(fmt.Sprintf("%s starts at %.3f s", o.path, o.offset.Seconds()))
 }
 
 // endBy shortens the cues that would still show at a limit, so that the next video's cues stay on its signing.
@@ -132,19 +119,22 @@ func endBy(cues []subtitle.Cue, earliest, limit time.Duration) {
 }
 
 // flush writes the cues that are held.
-func (o *output) flush() (err error) {
+func (o *output) flush() error {
 	held := o.held
 	o.held = nil
 	for _, cue := range held {
-		if o.srt != nil {
-			err = o.srt.Write(cue)
-		} else {
-			err = o.vtt.Write(cue)
-		}
-		if err != nil {
+		if err := o.cues.Write(cue); err != nil {
 			return err
 		}
 		o.lastEnd = cue.End
 	}
 	return nil
+}
+
+// close ends the document.
+func (o *output) close() error {
+	if err := o.flush(); err != nil {
+		return err
+	}
+	return o.cues.Close()
 }

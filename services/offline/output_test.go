@@ -10,11 +10,17 @@ import (
 	"signwire/captioner/subtitle"
 )
 
+func formatNamed(t *testing.T, name string) (format subtitle.Format) {
+	t.Helper()
+	require.NoError(t, format.UnmarshalText([]byte(name)))
+	return format
+}
+
 // threeVideos are 2 s each. The first one's cue outlasts it, and the second has none.
-func threeVideos(t *testing.T, format Format) string {
+func threeVideos(t *testing.T, format string) string {
 	t.Helper()
 	var text strings.Builder
-	out, err := newOutput(&text, format, 3)
+	out, err := newOutput(&text, formatNamed(t, format), 3)
 	require.NoError(t, err)
 	for _, video := range []struct {
 		path  string
@@ -30,25 +36,26 @@ func threeVideos(t *testing.T, format Format) string {
 		}
 		out.end(2 * time.Second)
 	}
-	require.NoError(t, out.flush())
+	require.NoError(t, out.close())
 	return text.String()
 }
 
 func TestSeveralVideosMakeOneValidDocument(t *testing.T) {
 	require.Equal(t, "WEBVTT\n\n"+
-		"NOTE a.mp4 starts at 0.000 s\n\nf1-s0\n00:00:01.000 --> 00:00:04.000\nPerth\n\n"+
-		"NOTE c.mp4 starts at 4.000 s\n\nf3-s0\n00:00:04.000 --> 00:00:05.000\nR&amp;D\n\n", threeVideos(t, VTT))
-	require.Equal(t, "1\n00:00:01,000 --> 00:00:04,000\nPerth\n\n2\n00:00:04,000 --> 00:00:05,000\nR&D\n\n", threeVideos(t, SRT))
+		"NOTE a.mp4 starts at 0.000 s\n\n00:00:00.000 --> 00:00:01.000\n[automatic captions]\n\nf1-s0\n00:00:01.000 --> 00:00:04.000\nPerth\n\n"+
+		"NOTE c.mp4 starts at 4.000 s\n\nf3-s0\n00:00:04.000 --> 00:00:05.000\nR&amp;D\n\n", threeVideos(t, "vtt"))
+	require.Equal(t, "1\n00:00:00,000 --> 00:00:01,000\n[automatic captions]\n\n"+
+		"2\n00:00:01,000 --> 00:00:04,000\nPerth\n\n3\n00:00:04,000 --> 00:00:05,000\nR&D\n\n", threeVideos(t, "srt"))
 	require.Equal(t, `{"type":"signer"}
 {"type":"cue","start":1,"end":4.5,"confidence":0,"file":"a.mp4","id":"f1-s0","text":"Perth","final":true}
 {"type":"cue","start":0,"end":1,"confidence":0,"file":"c.mp4","id":"f3-s0","text":"R&D","final":true}
-`, threeVideos(t, JSONL))
+`, threeVideos(t, "jsonl"))
 }
 
 func TestCuesOfShortVideosStayOnTheirVideos(t *testing.T) {
 	const videos, length = 20, 200 * time.Millisecond
 	var text strings.Builder
-	out, err := newOutput(&text, SRT, videos)
+	out, err := newOutput(&text, formatNamed(t, "srt"), videos)
 	require.NoError(t, err)
 	for range videos {
 		out.begin("clip.mp4")
@@ -56,7 +63,7 @@ func TestCuesOfShortVideosStayOnTheirVideos(t *testing.T) {
 		require.NoError(t, out.write(item{cue: &subtitle.Cue{Start: time.Second, End: 2 * time.Second, Text: "Perth"}}))
 		out.end(length)
 	}
-	require.NoError(t, out.flush())
+	require.NoError(t, out.close())
 	cues, err := subtitle.Read(strings.NewReader(text.String()))
 	require.NoError(t, err)
 	require.Len(t, cues, 2*videos)

@@ -15,22 +15,26 @@ type Passage struct {
 	Scenes []*pb.Scene
 	// The sentence before it.
 	Previous string
+	// The least confidence of a word that is shown.
+	Threshold float32
 }
 
 // Replayed is what a passage was read as.
 type Replayed struct {
 	// Signs and spellings, doubtful ones too.
 	Words []*pb.Word
-	// The final cues.
-	Cues []subtitle.Cue
+	// The final cues, and apart from them the notices of signing that got none.
+	Cues, Notices []subtitle.Cue
 }
 
 // Replay takes a passage through the stages that follow the tracker. Cues are made only if they are wanted, since they
 // need the language model. A model that fails is an error, because a measurement without it would mislead.
 func Replay(ctx context.Context, loaded Models, passage Passage, cues bool) (replayed Replayed, err error) {
-	s := newStages(loaded, Options{}, "", func(next item) {
-		if next.cue != nil {
+	s := newStages(loaded, Options{Threshold: passage.Threshold}, "", func(next item) {
+		if next.hasWords() {
 			replayed.Cues = append(replayed.Cues, *next.cue)
+		} else if next.cue != nil {
+			replayed.Notices = append(replayed.Notices, *next.cue)
 		}
 	})
 	s.replayed = &replayed
@@ -51,6 +55,6 @@ func Replay(ctx context.Context, loaded Models, passage Passage, cues bool) (rep
 			return replayed, err
 		}
 	}
-	err = s.flush(ctx, nil)
+	err = s.flush(ctx, nil, false)
 	return replayed, errors.Join(err, ctx.Err(), errors.Join(s.degraded...))
 }

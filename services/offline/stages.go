@@ -1,8 +1,10 @@
 package offline
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -20,29 +22,35 @@ import (
 
 // stages takes one file's frames to its objects and cues.
 type stages struct {
-	reader     *fsdetect.Reader
+	reader     *fsdetect.WholeReader
 	watcher    *scene.Watcher // nil without scene words
 	describer  *scene.Models
 	translator *translator.Translator
 	writer     *translator.Writer // nil if no cues are wanted
-	layout     captioner.Layout
-	signers    subtitle.SignerSampler
-	scenes     subtitle.SceneSampler
-	recording  *overlay.Recording // nil unless an overlay was asked for
-	replayed   *Replayed          // nil unless the poses come from a table
-	emit       func(item)
+	gate       *captioner.Gate
+	policy     captioner.Policy
+	// The media time of the last pose.
+	now       time.Duration
+	signers   subtitle.SignerSampler
+	scenes    subtitle.SceneSampler
+	recording *overlay.Recording // nil unless an overlay was asked for
+	replayed  *Replayed          // nil unless the poses come from a table
+	emit      func(item)
 	// The faults of models that the captions can do without.
 	degraded []error
 }
 
 func newStages(loaded Models, options Options, path string, emit func(item)) *stages {
 	s := &stages{
-		reader:     fsdetect.New(loaded.fingerspelling),
+		reader:     fsdetect.NewWhole(loaded.fingerspelling),
 		translator: loaded.translation.NewTranslator(),
 		writer:     loaded.translation.NewWriter(),
-		signers:    subtitle.SignerSampler{Origin: subtitle.Origin{File: path}},
-		scenes:     subtitle.SceneSampler{Origin: subtitle.Origin{File: path}},
-		emit:       emit,
+		// A file has no operator, whose text the test for swear words is for.
+		gate:    captioner.NewGate(func(string) bool { return false }),
+		policy:  captioner.Policy{Threshold: options.Threshold},
+		signers: subtitle.SignerSampler{Origin: subtitle.Origin{File: path}},
+		scenes:  subtitle.SceneSampler{Origin: subtitle.Origin{File: path}},
+		emit:    emit,
 	}
 	s.degrade(loaded.translation.NoSigns)
 	if options.Scene {
@@ -62,10 +70,10 @@ func (s *stages) run(ctx context.Context, follower *tracker.Tracker, file *video
 	for ctx.Err() == nil {
 		frame, readErr := file.Next()
 		if errors.Is(readErr, io.EOF) {
-			return s.flush(ctx, follower.Flush())
+			return s.flush(ctx, follower.Flush(), false)
 		}
 		if readErr != nil {
-			return errors.Join(readErr, s.flush(ctx, follower.Flush()))
+			return errors.Join(readErr, s.flush(ctx, follower.Flush(), true))
 		}
 		result, err := follower.Track(frame)
 		if err == nil {
@@ -80,16 +88,23 @@ func (s *stages) run(ctx context.Context, follower *tracker.Tracker, file *video
 	return ctx.Err()
 }
 
-func (s *stages) flush(ctx context.Context, last []*pb.Pose) error {
+// flush ends a file. One that is cut short ends in a gap, as a feed that stops does.
+func (s *stages) flush(ctx context.Context, last []*pb.Pose, cutShort bool) error {
 	if err := s.takePoses(ctx, last); err != nil {
 		return err
 	}
-	reading, err := s.reader.Flush()
+	finish := s.reader.Flush
+	if cutShort {
+		finish = s.reader.Withdraw
+		s.translator.Gap()
+	}
+	reading, err := finish()
 	if err != nil {
 		return err
 	}
 	s.takeReading(ctx, reading)
 	s.take(ctx, s.translator.Flush())
+	s.emitCues(s.gate.Flush())
 	return nil
 }
 
@@ -124,10 +139,15 @@ func (s *stages) takePoses(ctx context.Context, poses []*pb.Pose) error {
 		if s.recording != nil {
 			s.recording.AddPose(pose)
 		}
+		s.now = max(s.now, pose.GetHeader().GetMediaTime().AsDuration())
+		s.gate.Pose(pose)
 		s.take(ctx, s.translator.Pose(pose))
-		reading, err := s.reader.Read(pose)
+		reading, afterGap, err := s.reader.Read(pose)
 		if err != nil {
 			return err
+		}
+		if afterGap {
+			s.translator.Gap()
 		}
 		s.takeReading(ctx, reading)
 	}
@@ -153,15 +173,32 @@ func (s *stages) take(ctx context.Context, result translator.Result) {
 			s.emit(item{object: s.signers.Origin.Spelling(word)})
 		}
 	}
+	if s.writer == nil {
+		return
+	}
 	for _, draft := range result.Drafts {
-		if !draft.Read().GetFinal() || s.writer == nil {
-			continue
-		}
 		sentence, err := s.writer.Write(ctx, draft)
 		s.degrade(err)
-		for _, cue := range s.layout.Sentence(sentence, sentence.GetHeader().GetMediaTime().AsDuration()) {
-			s.emit(item{cue: new(subtitle.CueOf(cue))})
+		if err := captioner.CheckSentence(sentence); err != nil {
+			s.degrade(fmt.Errorf("a sentence was left out: %w", err))
+			continue
 		}
+		s.gate.Sentence(sentence)
+	}
+	passed := s.gate.Advance(s.policy, captioner.Clock{Live: s.now, Air: s.now})
+	final := passed.Omissions
+	for _, cue := range passed.Cues {
+		if cue.GetFinal() && cue.GetText() != "" {
+			final = append(final, cue.Cue)
+		}
+	}
+	s.emitCues(final)
+}
+
+func (s *stages) emitCues(cues []*pb.Cue) {
+	slices.SortStableFunc(cues, func(a, b *pb.Cue) int { return cmp.Compare(a.GetStart().AsDuration(), b.GetStart().AsDuration()) })
+	for _, cue := range cues {
+		s.emit(item{cue: new(subtitle.CueOf(cue))})
 	}
 }
 

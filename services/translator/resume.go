@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"signwire/fsdetect"
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/stage"
@@ -95,7 +96,7 @@ func (t *translating) readingStep(reading *pb.Reading) bus.Step {
 			return spelling.GetStart().AsDuration()/2+spelling.GetEnd().AsDuration()/2 < t.readUntil
 		})
 		if t.unfinished != nil {
-			reading.Spellings = slices.Insert(reading.Spellings, 0, withdrawal(t.unfinished))
+			reading.Spellings = slices.Insert(reading.Spellings, 0, fsdetect.Withdrawal(t.unfinished))
 		}
 	}
 	if from := cmp.Or(reading.GetRereadFrom(), reading.GetHeader().GetMediaTime()); step != bus.Rewind && (first || reading.GetRereadFrom() != nil) {
@@ -112,8 +113,4 @@ func (t *translating) readingStep(reading *pb.Reading) bus.Step {
 	}
 	t.readUntil = reading.GetReadUntil().AsDuration()
 	return step
-}
-
-func withdrawal(spelling *pb.Spelling) *pb.Spelling {
-	return &pb.Spelling{Start: spelling.GetStart(), End: spelling.GetEnd(), Final: true}
 }

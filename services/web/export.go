@@ -2,7 +2,6 @@ package web
 
 import (
 	"bufio"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -23,10 +22,9 @@ const (
 // addRecord adds the routes that are served from the record.
 func (s *Site) addRecord(routes *http.ServeMux) {
 	export := atMost(mostExports, s.viewer((*Channel).serveExport))
-	routes.Handle("GET /channels/{name}/captions.vtt", export)
-	routes.Handle("GET /channels/{name}/captions.srt", export)
-	routes.Handle("GET /channels/{name}/captions.ttml", export)
-	routes.Handle("GET /channels/{name}/captions.jsonl", export)
+	for _, format := range subtitle.Formats() {
+		routes.Handle("GET /channels/{name}/captions."+format.Name, export)
+	}
 	routes.Handle("GET /channels/{name}/captions.m3u8", s.viewer((*Channel).servePlaylist))
 	routes.Handle("GET /channels/{name}/captions/{segment}", s.viewer((*Channel).serveSegment))
 }
@@ -35,7 +33,8 @@ func (s *Site) addRecord(routes *http.ServeMux) {
 func (c *Channel) serveExport(w http.ResponseWriter, r *http.Request) {
 	response := &download{response: w}
 	out := bufio.NewWriterSize(response, exportBuffer)
-	file := exportFile{format: r.URL.Path[strings.LastIndexByte(r.URL.Path, '.')+1:], out: out, channel: c.bus.Name()}
+	file := exportFile{out: out, channel: c.bus.Name()}
+	_ = file.format.UnmarshalText([]byte(r.URL.Path[strings.LastIndexByte(r.URL.Path, '.')+1:])) // Only a format has a route.
 	from, to, err := period(r.URL.Query(), time.Now())
 	if err == nil {
 		file.from, err = periodZero(r.URL.Query(), from)
@@ -44,7 +43,7 @@ func (c *Channel) serveExport(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	w.Header().Set("Content-Type", file.contentType())
+	w.Header().Set("Content-Type", file.format.MediaType+"; charset=utf-8")
 	marker := gapMarker{gaps: gapsIn(w.Header(), c.bus.Gaps(), from, to), from: from, to: to, write: file.add}
 	if len(marker.gaps) > 0 {
 		marker.zero, _ = c.bus.Origin(r.Context()) // Without it, a file that has no cue counts from its gap.
@@ -126,30 +125,16 @@ func periodZero(query url.Values, from time.Time) (time.Time, error) {
 
 // exportFile writes one export. It begins at the first cue, because its head gives the UTC of that cue's clock.
 type exportFile struct {
-	format  string
+	format  subtitle.Format
 	out     io.Writer
 	channel string
 	// If it is set, times count from here and are not media time.
 	from time.Time
 
-	write func(subtitle.Cue, subtitle.Aired) error
-	close func() error
-	last  subtitle.Aired
+	writer *subtitle.Writer
+	last   subtitle.Aired
 	// Where the last cue ended in the file.
 	lastEnd time.Duration
-}
-
-// recordedCue is the public cue object, with its times in UTC.
-type recordedCue struct {
-	subtitle.CueObject
-	UTC   string `json:"utc"`
-	Aired string `json:"aired"`
-}
-
-func (f *exportFile) contentType() string {
-	return map[string]string{
-		"vtt": "text/vtt", "srt": "application/x-subrip", "ttml": "application/ttml+xml", "jsonl": "application/jsonl",
-	}[f.format] + "; charset=utf-8"
 }
 
 func (f *exportFile) add(aired subtitle.Aired) error {
@@ -162,58 +147,30 @@ func (f *exportFile) add(aired subtitle.Aired) error {
 		}
 		f.last, f.lastEnd = aired, cue.End
 	}
-	if f.write == nil {
-		if err := f.begin(zero); err != nil {
-			return err
-		}
+	if err := f.begin(zero); err != nil {
+		return err
 	}
-	return f.write(cue, aired)
+	cue.Origin, cue.AiredAt = subtitle.Origin{Channel: f.channel}, aired.At
+	cue.UTC, _ = aired.Period()
+	return f.writer.Write(cue)
 }
 
 func (f *exportFile) finish() error {
-	if f.write == nil {
-		if err := f.begin(time.Time{}); err != nil {
-			return err
-		}
+	if err := f.begin(time.Time{}); err != nil {
+		return err
 	}
-	return f.close()
+	return f.writer.Close()
 }
 
-func (f *exportFile) begin(zero time.Time) error {
-	note := "Automatic captions."
+// begin writes the file's head, unless that has been done.
+func (f *exportFile) begin(zero time.Time) (err error) {
+	if f.writer != nil {
+		return nil
+	}
+	var description string
 	if !zero.IsZero() {
-		note += " 00:00:00.000 is " + zero.UTC().Format(subtitle.UTCLayout)
+		description = "Automatic captions. 00:00:00.000 is " + zero.UTC().Format(subtitle.UTCLayout)
 	}
-	f.close = func() error { return nil }
-	switch f.format {
-	case "vtt":
-		file, err := subtitle.NewVTTWriter(f.out)
-		f.write = func(cue subtitle.Cue, _ subtitle.Aired) error { return file.Write(cue) }
-		if err != nil || zero.IsZero() {
-			return err
-		}
-		return file.Note(note)
-	case "srt":
-		file := subtitle.NewSRTWriter(f.out)
-		f.write = func(cue subtitle.Cue, _ subtitle.Aired) error { return file.Write(cue) }
-	case "ttml":
-		file, err := subtitle.NewTTMLWriter(f.out, note)
-		f.write, f.close = func(cue subtitle.Cue, _ subtitle.Aired) error { return file.Write(cue) }, file.Close
-		return err
-	default:
-		objects := json.NewEncoder(f.out)
-		objects.SetEscapeHTML(false)
-		f.write = func(cue subtitle.Cue, aired subtitle.Aired) error {
-			start, _ := aired.Period()
-			object := subtitle.Origin{Channel: f.channel}.Cue(cue)
-			if aired.Gap {
-				object.Type = "gap"
-			}
-			return objects.Encode(recordedCue{
-				CueObject: object,
-				UTC:       start.UTC().Format(subtitle.UTCLayout), Aired: aired.At.UTC().Format(subtitle.UTCLayout),
-			})
-		}
-	}
-	return nil
+	f.writer, err = f.format.NewWriter(f.out, description)
+	return err
 }

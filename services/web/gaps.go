@@ -75,6 +75,6 @@ func (m *gapMarker) mark(limit time.Time) error {
 		m.zero = start
 	}
 	m.lastEnd = slices.MaxFunc([]time.Time{start, end}, time.Time.Compare)
-	cue := subtitle.Cue{ID: fmt.Sprint("gap-", gap.Until.UnixNano()), Text: gapText, Final: true, Start: start.Sub(m.zero), End: m.lastEnd.Sub(m.zero)}
-	return m.write(subtitle.Aired{Cue: cue, Zero: m.zero, At: gap.Until, Gap: true})
+	cue := subtitle.Cue{Kind: subtitle.Gap, ID: fmt.Sprint("gap-", gap.Until.UnixNano()), Text: gapText, Final: true, Start: start.Sub(m.zero), End: m.lastEnd.Sub(m.zero)}
+	return m.write(subtitle.Aired{Cue: cue, Zero: m.zero, At: gap.Until})
 }

@@ -456,15 +456,17 @@ func (x *GateCue) GetSentence() string {
 	return ""
 }
 
-// LayoutState is captioner.Layout.
+// LayoutState is how far a gate has laid out its cues.
 type LayoutState struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	RecordEnd     *durationpb.Duration   `protobuf:"bytes,1,opt,name=record_end,json=recordEnd,proto3" json:"record_end,omitempty"`
-	TopRead       *durationpb.Duration   `protobuf:"bytes,2,opt,name=top_read,json=topRead,proto3" json:"top_read,omitempty"`
-	BottomRead    *durationpb.Duration   `protobuf:"bytes,3,opt,name=bottom_read,json=bottomRead,proto3" json:"bottom_read,omitempty"`
-	Cleared       *durationpb.Duration   `protobuf:"bytes,4,opt,name=cleared,proto3" json:"cleared,omitempty"`
-	Open          []*Draft               `protobuf:"bytes,5,rep,name=open,proto3" json:"open,omitempty"`
-	Closed        []string               `protobuf:"bytes,6,rep,name=closed,proto3" json:"closed,omitempty"`
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	RecordEnd  *durationpb.Duration   `protobuf:"bytes,1,opt,name=record_end,json=recordEnd,proto3" json:"record_end,omitempty"`
+	TopRead    *durationpb.Duration   `protobuf:"bytes,2,opt,name=top_read,json=topRead,proto3" json:"top_read,omitempty"`
+	BottomRead *durationpb.Duration   `protobuf:"bytes,3,opt,name=bottom_read,json=bottomRead,proto3" json:"bottom_read,omitempty"`
+	Cleared    *durationpb.Duration   `protobuf:"bytes,4,opt,name=cleared,proto3" json:"cleared,omitempty"`
+	Open       []*Draft               `protobuf:"bytes,5,rep,name=open,proto3" json:"open,omitempty"`
+	Closed     []string               `protobuf:"bytes,6,rep,name=closed,proto3" json:"closed,omitempty"`
+	// Where the last pause ends that was left in the place of skipped cues.
+	PauseEnd      *durationpb.Duration `protobuf:"bytes,7,opt,name=pause_end,json=pauseEnd,proto3" json:"pause_end,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -537,6 +539,13 @@ func (x *LayoutState) GetOpen() []*Draft {
 func (x *LayoutState) GetClosed() []string {
 	if x != nil {
 		return x.Closed
+	}
+	return nil
+}
+
+func (x *LayoutState) GetPauseEnd() *durationpb.Duration {
+	if x != nil {
+		return x.PauseEnd
 	}
 	return nil
 }
@@ -653,7 +662,7 @@ const file_signwire_v1_checkpoint_proto_rawDesc = "" +
 	"\vcorrections\x18\r \x01(\rR\vcorrections\"I\n" +
 	"\aGateCue\x12\"\n" +
 	"\x03cue\x18\x01 \x01(\v2\x10.signwire.v1.CueR\x03cue\x12\x1a\n" +
-	"\bsentence\x18\x02 \x01(\tR\bsentence\"\xae\x02\n" +
+	"\bsentence\x18\x02 \x01(\tR\bsentence\"\xe6\x02\n" +
 	"\vLayoutState\x128\n" +
 	"\n" +
 	"record_end\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\trecordEnd\x124\n" +
@@ -662,7 +671,8 @@ const file_signwire_v1_checkpoint_proto_rawDesc = "" +
 	"bottomRead\x123\n" +
 	"\acleared\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\acleared\x12&\n" +
 	"\x04open\x18\x05 \x03(\v2\x12.signwire.v1.DraftR\x04open\x12\x16\n" +
-	"\x06closed\x18\x06 \x03(\tR\x06closed\"n\n" +
+	"\x06closed\x18\x06 \x03(\tR\x06closed\x126\n" +
+	"\tpause_end\x18\a \x01(\v2\x19.google.protobuf.DurationR\bpauseEnd\"n\n" +
 	"\x05Draft\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12/\n" +
 	"\x05start\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x05start\x12$\n" +
@@ -721,13 +731,14 @@ var file_signwire_v1_checkpoint_proto_depIdxs = []int32{
 	10, // 22: signwire.v1.LayoutState.bottom_read:type_name -> google.protobuf.Duration
 	10, // 23: signwire.v1.LayoutState.cleared:type_name -> google.protobuf.Duration
 	5,  // 24: signwire.v1.LayoutState.open:type_name -> signwire.v1.Draft
-	10, // 25: signwire.v1.Draft.start:type_name -> google.protobuf.Duration
-	8,  // 26: signwire.v1.Draft.cues:type_name -> signwire.v1.Cue
-	27, // [27:27] is the sub-list for method output_type
-	27, // [27:27] is the sub-list for method input_type
-	27, // [27:27] is the sub-list for extension type_name
-	27, // [27:27] is the sub-list for extension extendee
-	0,  // [0:27] is the sub-list for field type_name
+	10, // 25: signwire.v1.LayoutState.pause_end:type_name -> google.protobuf.Duration
+	10, // 26: signwire.v1.Draft.start:type_name -> google.protobuf.Duration
+	8,  // 27: signwire.v1.Draft.cues:type_name -> signwire.v1.Cue
+	28, // [28:28] is the sub-list for method output_type
+	28, // [28:28] is the sub-list for method input_type
+	28, // [28:28] is the sub-list for extension type_name
+	28, // [28:28] is the sub-list for extension extendee
+	0,  // [0:28] is the sub-list for field type_name
 }
 
 func init() { file_signwire_v1_checkpoint_proto_init() }

@@ -155,7 +155,10 @@ type Cue struct {
 	// It follows a sentence that went to air wrong. The first such cue opens with two dashes.
 	Correction bool `protobuf:"varint,13,opt,name=correction,proto3" json:"correction,omitempty"`
 	// Grows with each cue of a channel, whichever captioner makes it.
-	Serial        uint64 `protobuf:"varint,14,opt,name=serial,proto3" json:"serial,omitempty"`
+	Serial uint64 `protobuf:"varint,14,opt,name=serial,proto3" json:"serial,omitempty"`
+	// It has no text, and marks signing from start to end that got no caption. It goes to the record alone, for the
+	// formats that cannot show a channel's notice.
+	Uncaptioned   bool `protobuf:"varint,15,opt,name=uncaptioned,proto3" json:"uncaptioned,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -288,6 +291,13 @@ func (x *Cue) GetSerial() uint64 {
 	return 0
 }
 
+func (x *Cue) GetUncaptioned() bool {
+	if x != nil {
+		return x.Uncaptioned
+	}
+	return false
+}
+
 var File_signwire_v1_cue_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_cue_proto_rawDesc = "" +
@@ -300,7 +310,7 @@ const file_signwire_v1_cue_proto_rawDesc = "" +
 	"confidence\x12\x1a\n" +
 	"\bdoubtful\x18\x03 \x01(\bR\bdoubtful\"5\n" +
 	"\aCueLine\x12*\n" +
-	"\x05words\x18\x01 \x03(\v2\x14.signwire.v1.CueWordR\x05words\"\xe2\x03\n" +
+	"\x05words\x18\x01 \x03(\v2\x14.signwire.v1.CueWordR\x05words\"\x84\x04\n" +
 	"\x03Cue\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12/\n" +
@@ -320,7 +330,8 @@ const file_signwire_v1_cue_proto_rawDesc = "" +
 	"\n" +
 	"correction\x18\r \x01(\bR\n" +
 	"correction\x12\x16\n" +
-	"\x06serial\x18\x0e \x01(\x04R\x06serialB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
+	"\x06serial\x18\x0e \x01(\x04R\x06serial\x12 \n" +
+	"\vuncaptioned\x18\x0f \x01(\bR\vuncaptionedB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
 
 var (
 	file_signwire_v1_cue_proto_rawDescOnce sync.Once

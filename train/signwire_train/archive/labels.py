@@ -19,7 +19,8 @@ UNREAD = "*"
 SPLITS = ("train", "dev", "test")
 
 _LONGEST = {SPELLING: 64, TERM: 64, SIGN: 100, SENTENCE: 2000}
-_MARKUP = re.compile(r"</?[A-Za-z][^<>]*>|<[\d:.]+>|\{\\[^{}]*\}|[\u200e\u200f\u2060\ufeff]")
+# [?] is signwire's own mark on a doubtful word.
+_MARKUP = re.compile(r"</?[A-Za-z][^<>]*>|<[\d:.]+>|\[\?\]|\{\\[^{}]*\}|[\u200e\u200f\u2060\ufeff]")
 # Thousands that are set apart where that cannot be a decimal mark.
 _THOUSANDS = re.compile(r"(?<=\d)(,(?=\d{3}\.)|\.(?=\d{3},)| (?=\d{3}\b))")
 _TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?(\d+(?:[.,]\d*)?(?:[eE][-+]?\d\d?)?|[.,]\d+)\s*s?")
