@@ -103,7 +103,7 @@ func (g *gating) store(ctx context.Context, cues []*pb.Cue, actions []*pb.Action
 func (g *gating) send(step pendingStep, output captioner.Output, clock captioner.Clock) {
 	airing := step.airing
 	for _, cue := range airing.OnAir.Cues {
-		g.replica.air.Trail.Stored(cue)
+		g.replica.air.Latency.Stored(cue)
 	}
 	for range output.Skipped {
 		g.wiring.Dropped(bus.Cue, "reading_speed")
@@ -148,7 +148,7 @@ func (g *gating) complete(cue *pb.Cue, fresh, frame *pb.Header) {
 		g.lastTrace = frameTrace
 	}
 	cue.Serial, cue.Header.Channel = g.nextSerial(), g.wiring.Bus.Name()
-	g.replica.air.Trail.Made(cue)
+	g.replica.air.Latency.Made(cue)
 }
 
 // nextSerial goes by the time of day, so that serials grow past those of partials, which no checkpoint holds.
