@@ -235,6 +235,7 @@ func (p *programme) frame(second int) {
 func (p *programme) sentence(id, text string, second int, others ...string) *pb.Sentence {
 	start, end := &durationpb.Duration{Seconds: int64(second)}, &durationpb.Duration{Seconds: int64(second + 1)}
 	word := &pb.Word{Text: text, Confidence: 0.9, Alternatives: others, Spelling: &pb.Spelling{Start: start, End: end, Letters: strings.ToUpper(text), Final: true}}
+	word.Spelling.Confidence = word.Confidence
 	return &pb.Sentence{Header: p.header(max(p.live, end.AsDuration())), Id: id, Start: start, End: end, Words: []*pb.Word{word}, Final: true}
 }
 

@@ -11,6 +11,7 @@ import (
 	"signwire/internal/inference"
 	"signwire/services/offline"
 	"signwire/services/overlay"
+	"signwire/services/settings"
 )
 
 // captionCommand captions files as fast as it can.
@@ -31,11 +32,15 @@ type batchFlags struct {
 	Videos []string `arg:"" name:"video" sep:"none" help:"Any files that ffmpeg can read. For caption, - is standard input."`
 	videoStreamFlag
 	readingFlags
-	Overlay string `placeholder:"OUT.mp4" help:"Also write a copy of the video that shows the people found, the signer's skeleton and the letters read."`
+	Threshold float32 `default:"0.5" placeholder:"CONFIDENCE" help:"Show no word under this confidence, from 0.5 to 1 (default: ${default})."`
+	Overlay   string  `placeholder:"OUT.mp4" help:"Also write a copy of the video that shows the people found, the signer's skeleton and the letters read."`
 }
 
 // Validate is called by kong, so that these count as mistakes of usage.
 func (f *batchFlags) Validate() error {
+	if err := settings.CheckThreshold(f.Threshold); err != nil {
+		return err
+	}
 	files := slices.DeleteFunc(slices.Clone(f.Videos), offline.IsStdin)
 	piped := len(f.Videos) - len(files)
 	switch {
@@ -78,7 +83,7 @@ func (f *batchFlags) runBatch(console *console, work func(modelLoader, offline.O
 		}
 		return offline.LoadModels(runtime, pack, settings, console.log)
 	}
-	options := offline.Options{Region: f.Region.Box(), VideoStream: int(f.VideoStream), Stdin: os.Stdin, Scene: !f.NoScene, Overlay: f.Overlay}
+	options := offline.Options{Threshold: f.Threshold, Region: f.Region.Box(), VideoStream: int(f.VideoStream), Stdin: os.Stdin, Scene: !f.NoScene, Overlay: f.Overlay}
 	err = work(load, options, reporter)
 	if runtime != nil {
 		err = errors.Join(err, runtime.Close())

@@ -19,6 +19,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"signwire/captioner/subtitle"
 	"signwire/captioner/whep"
 	"signwire/internal/bus"
 	"signwire/internal/secret"
@@ -99,9 +100,15 @@ func registered(t *testing.T) (patterns []string) {
 	for _, name := range slices.DeleteFunc(files, func(name string) bool { return strings.HasSuffix(name, "_test.go") }) {
 		source, err := os.ReadFile(name)
 		require.NoError(t, err)
-		for _, call := range regexp.MustCompile(`routes\.Handle(?:Func)?\((?:"([^"]+)",)?`).FindAllSubmatch(source, -1) {
+		for _, call := range regexp.MustCompile(`routes\.Handle(?:Func)?\((?:"([^"]+)"(\+format\.Name)?,)?`).FindAllSubmatch(source, -1) {
 			require.NotEmpty(t, call[1], "%s has a pattern that is not one literal", name)
-			patterns = append(patterns, string(call[1]))
+			if call[2] == nil {
+				patterns = append(patterns, string(call[1]))
+				continue
+			}
+			for _, format := range subtitle.Formats() {
+				patterns = append(patterns, string(call[1])+format.Name)
+			}
 		}
 	}
 	require.Contains(t, patterns, "PUT /api/channels/{name}")

@@ -112,8 +112,8 @@ func TestExportHoldsTheFinalCuesOfAPeriod(t *testing.T) {
 	head := func(zero time.Time) string {
 		return "WEBVTT\n\nNOTE Automatic captions. 00:00:00.000 is " + zero.Format("2006-01-02T15:04:05") + ".000Z\n\n"
 	}
-	old := "a\n01:00:00.000 --> 01:00:01.000\nOld\n\n"
-	recent := "b\n02:30:00.000 --> 02:30:01.000\nPerth\n\nc\n02:31:00.000 --> 02:31:01.000\nStored first\n\n"
+	old := "00:59:57.000 --> 01:00:00.000\n[automatic captions]\n\na\n01:00:00.000 --> 01:00:01.000\nOld\n\n"
+	recent := "02:29:57.000 --> 02:30:00.000\n[automatic captions]\n\nb\n02:30:00.000 --> 02:30:01.000\nPerth\n\nc\n02:31:00.000 --> 02:31:01.000\nStored first\n\n"
 	zero, between := site.zero, site.zero.Add(90*time.Minute)
 	for query, want := range map[string]string{
 		"":                                    head(zero) + recent,
@@ -121,7 +121,7 @@ func TestExportHoldsTheFinalCuesOfAPeriod(t *testing.T) {
 		"?to=" + between.Format(time.RFC3339): head(zero) + old,
 		"?to=" + between.In(time.FixedZone("", 10*3600)).Format(time.RFC3339): head(zero) + old,
 		"?from=" + between.Format("2006-01-02T15:04:05"):                      head(zero) + recent,
-		"?times=period&to=" + between.Format(time.RFC3339):                    head(zero.Add(30*time.Minute)) + "a\n00:30:00.000 --> 00:30:01.000\nOld\n\n",
+		"?times=period&to=" + between.Format(time.RFC3339):                    head(zero.Add(30*time.Minute)) + "00:29:57.000 --> 00:30:00.000\n[automatic captions]\n\na\n00:30:00.000 --> 00:30:01.000\nOld\n\n",
 		"?from=9999-01-01T00:00:00Z":                                          "WEBVTT\n\n",
 		"?from=0001-01-01T00:00:00Z":                                          head(zero) + old + recent,
 		"?from=0001-01-01T00:00:00Z&times=period":                             "times=period needs a from in 1970 or later\n",
@@ -134,6 +134,23 @@ func TestExportHoldsTheFinalCuesOfAPeriod(t *testing.T) {
 	empty, err := astisub.ReadFromTTML(strings.NewReader(site.body("captions.ttml?from=9999-01-01T00:00:00Z")))
 	require.NoError(t, err)
 	require.Empty(t, empty.Items)
+}
+
+func TestExportsPointOutSigningThatGotNoCaption(t *testing.T) {
+	t.Parallel()
+	site := newRecordSite(t, bustest.Start(t), settings.Channel{})
+	site.zero = time.Now().Add(-7 * time.Second)
+	site.store("a", "Perth", time.Second, true)
+	require.NoError(t, site.bus.Publisher(bus.Cue).Store(t.Context(), &pb.Cue{
+		Header: &pb.Header{CaptureTime: timestamppb.New(site.zero)},
+		Id:     "u1500", Start: durationpb.New(1500 * time.Millisecond), End: durationpb.New(6 * time.Second), Final: true, Uncaptioned: true,
+	}, func(error) {}))
+	for _, format := range []string{"vtt", "srt"} {
+		want := []string{"0s 1s [automatic captions]", "1s 2s Perth", "2s 6s [signing not captioned]"}
+		require.Equal(t, want, throughFFmpeg(t, "-i", site.url+"captions."+format), format)
+	}
+	require.Regexp(t, `^{"type":"cue".*\n{"type":"uncaptioned","start":1.5,"end":6,.*"utc":.*\n$`, site.body("captions.jsonl"))
+	site.follow("captions.m3u8", "[signing not captioned]", map[string]string{})
 }
 
 func TestExportKeepsCuesThatShareAnIDButNotAClock(t *testing.T) {
@@ -175,7 +192,7 @@ func throughFFmpeg(t *testing.T, input ...string) []string {
 func TestIndependentParsersReadEveryExportBack(t *testing.T) {
 	t.Parallel()
 	site := newRecordSite(t, bustest.Start(t), settings.Channel{})
-	var want []string
+	want := []string{"2h29m57s 2h30m0s [automatic captions]"}
 	for i, text := range []string{
 		"<b>R&D</b> is 1 < 2 > 0", "&amp; &lt; &#65; stay typed", "00:00:01,000 --> 00:00:02,000", "-- not Perth\n2026", "42",
 		`"Bob's" 100% ]]> </p>`, "NOTE the time\nRegion: Pilbara", "Ngāti Uluṟu… (?) 手话 🤟", "WEBVTT",
@@ -213,7 +230,7 @@ func TestIndependentParsersReadEveryExportBack(t *testing.T) {
 		require.WithinRange(t, cue.Aired, site.zero.Add(3*time.Hour), time.Now())
 		got = append(got, fmt.Sprint(start, " ", end, " ", cue.Text))
 	}
-	require.Equal(t, want, got)
+	require.Equal(t, want[1:], got)
 }
 
 // watchedResponse calls a function for each write, and keeps nothing.

@@ -47,7 +47,7 @@ func TestExportsMarkWhereTheRecordWasDamaged(t *testing.T) {
 			require.NoError(t, os.WriteFile(path, []byte(body), 0o600))
 			file, err := astisub.OpenFile(path)
 			require.NoError(t, err)
-			require.Equal(t, []string{"0s 1s Before", "1s 4s " + gapText, "4s 5s After", "6s 7s Last"}, timedTexts(file), format)
+			require.Equal(t, []string{"0s 1s [automatic captions]\nBefore", "1s 4s " + gapText, "4s 5s After", "6s 7s Last"}, timedTexts(file), format)
 		}
 		require.Contains(t, strings.Split(site.body("captions.jsonl"), "\n")[1], `"type":"gap"`)
 		require.Equal(t, "WEBVTT\n\n", site.body("captions.vtt?to="+zero.Add(-time.Hour).UTC().Format(time.RFC3339)))

@@ -71,8 +71,8 @@ func TestSegmentsNeverChangeAndAnIndependentClientPlaysThem(t *testing.T) {
 	defer ended.Close()
 	played := throughFFmpeg(t, "-i", ended.URL+"/channels/news/captions.m3u8")
 	require.Len(t, played, 2)
-	require.Regexp(t, "s Perth <&> -->\nfloods$", played[0])
-	require.Regexp(t, "s Second$", played[1])
+	require.Regexp(t, `s \[automatic captions]\nPerth <&> -->\nfloods$`, played[0])
+	require.Regexp(t, `\sSecond$`, played[1])
 
 	cues := 0
 	for _, entry := range playlistEntry.FindAllStringSubmatch(listed, -1) {

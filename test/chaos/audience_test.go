@@ -92,7 +92,9 @@ func (t *trial) record() (cues []fleettest.Object) {
 	for line := range strings.Lines(body) {
 		var cue fleettest.Object
 		require.NoError(t, json.Unmarshal([]byte(line), &cue))
-		cues = append(cues, cue)
+		if cue.Type != "uncaptioned" {
+			cues = append(cues, cue)
+		}
 	}
 	return cues
 }

@@ -82,7 +82,7 @@ func requireRecord(t *testing.T, run *service, cue object) {
 		file, err := astisub.ReadFromWebVTT(strings.NewReader(body))
 		require.NoError(t, err)
 		require.Equal(t, want, slices.ContainsFunc(file.Items, func(item *astisub.Item) bool {
-			return item.String() == strings.ReplaceAll(cue.Text, "\n", " - ") && math.Abs(item.StartAt.Seconds()-cue.Start) < 0.002
+			return wordsOfItem(item) == strings.ReplaceAll(cue.Text, "\n", " ") && math.Abs(item.StartAt.Seconds()-cue.Start) < 0.002
 		}), "%s gave %s", query, body)
 	}
 }

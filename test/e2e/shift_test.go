@@ -214,9 +214,10 @@ func (s *shift) subtitles() map[string]string {
 	return texts
 }
 
+// wordsOfItem leaves out the label, the notices and the marks of doubt.
 func wordsOfItem(item *astisub.Item) string {
 	// SRT has word joiners, and go-astisub does not know WebVTT's &gt;.
-	plain := strings.NewReplacer("\u2060", "", "&gt;", ">")
+	plain := strings.NewReplacer("\u2060", "", "&gt;", ">", "[?]", "", "[automatic captions]", "", "[signing not captioned]", "")
 	var words []string
 	for _, line := range item.Lines {
 		for _, piece := range line.Items {
@@ -265,7 +266,9 @@ func (s *shift) requireExports(cues []object) {
 		require.NoError(s.t, err)
 		var got []string
 		for _, item := range file.Items {
-			got = append(got, describe(item.StartAt.Seconds(), item.EndAt.Seconds(), wordsOfItem(item)))
+			if words := wordsOfItem(item); words != "" {
+				got = append(got, describe(item.StartAt.Seconds(), item.EndAt.Seconds(), words))
+			}
 		}
 		require.Equal(s.t, want, got, format)
 	}
@@ -276,6 +279,9 @@ func (s *shift) requireExports(cues []object) {
 		var times struct{ UTC time.Time }
 		require.NoError(s.t, json.Unmarshal([]byte(line), &times))
 		cue := parse(s.t, line)
+		if cue.Type == "uncaptioned" {
+			continue
+		}
 		got, zeros = append(got, describe(cue.Start, cue.End, cue.Text)), append(zeros, times.UTC.Add(-time.Duration(cue.Start*float64(time.Second))))
 		// Media time can lag the wall clock by 10 s.
 		require.WithinDuration(s.t, zeros[0], zeros[len(zeros)-1], 11*time.Second, "one clock")
