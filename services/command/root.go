@@ -10,6 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"signwire/captioner/subtitle"
 	"signwire/internal/secret"
 	"signwire/services/pipeline"
 	"signwire/services/telemetry"
@@ -64,7 +65,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		kong.Description("Live English captions for Auslan broadcasts."),
 		kong.Writers(stdout, stderr),
 		kong.Exit(func(int) { answered = true }),
-		kong.Vars{"version": telemetry.Version(), "stages": strings.Join(pipeline.Names(), ",")},
+		kong.Vars{"version": telemetry.Version(), "stages": strings.Join(pipeline.Names(), ","), "formats": subtitle.FormatNames()},
 		kong.BindTo(ctx, (*context.Context)(nil)),
 	)
 	if len(args) == 0 {
