@@ -17,20 +17,44 @@ _MISREAD = 0.05
 _DRIFT = 1.5
 # The decoder takes a long run without a blank for one letter. So at least this share of a letter's time is blank.
 _BETWEEN = 0.35
+# In nats a frame. It keeps a letter that was not seen beside the others, and not at the far end of a clip.
+_GAP_COST = 0.15
 
 
 def frame_letters(log_chances: Floats, letters: Sequence[int]) -> NDArray[np.int64]:
-    """Takes [frames, blank and letters]. There must be frames enough."""
-    states = np.full(2 * len(letters) + 1, BLANK)
-    states[1::2] = letters
+    """Takes a word's [frames, blank and letters]. There must be frames enough."""
+    states = _states(letters)
     reached = (np.arange(len(log_chances))[:, None] + 0.5) / len(log_chances) * len(letters)
     pace = 0.5 * ((reached - np.arange(len(states)) / 2) / _DRIFT) ** 2
+    path, _ = _best_path(_fits(log_chances, states) - _BLANK_COST * (states == BLANK) - pace, states)
+    return states[_parted(path)]
+
+
+def locate(log_chances: Floats, letters: Sequence[int]) -> tuple[slice, float]:
+    """Finds a word among the frames of a longer clip. Also gives the log likelihood of its path."""
+    states = _states(letters)
+    scores = _fits(log_chances, states)
+    scores[:, 2:-1:2] -= _GAP_COST
+    path, score = _best_path(scores, states)
+    inside = np.flatnonzero((path > 0) & (path < len(states) - 1))
+    return slice(int(inside[0]), int(inside[-1]) + 1), score
+
+
+def _states(letters: Sequence[int]) -> NDArray[np.int64]:
+    states = np.full(2 * len(letters) + 1, BLANK)
+    states[1::2] = letters
+    return states
+
+
+def _fits(log_chances: Floats, states: NDArray[np.int64]) -> NDArray[np.float64]:
     chances = np.exp(log_chances.astype(np.float64))
     misread = _MISREAD * (1 - chances[:, [BLANK]]) * (states != BLANK)
-    scores = np.log(chances[:, states] + misread + 1e-12) - _BLANK_COST * (states == BLANK) - pace
+    return np.asarray(np.log(chances[:, states] + misread + 1e-12))
+
+
+def _best_path(scores: NDArray[np.float64], states: NDArray[np.int64]) -> tuple[NDArray[np.int64], float]:
     # A blank can be passed over unless it parts two of the same letter.
     skip = np.where(states[2:] != states[:-2], 0, -np.inf)
-
     best = np.where(np.arange(len(states)) < 2, scores[0], -np.inf)
     ways, moves = np.full((3, len(states)), -np.inf), []
     for row in scores[1:]:
@@ -40,7 +64,7 @@ def frame_letters(log_chances: Floats, letters: Sequence[int]) -> NDArray[np.int
     path = [len(states) - 1 - int(best[-2] > best[-1])]
     for move in reversed(moves):
         path.append(path[-1] - move[path[-1]])
-    return states[_parted(np.array(path[::-1]))]
+    return np.array(path[::-1]), float(best[path[0]])
 
 
 def _parted(path: NDArray[np.int64]) -> NDArray[np.int64]:

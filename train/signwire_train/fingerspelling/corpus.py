@@ -1,6 +1,6 @@
-"""Gathers the training data: takes of single letters, and signing that holds no letters."""
+"""Gathers the training data: takes of single letters, spelled words, and signing that holds no letters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from signwire_train.clip_list import Clip, training_clips
 from signwire_train.extract import PHOTO_SECONDS, Extractor
 from signwire_train.fingerspelling import hands as geometry
+from signwire_train.fingerspelling.segment import Segment
 from signwire_train.pose_table import Floats
 
 # Her letters and spelled words are the dev set, so her signs stay out as well.
@@ -31,8 +32,8 @@ _ASL_LOOKALIKES = frozenset(
 # The tracker's errors differ on a mirrored, smaller or tilted picture.
 _VIDEO_VIEWS = {"small": "hflip,scale=-2:270"}
 _PHOTO_VIEWS = {"plain": "scale=640:480", "turned": "scale=480:360,hflip,rotate=0.15"}
-# Every second sign and sentence is tracked: more of the same few signers adds little.
-_NEGATIVE_STRIDE = 2
+# Every sixth sign and sentence is tracked: more of the same few signers adds little.
+_NEGATIVE_STRIDE = 6
 # The landmark sets do not record their picture's shape. These are a webcam's and web video's.
 _WEBCAM_ASPECT, _WEB_ASPECT = 4 / 3, 1.55
 # Two hands closer than this, in palms, are one hand that MediaPipe found twice.
@@ -52,9 +53,31 @@ class Take:
 
 
 @dataclass(frozen=True)
+class RealWord:
+    """A word that somebody spelled, with the letter of each frame."""
+
+    signer: str
+    letters: str
+    segment: Segment
+
+
+@dataclass(frozen=True)
 class Corpus:
     letters: list[Take]
     negatives: list[Take]
+    words: list[RealWord] = field(default_factory=list)
+
+
+def load_spelling(data: Path, extractor: Extractor) -> tuple[list[Take], list[Take]]:
+    """Gives the clips of spelled words, and the signs that may be spelled or built on letters."""
+    clips = [clip for clip in training_clips(data) if clip.signer != _DEV_SIGNER]
+    words = [clip for clip in clips if clip.kind == "spelling"]
+    signs = [clip for clip in clips if clip.kind == "sign" and (clip.label in LETTER_SIGNS or not _is_negative(clip))]
+    return _tracked(words, _paths(words), extractor), _tracked(signs, _paths(signs), extractor)
+
+
+def _paths(clips: list[Clip]) -> list[Path]:
+    return [clip.path for clip in clips]
 
 
 def load_corpus(data: Path, extractor: Extractor) -> Corpus:
@@ -67,7 +90,7 @@ def load_corpus(data: Path, extractor: Extractor) -> Corpus:
     takes = _video_letters(videos, extractor) + _photo_letters(photos, extractor)
     for path in sorted(landmarks.glob("letters-*.npz")):
         takes += _holistic_takes(path)
-    negatives = _tracked(signs, [clip.path for clip in signs], extractor)
+    negatives = _tracked(signs, _paths(signs), extractor)
     negatives += _holistic_takes(landmarks / "signs-bsl50.npz")
     negatives = [take for take in negatives if take.label not in LETTER_SIGNS]
     asl = _unordered_takes(landmarks / "signs-wlasl-hands.npz")
@@ -99,7 +122,7 @@ def _as_filmed(takes: list[Take], filters: str) -> list[Take]:
 
 
 def _video_letters(clips: list[Clip], extractor: Extractor) -> list[Take]:
-    takes = _tracked(clips, [clip.path for clip in clips], extractor)
+    takes = _tracked(clips, _paths(clips), extractor)
     for view, filters in _VIDEO_VIEWS.items():
         videos = [extractor.altered(f"{clip.signer}-{clip.path.stem}-{view}", clip.path, filters) for clip in clips]
         takes += _as_filmed(_tracked(clips, videos, extractor), filters)
@@ -109,7 +132,7 @@ def _video_letters(clips: list[Clip], extractor: Extractor) -> list[Take]:
 def _photo_letters(clips: list[Clip], extractor: Extractor) -> list[Take]:
     takes = []
     for view, filters in _PHOTO_VIEWS.items():
-        reel = extractor.reel(f"photos-{view}", [clip.path for clip in clips], filters)
+        reel = extractor.reel(f"photos-{view}", _paths(clips), filters)
         table = extractor.poses([reel])[0]
         hands = geometry.from_table(table)
         for number, clip in enumerate(clips):

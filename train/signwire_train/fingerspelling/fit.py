@@ -13,10 +13,9 @@ from torch.nn import functional
 from signwire_train.fingerspelling.alignment import frame_letters
 from signwire_train.fingerspelling.corpus import Corpus
 from signwire_train.fingerspelling.lessons import Footage, Lesson
-from signwire_train.fingerspelling.network import LOOKAHEAD, Network
+from signwire_train.fingerspelling.network import LOOKAHEAD, Network, as_input
 from signwire_train.fingerspelling.segment import BLANK, OUTSIDE, UNKNOWN
 from signwire_train.fingerspelling.streams import Streams
-from signwire_train.pose_table import Floats
 from signwire_train.training import loop
 from signwire_train.training.options import DETECTOR, RECOGNISER
 from signwire_train.training.team import Team
@@ -46,12 +45,6 @@ class Material:
     takes: Corpus | None
     footage: Footage | None
     dev: Footage | None
-
-
-def as_input(hands: Floats) -> Tensor:
-    """Gives each point a fourth value of 1, and makes missing hands zeros."""
-    points = torch.from_numpy(hands)
-    return functional.pad(points, (0, 1), value=1.0).masked_fill(points[..., :1].isnan(), 0)
 
 
 def fit(material: Material, start: Network | None, recipe: Recipe, checkpoint: Path, team: Team) -> Network:

@@ -1,6 +1,7 @@
 """Has the product read signers whom a model has not seen: one of the data folder's, or an archive's dev split."""
 
 import tempfile
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,7 +15,7 @@ from signwire_train.archive.store import Archive
 from signwire_train.archive.stretches import Stretch, spelled_stretches
 from signwire_train.figures.metrics import Span
 from signwire_train.fingerspelling.confidence import Trial
-from signwire_train.fingerspelling.corpus import Corpus
+from signwire_train.fingerspelling.corpus import Corpus, Take
 from signwire_train.fingerspelling.hands import FRAME_RATE
 from signwire_train.fingerspelling.streams import Streams
 from signwire_train.pose_table import Floats, rows_between, write_hands
@@ -38,6 +39,15 @@ def split(corpus: Corpus, signer: str) -> tuple[Corpus, Corpus]:
     return Corpus(seen, negatives), Corpus(unseen, corpus.negatives[::_KEPT_BACK])
 
 
+def deal_signers(words: Sequence[Take], networks: int) -> list[set[str]]:
+    """Shares the signers of some words among the networks, to be left out. A lone network leaves out nobody."""
+    left_out: list[set[str]] = [set() for _ in range(networks)]
+    counts = Counter(word.signer for word in words)
+    for signer, _ in counts.most_common() if networks > 1 else ():
+        min(left_out, key=lambda dealt: sum(counts[each] for each in dealt)).add(signer)
+    return left_out
+
+
 def has_video(unseen: Corpus) -> bool:
     """Photos alone say little of how video is read: the tracker gets no second look at a hand that it misreads."""
     return any(len(take.hands) >= _SHORTEST_VIDEO for take in unseen.letters)
@@ -45,6 +55,8 @@ def has_video(unseen: Corpus) -> bool:
 
 def try_takes(trial: Trial, signwire: Path, model: Path, unseen: Corpus, alphabet: str) -> None:
     """Adds one signer's real takes, and synthetic streams made of them."""
+    if not has_video(unseen):
+        return
     source = Streams(unseen, alphabet, np.random.default_rng(0))
     streams = [source.stream(_FRAMES, spelling=0.3) for _ in range(_STREAMS)]
     truths = [
@@ -55,7 +67,22 @@ def try_takes(trial: Trial, signwire: Path, model: Path, unseen: Corpus, alphabe
         for stream in streams
     ]
     truths += [[Span(0, len(take.hands) / FRAME_RATE, take.label)] for take in unseen.letters]
-    hands: list[Floats] = [stream.hands for stream in streams] + [take.hands for take in unseen.letters]
+    _try(trial, signwire, model, [stream.hands for stream in streams] + [take.hands for take in unseen.letters], truths)
+
+
+def try_words(trial: Trial, signwire: Path, model: Path, words: Sequence[Take]) -> None:
+    """Adds really spelled clips, and prints how well each signer's were read."""
+    for signer in sorted({word.signer for word in words}):
+        own = [word for word in words if word.signer == signer]
+        truths = [[Span(0, len(word.hands) / FRAME_RATE, word.label)] for word in own]
+        alone = Trial()
+        _try(alone, signwire, model, [word.hands for word in own], truths)
+        print(f"{signer}, left out: {alone.letter_accuracy():.1%} of the letters of {len(own)} real words")
+        trial.videos.extend(alone.videos)
+        trial.evidence.extend(alone.evidence)
+
+
+def _try(trial: Trial, signwire: Path, model: Path, hands: Sequence[Floats], truths: Sequence[Sequence[Span]]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         tables = [Path(folder, f"{number}.npy") for number in range(len(hands))]
         for table, each in zip(tables, hands, strict=True):

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from signwire_train.fingerspelling.features import both_views, features
+from signwire_train.pose_table import Floats
 
 HAND_VALUES = 2 * 21 * 4
 _WIDTH = 128
@@ -16,6 +17,12 @@ _TAPS = 3
 # Each block's dilation, and whether it is centred. A centred block waits for one dilation of later frames.
 _BLOCKS = ((1, True), (2, True), (4, False), (4, True), (8, False), (2, True))
 LOOKAHEAD = sum(dilation for dilation, centred in _BLOCKS if centred)
+
+
+def as_input(hands: Floats) -> Tensor:
+    """Gives each point a fourth value of 1, and makes missing hands zeros."""
+    points = torch.from_numpy(hands)
+    return nn.functional.pad(points, (0, 1), value=1.0).masked_fill(points[..., :1].isnan(), 0)
 
 
 class _Encoder(nn.Module):

@@ -1,6 +1,6 @@
 """Synthesises continuous spelling from single letters."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
@@ -41,16 +41,22 @@ class Speller:
         weights = np.array([_COMMON.get(letter, 1.0) for letter in self.letters])
         self.frequencies = weights / weights.sum()
 
-    def word(self, period: float, count: int) -> Segment:
-        """Spells `count` random letters, one every `period` frames."""
+    def word(self, period: float, count: int, held: float = 0, lengthening: float = 1) -> Segment:
+        """Spells `count` random letters, one every `period` frames.
+
+        A real word's rhythm also has the share of that time which is held, and how much longer the last letter is held.
+        """
         rng, manner = self.rng, self._manner(period)
+        if held:
+            manner = replace(manner, held=held, edited=False)
         letters = self._letters(count)
         parts: list[Segment] = []
         for i in range(count):
             doubled = i > 0 and letters[i] == letters[i - 1]
             frames = manner.period * rng.lognormal(0, 0.25)
             before = parts[-1].hands[-1] if parts else None
-            formed = self._formed(letters[i], manner, max(1, round(frames * manner.held)), before)
+            hold = frames * manner.held * (lengthening if i == count - 1 else 1)
+            formed = self._formed(letters[i], manner, max(1, round(hold)), before)
             if before is not None:
                 between = max(1, round(frames * (1 - manner.held)))
                 retreat = min(manner.retreat * between * rng.uniform(0.5, 1.5), 3.0)

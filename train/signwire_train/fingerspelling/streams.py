@@ -9,6 +9,7 @@ from signwire_train.fingerspelling import hands as geometry
 from signwire_train.fingerspelling import noise
 from signwire_train.fingerspelling.corpus import Corpus, Take
 from signwire_train.fingerspelling.exemplars import find_exemplars
+from signwire_train.fingerspelling.real_speller import RealSpeller, letter_takes
 from signwire_train.fingerspelling.segment import BLANK, Segment, joined, move, plain
 from signwire_train.fingerspelling.speller import Speller
 from signwire_train.pose_table import Floats
@@ -21,13 +22,18 @@ _BRISK = 11
 _KEPT, _NEW = 1500, 0.7
 # The frames that a word is made to fit in, and how many are tried for what is left of a stream.
 _ROOM, _TRIES = (30, 140), 3
+# The share of words that are real, and of the others that have a real word's rhythm.
+_REAL_SHARE, _REAL_RHYTHM = 0.25, 0.35
 _SHORTEST_DETOUR = 4  # frames
 
 
 class Streams:
     def __init__(self, corpus: Corpus, alphabet: str, rng: np.random.Generator, seed: int = 0) -> None:
         self.rng, self.seed = rng, seed
-        self.speller = Speller(find_exemplars(corpus.letters), alphabet, np.random.default_rng())
+        self.speller = Speller(
+            find_exemplars(corpus.letters + letter_takes(corpus.words)), alphabet, np.random.default_rng()
+        )
+        self.real = RealSpeller(corpus.words, self.speller.rng) if corpus.words else None
         self.held_back = alphabet.find("I") + 1
         self.spelling = functools.lru_cache(2 * _KEPT)(self._spelling)
         by_source: dict[str, list[Take]] = defaultdict(list)
@@ -66,6 +72,11 @@ class Streams:
     def _spelling(self, number: int) -> Segment:
         rng = self.speller.rng
         rng.bit_generator.state = np.random.default_rng([self.seed, number]).bit_generator.state
+        if self.real and rng.random() < _REAL_SHARE:
+            return self.real.word()
+        if self.real and rng.random() < _REAL_RHYTHM and (rhythm := self.real.rhythm()):
+            period, held, lengthening = rhythm
+            return self.speller.word(period * rng.lognormal(-0.1, 0.2), int(rng.integers(2, 7)), held, lengthening)
         kind, room = rng.random(), rng.integers(*_ROOM)
         spell = self.speller.spliced if rng.random() < 0.25 else self.speller.word
         if kind < 0.25:

@@ -2,20 +2,21 @@
 
 import argparse
 import json
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from signwire_train.archive.labels import MARKED, SIGN, SPELLING
 from signwire_train.archive.store import MINED
 from signwire_train.fingerspelling import held_out
 from signwire_train.fingerspelling.confidence import LEAST_SPELLINGS, Calibration, Trial, calibrate, confusion
-from signwire_train.fingerspelling.corpus import Corpus, load_corpus
+from signwire_train.fingerspelling.corpus import Corpus, Take, load_corpus, load_spelling
 from signwire_train.fingerspelling.exemplars import find_exemplars
 from signwire_train.fingerspelling.fit import Material, Recipe, fit
 from signwire_train.fingerspelling.lessons import Footage
 from signwire_train.fingerspelling.network import Network
 from signwire_train.fingerspelling.pack import Member, read_members, set_confidence, write_model
+from signwire_train.fingerspelling.real_words import Aligner
 from signwire_train.program import SHIPPED
 from signwire_train.refusal import Refusal
 from signwire_train.training.card import Facts
@@ -30,13 +31,24 @@ _OTHER = {DETECTOR: RECOGNISER, RECOGNISER: DETECTOR}
 _ROLE_NAMES = {BOTH: "one that detects and recognises", DETECTOR: "a detector", RECOGNISER: "a recogniser"}
 
 
+@dataclass(frozen=True)
+class Run:
+    """One network's training, and the takes and spelled words that it does not see."""
+
+    name: str
+    start: Network | None
+    material: Material
+    unseen: Corpus | None = None
+    unseen_words: Sequence[Take] = ()
+
+
 def train(options: argparse.Namespace) -> None:
     job = Job(options, (SPELLING, MARKED, SIGN))
     steps, rate = _TUNING if job.start else _FRESH
     options.steps, options.learning_rate = options.steps or steps, options.learning_rate or rate
     if options.hold_out and (job.start or not job.data):
         raise Refusal("--hold-out is for --data --from scratch. An archive holds signers out by its splits")
-    if job.data and not job.start and not job.archive:
+    if job.data and not job.archive:
         options.hold_out = options.hold_out or _HELD_OUT
     # Training one half keeps the other half of the pack's own model.
     present = job.out if (job.out / "manifest.json").exists() else job.start or SHIPPED / "fingerspelling"
@@ -44,21 +56,27 @@ def train(options: argparse.Namespace) -> None:
     material = _material(job, kept)
     recipe = Recipe(options.steps, options.seed, options.batch, options.learning_rate, options.role)
 
-    members, trials = [], []
-    for number, (name, start, own, unseen) in enumerate(_runs(job, material)):
-        checkpoint = job.checkpoint(name, material.alphabet)
-        network = fit(own, start, replace(recipe, seed=recipe.seed + number), checkpoint, job.team)
-        members.append(Member(network, options.role))
-        trials += [(members[-1], unseen, checkpoint.with_suffix(""))] if unseen else []
+    runs = list(_runs(job, material))
+    if job.data and options.role == BOTH:
+        runs = _with_real_words(job, runs, recipe)
+        if not job.start:
+            recipe = replace(recipe, steps=min(options.steps, _TUNING[0]), learning_rate=_TUNING[1])
+    members = [Member(_fit(job, run, recipe, number), options.role) for number, run in enumerate(runs)]
     if not job.team.part():
         return
 
     others = read_members(kept, material.alphabet) if kept else []
     others = [replace(member, role=_OTHER[options.role]) for member in others if member.role != options.role]
     facts, trial = _facts(job, material, [*members, *others], kept), Trial()
-    for member, unseen, folder in trials:
-        write_model([member, *others], material.alphabet, folder, job.signwire)
-        held_out.try_takes(trial, job.signwire, folder, unseen, material.alphabet)
+    if words := {id(word): word for run in runs if run.material.takes for word in run.material.takes.words}:
+        facts.rows["Really spelled clips"] = f"{len(words)}, aligned with their letters by the model"
+        facts.signers |= {word.signer for word in words.values()}
+    for member, run in zip(members, runs, strict=True):
+        if run.unseen:
+            folder = job.checkpoint(run.name, material.alphabet, shown=False).with_suffix("")
+            write_model([member, *others], material.alphabet, folder, job.signwire)
+            held_out.try_takes(trial, job.signwire, folder, run.unseen, material.alphabet)
+            held_out.try_words(trial, job.signwire, folder, run.unseen_words)
     with job.packing(facts) as folder:
         facts.rows["Export"] = write_model([*members, *others], material.alphabet, folder, job.signwire)
         if job.archive:
@@ -102,29 +120,51 @@ def _material(job: Job, kept: Path | None) -> Material:
     )
 
 
-def _runs(job: Job, material: Material) -> Iterator[tuple[str, Network | None, Material, Corpus | None]]:
-    """Gives each network's name, start and material, and any takes that it can be measured on.
+def _runs(job: Job, material: Material) -> Iterator[Run]:
+    """What each network reads of a signer it lacks fits the confidence, so no training run serves that purpose alone."""
+    role, signers = job.options.role, job.options.hold_out
+    members = read_members(job.start, material.alphabet) if job.start else []
+    starts = [member.network for member in members if member.role != _OTHER.get(role)]
+    if not signers or not material.takes or (starts and len(starts) != len(signers)):
+        for number, start in enumerate(starts or [None]):
+            yield Run(f"network-{number + 1}", start, material)
+        return
+    splits = [held_out.split(material.takes, signer) for signer in signers]
+    if not job.archive and not any(held_out.has_video(unseen) for _, unseen in splits):
+        raise Refusal("--hold-out must name a signer whose letters are on video, to fit the confidence on")
+    for number, (seen, unseen) in enumerate(splits):
+        yield Run(
+            f"without-{signers[number]}", starts[number] if starts else None, replace(material, takes=seen), unseen
+        )
 
-    What each reads of a signer it lacks fits the confidence, so no training run serves that purpose alone.
+
+def _with_real_words(job: Job, runs: list[Run], recipe: Recipe) -> list[Run]:
+    """Adds the data folder's real spelling, less some signers for each network, to be measured on.
+
+    Only a trained network can align words with their letters, so a run from scratch first learns from synthetic ones.
     """
-    role = job.options.role
-    if job.start:
-        starts = read_members(job.start, material.alphabet)
-        for number, start in enumerate(member for member in starts if member.role != _OTHER.get(role)):
-            yield f"network-{number + 1}", start.network, material, None
-    elif job.options.hold_out and material.takes:
-        splits = {signer: held_out.split(material.takes, signer) for signer in job.options.hold_out}
-        if not job.archive and not any(held_out.has_video(unseen) for _, unseen in splits.values()):
-            raise Refusal("--hold-out must name a signer whose letters are on video, to fit the confidence on")
-        for signer, (seen, unseen) in splits.items():
-            yield (
-                f"without-{signer}",
-                None,
-                replace(material, takes=seen),
-                unseen if held_out.has_video(unseen) else None,
-            )
-    else:
-        yield "network-1", None, material, None
+    with job.team.leader_first():
+        clips, signs = load_spelling(job.data, job.extractor)
+    if not job.start:
+        runs = [
+            replace(run, name=f"{run.name}-real", start=_fit(job, run, recipe, number))
+            for number, run in enumerate(runs)
+        ]
+    aligner = Aligner([run.start for run in runs if run.start], runs[0].material.alphabet)
+    words = aligner.words(clips) + aligner.among_signs(signs)
+    print(f"{len(words)} real words, from {len(clips)} spelled clips and {len(signs)} signs")
+    for number, left_out in enumerate(held_out.deal_signers(clips, len(runs))):
+        run = runs[number]
+        if run.material.takes:
+            takes = replace(run.material.takes, words=[word for word in words if word.signer not in left_out])
+            unseen_words = [clip for clip in clips if clip.signer in left_out]
+            runs[number] = replace(run, material=replace(run.material, takes=takes), unseen_words=unseen_words)
+    return runs
+
+
+def _fit(job: Job, run: Run, recipe: Recipe, number: int) -> Network:
+    checkpoint = job.checkpoint(run.name, run.material.alphabet)
+    return fit(run.material, run.start, replace(recipe, seed=recipe.seed + number), checkpoint, job.team)
 
 
 def _facts(job: Job, material: Material, members: list[Member], kept: Path | None) -> Facts:
@@ -144,7 +184,7 @@ def _facts(job: Job, material: Material, members: list[Member], kept: Path | Non
         )
         facts.signers |= footage.signers
     else:
-        facts.limits.append("All the continuous spelling that this run saw was synthesised.")
+        facts.limits.append("Nearly all the continuous spelling that this run saw was synthesised.")
     taught = {take.label for take in takes.letters} if takes else set()
     taught |= material.footage.alphabet if material.footage else set()
     if job.options.role != DETECTOR and (lacking := [letter for letter in material.alphabet if letter not in taught]):
