@@ -49,7 +49,7 @@ func (v *viewer) attend(backlog []*sample) []*sample {
 	for len(v.feedback) > 0 {
 		v.heed(<-v.feedback)
 	}
-	for len(v.queue) > 0 && len(backlog) > 0 && len(backlog) < mostRecentFrames {
+	for len(v.queue) > 0 && len(backlog) > 0 && len(backlog) < maxRecentFrames {
 		switch next := <-v.queue; {
 		case next.audio:
 			v.sendAudio(next)

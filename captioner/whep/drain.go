@@ -32,7 +32,8 @@ func (s *Server) Drain() {
 func (s *Server) Dismissals() (dismissals []func()) {
 	for _, session := range s.all() {
 		dismissals = append(dismissals, func() {
-			if close(session.dismissed); !session.movable.Load() {
+			close(session.dismissed)
+			if !session.movable.Load() {
 				session.end()
 			}
 		})

@@ -12,7 +12,7 @@ import (
 
 const (
 	// A browser's offer is under 10 KiB.
-	largestBody = 64 << 10
+	maxBody = 64 << 10
 
 	typeSDP     = "application/sdp"
 	typeTrickle = "application/trickle-ice-sdpfrag"
@@ -46,7 +46,7 @@ func readBody(w http.ResponseWriter, r *http.Request, contentType string) (strin
 		http.Error(w, "the Content-Type must be "+contentType, http.StatusUnsupportedMediaType)
 		return "", false
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, largestBody))
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, maxBody))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		http.Error(w, "the body is larger than 64 KiB", http.StatusRequestEntityTooLarge)
 	} else if err != nil {

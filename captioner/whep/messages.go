@@ -7,14 +7,14 @@ import (
 )
 
 const (
-	mostDataChannels = 5
+	maxDataChannels = 5
 	// Unsent text above which a viewer counts as stuck. Its session ends, since a cue that it missed could be a withdrawal.
-	mostBuffered = 4 << 20
+	maxBuffered = 4 << 20
 	// The DTLS under pion/webrtc/v3 draws each AES-GCM nonce at random from 64 bits (GO-2026-4479), and a repeat
 	// would let an observer forge data channel messages. Ending a session after 2^20 messages, of at most a few
 	// records each, keeps the chance of that under one in a million. The player reconnects with new keys.
 	// Picture and sound are SRTP, which is not affected.
-	mostMessages = 1 << 20
+	maxMessages = 1 << 20
 )
 
 // Hearer is an Audience that takes what viewers send.
@@ -24,7 +24,7 @@ type Hearer interface {
 }
 
 func (v *viewer) takeDataChannel(channel *webrtc.DataChannel) {
-	if v.dataChannels.Add(1) > mostDataChannels {
+	if v.dataChannels.Add(1) > maxDataChannels {
 		v.end()
 		return
 	}
@@ -55,11 +55,11 @@ func (v *viewer) relay(ctx context.Context, channel *webrtc.DataChannel) {
 	for {
 		select {
 		case message, open := <-messages:
-			stuck := channel.BufferedAmount() > mostBuffered
+			stuck := channel.BufferedAmount() > maxBuffered
 			if stuck {
 				v.stream.audience.Dropped(channel.Label(), reasonSlow)
 			}
-			if !open || stuck || v.messages.Add(1) > mostMessages {
+			if !open || stuck || v.messages.Add(1) > maxMessages {
 				v.end()
 				return
 			}

@@ -31,15 +31,17 @@ type router struct {
 
 func serveBehindRouter(t *testing.T, viewers int) (*station, *router) {
 	t.Helper()
-	server := listen(t, Config{MostViewers: viewers, PublicIP: netip.MustParseAddr(publicIP)})
-	private := server.port.conn.LocalAddr().(*net.UDPAddr).AddrPort()
+	server := listen(t, Config{MaxViewers: viewers, PublicIP: netip.MustParseAddr(publicIP)})
+	private := server.udp.listen
 	public := netip.AddrPortFrom(netip.MustParseAddr(publicIP), private.Port())
-	tcp, udp, err := listenBoth(public)
+	tcp, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(public))
 	require.NoError(t, err)
-	t.Cleanup(func() { _, _ = tcp.Close(), udp.conn.Close() })
+	udp, err := net.ListenUDP("udp", net.UDPAddrFromAddrPort(public))
+	require.NoError(t, err)
+	t.Cleanup(func() { _, _ = tcp.Close(), udp.Close() })
 	r := &router{}
 	r.allowed.Store(window)
-	go r.forwardUDP(udp.conn, private)
+	go r.forwardUDP(udp, private)
 	go r.forwardTCP(t.Context(), tcp, private)
 	return serve(t, server.NewStream), r
 }

@@ -17,7 +17,7 @@ const (
 	sendOnly    = "sendonly"
 	receiveOnly = "recvonly"
 	// A player needs three: picture, sound and data.
-	mostSections = 8
+	maxSections = 8
 )
 
 var errBadOffer = errors.New("the offer cannot be used")
@@ -39,8 +39,8 @@ func parseOffer(text, direction string) (offer, error) {
 		// The parser's error can quote the offer's password.
 		return offer{}, fmt.Errorf("%w: it is not SDP with a media section", errBadOffer)
 	}
-	if len(description.MediaDescriptions) > mostSections {
-		return offer{}, fmt.Errorf("%w: it has more than %d media sections", errBadOffer, mostSections)
+	if len(description.MediaDescriptions) > maxSections {
+		return offer{}, fmt.Errorf("%w: it has more than %d media sections", errBadOffer, maxSections)
 	}
 	o := offer{credentials: iceCredentials(text), muxOnly: strings.Contains(text, "a=rtcp-mux-only")}
 	for _, media := range description.MediaDescriptions {
@@ -99,7 +99,8 @@ func iceCredentials(text string) (lines []string) {
 // isFragment reports whether every line of a trickled fragment has the form of an SDP line.
 func isFragment(text string) bool {
 	for line := range strings.Lines(text) {
-		if line = strings.TrimSpace(line); line != "" && (len(line) < 2 || line[0] < 'a' || line[0] > 'z' || line[1] != '=') {
+		line = strings.TrimSpace(line)
+		if line != "" && (len(line) < 2 || line[0] < 'a' || line[0] > 'z' || line[1] != '=') {
 			return false
 		}
 	}

@@ -1,38 +1,38 @@
 package whep
 
 import (
-	"encoding/binary"
 	"errors"
 	"net"
 	"net/netip"
 	"slices"
-	"sync/atomic"
+	"sync"
+	"syscall"
 	"time"
-	"unsafe"
 
-	"golang.org/x/sys/unix"
+	"github.com/pion/logging"
 )
 
 const (
-	// Sending to hundreds of viewers at once needs more than the system's default.
-	udpBuffer = 4 << 20
 	// What waits here for a slow viewer can no longer be skipped. This allows 20 Mbit/s over a round trip of 100 ms.
 	tcpBuffer   = 256 << 10
 	acceptRetry = 100 * time.Millisecond
 )
 
 // listenBoth opens TCP and UDP on one port. A port that is free for TCP can be taken for UDP, so port 0 has several tries.
-func listenBoth(address netip.AddrPort) (tcpPort, *udpPort, error) {
+func listenBoth(address netip.AddrPort, log logging.LeveledLogger) (tcpPort, *udpPort, error) {
 	for tries := 10; ; tries-- {
 		tcp, err := net.ListenTCP("tcp", net.TCPAddrFromAddrPort(address))
 		if err != nil {
 			return tcpPort{}, nil, err
 		}
-		udp, err := net.ListenUDP("udp", &net.UDPAddr{IP: address.Addr().AsSlice(), Port: tcp.Addr().(*net.TCPAddr).Port})
+		port := tcp.Addr().(*net.TCPAddr).AddrPort().Port()
+		udp := &udpPort{listen: netip.AddrPortFrom(address.Addr(), port), log: log, sockets: map[netip.Addr]*udpSocket{}}
+		err = udp.refresh()
 		if err == nil {
-			return tcpPort{tcp}, newUDPPort(udp), nil
+			return tcpPort{tcp}, udp, nil
 		}
-		if _ = tcp.Close(); address.Port() != 0 || tries == 0 {
+		_ = errors.Join(tcp.Close(), udp.Close())
+		if address.Port() != 0 || tries == 0 {
 			return tcpPort{}, nil, err
 		}
 	}
@@ -55,50 +55,151 @@ func (p tcpPort) Accept() (net.Conn, error) {
 	}
 }
 
+// udpPort is pion's ice.UDPMux, with a socket for each address of the machine that it serves.
+//
+// One wildcard socket cannot do that. pion would read it once for each candidate, so that a check and its reply reach
+// different ones, and the kernel would answer from an address other than the one that the peer wrote to.
 type udpPort struct {
-	conn *net.UDPConn
-	// The kernel can cut one write into datagrams (UDP_SEGMENT in udp(7)), so that they pass through it together.
-	segments atomic.Bool
+	listen netip.AddrPort
+	log    logging.LeveledLogger
+
+	mutex sync.Mutex
+	// It is nil once the port is closed.
+	sockets map[netip.Addr]*udpSocket
 }
 
-func newUDPPort(conn *net.UDPConn) *udpPort {
-	// Small buffers only cost retransmissions.
-	_, _ = conn.SetWriteBuffer(udpBuffer), conn.SetReadBuffer(udpBuffer)
-	p := &udpPort{conn: conn}
-	if raw, err := conn.SyscallConn(); err == nil {
-		// A kernel before 4.18 would ignore the option on a write, and send one huge datagram.
-		_ = raw.Control(func(socket uintptr) {
-			_, err := unix.GetsockoptInt(int(socket), unix.SOL_UDP, unix.UDP_SEGMENT)
-			p.segments.Store(err == nil)
-		})
+// refresh opens a socket on each address that the machine has gained, and closes those on addresses that it has lost.
+func (p *udpPort) refresh() error {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if p.sockets == nil {
+		return net.ErrClosed
 	}
-	return p
-}
-
-// send cuts data into datagrams of a size, of which the last may be shorter.
-// One that cannot be written is a lost packet: the viewer asks for it again, or ICE gives up on them.
-func (p *udpPort) send(data []byte, size int, to netip.AddrPort) {
-	if len(data) > size && p.segments.Load() {
-		_, _, err := p.conn.WriteMsgUDPAddrPort(data, segmentOption(size), to)
-		if err == nil {
-			return
-		}
-		// The network card cannot add the checksums. Other errors, such as a small MTU, concern one route.
-		if errors.Is(err, unix.EIO) {
-			p.segments.Store(false)
+	addresses, err := p.addresses()
+	if err != nil {
+		return err
+	}
+	for address, socket := range p.sockets {
+		if !slices.Contains(addresses, address) {
+			_ = socket.mux.Close() // It never fails.
+			delete(p.sockets, address)
 		}
 	}
-	for datagram := range slices.Chunk(data, size) {
-		_, _ = p.conn.WriteToUDPAddrPort(datagram, to)
+	for _, address := range addresses {
+		if p.sockets[address] == nil {
+			err = errors.Join(err, p.open(address))
+		}
+	}
+	return err
+}
+
+// addresses lists where UDP is served. Firefox pairs with no loopback candidate, so a port on loopback is also
+// served on the machine's other addresses, privately.
+func (p *udpPort) addresses() ([]netip.Addr, error) {
+	host := p.listen.Addr()
+	if !host.IsUnspecified() && !host.IsLoopback() {
+		return []netip.Addr{host}, nil
+	}
+	addresses, err := machineAddresses()
+	if host.IsLoopback() {
+		addresses = append(slices.DeleteFunc(addresses, netip.Addr.IsLoopback), host)
+	}
+	return addresses, err
+}
+
+func (p *udpPort) open(address netip.Addr) error {
+	port := p.listen.Port()
+	private := p.listen.Addr().IsLoopback() && !address.IsLoopback()
+	if private {
+		// The port's own number is left free there, for whoever was told to listen on that address.
+		port = 0
+	}
+	socket, err := listenUDP(netip.AddrPortFrom(address, port), private, p.log)
+	if errors.Is(err, syscall.EADDRNOTAVAIL) {
+		// A new IPv6 address cannot be used until the kernel has found it unique. The next refresh tries again.
+		return nil
+	}
+	if err == nil {
+		p.sockets[address] = socket
+	}
+	return err
+}
+
+// machineAddresses lists the addresses of the interfaces that are up, but for IPv6's link-local ones, which need a zone.
+func machineAddresses() ([]netip.Addr, error) {
+	interfaces, err := net.Interfaces()
+	if err != nil {
+		return nil, err
+	}
+	var addresses []netip.Addr
+	for _, device := range interfaces {
+		if device.Flags&net.FlagUp == 0 {
+			continue
+		}
+		networks, err := device.Addrs()
+		if err != nil {
+			return nil, err
+		}
+		for _, network := range networks {
+			address := addressOf(network.(*net.IPNet).IP)
+			if address.Is4() || !address.IsLinkLocalUnicast() {
+				addresses = append(addresses, address)
+			}
+		}
+	}
+	return addresses, nil
+}
+
+func addressOf(ip net.IP) netip.Addr {
+	address, _ := netip.AddrFromSlice(ip)
+	return address.Unmap()
+}
+
+// GetListenAddresses gives a new session its UDP candidates.
+func (p *udpPort) GetListenAddresses() []net.Addr {
+	_ = p.refresh() // An address that cannot be opened is not offered, and the others still are.
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	var addresses []net.Addr
+	for _, socket := range p.sockets {
+		addresses = append(addresses, socket.conn.LocalAddr())
+	}
+	return addresses
+}
+
+// GetConn gives the session with an ICE username its share of the socket on an address.
+func (p *udpPort) GetConn(ufrag string, local net.Addr) (net.PacketConn, error) {
+	conn, _, err := p.share(ufrag, local)
+	return conn, err
+}
+
+func (p *udpPort) share(ufrag string, local net.Addr) (net.PacketConn, *udpSocket, error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	socket := p.sockets[addressOf(local.(*net.UDPAddr).IP)]
+	if socket == nil {
+		return nil, nil, net.ErrClosed
+	}
+	conn, err := socket.mux.GetConn(ufrag, local)
+	return conn, socket, err
+}
+
+// RemoveConnByUfrag forgets a session.
+func (p *udpPort) RemoveConnByUfrag(ufrag string) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, socket := range p.sockets {
+		socket.mux.RemoveConnByUfrag(ufrag)
 	}
 }
 
-func segmentOption(size int) []byte {
-	const sizeBytes = 2
-	header := unix.Cmsghdr{Level: unix.SOL_UDP, Type: unix.UDP_SEGMENT}
-	header.SetLen(unix.CmsgLen(sizeBytes))
-	option := make([]byte, unix.CmsgSpace(sizeBytes))
-	*(*unix.Cmsghdr)(unsafe.Pointer(&option[0])) = header
-	binary.NativeEndian.PutUint16(option[unix.CmsgLen(0):], uint16(size))
-	return option
+// Close closes every socket. It can be called twice.
+func (p *udpPort) Close() (err error) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	for _, socket := range p.sockets {
+		err = errors.Join(err, socket.mux.Close())
+	}
+	p.sockets = nil
+	return err
 }

@@ -20,7 +20,7 @@ import (
 const (
 	// A lost packet is asked for a few times while the receiver still waits for it. After that it needs a keyframe.
 	nackInterval = 40 * time.Millisecond
-	mostNacks    = 5
+	maxNacks     = 5
 	// A repeated packet can be this far behind the newest. pion's own 64 would refuse most repeats within a keyframe.
 	repeatWindow = 1024
 	// A burst of losses needs only one keyframe.
@@ -113,7 +113,8 @@ func (s *Server) openPublisher(request context.Context, name string, offer offer
 	if err != nil {
 		return nil, "", err
 	}
-	if err = session.takeOffer(api); err == nil {
+	err = session.takeOffer(api)
+	if err == nil {
 		answer, err = session.answer(request)
 	}
 	if err != nil {
@@ -149,7 +150,7 @@ func (s *Server) publisherAPI(videoType string) (*webrtc.API, error) {
 		return nil, err
 	}
 	log := s.settings.LoggerFactory.NewLogger("feedback")
-	nacks, err := nack.NewGeneratorInterceptor(nack.GeneratorInterval(nackInterval), nack.GeneratorMaxNacksPerPacket(mostNacks), nack.GeneratorLog(log))
+	nacks, err := nack.NewGeneratorInterceptor(nack.GeneratorInterval(nackInterval), nack.GeneratorMaxNacksPerPacket(maxNacks), nack.GeneratorLog(log))
 	if err != nil {
 		return nil, err
 	}

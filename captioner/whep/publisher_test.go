@@ -116,7 +116,7 @@ func TestPublisherAndItsChannelEndTogether(t *testing.T) {
 	t.Parallel()
 	s := openStudio(t)
 	camera := wheptest.NewCamera(t, "udp", webrtc.MimeTypeH264).Publish(t, s.endpoint)
-	for range mostPublishers + 1 {
+	for range maxPublishers + 1 {
 		require.Equal(t, http.StatusConflict, request(t, http.MethodPost, s.endpoint, typeSDP, camera.Offer).status, "a refusal keeps no place")
 	}
 	require.Equal(t, http.StatusNoContent, request(t, http.MethodPatch, camera.Session, typeTrickle, "a=end-of-candidates").status)

@@ -27,8 +27,8 @@ const (
 	// A browser tries TCP from each of its addresses, and holds those connections for a while even if UDP works.
 	connectionsEach = 4
 
-	mostOperators  = 16
-	mostPublishers = 16
+	maxOperators  = 16
+	maxPublishers = 16
 )
 
 // role says whose places a session takes, so that a full house does not lock the operator out.
@@ -43,19 +43,19 @@ const (
 // Config says where media is served.
 type Config struct {
 	// The address and port to listen on, for UDP and TCP. An unspecified address means all; port 0 any free one.
+	// With a loopback address, only programs on this machine can connect.
 	Listen netip.AddrPort
 	// If valid, offered to peers besides the machine's own addresses, for a server behind NAT.
 	PublicIP netip.Addr
 	// Viewers' sessions over all streams. Beyond it new viewers get 503.
-	MostViewers int
+	MaxViewers int
 }
 
 // Server holds what all sessions share.
 type Server struct {
 	holder   string
 	settings webrtc.SettingEngine
-	port     *udpPort
-	udp      ice.UDPMux
+	udp      *udpPort
 	tcp      ice.TCPMux
 	batches  sync.Pool
 	// Candidate lines for the public address, or nothing.
@@ -71,30 +71,28 @@ type Server struct {
 
 // Listen opens the media port.
 func Listen(config Config) (*Server, error) {
-	tcp, udp, err := listenBoth(config.Listen)
+	// pion logs every viewer who leaves as an error.
+	quiet := &logging.DefaultLoggerFactory{Writer: io.Discard, DefaultLogLevel: logging.LogLevelDisabled}
+	tcp, udp, err := listenBoth(config.Listen, quiet.NewLogger("ice"))
 	if err != nil {
 		return nil, fmt.Errorf("open the media port: %w", err)
 	}
-
-	// pion logs every viewer who leaves as an error.
-	quiet := &logging.DefaultLoggerFactory{Writer: io.Discard, DefaultLogLevel: logging.LogLevelDisabled}
 	s := &Server{
 		holder: rand.Text()[:holderLength],
-		port:   udp,
-		udp:    webrtc.NewICEUDPMux(quiet.NewLogger("ice"), udp.conn),
+		udp:    udp,
 		tcp: ice.NewTCPMuxDefault(ice.TCPMuxParams{
-			Listener: netutil.LimitListener(tcp, connectionsEach*(config.MostViewers+mostOperators+mostPublishers)),
+			Listener: netutil.LimitListener(tcp, connectionsEach*(config.MaxViewers+maxOperators+maxPublishers)),
 			Logger:   quiet.NewLogger("ice"), ReadBufferSize: 64, WriteBufferSize: tcpBuffer,
 			FirstStunBindTimeout: greetingLimit, AliveDurationForConnFromStun: greetingLimit,
 		}),
 		batches:  sync.Pool{New: func() any { return new(batch) }},
 		sessions: map[string]*session{},
-		places:   map[role]int{roleViewer: config.MostViewers, roleOperator: mostOperators, rolePublisher: mostPublishers},
+		places:   map[role]int{roleViewer: config.MaxViewers, roleOperator: maxOperators, rolePublisher: maxPublishers},
 	}
 	s.life, s.end = context.WithCancel(context.Background())
-	if port := tcp.Addr().(*net.TCPAddr).Port; config.PublicIP.IsValid() {
+	if config.PublicIP.IsValid() {
 		s.publicCandidates = fmt.Sprintf("a=candidate:publicudp 1 udp 2130706175 %[1]s %[2]d typ host\r\n"+
-			"a=candidate:publictcp 1 tcp 1671430143 %[1]s %[2]d typ host tcptype passive\r\n", config.PublicIP.Unmap().WithZone(""), port)
+			"a=candidate:publictcp 1 tcp 1671430143 %[1]s %[2]d typ host tcptype passive\r\n", config.PublicIP.Unmap().WithZone(""), udp.listen.Port())
 	}
 
 	s.settings.LoggerFactory = quiet

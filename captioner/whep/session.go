@@ -69,7 +69,8 @@ func (s *Server) newSession(parent context.Context, role role, owner any, offer 
 
 // takeOffer makes the peer connection.
 func (s *session) takeOffer(api *webrtc.API) (err error) {
-	if s.peer, err = api.NewPeerConnection(webrtc.Configuration{}); err != nil {
+	s.peer, err = api.NewPeerConnection(webrtc.Configuration{})
+	if err != nil {
 		return err
 	}
 	connected := sync.OnceFunc(func() { close(s.connected) })

@@ -22,8 +22,8 @@ const (
 	// With keyframes this close, a viewer who has lost the picture waits for the next.
 	shortKeyframeInterval = 3 * time.Second
 	// The frames kept for a newcomer: ten seconds at 20 Mbit/s and 60 frames a second.
-	mostRecentBytes  = 30 << 20
-	mostRecentFrames = 1000
+	maxRecentBytes  = 30 << 20
+	maxRecentFrames = 1000
 
 	kindVideo  = "video"
 	kindAudio  = "audio"
@@ -115,7 +115,8 @@ func (s *Stream) Write(video *pb.Video) {
 	defer s.mutex.Unlock()
 	s.keep(frame)
 	for v := range s.viewers {
-		if v.decoding = (v.decoding || frame.keyframe) && len(v.queue) < cap(v.queue); v.decoding {
+		v.decoding = (v.decoding || frame.keyframe) && len(v.queue) < cap(v.queue)
+		if v.decoding {
 			v.queue <- frame
 		} else {
 			s.audience.Dropped(kindVideo, reasonSlow)
@@ -133,7 +134,7 @@ func (s *Stream) keep(frame *sample) {
 		return
 	}
 	s.recent, s.recentBytes = append(s.recent, frame), s.recentBytes+frame.size
-	if s.recentBytes > mostRecentBytes || len(s.recent) > mostRecentFrames {
+	if s.recentBytes > maxRecentBytes || len(s.recent) > maxRecentFrames {
 		s.recent = nil
 	}
 }

@@ -34,7 +34,7 @@ type viewer struct {
 	replayed *sample
 
 	// Owned by the goroutine that plays.
-	outlet       outlet
+	sender       packetSender
 	stamp        uint32
 	caughtUp     time.Time
 	wantsPicture bool
@@ -54,7 +54,7 @@ func (s *Stream) open(request context.Context, offer offer) (*viewer, string, er
 	}
 	v := &viewer{
 		session: session, stream: s, queue: make(chan *sample, viewerQueue), feedback: make(chan rtcp.Packet, feedbackQueue),
-		outlet: outlet{port: s.server.port, batches: &s.server.batches, life: session.life},
+		sender: packetSender{batches: &s.server.batches, life: session.life},
 	}
 	answer, err := v.negotiate(request)
 	if err != nil {
@@ -76,18 +76,20 @@ func (v *viewer) negotiate(request context.Context) (string, error) {
 		return "", err
 	}
 	settings := v.server.settings
-	settings.SetICEUDPMux(outletUDPMux{v.server.udp, &v.outlet})
-	settings.SetICETCPMux(outletTCPMux{v.server.tcp, &v.outlet})
+	settings.SetICEUDPMux(senderUDPMux{v.server.udp, &v.sender})
+	settings.SetICETCPMux(senderTCPMux{v.server.tcp, &v.sender})
 	if err := v.takeOffer(webrtc.NewAPI(webrtc.WithSettingEngine(settings), webrtc.WithMediaEngine(media))); err != nil {
 		return "", err
 	}
 	v.peer.OnDataChannel(v.takeDataChannel)
-	if v.video, err = addTrack(v.peer, h264("42e01f"), kindVideo); err != nil {
+	v.video, err = addTrack(v.peer, h264("42e01f"), kindVideo)
+	if err != nil {
 		return "", err
 	}
 	go v.readFeedback(v.video)
 	if holds(v.offer.audio, webrtc.MimeTypeOpus) {
-		if v.audio, err = addTrack(v.peer, opus(), kindAudio); err != nil {
+		v.audio, err = addTrack(v.peer, opus(), kindAudio)
+		if err != nil {
 			return "", err
 		}
 		go v.readFeedback(v.audio)
@@ -133,12 +135,13 @@ func (v *viewer) play() {
 
 func (v *viewer) sendAudio(packet *sample) {
 	v.audio.send(packet, ticks(packet.at, audioClock))
-	v.outlet.flush()
+	v.sender.flush()
 }
 
 func (v *viewer) sendLive(frame *sample) {
 	// A replay needs room for its timestamps, which there is between the last frame and this one.
-	if v.wantsPicture = v.wantsPicture && !frame.keyframe; v.wantsPicture {
+	v.wantsPicture = v.wantsPicture && !frame.keyframe
+	if v.wantsPicture {
 		if frames := v.stream.replay(v); len(frames) > 0 {
 			v.catchUp(frames)
 			return
@@ -154,7 +157,7 @@ func (v *viewer) sendFrame(frame *sample, timestamp uint32) {
 	if timestamp == RTPTime(frame.at) {
 		v.report(frame.at)
 	}
-	v.outlet.flush()
+	v.sender.flush()
 }
 
 // report sends both tracks' sender reports when they are due. They tie timestamps to media time and not to the
@@ -185,7 +188,7 @@ func (v *viewer) heed(feedback rtcp.Packet) {
 				v.video.resend(sequence)
 			}
 		}
-		v.outlet.flush()
+		v.sender.flush()
 	case *rtcp.PictureLossIndication, *rtcp.FullIntraRequest:
 		v.wantsPicture = time.Since(v.caughtUp) > replayGrace
 	case *rtcp.ReceiverReport:

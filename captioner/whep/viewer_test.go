@@ -121,7 +121,7 @@ func TestFramesOfEveryShapeArriveWhole(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			s := serveFor(t, 1)
-			s.server.port.segments.CompareAndSwap(true, segments)
+			s.server.udp.sockets[s.server.udp.listen.Addr()].segments.CompareAndSwap(true, segments)
 			viewer := s.watch(t, wheptest.New(t, "udp"))
 			const fragment = payloadSize - 2
 			for number, sizes := range [][]int{{1}, {20, 4, 4, 5000}, {2 * fragment, 2 * fragment}, {900, 900, 900, 1000, 30}, {(burstPackets + 3) * fragment}} {

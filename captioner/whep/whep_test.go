@@ -96,7 +96,7 @@ func serve(t *testing.T, newStream func(Audience) *Stream) *station {
 
 func serveFor(t *testing.T, viewers int) *station {
 	t.Helper()
-	return serve(t, listen(t, Config{MostViewers: viewers}).NewStream)
+	return serve(t, listen(t, Config{MaxViewers: viewers}).NewStream)
 }
 
 // video is the frame with a number, at 25 a second. Its bytes tell it from its neighbours.
@@ -157,7 +157,7 @@ func TestSessionLifecycle(t *testing.T) {
 		{http.MethodPatch, typeTrickle, "a=end-of-candidates\r\n", http.StatusNoContent},
 		{http.MethodPatch, typeTrickle, "a=ice-ufrag:another\r\n", http.StatusUnprocessableEntity},
 		{http.MethodPatch, typeTrickle, "hello", http.StatusBadRequest},
-		{http.MethodPatch, typeTrickle, strings.Repeat("a=b\n", largestBody), http.StatusRequestEntityTooLarge},
+		{http.MethodPatch, typeTrickle, strings.Repeat("a=b\n", maxBody), http.StatusRequestEntityTooLarge},
 		{http.MethodPatch, "text/plain", "", http.StatusUnsupportedMediaType},
 		{http.MethodPut, "", "", http.StatusMethodNotAllowed},
 		{http.MethodDelete, "", "", http.StatusOK},
@@ -185,7 +185,7 @@ func TestOffersThatAreRefused(t *testing.T) {
 		"not SDP":    {typeSDP, "hello", http.StatusBadRequest},
 		"no H.264":   {typeSDP, strings.ReplaceAll(offer, "H264", "H263"), http.StatusBadRequest},
 		"only sends": {typeSDP, strings.ReplaceAll(offer, "recvonly", "sendonly"), http.StatusBadRequest},
-		"many parts": {typeSDP, offer + strings.Repeat("m=audio 0 UDP/TLS/RTP/SAVPF 0\r\n", mostSections), http.StatusBadRequest},
+		"many parts": {typeSDP, offer + strings.Repeat("m=audio 0 UDP/TLS/RTP/SAVPF 0\r\n", maxSections), http.StatusBadRequest},
 		"too large":  {typeSDP, strings.Repeat(offer, 100), http.StatusRequestEntityTooLarge},
 	} {
 		require.Equal(t, c.want, request(t, http.MethodPost, s.endpoint, c.contentType, c.body).status, name)
@@ -218,7 +218,7 @@ func TestAnswerOnlySends(t *testing.T) {
 
 func TestConsoleGetsInWhenTheHouseIsFull(t *testing.T) {
 	t.Parallel()
-	server := listen(t, Config{MostViewers: 1})
+	server := listen(t, Config{MaxViewers: 1})
 	public, console := serve(t, server.NewStream), serve(t, server.NewOperatorStream)
 	public.watch(t, wheptest.New(t, "udp"))
 	require.Equal(t, http.StatusServiceUnavailable, wheptest.New(t, "udp").Post(t, public.endpoint))
@@ -227,7 +227,7 @@ func TestConsoleGetsInWhenTheHouseIsFull(t *testing.T) {
 
 func TestClosingAStreamEndsOnlyItsSessions(t *testing.T) {
 	t.Parallel()
-	server := listen(t, Config{MostViewers: 3})
+	server := listen(t, Config{MaxViewers: 3})
 	closed, open := serve(t, server.NewStream), serve(t, server.NewStream)
 	gone, stays := closed.watch(t, wheptest.New(t, "udp")), open.watch(t, wheptest.New(t, "udp"))
 	closed.Close()
@@ -244,7 +244,7 @@ func TestSessionEndsBeforeANonceIsLikelyToRepeat(t *testing.T) {
 	viewer := s.watch(t, wheptest.New(t, "udp", "captions"))
 	s.mutex.Lock()
 	for v := range s.viewers {
-		v.messages.Store(mostMessages)
+		v.messages.Store(maxMessages)
 	}
 	s.mutex.Unlock()
 	s.text <- []byte("one too many")

@@ -36,7 +36,7 @@ func (p *process) captioner(ctx context.Context) (role, error) {
 	})
 	// Media is offered on the same addresses as the page, so that loopback stays loopback.
 	host := p.listener.Addr().(*net.TCPAddr).AddrPort().Addr().Unmap()
-	p.site.Media, err = whep.Listen(whep.Config{Listen: netip.AddrPortFrom(host, p.config.MediaPort), PublicIP: p.config.PublicIP, MostViewers: mostViewers})
+	p.site.Media, err = whep.Listen(whep.Config{Listen: netip.AddrPortFrom(host, p.config.MediaPort), PublicIP: p.config.PublicIP, MaxViewers: mostViewers})
 	if err != nil {
 		return role{}, err
 	}

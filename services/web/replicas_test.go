@@ -42,7 +42,7 @@ func startReplica(t *testing.T, nats *bustest.Server) *replica {
 	metrics, log := telemetry.NewMetrics(), slog.New(slog.DiscardHandler)
 	connection, err := bus.Connect(nats.URL, 0, metrics, log)
 	require.NoError(t, err)
-	media, err := whep.Listen(whep.Config{Listen: netip.MustParseAddrPort("127.0.0.1:0"), MostViewers: 10})
+	media, err := whep.Listen(whep.Config{Listen: netip.MustParseAddrPort("127.0.0.1:0"), MaxViewers: 10})
 	require.NoError(t, err)
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
