@@ -1,7 +1,6 @@
 package chaos
 
 import (
-	"encoding/json"
 	"net/http"
 	"slices"
 	"strings"
@@ -9,7 +8,6 @@ import (
 	"unicode"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"signwire/test/fleettest"
 )
@@ -48,7 +46,7 @@ func longestPause(events []time.Time, from time.Time) (longest time.Duration, en
 func (t *trial) checkAired() {
 	aired := map[*viewer][]fleettest.Object{}
 	for _, v := range t.viewers {
-		aired[v] = slices.DeleteFunc(slices.Clone(v.Captions()), func(o fleettest.Object) bool { return !o.FinalCue() })
+		aired[v] = v.Captions.Only(fleettest.Object.FinalCue)
 	}
 	record := t.record()
 	t.checkOnce("the record", record)
@@ -87,12 +85,8 @@ func (t *trial) signed(cue fleettest.Object) bool {
 }
 
 func (t *trial) record() (cues []fleettest.Object) {
-	status, body := t.captioner().Get(t, "channels/"+channel+"/captions.jsonl")
-	require.Equal(t, http.StatusOK, status, body)
-	for line := range strings.Lines(body) {
-		var cue fleettest.Object
-		require.NoError(t, json.Unmarshal([]byte(line), &cue))
-		cues = append(cues, cue)
+	for line := range strings.Lines(t.captioner().Ask(t, "", "GET channels/"+channel+"/captions.jsonl", http.StatusOK)) {
+		cues = append(cues, fleettest.Parse(t, line))
 	}
 	return cues
 }

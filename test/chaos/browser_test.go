@@ -2,15 +2,14 @@ package chaos
 
 import (
 	"context"
-	"os"
 	"slices"
 	"time"
+
+	"signwire/test/browsertest"
 
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"signwire/test/feedtest"
 )
 
 // noteWhatIsShown keeps the times at which the picture moved and a new caption came, in milliseconds.
@@ -35,21 +34,10 @@ type browser struct {
 
 // openBrowser returns once the page shows the picture from one captioner.
 func (t *trial) openBrowser(from *replica) browser {
-	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath("chromium"), chromedp.DisableGPU, chromedp.WSURLReadTimeout(feedtest.Patience),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-		// For a machine that has no interface but loopback.
-		chromedp.Flag("allow-loopback-in-peer-connection", true), chromedp.Flag("use-fake-ui-for-media-stream", true),
-	})
-	ctx, stop := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(stop)
-	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(closeTab)
+	ctx := browsertest.OpenChromium(t)
 	t.balancer.steer(t.T, from.URL)
 	defer t.balancer.steer(t.T, "")
-	// A small window, because drawing video without a GPU takes CPU from the tracker.
-	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(320, 700), chromedp.Navigate(t.balancer.URL)), "make chaos puts chromium on PATH")
+	require.NoError(t, chromedp.Do(ctx, chromedp.Navigate(t.balancer.URL)))
 	b := browser{t: t, ctx: ctx}
 	evaluate[bool](b, noteWhatIsShown)
 	await(t.T, "the picture in the browser", func() bool { return len(b.times("frames")) > 5 })

@@ -14,6 +14,7 @@ import (
 	"signwire/services/bulletin"
 	"signwire/services/pipeline"
 	"signwire/test/fleettest"
+	"signwire/test/testkit"
 )
 
 const (
@@ -47,7 +48,7 @@ type station struct {
 }
 
 type replica struct {
-	*fleettest.Process
+	*fleettest.Service
 	stage, name string
 	viewer      *viewer
 }
@@ -87,7 +88,7 @@ func (s *station) launch(stageName string) *replica {
 	r := &replica{stage: stageName, name: fmt.Sprint(stageName, "-", s.started)}
 	command := fleettest.Signwire(s.t, "serve", stageName, "--nats", s.nats.URL, "--replica", r.name, "--source", s.feed.URL)
 	command.Env = append(command.Env, s.assets)
-	r.Process = fleettest.Launch(s.t, command)
+	r.Service = fleettest.Launch(s.t, command)
 	s.replicas = append(s.replicas, r)
 	if *logs != "" {
 		s.t.Cleanup(func() {
@@ -98,7 +99,7 @@ func (s *station) launch(stageName string) *replica {
 }
 
 func (s *station) admit(r *replica) {
-	r.AwaitAddress(s.t).AwaitReady(s.t)
+	fleettest.AwaitOK(s.t, r.AwaitAddress(s.t).URL+"readyz")
 	if r.stage == pipeline.Captioner {
 		r.viewer = &viewer{Viewer: r.Watch(s.t, channel), replica: r.name}
 		s.viewers = append(s.viewers, r.viewer)
@@ -134,15 +135,13 @@ func (s *station) captioner() *replica { return s.of(pipeline.Captioner)[0] }
 
 func (s *station) command(t *testing.T, body string) {
 	t.Helper()
-	status, answer := s.captioner().Ask(t, http.MethodPost, "api/channels/"+channel+"/control", body)
-	require.Equal(t, http.StatusNoContent, status, "%s: %s", body, answer)
+	s.captioner().Ask(t, fleettest.OperatorToken, "POST api/channels/"+channel+"/control "+body, http.StatusNoContent)
 }
 
 func (s *station) setDelay(t *testing.T, delay time.Duration) {
 	t.Helper()
 	if delay != s.delay {
-		status, answer := s.captioner().Ask(t, http.MethodPatch, "api/channels/"+channel, fmt.Sprintf(`{"delay": %g}`, delay.Seconds()))
-		require.Equal(t, http.StatusOK, status, answer)
+		s.captioner().Ask(t, fleettest.OperatorToken, fmt.Sprintf(`PATCH api/channels/%s {"delay": %g}`, channel, delay.Seconds()), http.StatusOK)
 		s.delay = delay
 		// The picture stands still while the delay fills.
 		s.captioner().viewer.Captions.Since(time.Now().Add(delay+time.Second)).Await(t, "a delayed caption", s.feed.Captioned)
@@ -151,7 +150,7 @@ func (s *station) setDelay(t *testing.T, delay time.Duration) {
 
 func await(t *testing.T, what string, met func() bool) {
 	t.Helper()
-	if !fleettest.Within(patience, met) {
+	if !testkit.Within(patience, met) {
 		t.Fatalf("gave up waiting for %s", what)
 	}
 }

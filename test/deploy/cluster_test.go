@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/test/feedtest"
-	"signwire/test/fleettest"
+	"signwire/test/testkit"
 )
 
 // cluster is a control plane on loopback, whose nodes have no kubelet: pods are admitted and placed, and never run.
@@ -41,19 +41,19 @@ contexts: [{name: test, context: {cluster: test, user: admin, namespace: signwir
 current-context: test
 `, server, filepath.Join(dir, "apiserver.crt"), token))
 
-	fleettest.Launch(t, tool(t, "etcd", "--data-dir", filepath.Join(dir, "etcd"), "--unsafe-no-fsync", "--listen-client-urls", store,
+	testkit.Launch(t, tool(t, "etcd", "--data-dir", filepath.Join(dir, "etcd"), "--unsafe-no-fsync", "--listen-client-urls", store,
 		"--advertise-client-urls", store, "--listen-peer-urls", peer, "--initial-advertise-peer-urls", peer, "--initial-cluster", "default="+peer))
-	api := fleettest.Launch(t, tool(t, "kube-apiserver", "--etcd-servers", store, "--cert-dir", dir, "--token-auth-file", tokens,
+	api := testkit.Launch(t, tool(t, "kube-apiserver", "--etcd-servers", store, "--cert-dir", dir, "--token-auth-file", tokens,
 		"--bind-address", "127.0.0.1", "--advertise-address", "127.0.0.1", "--secure-port", port, "--endpoint-reconciler-type", "none",
 		"--authorization-mode", "RBAC", "--service-cluster-ip-range", "10.96.0.0/16", "--disable-admission-plugins", "TaintNodesByCondition",
 		"--service-account-issuer", "https://"+server, "--service-account-key-file", key, "--service-account-signing-key-file", key))
-	fleettest.Eventually(t, "the API server", func() bool {
+	testkit.Eventually(t, "the API server", func() bool {
 		require.True(t, api.Running())
 		return c.command("", "get", "--raw", "/readyz").Run() == nil
 	})
-	fleettest.Launch(t, tool(t, "kube-controller-manager", "--kubeconfig", c.config, "--leader-elect=false", "--secure-port", "0", "--controllers",
+	testkit.Launch(t, tool(t, "kube-controller-manager", "--kubeconfig", c.config, "--leader-elect=false", "--secure-port", "0", "--controllers",
 		"deployment,replicaset,statefulset,horizontalpodautoscaling,disruption,persistentvolume-binder,serviceaccount", "--horizontal-pod-autoscaler-sync-period", "1s"))
-	fleettest.Launch(t, tool(t, "kube-scheduler", "--kubeconfig", c.config, "--leader-elect=false", "--secure-port", "0"))
+	testkit.Launch(t, tool(t, "kube-scheduler", "--kubeconfig", c.config, "--leader-elect=false", "--secure-port", "0"))
 	return c
 }
 
@@ -93,7 +93,7 @@ spec: {capacity: {storage: 50Gi}, accessModes: [ReadWriteOnce], csi: {driver: di
 // nodesOf returns where a workload's pods are, once some number of them have been placed.
 func (c cluster) nodesOf(selector string, pods int) (nodes []string) {
 	c.t.Helper()
-	placed := fleettest.Within(feedtest.Patience, func() bool {
+	placed := testkit.Within(testkit.Patience, func() bool {
 		nodes = c.column("pods", "spec.nodeName", "-l", selector)
 		return len(nodes) == pods
 	})
@@ -117,7 +117,7 @@ func TestAControlPlaneAdmitsAndPlacesEveryPod(t *testing.T) {
 			for _, stage := range stages {
 				c.nodesOf("app.kubernetes.io/component="+stage, 2)
 			}
-			fleettest.Eventually(t, "each disruption budget to find its pods", func() bool {
+			testkit.Eventually(t, "each disruption budget to find its pods", func() bool {
 				return strings.Join(slices.Sorted(slices.Values(c.column("poddisruptionbudgets", "status.expectedPods"))), "") == "2222223"
 			})
 			if name == "cpu" {
@@ -157,7 +157,7 @@ func requireOneCaptionerToANode(t *testing.T, c cluster) {
 	t.Helper()
 	const captioners = "app.kubernetes.io/component=captioner"
 	c.kubectl("", "scale", "deployment", "captioner", "--replicas", "4")
-	fleettest.Eventually(t, "a fourth captioner to find no node", func() bool {
+	testkit.Eventually(t, "a fourth captioner to find no node", func() bool {
 		return strings.Contains(strings.Join(c.column("pods", "status.conditions[*].message", "-l", captioners), " "), "anti-affinity")
 	})
 	require.Len(t, c.nodesOf(captioners, 3), 3)

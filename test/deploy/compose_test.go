@@ -3,7 +3,6 @@ package deploy
 import (
 	"encoding/json"
 	"maps"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
@@ -37,7 +36,7 @@ func TestComposeServicesCaptionTheBulletin(t *testing.T) {
 	var entrypoint []string
 	require.NoError(t, json.Unmarshal([]byte(regexp.MustCompile(`ENTRYPOINT (.*)`).FindStringSubmatch(read(t, "Dockerfile"))[1]), &entrypoint))
 
-	host, running := newNode(t), map[string]*fleettest.Process{}
+	host, running := newNode(t), map[string]*fleettest.Service{}
 	address := regexp.MustCompile(`([\w.]+):(\d{4})|^\d{4}$`)
 	for name, service := range project.Services {
 		mounts := map[string]string{}
@@ -75,10 +74,7 @@ func TestComposeServicesCaptionTheBulletin(t *testing.T) {
 
 	captioner, published := running["captioner"], project.Services["captioner"].Ports
 	captioner.URL = "http://127.0.0.1:" + host.port(t, "captioner", published[0].Published) + "/"
-	fleettest.Eventually(t, "the captioner", func() bool {
-		status, _ := ask(t, http.MethodGet, captioner.URL+"readyz", "", "")
-		return status == http.StatusOK
-	})
+	fleettest.AwaitOK(t, captioner.URL+"readyz")
 	viewer := captioner.Watch(t, "main")
 	require.Contains(t, viewer.Answer, "127.0.0.1 "+host.port(t, "captioner", published[1].Published))
 	t.Log(viewer.Captions.Await(t, "a caption", fleettest.Object.FinalCue).Text)

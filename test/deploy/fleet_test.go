@@ -13,6 +13,7 @@ import (
 
 	"signwire/test/feedtest"
 	"signwire/test/fleettest"
+	"signwire/test/testkit"
 )
 
 // outsideAddress stands for a node's address behind NAT.
@@ -42,7 +43,7 @@ func TestTheManifestsCaptionAFeedAndFillTheDashboard(t *testing.T) {
 	viewer, behind := captioner.Watch(t, "main"), second.Watch(t, "main")
 	require.Contains(t, behind.Answer, strings.Replace(second.addresses["media-udp"], "127.0.0.1:", outsideAddress+" ", 1))
 	report := reporter(t, viewer)
-	fleettest.Eventually(t, "a caption", func() bool {
+	testkit.Eventually(t, "a caption", func() bool {
 		report()
 		_, found := viewer.Captions.First(feed.Captioned)
 		return found
@@ -52,10 +53,10 @@ func TestTheManifestsCaptionAFeedAndFillTheDashboard(t *testing.T) {
 	require.NotEmpty(t, viewer.Frames())
 
 	token := secret(t, all, "tokens")["SIGNWIRE_OPERATOR_TOKEN"]
-	status, _ := ask(t, http.MethodGet, captioner.URL+"api/channels", secret(t, all, "stages")["token"], "")
+	status, _ := fleettest.Request(t, http.MethodGet, captioner.URL+"api/channels", secret(t, all, "stages")["token"], "")
 	require.Equal(t, http.StatusUnauthorized, status, "the other stages' token operates nothing")
 	operate := func(method, path, body string) {
-		status, answer := ask(t, method, captioner.URL+"api/channels/"+path, token, body)
+		status, answer := fleettest.Request(t, method, captioner.URL+"api/channels/"+path, token, body)
 		require.Less(t, status, http.StatusMultipleChoices, answer)
 		require.NotZero(t, status, answer)
 	}

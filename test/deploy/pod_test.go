@@ -3,10 +3,8 @@ package deploy
 import (
 	"encoding/base64"
 	"fmt"
-	"io"
 	"maps"
 	"net"
-	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -108,7 +106,7 @@ func (n *node) port(t *testing.T, pod, port string) string {
 }
 
 // launch runs a command with the environment that the Dockerfile and then a manifest give it.
-func (n *node) launch(t *testing.T, image string, words, environment []string, mapped func(string) string) *fleettest.Process {
+func (n *node) launch(t *testing.T, image string, words, environment []string, mapped func(string) string) *fleettest.Service {
 	t.Helper()
 	if strings.HasPrefix(image, "signwire:") {
 		environment = append(strings.Fields(regexp.MustCompile(`(?m)^ENV (.*)`).FindStringSubmatch(read(t, "Dockerfile"))[1]), environment...)
@@ -126,7 +124,7 @@ func (n *node) launch(t *testing.T, image string, words, environment []string, m
 }
 
 type pod struct {
-	*fleettest.Process
+	*fleettest.Service
 	metadata
 	container
 	// On loopback, by the ports' names.
@@ -176,7 +174,7 @@ func (n *node) start(t *testing.T, all objects, workload object, ordinal int) *p
 	for i := range words {
 		words[i] = expand(words[i])
 	}
-	p.Process = n.launch(t, p.Image, words, environment, mapped)
+	p.Service = n.launch(t, p.Image, words, environment, mapped)
 	p.URL = "http://" + p.addresses["http"] + "/"
 	return p
 }
@@ -255,28 +253,6 @@ func (p *pod) awaitProbes(t *testing.T) {
 	t.Helper()
 	for _, probe := range []probe{p.Startup, p.Liveness, p.Readiness} {
 		require.Contains(t, p.addresses, probe.Get.Port)
-		fleettest.Eventually(t, p.Name+"'s "+probe.Get.Path, func() bool {
-			require.True(t, p.Running(), "%s has ended", p.Name)
-			status, _ := ask(t, http.MethodGet, "http://"+p.addresses[probe.Get.Port]+probe.Get.Path, "", "")
-			return status == http.StatusOK
-		})
+		fleettest.AwaitOK(t, "http://"+p.addresses[probe.Get.Port]+probe.Get.Path)
 	}
-}
-
-// ask returns the status 0 if nothing answers.
-func ask(t *testing.T, method, address, token, body string) (status int, answer string) {
-	t.Helper()
-	request, err := http.NewRequestWithContext(t.Context(), method, address, strings.NewReader(body))
-	require.NoError(t, err)
-	if token != "" {
-		request.Header.Set("Authorization", "Bearer "+token)
-	}
-	response, err := (&http.Client{Timeout: feedtest.Patience}).Do(request)
-	if err != nil {
-		return 0, err.Error()
-	}
-	defer response.Body.Close()
-	data, err := io.ReadAll(response.Body)
-	require.NoError(t, err)
-	return response.StatusCode, string(data)
 }

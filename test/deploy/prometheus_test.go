@@ -18,6 +18,7 @@ import (
 
 	"signwire/test/feedtest"
 	"signwire/test/fleettest"
+	"signwire/test/testkit"
 )
 
 type prometheus struct{ address string }
@@ -50,18 +51,15 @@ func startPrometheus(t *testing.T, pods []*pod) prometheus {
 	dir, p := t.TempDir(), prometheus{address: feedtest.FreeAddress(t)}
 	write(t, filepath.Join(dir, "prometheus.yaml"), string(text))
 	write(t, filepath.Join(dir, "alerts.yaml"), read(t, "k8s/monitoring/alerts.yaml"))
-	fleettest.Launch(t, tool(t, "prometheus", "--config.file", filepath.Join(dir, "prometheus.yaml"), "--storage.tsdb.path", filepath.Join(dir, "data"),
+	testkit.Launch(t, tool(t, "prometheus", "--config.file", filepath.Join(dir, "prometheus.yaml"), "--storage.tsdb.path", filepath.Join(dir, "data"),
 		"--web.listen-address", p.address, "--enable-feature=exemplar-storage", "--scrape.discovery-reload-interval=100ms"))
-	fleettest.Eventually(t, "Prometheus", func() bool {
-		status, _ := ask(t, http.MethodGet, "http://"+p.address+"/-/ready", "", "")
-		return status == http.StatusOK
-	})
+	fleettest.AwaitOK(t, "http://"+p.address+"/-/ready")
 	return p
 }
 
 func api[T any](t *testing.T, p prometheus, route string, parameters url.Values) T {
 	t.Helper()
-	status, body := ask(t, http.MethodGet, "http://"+p.address+"/api/v1/"+route+"?"+parameters.Encode(), "", "")
+	status, body := fleettest.Request(t, http.MethodGet, "http://"+p.address+"/api/v1/"+route+"?"+parameters.Encode(), "", "")
 	require.Equal(t, http.StatusOK, status, "%s: %s", parameters, body)
 	var answer struct {
 		Data     T
@@ -121,7 +119,7 @@ func (p prometheus) requireDashboard(t *testing.T, meanwhile func()) {
 	for _, v := range dashboard.Templating.List {
 		if v.Type == "query" {
 			parts := regexp.MustCompile(`^label_values\((.+), (\w+)\)$`).FindStringSubmatch(v.Query)
-			fleettest.Eventually(t, v.Query, func() bool {
+			testkit.Eventually(t, v.Query, func() bool {
 				return slices.Contains(api[[]string](t, p, "label/"+parts[2]+"/values", url.Values{"match[]": {parts[1]}}), "main")
 			})
 			variables = append(variables, "$"+v.Name, v.AllValue)
@@ -133,7 +131,7 @@ func (p prometheus) requireDashboard(t *testing.T, meanwhile func()) {
 	}
 	require.Len(t, waiting, strings.Count(text, `"expr"`), "a query is where this test does not look")
 
-	fleettest.Within(feedtest.Patience, func() bool {
+	testkit.Within(testkit.Patience, func() bool {
 		meanwhile()
 		waiting = slices.DeleteFunc(waiting, func(q target) bool {
 			query := strings.NewReplacer(variables...).Replace(q.Expr)
@@ -152,7 +150,7 @@ func (p prometheus) requireDashboard(t *testing.T, meanwhile func()) {
 
 func (p prometheus) requireExemplarOf(t *testing.T, captions fleettest.Objects) {
 	t.Helper()
-	fleettest.Eventually(t, "the trace of a final cue among the exemplars", func() bool {
+	testkit.Eventually(t, "the trace of a final cue among the exemplars", func() bool {
 		ids := p.traces(t, "signwire_final_latency_seconds_bucket")
 		_, found := captions.First(func(o fleettest.Object) bool { return o.FinalCue() && slices.Contains(ids, o.TraceID) })
 		return found
@@ -163,7 +161,7 @@ func (p prometheus) requireExemplarOf(t *testing.T, captions fleettest.Objects) 
 func (p prometheus) requireAlerts(t *testing.T, names ...string) {
 	t.Helper()
 	active := map[string]bool{}
-	met := fleettest.Within(feedtest.Patience, func() bool {
+	met := testkit.Within(testkit.Patience, func() bool {
 		clear(active)
 		for _, group := range api[struct {
 			Groups []struct {

@@ -97,7 +97,7 @@ func (n news) air(tb testing.TB, rtsp feedtest.Server) (began time.Time) {
 	require.NoError(tb, err)
 	defer listener.Close()
 	rtsp.Publish(tb, "news", "-progress", "tcp://"+listener.Addr().String(), "-stream_loop", "-1", "-i", n.path, "-c", "copy")
-	require.NoError(tb, listener.(*net.TCPListener).SetDeadline(time.Now().Add(feedtest.Patience)))
+	require.NoError(tb, listener.(*net.TCPListener).SetDeadline(time.Now().Add(testkit.Patience)))
 	progress, err := listener.Accept()
 	require.NoError(tb, err)
 	tb.Cleanup(func() { progress.Close() })

@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"math"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/test/feedtest"
+	"signwire/test/fleettest"
+	"signwire/test/testkit"
 	"signwire/test/wheptest"
 )
 
@@ -22,8 +23,6 @@ const (
 	warmUp = 5 * time.Second
 	// What is not on screen this long after its signing counts as missed.
 	tooLate = 5 * time.Second
-	// Linux gives CPU time in hundredths of a second.
-	ticksPerSecond = 100
 )
 
 var benchPeriod = flag.Duration("period", 110*time.Second, "how long BenchmarkLiveChannel measures each feed")
@@ -39,26 +38,27 @@ func BenchmarkLiveChannel(b *testing.B) {
 
 func measureChannel(b *testing.B, video news) {
 	rtsp := feedtest.Start(b)
-	run := start(b, signwire(b, "run", rtsp.URL("news")))
-	events := run.events(b, "main")
+	run := start(b, "run", rtsp.URL("news"))
+	events := run.Events(b, "main")
 	began := video.air(b, rtsp)
-	viewer, captions := run.watch(b, "main")
+	viewer := run.Watch(b, "main")
+	captions := viewer.Captions
 	<-time.After(time.Until(began.Add(warmUp)))
 
 	const poses = `signwire_messages_total{channel="main",kind="pose"}`
-	from, posesBefore, cpuBefore := time.Now(), metric(b, run, poses), run.cpuSeconds()
+	from, posesBefore, cpuBefore := time.Now(), run.Metric(b, poses), testkit.CPUTime(run.Pid()).Seconds()
 	for b.Loop() {
 		<-time.After(*benchPeriod)
 	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric((metric(b, run, poses)-posesBefore)/b.Elapsed().Seconds(), "poses/s")
-	b.ReportMetric((run.cpuSeconds()-cpuBefore)/b.Elapsed().Seconds(), "cores")
-	b.ReportMetric(run.peakMiB(), "peak-MiB")
+	b.ReportMetric((run.Metric(b, poses)-posesBefore)/b.Elapsed().Seconds(), "poses/s")
+	b.ReportMetric((testkit.CPUTime(run.Pid()).Seconds()-cpuBefore)/b.Elapsed().Seconds(), "cores")
+	b.ReportMetric(testkit.PeakMiB(run.Pid()), "peak-MiB")
 	b.ReportMetric(1000*videoP95(b, run), "video-p95-ms")
-	b.ReportMetric(metric(b, run, `signwire_stage_work_seconds_count{channel="main",stage="description"}`), "descriptions")
-	require.Empty(b, only(captions(), func(o object) bool { return o.arrived.After(from) && len(o.Degraded) > 0 }), "everything must be on")
+	b.ReportMetric(run.Metric(b, `signwire_stage_work_seconds_count{channel="main",stage="description"}`), "descriptions")
+	require.Empty(b, captions.Only(func(o fleettest.Object) bool { return o.Arrived.After(from) && len(o.Degraded) > 0 }), "everything must be on")
 
-	seen := screen{frames: viewer.Frames(), cues: only(captions(), ofType("cue")), events: events()}
+	seen := screen{frames: viewer.Frames(), cues: captions, events: events}
 	var straps, words, sentences []time.Duration
 	var aired, composed float64
 	for until := time.Now().Add(-tooLate); began.Before(until); began = began.Add(video.length) {
@@ -84,16 +84,18 @@ func measureChannel(b *testing.B, video news) {
 	reportDelays(b, "sentence", sentences)
 	reportDelays(b, "strap", straps)
 	reportDelays(b, "word", words)
-	run.stop(b)
+	run.Stop(b)
 }
 
 // isComposed reports whether a cue is an English sentence, and not fragments or a lone word.
-func isComposed(cue object) bool { return strings.ContainsAny(cue.Text, ".?") && !cue.Fragment }
+func isComposed(cue fleettest.Object) bool {
+	return strings.ContainsAny(cue.Text, ".?") && !cue.Fragment
+}
 
 // screen is what a viewer got. Its methods take and give times by the wall clock, and give zero for what never came.
 type screen struct {
 	frames       []wheptest.Frame
-	cues, events []object
+	cues, events fleettest.Objects
 }
 
 // arrival is when the frame with a media time came.
@@ -107,22 +109,22 @@ func (s screen) arrival(seconds float64) time.Time {
 
 // during reports whether an object starts within some signing, give or take the blur of its edges and the second
 // by which a cue may start early to close a gap.
-func (s screen) during(o object, start, end time.Time) bool {
+func (s screen) during(o fleettest.Object, start, end time.Time) bool {
 	at := s.arrival(o.Start)
 	return at.After(start.Add(-3*time.Second/2)) && at.Before(end)
 }
 
 // shown is when the player draws a cue: once both it and its first frame are there.
-func (s screen) shown(cue object) time.Time {
-	return slices.MaxFunc([]time.Time{cue.arrived, s.arrival(float64(cue.RTPStart) / 90000)}, time.Time.Compare)
+func (s screen) shown(cue fleettest.Object) time.Time {
+	return slices.MaxFunc([]time.Time{cue.Arrived, s.arrival(float64(cue.RTPStart) / 90000)}, time.Time.Compare)
 }
 
 // strap is when a name is first among the scene words, which go to the resolver in the same message.
 func (s screen) strap(name string, from time.Time) time.Time {
 	surname := strings.ToLower(strings.Fields(name)[1])
-	for _, scene := range s.events {
-		if scene.arrived.After(from) && slices.Contains(scene.Words, surname) {
-			return scene.arrived
+	for _, scene := range s.events() {
+		if scene.Arrived.After(from) && slices.Contains(scene.Words, surname) {
+			return scene.Arrived
 		}
 	}
 	return time.Time{}
@@ -130,9 +132,11 @@ func (s screen) strap(name string, from time.Time) time.Time {
 
 // word is when a cue first shows what a spelling was resolved to.
 func (s screen) word(start, end time.Time) time.Time {
-	for _, spelling := range only(s.events, func(o object) bool { return o.Type == "spelling" && o.Confidence >= 0.5 && s.during(o, start, end) }) {
-		for _, cue := range s.cues {
-			if cue.arrived.After(start) && strings.Contains(strings.ToUpper(cue.Text), strings.ToUpper(spelling.Word)) {
+	for _, spelling := range s.events.Only(func(o fleettest.Object) bool {
+		return o.Type == "spelling" && o.Confidence >= 0.5 && s.during(o, start, end)
+	}) {
+		for _, cue := range s.cues.Only(fleettest.OfType("cue")) {
+			if cue.Arrived.After(start) && strings.Contains(strings.ToUpper(cue.Text), strings.ToUpper(spelling.Word)) {
 				return s.shown(cue)
 			}
 		}
@@ -141,10 +145,10 @@ func (s screen) word(start, end time.Time) time.Time {
 }
 
 // sentence is the last final cue of some signing.
-func (s screen) sentence(start, end time.Time) (object, time.Time) {
-	finals := only(s.cues, func(o object) bool { return finalCue(o) && s.during(o, start, end) })
+func (s screen) sentence(start, end time.Time) (fleettest.Object, time.Time) {
+	finals := s.cues.Only(func(o fleettest.Object) bool { return o.FinalCue() && s.during(o, start, end) })
 	if len(finals) == 0 {
-		return object{}, time.Time{}
+		return fleettest.Object{}, time.Time{}
 	}
 	return finals[len(finals)-1], s.shown(finals[len(finals)-1])
 }
@@ -175,10 +179,10 @@ func reportDelays(b *testing.B, name string, delays []time.Duration) {
 }
 
 // videoP95 is the edge of the histogram's bucket that holds the 95th percentile, so it is an upper bound.
-func videoP95(b *testing.B, run *service) float64 {
-	count := metric(b, run, `signwire_video_latency_seconds_count{channel="main"}`)
+func videoP95(b *testing.B, run *fleettest.Service) float64 {
+	count := run.Metric(b, `signwire_video_latency_seconds_count{channel="main"}`)
 	require.Positive(b, count)
-	_, body := run.get(b, "metrics")
+	_, body := run.Get(b, "metrics")
 	for line := range strings.Lines(body) {
 		var edge string
 		var below float64
@@ -188,26 +192,4 @@ func videoP95(b *testing.B, run *service) float64 {
 		}
 	}
 	return math.Inf(1)
-}
-
-func (s *service) cpuSeconds() (seconds float64) {
-	for _, pid := range append(s.children(), s.pid()) {
-		// User and system time, its own and that of the children that have ended.
-		for _, field := range processStat(pid)[11:15] {
-			ticks, _ := strconv.ParseFloat(field, 64)
-			seconds += ticks / ticksPerSecond
-		}
-	}
-	return seconds
-}
-
-func (s *service) peakMiB() (total float64) {
-	for _, pid := range append(s.children(), s.pid()) {
-		status, _ := os.ReadFile("/proc/" + pid + "/status")
-		_, rest, _ := strings.Cut(string(status), "VmHWM:")
-		var kibibytes float64
-		_, _ = fmt.Sscan(rest, &kibibytes)
-		total += kibibytes / 1024
-	}
-	return total
 }

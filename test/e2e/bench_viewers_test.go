@@ -4,10 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"log/slog"
-	"net"
-	"os"
-	"os/exec"
-	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,6 +18,7 @@ import (
 	"signwire/services/telemetry"
 	"signwire/test/bustest"
 	"signwire/test/feedtest"
+	"signwire/test/fleettest"
 	"signwire/test/testkit"
 	"signwire/test/wheptest"
 )
@@ -51,7 +48,7 @@ paths:
 // rival is a WHEP server that reads the benchmarks' feed.
 type rival struct {
 	name  string
-	start func(b *testing.B, feed string) (server *service, endpoint string)
+	start func(b *testing.B, feed string) (server *fleettest.Service, endpoint string)
 }
 
 func rivals() []rival { return []rival{{"signwire", startCaptioner}, {"mediamtx", startMediaMTX}} }
@@ -72,11 +69,11 @@ func BenchmarkViewers(b *testing.B) {
 	}
 }
 
-func measureCrowd(b *testing.B, server *service, endpoint string, viewers int) {
+func measureCrowd(b *testing.B, server *fleettest.Service, endpoint string, viewers int) {
 	const rest = 2 * time.Second
-	began := server.cpuSeconds()
+	began := testkit.CPUTime(server.Pid()).Seconds()
 	<-time.After(rest)
-	alone := (server.cpuSeconds() - began) / rest.Seconds()
+	alone := (testkit.CPUTime(server.Pid()).Seconds() - began) / rest.Seconds()
 
 	crowd := make([]*wheptest.Counter, viewers)
 	// They come in groups, each given some time to connect. An overloaded server may never let some of them.
@@ -85,7 +82,7 @@ func measureCrowd(b *testing.B, server *service, endpoint string, viewers int) {
 			group[i] = wheptest.NewCounter(b, endpoint)
 		}
 		until := time.Now().Add(rest)
-		eventually(b, "viewers", func() bool {
+		testkit.Eventually(b, "viewers", func() bool {
 			return time.Now().After(until) || !slices.ContainsFunc(group, func(c *wheptest.Counter) bool { return !c.Connected() })
 		})
 	}
@@ -97,12 +94,12 @@ func measureCrowd(b *testing.B, server *service, endpoint string, viewers int) {
 		return frames, bytes, gaps
 	}
 	framesBefore, bytesBefore, gapsBefore := counts()
-	began, cuesBefore := server.cpuSeconds(), crowd[viewers-1].Messages.Load()
+	began, cuesBefore := testkit.CPUTime(server.Pid()).Seconds(), crowd[viewers-1].Messages.Load()
 	for b.Loop() {
 		<-time.After(viewersPeriod)
 	}
 	seconds := b.Elapsed().Seconds()
-	cores := (server.cpuSeconds() - began) / seconds
+	cores := (testkit.CPUTime(server.Pid()).Seconds() - began) / seconds
 	frames, bytes, gaps := counts()
 	var all float64
 	for i := range frames {
@@ -119,8 +116,8 @@ func measureCrowd(b *testing.B, server *service, endpoint string, viewers int) {
 	b.ReportMetric(float64(gaps-gapsBefore), "lost-packets")
 	b.ReportMetric(float64(bytes-bytesBefore)*8/1e6/seconds, "Mbit/s")
 	b.ReportMetric(float64(crowd[viewers-1].Messages.Load()-cuesBefore)/seconds, "cues/s")
-	b.ReportMetric(server.peakMiB(), "peak-MiB")
-	if server.url != "" {
+	b.ReportMetric(testkit.PeakMiB(server.Pid()), "peak-MiB")
+	if server.URL != "" {
 		b.ReportMetric(1000*videoP95(b, server), "video-p95-ms")
 	}
 }
@@ -172,7 +169,7 @@ func airClip(b *testing.B, keyframeInterval time.Duration) string {
 }
 
 // startCaptioner also feeds it sentences, whose words come at three a second, so that the viewers get cues too.
-func startCaptioner(b *testing.B, feed string) (*service, string) {
+func startCaptioner(b *testing.B, feed string) (*fleettest.Service, string) {
 	nats := bustest.Start(b)
 	captioner := relayStages(b, nats.URL, feed)
 	connection, err := bus.Connect(nats.URL, 0, telemetry.NewMetrics(), slog.New(slog.DiscardHandler))
@@ -208,32 +205,20 @@ func startCaptioner(b *testing.B, feed string) (*service, string) {
 			_ = sentences.Store(b.Context(), sentence, func(error) {}) // It fails only as the benchmark ends.
 		}
 	})
-	return captioner, captioner.url + "channels/main/whep"
+	return captioner, captioner.URL + "channels/main/whep"
 }
 
 // startMediaMTX runs one that does nothing but read the feed and serve WHEP, with its default tuning.
-func startMediaMTX(b *testing.B, feed string) (*service, string) {
-	listener, err := new(net.ListenConfig).Listen(b.Context(), "tcp", "127.0.0.1:0")
-	require.NoError(b, err)
-	address := listener.Addr().String()
-	require.NoError(b, listener.Close())
-	path := filepath.Join(b.TempDir(), "mediamtx.yml")
-	require.NoError(b, os.WriteFile(path, fmt.Appendf(nil, peerConfig, address, feed), 0o600))
-	command := exec.CommandContext(b.Context(), "mediamtx", path)
-	command.Stdout, command.Stderr = b.Output(), b.Output()
-	require.NoError(b, command.Start(), "make bench puts mediamtx on PATH")
-	b.Cleanup(func() { _ = command.Wait() })
-	eventually(b, "MediaMTX", func() bool {
-		conn, err := new(net.Dialer).DialContext(b.Context(), "tcp", address)
-		return err == nil && conn.Close() == nil
-	})
+func startMediaMTX(b *testing.B, feed string) (*fleettest.Service, string) {
+	address := feedtest.FreeAddress(b)
+	process := feedtest.LaunchMediaMTX(b, fmt.Sprintf(peerConfig, address, feed), address)
 
 	endpoint := "http://" + address + "/news/whep"
 	viewer := awaitLive(b, wheptest.New(b, "udp"), endpoint)
 	defer viewer.Close()
 	// It sends whatever frames come, so this waits for a keyframe's parameter set as signwire's ingest does.
-	eventually(b, "a keyframe", func() bool {
+	testkit.Eventually(b, "a keyframe", func() bool {
 		return slices.ContainsFunc(viewer.Frames(), func(f wheptest.Frame) bool { return len(f.AnnexB) > 4 && f.AnnexB[4]&0x1f == 7 })
 	})
-	return &service{command: command}, endpoint
+	return &fleettest.Service{Process: process}, endpoint
 }

@@ -3,7 +3,6 @@ package e2e
 import (
 	"context"
 	"flag"
-	"fmt"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -14,13 +13,13 @@ import (
 	"path/filepath"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"signwire/test/feedtest"
+	"signwire/test/fleettest"
 	"signwire/test/testkit"
 )
 
@@ -49,10 +48,10 @@ func TestAViewerBehindALoadBalancerOutlastsTheReplicas(t *testing.T) {
 	t.Parallel()
 	const caption = "Rain in Perth."
 	s := openStudio(t, leastDelay)
-	addresses := []string{strings.Trim(strings.TrimPrefix(s.url, "http://"), "/"), feedtest.FreeAddress(t)}
-	replica := func(address string) *service {
-		started := start(t, signwire(t, append(s.command.Args[1:], "--listen", address, "--trusted-proxy", "127.0.0.1", "--drain", "2m")...))
-		eventually(t, "a picture on the new replica", func() bool { return started.takesViewers(t) })
+	addresses := []string{strings.Trim(strings.TrimPrefix(s.URL, "http://"), "/"), feedtest.FreeAddress(t)}
+	replica := func(address string) *fleettest.Service {
+		started := start(t, append(s.Command.Args[1:], "--listen", address, "--trusted-proxy", "127.0.0.1", "--drain", "2m")...)
+		testkit.Eventually(t, "a picture on the new replica", func() bool { return takesViewers(t, started) })
 		return started
 	}
 	page := openTab(t, balance(t, addresses))
@@ -63,10 +62,10 @@ func TestAViewerBehindALoadBalancerOutlastsTheReplicas(t *testing.T) {
 	page.await("the cue as an event", `noticed.finals.length > 0`)
 	second := replica(addresses[1])
 
-	outlast := func(page tab, fault func(), survivor *service) {
+	outlast := func(page tab, fault func(), survivor *fleettest.Service) {
 		evaluate[bool](page, `noticed.longestGap = 0; true`)
 		fault()
-		eventually(page.t, "the viewer on the other replica", func() bool { return metric(page.t, survivor, `signwire_viewers{channel="news"}`) == 1 })
+		testkit.Eventually(page.t, "the viewer on the other replica", func() bool { return survivor.Metric(page.t, `signwire_viewers{channel="news"}`) == 1 })
 		page.awaitFrames()
 		page.awaitText("captions", caption)
 		require.Equal(page.t, 1, evaluate[int](page, `document.querySelectorAll("#transcript p").length`))
@@ -74,7 +73,7 @@ func TestAViewerBehindALoadBalancerOutlastsTheReplicas(t *testing.T) {
 	}
 	page.step("a drain goes unnoticed", func(t *testing.T, page tab) {
 		page.noteCaptions()
-		outlast(page, func() { s.stop(t) }, second)
+		outlast(page, func() { s.Stop(t) }, second)
 		require.Empty(t, evaluate[[]string](page, `noticed.outages`))
 		require.Equal(t, []string{caption}, evaluate[[]string](page, `drawn`))
 		page.await("the events again", `noticed.streams > 1`)
@@ -82,21 +81,21 @@ func TestAViewerBehindALoadBalancerOutlastsTheReplicas(t *testing.T) {
 	})
 	third := replica(addresses[0])
 	page.step("a frozen replica is left", func(t *testing.T, page tab) {
-		defer func() { require.NoError(t, second.command.Process.Signal(syscall.SIGCONT)) }()
-		outlast(page, func() { require.NoError(t, testkit.Freeze(second.command.Process)) }, third)
+		defer second.Thaw()
+		outlast(page, second.Freeze, third)
 		require.Contains(t, evaluate[[]string](page, `noticed.outages`), "The connection was lost. Reconnecting…")
 	})
 	page.step("and so is a killed one", func(t *testing.T, page tab) {
-		eventually(t, "the thawed replica to let its viewer go", func() bool {
-			return metric(t, second, `signwire_viewers{channel="news"}`) == 0 && second.takesViewers(t)
+		testkit.Eventually(t, "the thawed replica to let its viewer go", func() bool {
+			return second.Metric(t, `signwire_viewers{channel="news"}`) == 0 && takesViewers(t, second)
 		})
-		outlast(page, func() { require.NoError(t, third.command.Process.Kill()) }, second)
+		outlast(page, third.Kill, second)
 	})
 }
 
-func (s *service) takesViewers(tb testing.TB) bool {
+func takesViewers(tb testing.TB, s *fleettest.Service) bool {
 	tb.Helper()
-	status, body := s.get(tb, "readyz")
+	status, body := s.Get(tb, "readyz")
 	return status == http.StatusOK && strings.Contains(body, `"ingest":{"state":"working"`)
 }
 
@@ -128,16 +127,10 @@ func startHAProxy(t *testing.T, addresses []string) string {
 	require.NoError(t, err)
 	_, config, _ := strings.Cut(string(manual), "```haproxy\n")
 	config, _, _ = strings.Cut(config, "```")
-	front, path := feedtest.FreeAddress(t), filepath.Join(t.TempDir(), "haproxy.cfg")
+	front := feedtest.FreeAddress(t)
 	config = strings.NewReplacer("10.0.0.1:80", front, "10.0.0.11:8080", addresses[0], "10.0.0.12:8080", addresses[1]).Replace(config)
-	require.NoError(t, os.WriteFile(path, []byte(config), 0o600))
-	command := exec.CommandContext(t.Context(), *haproxy, "-db", "-f", path)
-	require.NoError(t, command.Start())
-	t.Cleanup(func() { _ = command.Wait() })
-	address := fmt.Sprintf("http://%s/", front)
-	eventually(t, "HAProxy", func() bool {
-		response, err := http.Get(address)
-		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
-	})
+	testkit.Launch(t, exec.Command(*haproxy, "-db", "-f", testkit.WriteFile(t, t.TempDir(), "haproxy.cfg", config)))
+	address := "http://" + front + "/"
+	fleettest.AwaitOK(t, address)
 	return address
 }

@@ -13,14 +13,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	pb "signwire/proto/signwire/v1"
+	"signwire/test/fleettest"
 )
 
 // Every command is given from the keyboard.
 func TestTheOperatorsConsole(t *testing.T) {
 	t.Parallel()
 	s := openStudio(t, "delay: 1s")
-	aired := s.events(t, "news")
-	page := openTab(t, s.url+"console?channel=news")
+	aired := s.Events(t, "news")
+	page := openTab(t, s.URL+"console?channel=news")
 	awaitRow := func(page tab, id, fate, text string) {
 		page.t.Helper()
 		page.await(fmt.Sprint(id, " ", fate, ": ", text), fmt.Sprintf(
@@ -58,13 +59,13 @@ func TestTheOperatorsConsole(t *testing.T) {
 		s.sign(t, "aired", "Rain in Perch.", 0, time.Second)
 		awaitRow(page, "aired", "aired", "Perch")
 		page.press(kb.End + "e" + strings.Repeat(kb.Backspace, len("ch.")) + "th." + kb.Enter)
-		aired.await(t, "the correction", func(o object) bool { return finalCue(o) && o.Text == "-- Rain in Perth." })
+		aired.Await(t, "the correction", func(o fleettest.Object) bool { return o.FinalCue() && o.Text == "-- Rain in Perth." })
 		awaitRow(page, "aired", "aired", "The machine said: Rain in Perch.")
 		page.await("the list", `document.activeElement.id === "sentences"`)
 
 		// Its letters are the keys of other commands.
 		page.press("tHard <b>frost</b> ahead." + kb.Enter + kb.Escape)
-		aired.await(t, "the typed caption", func(o object) bool { return finalCue(o) && o.Text == "Hard <b>frost</b> ahead." })
+		aired.Await(t, "the typed caption", func(o fleettest.Object) bool { return o.FinalCue() && o.Text == "Hard <b>frost</b> ahead." })
 		page.awaitText("sentences", "Hard <b>frost</b> ahead.")
 	})
 	page.step("gives back a caption that is refused", func(t *testing.T, page tab) {
@@ -93,7 +94,7 @@ func TestTheOperatorsConsole(t *testing.T) {
 		page.await("the list", `document.activeElement.id === "sentences"`)
 	})
 	page.step("approves, picks and drops", func(t *testing.T, page tab) {
-		s.ask(t, operatorToken, `PATCH api/channels/news {"approval": true}`, http.StatusOK)
+		s.Ask(t, operatorToken, `PATCH api/channels/news {"approval": true}`, http.StatusOK)
 		page.awaitText("policy", "needs approval")
 		// They lie so far ahead that they wait for this test however slow it is.
 		s.sign(t, "first", "Snow|Rain falls in Derby|Darby|Dubbo", 10*time.Minute, 10*time.Minute+time.Second)
@@ -128,7 +129,7 @@ func TestTheOperatorsConsole(t *testing.T) {
 		require.Contains(t, log, `"machine":"Rain in Perch."`)
 		var pins [][]float64
 		for line := range strings.Lines(log) {
-			if command := parse(t, line); command.Type == "pin" && command.Box != nil {
+			if command := fleettest.Parse(t, line); command.Type == "pin" && command.Box != nil {
 				pins = append(pins, command.Box)
 			}
 		}
@@ -138,8 +139,8 @@ func TestTheOperatorsConsole(t *testing.T) {
 		}
 		page.do(chromedp.Reload())
 		awaitRow(page, "second", "dropped", "A misreading.")
-		require.False(t, slices.ContainsFunc(aired(), func(o object) bool { return strings.Contains(o.Text, "Not for air") }))
+		require.False(t, slices.ContainsFunc(aired(), func(o fleettest.Object) bool { return strings.Contains(o.Text, "Not for air") }))
 	})
-	s.stop(t)
+	s.Stop(t)
 	page.awaitText("state", "Not connected")
 }

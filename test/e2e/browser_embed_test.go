@@ -12,13 +12,15 @@ import (
 	"testing"
 	"time"
 
+	"signwire/test/testkit"
+
 	"github.com/stretchr/testify/require"
 )
 
 // The proxy also puts a prefix before every path.
 func TestThePageSaysWhenOnlyHTTPGetsThrough(t *testing.T) {
 	t.Parallel()
-	server, err := url.Parse(openStudio(t).url)
+	server, err := url.Parse(openStudio(t).URL)
 	require.NoError(t, err)
 	proxy := httputil.NewSingleHostReverseProxy(server)
 	proxy.ModifyResponse = func(response *http.Response) error {
@@ -44,15 +46,15 @@ func TestAStationEmbedsThePlayer(t *testing.T) {
 	s := openStudioTo(t, "http://"+station.Listener.Addr().String(), leastDelay)
 	viewers := func(t *testing.T, channel string, count float64) {
 		t.Helper()
-		eventually(t, fmt.Sprint(count, " viewers of ", channel), func() bool {
-			return metric(t, s.service, `signwire_viewers{channel="`+channel+`"}`) == count
+		testkit.Eventually(t, fmt.Sprint(count, " viewers of ", channel), func() bool {
+			return s.Metric(t, `signwire_viewers{channel="`+channel+`"}`) == count
 		})
 	}
 	station.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		// The policy that docs/embedding.md asks for.
-		w.Header().Set("Content-Security-Policy", fmt.Sprintf("default-src 'self'; script-src %[1]s; style-src %[1]s; connect-src %[1]s; frame-src %[1]s", s.url))
+		w.Header().Set("Content-Security-Policy", fmt.Sprintf("default-src 'self'; script-src %[1]s; style-src %[1]s; connect-src %[1]s; frame-src %[1]s", s.URL))
 		_, _ = fmt.Fprintf(w, `<!doctype html><html lang="en"><title>A station</title><main><h1>A station</h1>
-			<script type="module" src="%spage/signwire-player.js"></script><signwire-player channel="news"></signwire-player></main>`, s.url)
+			<script type="module" src="%spage/signwire-player.js"></script><signwire-player channel="news"></signwire-player></main>`, s.URL)
 	})
 	station.Start()
 	t.Cleanup(station.Close)
@@ -70,13 +72,13 @@ func TestAStationEmbedsThePlayer(t *testing.T) {
 		evaluate[bool](page, element+`.remove(); true`)
 		viewers(t, "subscribers", 0)
 	})
-	framed := s.url + "embed?channel=subscribers#token=" + subscriberToken
+	framed := s.URL + "embed?channel=subscribers#token=" + subscriberToken
 	page.step("in a frame", func(t *testing.T, page tab) {
 		evaluate[bool](page, fmt.Sprintf(`document.body.append(Object.assign(document.createElement("iframe"), { src: %q })); true`, framed))
 		viewers(t, "subscribers", 1)
 	})
 	page.step("whose page holds the player alone", func(t *testing.T, page tab) {
-		page.visit(s.url + "embed?channel=news")
+		page.visit(s.URL + "embed?channel=news")
 		page.awaitText("captions", "Rain in Perth.")
 		page.click("#show-transcript")
 		page.awaitText("transcript", "Rain in Perth.")

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -21,6 +19,7 @@ import (
 	"signwire/services/pipeline"
 	"signwire/services/telemetry"
 	"signwire/test/bustest"
+	"signwire/test/fleettest"
 	"signwire/test/testkit"
 )
 
@@ -32,7 +31,7 @@ const (
 
 // studio is ingest and the captioner on a test card with a tone. The test stands in for the stages that run models.
 type studio struct {
-	*service
+	*fleettest.Service
 	news                   bus.Channel
 	sentences, resolutions *bus.Publisher
 	// The media time of the latest frame.
@@ -52,14 +51,13 @@ func openStudioTo(t *testing.T, origin string, settings ...string) *studio {
 	t.Helper()
 	card := testkit.FFmpeg(t, "card.mp4", strings.Fields(
 		"-f lavfi -i testsrc2=s=160x90:r=15:d=4 -f lavfi -i sine=d=4 -pix_fmt yuv420p -c:v libx264 -bf 0 -g 15 -c:a aac")...)
-	file := filepath.Join(t.TempDir(), "channels.yaml")
-	require.NoError(t, os.WriteFile(file, fmt.Appendf(nil,
+	file := testkit.WriteFile(t, t.TempDir(), "channels.yaml", fmt.Sprintf(
 		"origins: [%[5]s]\nchannels:\n  - {name: news, title: %[1]q, source: %[2]q, %[3]s}\n  - {name: subscribers, title: Subscribers, source: %[2]q, viewer_token: %[4]q}\n",
-		studioTitle, card, strings.Join(settings, ", "), subscriberToken, origin), 0o600))
+		studioTitle, card, strings.Join(settings, ", "), subscriberToken, origin))
 
 	nats := bustest.Start(t)
-	start(t, signwire(t, "serve", "ingest", "--nats", nats.URL, "--config", file))
-	s := &studio{service: start(t, signwire(t, "serve", "captioner", "--nats", nats.URL, "--config", file))}
+	start(t, "serve", "ingest", "--nats", nats.URL, "--config", file)
+	s := &studio{Service: start(t, "serve", "captioner", "--nats", nats.URL, "--config", file)}
 	connection, err := bus.Connect(nats.URL, 0, telemetry.NewMetrics(), slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, connection.Close()) })
@@ -72,9 +70,9 @@ func openStudioTo(t *testing.T, origin string, settings ...string) *studio {
 	var running sync.WaitGroup
 	t.Cleanup(running.Wait)
 	running.Go(func() { s.standIn(t.Context(), frames) })
-	s.await(t, "channels", "subscribers")
-	s.await(t, "channels", "news")
-	eventually(t, "a frame", func() bool { return s.now.Load() > 0 })
+	s.Await(t, "channels", "subscribers")
+	s.Await(t, "channels", "news")
+	testkit.Eventually(t, "a frame", func() bool { return s.now.Load() > 0 })
 	return s
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
 
-	"signwire/test/feedtest"
+	"signwire/test/browsertest"
 	"signwire/test/testkit"
 )
 
@@ -40,20 +40,7 @@ type tab struct {
 
 func openTab(t testing.TB, url string, more ...chromedp.ExecAllocatorOption) tab {
 	t.Helper()
-	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], []chromedp.ExecAllocatorOption{
-		chromedp.ExecPath("chromium"), chromedp.DisableGPU, chromedp.WSURLReadTimeout(feedtest.Patience),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-		// For a machine that has no interface but loopback.
-		chromedp.Flag("allow-loopback-in-peer-connection", true), chromedp.Flag("use-fake-ui-for-media-stream", true),
-	}, more)
-	ctx, stopBrowser := chromedp.NewExecAllocator(context.Background(), options...)
-	t.Cleanup(stopBrowser)
-	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(closeTab)
-	// A small window, because drawing video without a GPU takes CPU from the tracker.
-	require.NoError(t, chromedp.Do(ctx, chromedp.EmulateViewport(phone.width, phone.height)), "make test puts chromium on PATH")
+	ctx := browsertest.OpenChromium(t, more...)
 
 	var faults testkit.Output
 	messages := chromedp.Console(ctx)
@@ -88,7 +75,7 @@ func (page tab) step(name string, part func(*testing.T, tab)) {
 
 func (page tab) do(actions ...chromedp.Action[chromedp.Void]) {
 	page.t.Helper()
-	ctx, cancel := context.WithTimeout(page.ctx, feedtest.Patience)
+	ctx, cancel := context.WithTimeout(page.ctx, testkit.Patience)
 	defer cancel()
 	require.NoError(page.t, chromedp.Do(ctx, actions...))
 }
@@ -122,7 +109,7 @@ func (page tab) focused() string { return evaluate[string](page, `document.activ
 
 func (page tab) await(what, condition string) {
 	page.t.Helper()
-	eventually(page.t, what, func() bool { return evaluate[bool](page, condition) })
+	testkit.Eventually(page.t, what, func() bool { return evaluate[bool](page, condition) })
 }
 
 func (page tab) awaitText(id, text string) {
@@ -156,7 +143,7 @@ func (page tab) noteCaptions() {
 func (page tab) awaitCaption(what string, match func(text string) bool) {
 	page.t.Helper()
 	for _, texts := range []string{`drawn`, `[...document.querySelectorAll("#transcript p > span")].map((entry) => entry.textContent)`} {
-		eventually(page.t, what, func() bool { return slices.ContainsFunc(evaluate[[]string](page, texts), match) })
+		testkit.Eventually(page.t, what, func() bool { return slices.ContainsFunc(evaluate[[]string](page, texts), match) })
 	}
 }
 

@@ -11,15 +11,17 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/test/feedtest"
+	"signwire/test/fleettest"
+	"signwire/test/testkit"
 )
 
 // watchFootage plays footage in a loop, from an RTSP server through signwire to the player.
-func watchFootage(t *testing.T, video footage, missing ...string) (*service, tab) {
+func watchFootage(t *testing.T, video fleettest.Footage, missing ...string) (*fleettest.Service, tab) {
 	t.Helper()
 	rtsp := feedtest.Start(t)
-	rtsp.Publish(t, "news", video.looped()...)
-	run := start(t, without(t, signwire(t, "run", rtsp.URL("news"), "--no-scene"), missing...))
-	page := openTab(t, run.url)
+	rtsp.Publish(t, "news", video.Looped()...)
+	run := fleettest.Start(t, without(t, fleettest.Signwire(t, "run", rtsp.URL("news"), "--no-scene"), missing...))
+	page := openTab(t, run.URL)
 	page.noteCaptions()
 	page.awaitFrames()
 	return run, page
@@ -29,13 +31,13 @@ func TestASignedSentenceReachesTheBrowser(t *testing.T) {
 	video := testBulletin(t)
 	run, page := watchFootage(t, video)
 	require.Equal(t, []int{640, 360}, evaluate[[]int](page, `(v => [v.videoWidth, v.videoHeight])(document.querySelector("video"))`))
-	for _, sentence := range video.sentences {
-		page.awaitCaption(sentence, func(text string) bool { return holds(text, sentence) && strings.HasSuffix(text, ".") })
+	for _, sentence := range video.Sentences {
+		page.awaitCaption(sentence, func(text string) bool { return fleettest.Holds(text, sentence) && strings.HasSuffix(text, ".") })
 	}
 	page.awaitText("player", "Automatic captions")
 	require.NotContains(t, evaluate[string](page, `document.body.innerText`), "Test signal")
 	page.await("no word of degraded captions", `document.getElementById("degraded").textContent === ""`)
-	run.stop(t)
+	run.Stop(t)
 }
 
 // This proves the chain on a real person, and measures no accuracy: any one of the words will do.
@@ -43,9 +45,9 @@ func TestRealSpellingReachesTheBrowser(t *testing.T) {
 	video := realSpelling(t, "DESK", "SPEAK", "KATE", "TAIPEI")
 	run, page := watchFootage(t, video)
 	page.awaitCaption("a spelled word", func(text string) bool {
-		return slices.ContainsFunc(video.sentences, func(word string) bool { return holds(text, word) })
+		return slices.ContainsFunc(video.Sentences, func(word string) bool { return fleettest.Holds(text, word) })
 	})
-	run.stop(t)
+	run.Stop(t)
 }
 
 func TestWithoutItsLanguageModelAChannelShowsFragmentsAndSaysSo(t *testing.T) {
@@ -53,17 +55,17 @@ func TestWithoutItsLanguageModelAChannelShowsFragmentsAndSaysSo(t *testing.T) {
 	run, page := watchFootage(t, video, languageModel)
 	page.awaitText("degraded", "Signs are shown one by one")
 	page.awaitCaption("a sentence's words as fragments", func(text string) bool {
-		return strings.HasSuffix(text, "…") && slices.ContainsFunc(video.sentences, func(sentence string) bool { return holds(text, sentence) })
+		return strings.HasSuffix(text, "…") && slices.ContainsFunc(video.Sentences, func(sentence string) bool { return fleettest.Holds(text, sentence) })
 	})
-	status, _ := run.await(t, "readyz", `"sentences"`)
+	status, _ := run.Await(t, "readyz", `"sentences"`)
 	require.Equal(t, http.StatusOK, status)
-	run.stop(t)
+	run.Stop(t)
 }
 
 func TestPlayerOutlivesItsFeedAndItsServer(t *testing.T) {
 	rtsp := feedtest.Start(t)
-	run := start(t, signwire(t, "run", rtsp.URL("news"), "--no-scene"))
-	page := openTab(t, run.url)
+	run := start(t, "run", rtsp.URL("news"), "--no-scene")
+	page := openTab(t, run.URL)
 	page.awaitText("outage", "The feed is down")
 
 	// B-frames, as broadcast encoders send. Chromium decodes almost none of such a feed unless it is transcoded.
@@ -75,23 +77,23 @@ func TestPlayerOutlivesItsFeedAndItsServer(t *testing.T) {
 	rtsp.Publish(t, "news", broadcast...)
 	page.awaitFrames()
 
-	run.stop(t)
+	run.Stop(t)
 	page.await("word of the outage", `document.getElementById("outage").textContent !== ""`)
-	run = start(t, signwire(t, "run", rtsp.URL("news"), "--no-scene", "--listen", strings.Trim(strings.TrimPrefix(run.url, "http:"), "/")))
+	run = start(t, "run", rtsp.URL("news"), "--no-scene", "--listen", strings.Trim(strings.TrimPrefix(run.URL, "http:"), "/"))
 	page.awaitFrames()
-	run.stop(t)
+	run.Stop(t)
 }
 
 func TestPlayerOnTheTestSignal(t *testing.T) {
-	run := start(t, signwire(t, "run", "--no-scene"))
-	page := openTab(t, run.url)
+	run := start(t, "run", "--no-scene")
+	page := openTab(t, run.URL)
 	page.awaitText("test-signal", "Test signal")
 	page.awaitFrames()
 	require.Equal(t, []int{1280, 720}, evaluate[[]int](page, `(v => [v.videoWidth, v.videoHeight])(document.querySelector("video"))`))
 	require.False(t, evaluate[bool](page, trackingDrawn))
 	page.click("#show-tracking")
 	page.await("the tracking", trackingDrawn)
-	run.stop(t)
+	run.Stop(t)
 }
 
 // TestPicturesForTheManual gives docs/player.png and docs/console.png.
@@ -103,9 +105,9 @@ func TestPicturesForTheManual(t *testing.T) {
 	feed := filepath.Join(t.TempDir(), "bulletin.mp4")
 	_, err := twoStories().Render(t.Context(), feed)
 	require.NoError(t, err)
-	file := saved(t, t.TempDir(), "channels.yaml", fmt.Sprintf("channels: [{name: test, title: Test bulletin, source: %q, delay: 12s}]", feed))
-	run := start(t, signwire(t, "run", "--config", file))
-	page := openTab(t, run.url)
+	file := testkit.WriteFile(t, t.TempDir(), "channels.yaml", fmt.Sprintf("channels: [{name: test, title: Test bulletin, source: %q, delay: 12s}]", feed))
+	run := start(t, "run", "--config", file)
+	page := openTab(t, run.URL)
 	take := func(name, when string) {
 		page.await("the moment for "+name, when)
 		page.resize(desktop)
@@ -114,7 +116,7 @@ func TestPicturesForTheManual(t *testing.T) {
 		page.resize(phone)
 	}
 	take("player", `/ .+ .+\.$/s.test(captions.innerText)`)
-	page.visit(run.url + "console#token=" + operatorToken)
+	page.visit(run.URL + "console#token=" + operatorToken)
 	take("console", `readings.children.length > 2 && letters.innerText.length > 1 && !!document.querySelector("[data-fate=reading]")`)
-	run.stop(t)
+	run.Stop(t)
 }

@@ -11,17 +11,18 @@ import (
 
 	"signwire/services/bulletin"
 	"signwire/test/feedtest"
+	"signwire/test/fleettest"
 	"signwire/test/testkit"
 )
 
 func TestANameSpelledToTheWebcamIsCaptioned(t *testing.T) {
 	// Played slowly, because the browser's encoder shares the CPU with the tracker, which must not skip a frame.
-	camera := testkit.FFmpeg(t, "camera.y4m", "-r", "10", "-i", drawn(t, bulletin.Plain("SAM")).path)
-	run := start(t, without(t, signwire(t, "run", feedtest.Start(t).URL("news"), "--no-scene"), languageModel))
-	page := openTab(t, run.url+"try#token="+operatorToken,
+	camera := testkit.FFmpeg(t, "camera.y4m", "-r", "10", "-i", drawn(t, bulletin.Plain("SAM")).Path)
+	run := fleettest.Start(t, without(t, fleettest.Signwire(t, "run", feedtest.Start(t).URL("news"), "--no-scene"), languageModel))
+	page := openTab(t, run.URL+"try#token="+operatorToken,
 		chromedp.Flag("use-fake-device-for-media-stream", true), chromedp.Flag("use-file-for-fake-video-capture", camera))
 	page.await("the camera's button", `document.activeElement.id === "camera"`)
-	require.Equal(t, run.url+"try", evaluate[string](page, `location.href`))
+	require.Equal(t, run.URL+"try", evaluate[string](page, `location.href`))
 	page.audit("try")
 
 	page.press(kb.Enter)
@@ -29,21 +30,21 @@ func TestANameSpelledToTheWebcamIsCaptioned(t *testing.T) {
 	require.Equal(t, 640, evaluate[int](page, `document.querySelector("video").videoWidth`))
 	page.noteCaptions()
 	page.awaitText("advice", "You are in view")
-	page.awaitCaption("the name", func(text string) bool { return holds(text, "SAM") })
-	_, listed := run.get(t, "channels")
+	page.awaitCaption("the name", func(text string) bool { return fleettest.Holds(text, "SAM") })
+	_, listed := run.Get(t, "channels")
 	require.NotContains(t, listed, "try-")
 	page.audit("trying")
 
 	aired := func() bool {
-		return strings.Contains(run.ask(t, operatorToken, "GET api/channels", http.StatusOK), "try-")
+		return strings.Contains(run.Ask(t, operatorToken, "GET api/channels", http.StatusOK), "try-")
 	}
 	require.True(t, aired())
 	page.press(kb.Enter)
 	page.awaitText("advice", "The camera is off")
-	eventually(t, "the channel's end", func() bool { return !aired() })
+	testkit.Eventually(t, "the channel's end", func() bool { return !aired() })
 
 	evaluate[bool](page, `navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException("", "NotAllowedError")); true`)
 	page.press(kb.Enter)
 	page.awaitText("fault", "may not use the camera")
-	run.stop(t)
+	run.Stop(t)
 }

@@ -16,7 +16,7 @@ const captionLook = `(({ color, backgroundColor }) => [color, backgroundColor, O
 func TestTheViewersPage(t *testing.T) {
 	t.Parallel()
 	s := openStudio(t, leastDelay)
-	page := openTab(t, s.url)
+	page := openTab(t, s.URL)
 	page.awaitFrames()
 
 	page.step("shows each cue on its frames", showsEachCueOnItsFrames)
@@ -92,7 +92,7 @@ func TestTheViewersPage(t *testing.T) {
 		require.GreaterOrEqual(t, evaluate[float64](page, leastContrast), 7.0)
 	})
 	page.step("asks for a protected channel's token", func(t *testing.T, page tab) {
-		page.visit(s.url + "?channel=subscribers")
+		page.visit(s.URL + "?channel=subscribers")
 		page.awaitText("token-form", "This channel needs a token")
 		page.do(chromedp.Focus(chromedp.CSS("#token")))
 		page.press("wrong" + kb.Enter)
@@ -104,7 +104,7 @@ func TestTheViewersPage(t *testing.T) {
 		require.Contains(t, page.saved("#save"), "WEBVTT")
 	})
 	page.step("waits for a channel that is not there", func(_ *testing.T, page tab) {
-		page.visit(s.url + "?channel=" + url.QueryEscape(`"><img src=x>`))
+		page.visit(s.URL + "?channel=" + url.QueryEscape(`"><img src=x>`))
 		page.awaitText("outage", "not on air")
 	})
 }

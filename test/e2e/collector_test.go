@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 	otlp "go.opentelemetry.io/proto/otlp/trace/v1"
 
+	"signwire/test/fleettest"
 	"signwire/test/otlptest"
 )
 
@@ -26,7 +27,7 @@ func startCollector(t *testing.T) *collector {
 
 // requireTraces checks that each cue has a trace of its own, which runs through its stages in order and leaves no time out.
 // Call it while the captioner runs: one that is stopping gives a slow collector only a moment.
-func (c *collector) requireTraces(t *testing.T, cues []object) {
+func (c *collector) requireTraces(t *testing.T, cues []fleettest.Object) {
 	t.Helper()
 	require.NotEmpty(t, cues)
 	for _, cue := range cues {
@@ -60,7 +61,7 @@ func requireTiled(t *testing.T, whole *otlp.Span, parts otlptest.Trace) {
 }
 
 // requireWholeTrace checks that a composed sentence with a spelled word passed every queue and model, and links to the spelling.
-func (c *collector) requireWholeTrace(t *testing.T, cue object) {
+func (c *collector) requireWholeTrace(t *testing.T, cue fleettest.Object) {
 	t.Helper()
 	trace := c.Await(t, cue.TraceID, "cue")
 	for _, stage := range []string{"decoder", "tracker", "fsdetect", "translator", "composer", "captioner"} {
@@ -72,12 +73,12 @@ func (c *collector) requireWholeTrace(t *testing.T, cue object) {
 	}
 	links := trace.Span("cue").GetLinks()
 	require.NotEmpty(t, links)
-	require.True(t, holds(cue.Text, otlptest.Attributes(links[0].GetAttributes())["signwire.spelling.word"].(string)))
+	require.True(t, fleettest.Holds(cue.Text, otlptest.Attributes(links[0].GetAttributes())["signwire.spelling.word"].(string)))
 	require.NotNil(t, c.Await(t, hex.EncodeToString(links[0].GetTraceId()), "spelling").Span("fsdetect work"))
 }
 
 // requireSceneLink checks that a cue links to the trace in which a word was read on screen.
-func (c *collector) requireSceneLink(t *testing.T, cue object, word string) {
+func (c *collector) requireSceneLink(t *testing.T, cue fleettest.Object, word string) {
 	t.Helper()
 	links := c.Await(t, cue.TraceID, "cue").Span("cue").GetLinks()
 	scene := links[len(links)-1]

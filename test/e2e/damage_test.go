@@ -18,6 +18,7 @@ import (
 	pb "signwire/proto/signwire/v1"
 	"signwire/test/bustest"
 	"signwire/test/fleettest"
+	"signwire/test/testkit"
 )
 
 var (
@@ -28,9 +29,9 @@ var (
 // Each real message is followed by a damaged copy, and by a message of another kind that is damaged from nothing.
 func TestDamagedMessagesStopNoStage(t *testing.T) {
 	server, feed := bustest.Start(t), fleettest.StartFeed(t, time.Second)
-	running := start(t, without(t, signwire(t, "run", feed.URL, "--nats", server.URL, "--drain", "0s"), visionModel))
-	events := running.events(t, "main")
-	events.await(t, "the signer", ofType("signer"))
+	running := fleettest.Start(t, without(t, fleettest.Signwire(t, "run", feed.URL, "--nats", server.URL, "--drain", "0s"), visionModel))
+	events := running.Events(t, "main")
+	events.Await(t, "the signer", fleettest.OfType("signer"))
 
 	kinds := []string{"video", "audio", "pose", "backdrop", "spelling", "scene", "resolution", "status", "sentence", "cue", "control", "log", "airing"}
 	types := map[string]proto.Message{
@@ -77,19 +78,19 @@ func TestDamagedMessagesStopNoStage(t *testing.T) {
 		send(kind, genuine.Interface())
 	})
 	require.NoError(t, err)
-	alive := func() { require.NotRegexp(t, "panic|fatal error", running.output.String()) }
-	eventually(t, "the damaged messages to be sent", func() bool {
+	alive := func() { require.NotRegexp(t, "panic|fatal error", running.Output()) }
+	testkit.Eventually(t, "the damaged messages to be sent", func() bool {
 		alive()
 		return sent.Load() >= *damageCount
 	})
 	require.NoError(t, copying.Unsubscribe())
 	require.NoError(t, client.Flush())
 
-	events.fromNow().await(t, "a right caption afterwards", func(o object) bool {
+	events.FromNow().Await(t, "a right caption afterwards", func(o fleettest.Object) bool {
 		alive()
 		return o.Type == "cue" && o.Final && feed.Sentence(o.Text) >= 0
 	})
-	running.stop(t)
+	running.Stop(t)
 }
 
 func headerField(message protoreflect.Message) protoreflect.FieldDescriptor {

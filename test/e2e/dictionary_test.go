@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/services/bulletin"
+	"signwire/test/fleettest"
 )
 
 func TestARunningChannelLearnsAndForgetsASign(t *testing.T) {
@@ -15,22 +16,24 @@ func TestARunningChannelLearnsAndForgetsASign(t *testing.T) {
 	clip, video := drawn(t, bulletin.Plain("school")), drawn(t, bulletin.Plain("PERTH school"))
 	folder := filepath.Join(t.TempDir(), "signs")
 	dictionary := func(arguments ...string) {
-		output, err := signwire(t, append([]string{"dictionary", "--dictionary", folder}, arguments...)...).CombinedOutput()
+		output, err := fleettest.Signwire(t, append([]string{"dictionary", "--dictionary", folder}, arguments...)...).CombinedOutput()
 		require.NoError(t, err, "%s", output)
 	}
-	untaught := func(o object) bool { return finalCue(o) && holds(o.Text, "Perth") && holds(o.Text, "school") }
+	untaught := func(o fleettest.Object) bool {
+		return o.FinalCue() && fleettest.Holds(o.Text, "Perth") && fleettest.Holds(o.Text, "school")
+	}
 
-	run := start(t, signwire(t, "run", video.path, "--dictionary", folder, "--no-bsl", "--no-scene"))
-	events := run.events(t, "main")
-	events.await(t, "a caption with the default word", untaught)
-	require.Empty(t, only(events(), func(o object) bool { return o.Gloss == taught }))
+	run := start(t, "run", video.Path, "--dictionary", folder, "--no-bsl", "--no-scene")
+	events := run.Events(t, "main")
+	events.Await(t, "a caption with the default word", untaught)
+	require.Empty(t, events.Only(func(o fleettest.Object) bool { return o.Gloss == taught }))
 
-	dictionary("add", taught, clip.path)
-	events.await(t, "a caption with the new sign", func(o object) bool { return finalCue(o) && holds(o.Text, taught) })
+	dictionary("add", taught, clip.Path)
+	events.Await(t, "a caption with the new sign", func(o fleettest.Object) bool { return o.FinalCue() && fleettest.Holds(o.Text, taught) })
 
-	since := events.fromNow()
+	since := events.FromNow()
 	dictionary("remove", taught)
-	since.await(t, "the sign under another name", func(o object) bool { return o.Type == "sign" && o.Gloss != taught })
-	since.await(t, "the default word again", untaught)
-	run.stop(t)
+	since.Await(t, "the sign under another name", func(o fleettest.Object) bool { return o.Type == "sign" && o.Gloss != taught })
+	since.Await(t, "the default word again", untaught)
+	run.Stop(t)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/services/bulletin"
+	"signwire/test/fleettest"
 	"signwire/test/testkit"
 )
 
@@ -21,7 +22,7 @@ func editedPack(t *testing.T, folder, model, file, old, changed string) {
 	data, err := os.ReadFile(filepath.Join(dir, file))
 	require.NoError(t, err)
 	require.Contains(t, string(data), old)
-	saved(t, dir, file, strings.Replace(string(data), old, changed, 1))
+	testkit.WriteFile(t, dir, file, strings.Replace(string(data), old, changed, 1))
 }
 
 func TestARunningChannelSwitchesToAPackAndBack(t *testing.T) {
@@ -31,10 +32,10 @@ func TestARunningChannelSwitchesToAPackAndBack(t *testing.T) {
 	editedPack(t, folder+"/damaged", "signs", "dictionary.json", "school", "schoal")
 	editedPack(t, folder+"/foreign", "translation", "manifest.json", `"base": "`, `"base": "another`)
 	editedPack(t, folder+"/later", "fingerspelling", "manifest.json", `"format": 1`, `"format": 2`)
-	run := start(t, signwire(t, "run", drawn(t, bulletin.Plain("PERTH")).path, "--no-scene", "--packs", folder))
+	run := start(t, "run", drawn(t, bulletin.Plain("PERTH")).Path, "--no-scene", "--packs", folder)
 	models := func(arguments ...string) (string, error) {
-		command := signwire(t, append([]string{"--log-level=warn", "models"}, arguments...)...)
-		command.Env = append(command.Env, "SIGNWIRE_URL="+run.url, "SIGNWIRE_PACKS="+folder)
+		command := fleettest.Signwire(t, append([]string{"--log-level=warn", "models"}, arguments...)...)
+		command.Env = append(command.Env, "SIGNWIRE_URL="+run.URL, "SIGNWIRE_PACKS="+folder)
 		output, err := command.CombinedOutput()
 		return string(output), err
 	}
@@ -43,9 +44,9 @@ func TestARunningChannelSwitchesToAPackAndBack(t *testing.T) {
 		require.NoError(t, err, output)
 		return output
 	}
-	events := run.events(t, "main")
+	events := run.Events(t, "main")
 	reads := func(letters string) {
-		events.fromNow().await(t, letters, func(o object) bool { return o.Letters == letters })
+		events.FromNow().Await(t, letters, func(o fleettest.Object) bool { return o.Letters == letters })
 	}
 
 	require.Contains(t, succeeds("use", "digits"), "main now uses digits. To go back: signwire models use default")
@@ -59,28 +60,28 @@ func TestARunningChannelSwitchesToAPackAndBack(t *testing.T) {
 			require.Contains(t, output, cause)
 		}
 	}
-	run.ask(t, operatorToken, `PATCH api/channels/main {"pack": "../digits"}`, http.StatusBadRequest)
+	run.Ask(t, operatorToken, `PATCH api/channels/main {"pack": "../digits"}`, http.StatusBadRequest)
 	reads("7ERTH")
 	require.Regexp(t, `(?s)default +- +fingerspelling, signs, translation\n.*digits +main +fingerspelling\n`, succeeds("list"))
 	require.Equal(t, "digits is fit to use: fingerspelling\n", succeeds("verify", "digits"))
 
 	succeeds("use", "default")
 	reads("PERTH")
-	require.NotContains(t, run.ask(t, operatorToken, "GET readyz", http.StatusOK), "refused")
-	run.stop(t)
+	require.NotContains(t, run.Ask(t, operatorToken, "GET readyz", http.StatusOK), "refused")
+	run.Stop(t)
 }
 
 func TestAChannelWhosePackIsGoneAtTheStartIsDownUntilItIsBack(t *testing.T) {
 	dir := t.TempDir()
-	file := saved(t, dir, "signwire.yaml", "packs: .\nstore: store\nchannels: [{name: news, source: missing.mp4, pack: gone}]\n")
-	run := start(t, without(t, signwire(t, "run", "--config", file, "--no-scene"), languageModel))
+	file := testkit.WriteFile(t, dir, "signwire.yaml", "packs: .\nstore: store\nchannels: [{name: news, source: missing.mp4, pack: gone}]\n")
+	run := fleettest.Start(t, without(t, fleettest.Signwire(t, "run", "--config", file, "--no-scene"), languageModel))
 	for _, stage := range []string{"fsdetect", "translator"} {
-		run.await(t, "readyz", `"`+stage+`":{"state":"down","detail":"pack gone is refused: there is no pack called gone`)
+		run.Await(t, "readyz", `"`+stage+`":{"state":"down","detail":"pack gone is refused: there is no pack called gone`)
 	}
 	editedPack(t, dir+"/copying", "fingerspelling", "manifest.json", "OPQ", "O7Q")
 	require.NoError(t, os.Rename(dir+"/copying", dir+"/gone"))
-	eventually(t, "both stages to take the pack", func() bool {
-		return !strings.Contains(run.ask(t, operatorToken, "GET readyz", http.StatusOK), "refused")
+	testkit.Eventually(t, "both stages to take the pack", func() bool {
+		return !strings.Contains(run.Ask(t, operatorToken, "GET readyz", http.StatusOK), "refused")
 	})
-	run.stop(t)
+	run.Stop(t)
 }

@@ -12,6 +12,7 @@ import (
 
 	"signwire/internal/video"
 	"signwire/test/feedtest"
+	"signwire/test/fleettest"
 )
 
 // A realSentence is a dev clip of Auslan, in the data folder's sentences/asphyxia.
@@ -64,11 +65,11 @@ func filmSentences(tb testing.TB, sentences []realSentence) news {
 // The clips have their English burnt in, and watchFootage switches scene words off.
 func TestRealSentencesReachTheBrowserInEnglish(t *testing.T) {
 	sentences := slices.DeleteFunc(realSentences(), func(sentence realSentence) bool { return sentence.caption == "" })
-	run, page := watchFootage(t, footage{path: filmSentences(t, sentences).path})
+	run, page := watchFootage(t, fleettest.Footage{Path: filmSentences(t, sentences).path})
 	for _, sentence := range sentences {
 		page.awaitCaption(sentence.caption, func(text string) bool { return strings.Contains(text, sentence.caption) })
 	}
-	run.stop(t)
+	run.Stop(t)
 }
 
 // measureRealSentences gives the time from the end of a real sentence to its final cue on screen.
@@ -76,9 +77,10 @@ func measureRealSentences(b *testing.B) {
 	sentences := realSentences()
 	feed := filmSentences(b, sentences)
 	rtsp := feedtest.Start(b)
-	run := start(b, signwire(b, "run", rtsp.URL("news"), "--no-scene"))
+	run := start(b, "run", rtsp.URL("news"), "--no-scene")
 	began := feed.air(b, rtsp)
-	viewer, captions := run.watch(b, "main")
+	viewer := run.Watch(b, "main")
+	captions := viewer.Captions
 	from := began.Add(warmUp)
 	<-time.After(time.Until(from))
 	for b.Loop() {
@@ -86,7 +88,7 @@ func measureRealSentences(b *testing.B) {
 	}
 	b.ReportMetric(0, "ns/op")
 
-	seen := screen{frames: viewer.Frames(), cues: only(captions(), ofType("cue"))}
+	seen := screen{frames: viewer.Frames(), cues: captions}
 	var delays []time.Duration
 	var aired, composed float64
 	for until := time.Now().Add(-tooLate); began.Before(until); began = began.Add(feed.length) {
@@ -107,5 +109,5 @@ func measureRealSentences(b *testing.B) {
 	b.ReportMetric(aired, "aired")
 	b.ReportMetric(composed, "composed")
 	reportDelays(b, "sentence", delays)
-	run.stop(b)
+	run.Stop(b)
 }

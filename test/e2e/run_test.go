@@ -3,7 +3,6 @@ package e2e
 import (
 	"math"
 	"net/http"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,60 +14,65 @@ import (
 
 	"signwire/services/bulletin"
 	"signwire/test/feedtest"
+	"signwire/test/fleettest"
+	"signwire/test/testkit"
 	"signwire/test/wheptest"
 )
 
 func TestRunCaptionsTheTestBulletin(t *testing.T) {
 	traces := startCollector(t)
-	command := signwire(t, "run")
+	command := fleettest.Signwire(t, "run")
 	command.Env = append(command.Env, traces.env...)
-	run := start(t, command)
-	events := run.events(t, "main")
-	viewer, captions := run.watch(t, "main")
-	demo := footage{sentences: sentencesOf(bulletin.Demo())}
+	run := fleettest.Start(t, command)
+	events := run.Events(t, "main")
+	viewer := run.Watch(t, "main")
+	captions := viewer.Captions
+	demo := fleettest.Footage{Sentences: fleettest.SentencesOf(bulletin.Demo())}
 
 	// The viewer was there for the frame on which this cue starts, and a busy machine did not shed its partials.
-	cue := captions.await(t, "a sentence of the bulletin, after a partial", func(o object) bool {
-		return demo.captioned(o) && o.RTPStart == uint32(math.Round(o.Start*90000)) &&
+	cue := captions.Await(t, "a sentence of the bulletin, after a partial", func(o fleettest.Object) bool {
+		return demo.Captioned(o) && o.RTPStart == uint32(math.Round(o.Start*90000)) &&
 			slices.ContainsFunc(viewer.Frames(), func(f wheptest.Frame) bool { return f.Timestamp == o.RTPStart }) &&
-			slices.ContainsFunc(captions(), func(partial object) bool { return partial.ID == o.ID && !partial.Final })
+			slices.ContainsFunc(captions(), func(partial fleettest.Object) bool { return partial.ID == o.ID && !partial.Final })
 	})
 	require.Greater(t, cue.RTPClear, cue.RTPStart)
 	require.GreaterOrEqual(t, cue.Confidence, 0.5)
 	require.GreaterOrEqual(t, cue.Lines[0][0].Confidence, 0.5)
-	captions.awaitStatus(t, "word that this is a test signal", func(o object) bool { return o.TestSignal })
-	same := events.await(t, "the same cue", func(o object) bool { return o.ID == cue.ID && o.Final })
-	same.arrived = cue.arrived
+	captions.AwaitStatus(t, "word that this is a test signal", func(o fleettest.Object) bool { return o.TestSignal })
+	same := events.Await(t, "the same cue", func(o fleettest.Object) bool { return o.ID == cue.ID && o.Final })
+	same.Arrived = cue.Arrived
 	require.Equal(t, cue, same)
 
-	events.await(t, "a sign of the cue", func(o object) bool { return o.Type == "sign" && o.Confidence >= 0.5 && holds(cue.Text, o.Gloss) })
-	spelling := events.await(t, "a spelling", func(o object) bool { return o.Type == "spelling" && o.Confidence >= 0.5 })
+	events.Await(t, "a sign of the cue", func(o fleettest.Object) bool {
+		return o.Type == "sign" && o.Confidence >= 0.5 && fleettest.Holds(cue.Text, o.Gloss)
+	})
+	spelling := events.Await(t, "a spelling", func(o fleettest.Object) bool { return o.Type == "spelling" && o.Confidence >= 0.5 })
 	require.Regexp(t, "^[A-Z]+$", spelling.Letters)
-	signer := events.await(t, "the signer", ofType("signer"))
+	signer := events.Await(t, "the signer", fleettest.OfType("signer"))
 	require.Equal(t, "main", signer.Channel)
 	require.Greater(t, signer.Box[0], 0.4, "the figure stands on the right")
 
 	requireRecord(t, run, cue)
-	_, page := run.get(t, "")
+	_, page := run.Get(t, "")
 	require.Contains(t, page, `<p id="test-signal"><strong>Test signal`)
 	for path, want := range map[string]int{
 		"healthz": http.StatusOK, "readyz": http.StatusOK, "?channel=other": http.StatusNotFound,
 		"channels/other/events": http.StatusNotFound, "channels/main/captions.vtt?from=noon": http.StatusBadRequest,
 	} {
-		status, _ := run.get(t, path)
+		status, _ := run.Get(t, path)
 		require.Equal(t, want, status, path)
 	}
-	_, metrics := run.get(t, "metrics")
+	_, metrics := run.Get(t, "metrics")
 	require.Contains(t, metrics, `signwire_viewers{channel="main"} 1`)
 	require.Contains(t, metrics, `signwire_messages_total{channel="main",kind="backdrop"}`)
 
-	traces.requireTraces(t, only(events(), ofType("cue")))
+	traces.requireTraces(t, events.Only(fleettest.OfType("cue")))
 	traces.requireWholeTrace(t, cue)
-	run.stop(t)
+	run.Stop(t)
 }
 
 // requireRecord reads captions.vtt with an independent parser, for periods with and without a cue that has just aired.
-func requireRecord(t *testing.T, run *service, cue object) {
+func requireRecord(t *testing.T, run *fleettest.Service, cue fleettest.Object) {
 	t.Helper()
 	after := func(d time.Duration) string { return time.Now().Add(d).UTC().Format(time.RFC3339) }
 	for query, want := range map[string]bool{
@@ -77,7 +81,7 @@ func requireRecord(t *testing.T, run *service, cue object) {
 		"?from=" + after(10*time.Minute):                                   false,
 		"?to=" + after(-10*time.Minute):                                    false,
 	} {
-		status, body := run.get(t, "channels/main/captions.vtt"+query)
+		status, body := run.Get(t, "channels/main/captions.vtt"+query)
 		require.Equal(t, http.StatusOK, status)
 		file, err := astisub.ReadFromWebVTT(strings.NewReader(body))
 		require.NoError(t, err)
@@ -91,36 +95,36 @@ func TestLiveCaptionsAreThoseOfTheFile(t *testing.T) {
 	video := testBulletin(t)
 	// The glossary's spelling of a word shows that both commands use it.
 	const term = "pERTH"
-	glossary := filepath.Join(t.TempDir(), "glossary.txt")
-	require.NoError(t, os.WriteFile(glossary, []byte(term+"\n"), 0o600))
+	glossary := testkit.WriteFile(t, t.TempDir(), "glossary.txt", term+"\n")
 	// A live channel reads the scene only as its CPU allows, which a file never waits for.
-	arguments := []string{video.path, "--glossary", glossary, "--region", "0.4,0,1,1", "--no-scene"}
+	arguments := []string{video.Path, "--glossary", glossary, "--region", "0.4,0,1,1", "--no-scene"}
 
-	output, err := signwire(t, append([]string{"caption", "--format", "jsonl"}, arguments...)...).Output()
+	output, err := fleettest.Signwire(t, append([]string{"caption", "--format", "jsonl"}, arguments...)...).Output()
 	require.NoError(t, err)
-	var fromFile []object
+	var fromFile []fleettest.Object
 	for line := range strings.Lines(string(output)) {
-		fromFile = append(fromFile, parse(t, line))
+		if o := fleettest.Parse(t, line); o.FinalCue() {
+			require.True(t, video.Captioned(o), line)
+			fromFile = append(fromFile, o)
+		}
 	}
-	fromFile = only(fromFile, finalCue)
-	require.Len(t, fromFile, len(video.sentences), "%s", output)
-	require.Equal(t, fromFile, only(fromFile, video.captioned))
+	require.Len(t, fromFile, len(video.Sentences), "%s", output)
 	require.Contains(t, fromFile[1].Text, term)
 
 	// The first pass is the file's own frames at the file's own times, unless a busy machine sheds some.
 	// Then a later pass must agree, to within the frames that it shed.
-	file := saved(t, filepath.Dir(glossary), "signwire.yaml",
-		"channels:\n- {name: main, source: '"+video.path+"', glossary: glossary.txt, region: [0.4, 0, 1, 1], scene: false}")
-	run := start(t, signwire(t, "run", "--config", file))
-	events := run.events(t, "main")
-	eventually(t, "the file's captions", func() bool {
-		live := only(events(), finalCue)
+	file := testkit.WriteFile(t, filepath.Dir(glossary), "signwire.yaml",
+		"channels:\n- {name: main, source: '"+video.Path+"', glossary: glossary.txt, region: [0.4, 0, 1, 1], scene: false}")
+	run := start(t, "run", "--config", file)
+	events := run.Events(t, "main")
+	testkit.Eventually(t, "the file's captions", func() bool {
+		live := events.Only(fleettest.Object.FinalCue)
 		for first := range max(0, len(live)-len(fromFile)+1) {
 			offset := live[first].End - fromFile[0].End
 			if first == 0 {
 				offset = 0
 			}
-			if slices.EqualFunc(live[first:first+len(fromFile)], fromFile, func(a, b object) bool {
+			if slices.EqualFunc(live[first:first+len(fromFile)], fromFile, func(a, b fleettest.Object) bool {
 				return a.Text == b.Text && math.Abs(a.Start-offset-b.Start) < 0.25 && math.Abs(a.End-offset-b.End) < 0.25
 			}) {
 				return true
@@ -128,33 +132,30 @@ func TestLiveCaptionsAreThoseOfTheFile(t *testing.T) {
 		}
 		return false
 	})
-	run.stop(t)
+	run.Stop(t)
 }
 
 func TestRegionWithNobodyInItGivesNoSigner(t *testing.T) {
-	run := start(t, signwire(t, "run", testBulletin(t).path, "--region", "0,0,0.3,1", "--no-scene"))
-	events := run.events(t, "main")
-	eventually(t, "five seconds of poses", func() bool {
-		return metric(t, run, `signwire_messages_total{channel="main",kind="pose"}`) > 75
+	run := start(t, "run", testBulletin(t).Path, "--region", "0,0,0.3,1", "--no-scene")
+	events := run.Events(t, "main")
+	testkit.Eventually(t, "five seconds of poses", func() bool {
+		return run.Metric(t, `signwire_messages_total{channel="main",kind="pose"}`) > 75
 	})
 	require.Empty(t, events())
-	run.stop(t)
+	run.Stop(t)
 }
 
 func TestDeadFeedLeavesTheProcessReady(t *testing.T) {
-	run := start(t, signwire(t, "run", feedtest.Start(t).URL("news"), "--no-scene"))
-	status, _ := run.await(t, "readyz", "the server has no feed at that path")
+	run := start(t, "run", feedtest.Start(t).URL("news"), "--no-scene")
+	status, _ := run.Await(t, "readyz", "the server has no feed at that path")
 	require.Equal(t, http.StatusOK, status)
 
-	response, err := http.Post(run.url+"channels/main/whep", "application/sdp", strings.NewReader(wheptest.New(t, "udp").Offer))
-	require.NoError(t, err)
-	require.NoError(t, response.Body.Close())
-	require.Equal(t, http.StatusConflict, response.StatusCode)
-	run.stop(t)
+	require.Equal(t, http.StatusConflict, wheptest.New(t, "udp").Post(t, run.URL+"channels/main/whep"))
+	run.Stop(t)
 }
 
 func TestMistakesGetOneLineThatNamesTheCause(t *testing.T) {
-	video := testBulletin(t).path
+	video := testBulletin(t).Path
 	for want, arguments := range map[string][]string{
 		"missing.mp4: no such file":    {"run", "missing.mp4"},
 		"must start with rtsp://":      {"run", "http://user:hunter2@127.0.0.1/"},
@@ -173,7 +174,7 @@ func TestMistakesGetOneLineThatNamesTheCause(t *testing.T) {
 		"ingest needs --source":        {"serve", "ingest"},
 		"must be one of":               {"serve", "composer"},
 	} {
-		output, err := signwire(t, append(arguments, "--log-level", "error")...).CombinedOutput()
+		output, err := fleettest.Signwire(t, append(arguments, "--log-level", "error")...).CombinedOutput()
 		require.Error(t, err)
 		require.Regexp(t, "^signwire: .*"+want+".*\n$", string(output))
 		require.NotContains(t, string(output), "hunter2")

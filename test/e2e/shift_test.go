@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"bufio"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -11,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -20,6 +18,8 @@ import (
 
 	"signwire/internal/pose"
 	pb "signwire/proto/signwire/v1"
+	"signwire/test/fleettest"
+	"signwire/test/testkit"
 	"signwire/test/wheptest"
 )
 
@@ -29,12 +29,10 @@ func TestOnlyWhatTheOperatorLetThroughReachesViewersAcrossAKill(t *testing.T) {
 	const edit, typed = "Rain & <hail> at Uluṟu --> east", "We are back"
 	folder := t.TempDir()
 	begin := func(approval bool) *shift {
-		path := filepath.Join(folder, "station.yml")
-		settings := fmt.Appendf(nil, "channels:\n  - name: news\n    source: %s\n    delay: 4s\n    approval: %t\n    corrections: taught\n", testBulletin(t).path, approval)
-		require.NoError(t, os.WriteFile(path, settings, 0o600))
-		command := signwire(t, "run", "--config", path, "--no-scene")
+		settings := fmt.Sprintf("channels:\n  - name: news\n    source: %s\n    delay: 4s\n    approval: %t\n    corrections: taught\n", testBulletin(t).Path, approval)
+		command := fleettest.Signwire(t, "run", "--config", testkit.WriteFile(t, folder, "station.yml", settings), "--no-scene")
 		command.Env = append(command.Env, "XDG_STATE_HOME="+folder)
-		return beginShift(t, start(t, command))
+		return beginShift(t, fleettest.Start(t, command))
 	}
 
 	first := begin(true)
@@ -45,7 +43,7 @@ func TestOnlyWhatTheOperatorLetThroughReachesViewersAcrossAKill(t *testing.T) {
 	first.await("the first sentence to expire", func(m deskMessage) bool { return m.ID == ignored.ID && m.Fate == "expired" })
 	first.await("a delayed picture", func(m deskMessage) bool { return m.Type == "clock" && m.Air > 0 && m.Live-m.Air > 3.5 })
 	require.Equal(t, http.StatusNoContent, first.control(`{"type":"hold"}`))
-	first.captions.awaitStatus(t, "word of the hold", func(o object) bool { return o.Notice == "held" })
+	first.captions.AwaitStatus(t, "word of the hold", func(o fleettest.Object) bool { return o.Notice == "held" })
 	aired := first.requireOnly(approved.ID, edited.ID)
 	first.requireExports(aired)
 	requireCorrection(t, filepath.Join(folder, "taught", "news"), edit)
@@ -61,16 +59,13 @@ func TestOnlyWhatTheOperatorLetThroughReachesViewersAcrossAKill(t *testing.T) {
 	second.requireExports(append(aired, second.requireOnly(back.ID)...))
 	for address, before := range first.segments {
 		// A segment is served for two minutes.
-		if status, after := second.get(t, "channels/news/"+address); status != http.StatusNotFound {
+		if status, after := second.Get(t, "channels/news/"+address); status != http.StatusNotFound {
 			require.Equal(t, before, after, address)
 		}
 	}
-	log := second.operate(http.MethodGet, "log", "")
-	defer log.Body.Close()
-	actions, err := io.ReadAll(log.Body)
-	require.NoError(t, err)
-	require.Regexp(t, `(?s)"edit".*"machine":"[^"].*Uluṟu.*"hold".*`+typed, string(actions))
-	second.stop(t)
+	actions := second.Ask(t, operatorToken, "GET api/channels/news/log", http.StatusOK)
+	require.Regexp(t, `(?s)"edit".*"machine":"[^"].*Uluṟu.*"hold".*`+typed, actions)
+	second.Stop(t)
 }
 
 // requireCorrection wants one that was saved for training, with the poses of its signing.
@@ -81,7 +76,7 @@ func requireCorrection(t *testing.T, folder, text string) {
 	require.Len(t, paths, 1)
 	data, err := os.ReadFile(paths[0])
 	require.NoError(t, err)
-	require.Equal(t, text, parse(t, string(data)).Text)
+	require.Equal(t, text, fleettest.Parse(t, string(data)).Text)
 	poses, err := pose.ReadTableFile(strings.TrimSuffix(paths[0], ".json") + ".npy")
 	require.NoError(t, err)
 	require.True(t, slices.ContainsFunc(poses, (*pb.Pose).GetActive))
@@ -89,16 +84,15 @@ func requireCorrection(t *testing.T, folder, text string) {
 
 // shift is one run of the channel news, with an operator at its desk and a viewer on each live output.
 type shift struct {
-	*service
+	*fleettest.Service
 	t                *testing.T
-	viewer           *wheptest.Viewer
-	captions, stream feed
+	viewer           *fleettest.Viewer
+	captions, stream fleettest.Objects
 	// Each as it was when it was first listed, by its address.
 	segments map[string]string
 
-	mutex sync.Mutex
-	// The latest of each sentence, and of each other type.
-	desk map[string]deskMessage
+	// All that the desk has been sent.
+	desk func() []wheptest.Message
 }
 
 type deskMessage struct {
@@ -107,54 +101,35 @@ type deskMessage struct {
 	Final                bool
 }
 
-func beginShift(t *testing.T, run *service) *shift {
+func beginShift(t *testing.T, run *fleettest.Service) *shift {
 	t.Helper()
-	s := &shift{service: run, t: t, segments: map[string]string{}, desk: map[string]deskMessage{}}
-	run.await(t, "channels", `"news"`)
-	s.stream = run.events(t, "news")
-	s.viewer, s.captions = run.watch(t, "news")
-	s.captions.await(t, "the data channel", ofType("status"))
-
-	desk := s.operate(http.MethodGet, "desk", "")
-	t.Cleanup(func() { desk.Body.Close() })
-	go func() {
-		for lines := bufio.NewScanner(desk.Body); lines.Scan(); {
-			var m deskMessage
-			if data, found := strings.CutPrefix(lines.Text(), "data: "); found && json.Unmarshal([]byte(data), &m) == nil {
-				s.mutex.Lock()
-				s.desk[m.Type+m.ID] = m
-				s.mutex.Unlock()
-			}
-		}
-	}()
+	s := &shift{Service: run, t: t, segments: map[string]string{}}
+	s.stream = run.Events(t, "news")
+	s.viewer = run.Watch(t, "news")
+	s.captions = s.viewer.Captions
+	s.captions.Await(t, "the data channel", fleettest.OfType("status"))
+	s.desk = run.Follow(t, operatorToken, "api/channels/news/desk")
 	return s
-}
-
-func (s *shift) operate(method, route, body string) *http.Response {
-	s.t.Helper()
-	request, err := http.NewRequest(method, s.url+"api/channels/news/"+route, strings.NewReader(body))
-	require.NoError(s.t, err)
-	request.Header.Set("Authorization", "Bearer "+operatorToken)
-	request.Header.Set("Content-Type", "application/json")
-	response, err := http.DefaultClient.Do(request)
-	require.NoError(s.t, err)
-	return response
 }
 
 func (s *shift) control(body string) (status int) {
 	s.t.Helper()
-	response := s.operate(http.MethodPost, "control", body)
-	require.NoError(s.t, response.Body.Close())
-	return response.StatusCode
+	status, _ = fleettest.Request(s.t, http.MethodPost, s.URL+"api/channels/news/control", operatorToken, body)
+	return status
 }
 
-// await returns the earliest on the desk that matches.
+// await returns the earliest that matches, among the desk's latest message of each sentence and of each other type.
 func (s *shift) await(what string, match func(deskMessage) bool) (found deskMessage) {
 	s.t.Helper()
-	eventually(s.t, what, func() bool {
-		s.mutex.Lock()
-		defer s.mutex.Unlock()
-		for _, m := range s.desk {
+	testkit.Eventually(s.t, what, func() bool {
+		latest := map[string]deskMessage{}
+		for _, message := range s.desk() {
+			var m deskMessage
+			if json.Unmarshal([]byte(message.Text), &m) == nil {
+				latest[m.Type+m.ID] = m
+			}
+		}
+		for _, m := range latest {
 			if match(m) && (found.Type == "" || m.Start < found.Start) {
 				found = m
 			}
@@ -165,7 +140,7 @@ func (s *shift) await(what string, match func(deskMessage) bool) (found deskMess
 }
 
 // air gives a command for each sentence that waits for approval, but one, until that has put a sentence on air.
-func (s *shift) air(except, fields string) object {
+func (s *shift) air(except, fields string) fleettest.Object {
 	s.t.Helper()
 	for tried := []string{except}; len(tried) < 10; {
 		id := s.await("a sentence", func(m deskMessage) bool { return m.Final && m.Fate == "unapproved" && !slices.Contains(tried, m.ID) }).ID
@@ -176,25 +151,25 @@ func (s *shift) air(except, fields string) object {
 		}
 	}
 	require.FailNow(s.t, "no sentence aired", fields)
-	return object{}
+	return fleettest.Object{}
 }
 
 // seen waits until each live output has given a cue, and the picture has passed its first frame.
-func (s *shift) seen(id string) object {
+func (s *shift) seen(id string) fleettest.Object {
 	s.t.Helper()
-	is := func(o object) bool { return finalCue(o) && o.ID == id }
-	cue := s.captions.await(s.t, id+" on the data channel", is)
-	s.stream.await(s.t, id+" in events", is)
-	eventually(s.t, id+" in a segment", func() bool {
-		_, playlist := s.get(s.t, "channels/news/captions.m3u8")
+	is := func(o fleettest.Object) bool { return o.FinalCue() && o.ID == id }
+	cue := s.captions.Await(s.t, id+" on the data channel", is)
+	s.stream.Await(s.t, id+" in events", is)
+	testkit.Eventually(s.t, id+" in a segment", func() bool {
+		_, playlist := s.Get(s.t, "channels/news/captions.m3u8")
 		for line := range strings.Lines(playlist) {
 			if address := strings.TrimSpace(line); strings.HasPrefix(address, "captions/") && s.segments[address] == "" {
-				_, s.segments[address] = s.get(s.t, "channels/news/"+address)
+				_, s.segments[address] = s.Get(s.t, "channels/news/"+address)
 			}
 		}
 		return s.subtitles()[id] != ""
 	})
-	eventually(s.t, "the frame of "+id, func() bool {
+	testkit.Eventually(s.t, "the frame of "+id, func() bool {
 		return slices.ContainsFunc(s.viewer.Frames(), func(f wheptest.Frame) bool { return f.Timestamp > cue.RTPStart+45_000 })
 	})
 	return cue
@@ -227,18 +202,18 @@ func wordsOfItem(item *astisub.Item) string {
 }
 
 // requireOnly holds that the live outputs carried the same finals, of some sentences, and nothing else that was read.
-func (s *shift) requireOnly(sentences ...string) []object {
+func (s *shift) requireOnly(sentences ...string) []fleettest.Object {
 	s.t.Helper()
-	read := func(o object) bool {
+	read := func(o fleettest.Object) bool {
 		return o.Text != "" || o.Letters != "" || o.Gloss != "" || len(o.Words) > 0
 	}
-	cues, events, subtitles := only(s.captions(), read), only(s.stream(), read), s.subtitles()
+	cues, events, subtitles := s.captions.Only(read), s.stream.Only(read), s.subtitles()
 	require.Len(s.t, events, len(cues))
 	var ids []string
 	for i, cue := range cues {
-		events[i].arrived = cue.arrived
+		events[i].Arrived = cue.Arrived
 		require.Equal(s.t, cue, events[i])
-		require.True(s.t, finalCue(cue), "%+v", cue)
+		require.True(s.t, cue.FinalCue(), "%+v", cue)
 		require.Equal(s.t, strings.Join(strings.Fields(cue.Text), " "), subtitles[cue.ID])
 		sentence, _, _ := strings.Cut(cue.ID, ".")
 		ids = append(ids, sentence)
@@ -248,7 +223,7 @@ func (s *shift) requireOnly(sentences ...string) []object {
 }
 
 // requireExports holds that each export, as another parser reads it, has some cues and no others.
-func (s *shift) requireExports(cues []object) {
+func (s *shift) requireExports(cues []fleettest.Object) {
 	s.t.Helper()
 	describe := func(start, end float64, text string) string {
 		return fmt.Sprintf("%.3f-%.3f %s", start, end, strings.Join(strings.Fields(text), " "))
@@ -260,7 +235,7 @@ func (s *shift) requireExports(cues []object) {
 	for format, read := range map[string]func(io.Reader) (*astisub.Subtitles, error){
 		"vtt": astisub.ReadFromWebVTT, "srt": astisub.ReadFromSRT, "ttml": astisub.ReadFromTTML,
 	} {
-		_, body := s.get(s.t, "channels/news/captions."+format)
+		_, body := s.Get(s.t, "channels/news/captions."+format)
 		file, err := read(strings.NewReader(body))
 		require.NoError(s.t, err)
 		var got []string
@@ -270,12 +245,12 @@ func (s *shift) requireExports(cues []object) {
 		require.Equal(s.t, want, got, format)
 	}
 
-	_, body := s.get(s.t, "channels/news/captions.jsonl")
+	_, body := s.Get(s.t, "channels/news/captions.jsonl")
 	var zeros []time.Time
 	for line := range strings.Lines(body) {
 		var times struct{ UTC time.Time }
 		require.NoError(s.t, json.Unmarshal([]byte(line), &times))
-		cue := parse(s.t, line)
+		cue := fleettest.Parse(s.t, line)
 		got, zeros = append(got, describe(cue.Start, cue.End, cue.Text)), append(zeros, times.UTC.Add(-time.Duration(cue.Start*float64(time.Second))))
 		// Media time can lag the wall clock by 10 s.
 		require.WithinDuration(s.t, zeros[0], zeros[len(zeros)-1], 11*time.Second, "one clock")
@@ -286,10 +261,9 @@ func (s *shift) requireExports(cues []object) {
 // kill gives the process no chance to save anything, and requires that its children end with it.
 func (s *shift) kill() {
 	s.t.Helper()
-	children := s.children()
-	require.NoError(s.t, s.command.Process.Kill())
-	require.ErrorContains(s.t, s.wait(), "killed")
-	eventually(s.t, "its children to end", func() bool {
-		return !slices.ContainsFunc(children, func(pid string) bool { stat := processStat(pid); return len(stat) > 0 && stat[0] != "Z" })
-	})
+	children := testkit.Children(s.Pid())
+	s.Kill()
+	for _, pid := range children {
+		testkit.Eventually(s.t, "its children to end", func() bool { return testkit.Ended(pid) })
+	}
 }

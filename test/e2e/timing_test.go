@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"os/exec"
 	"slices"
-	"syscall"
 	"testing"
 	"time"
 
@@ -15,37 +14,37 @@ import (
 	"signwire/services/fleet/fleetstatus"
 	"signwire/services/telemetry"
 	"signwire/services/telemetry/latency"
+	"signwire/test/fleettest"
 	"signwire/test/testkit"
 )
 
-func (s *service) cues(t *testing.T, channel, query string) []latency.Summary {
+func cueTimings(t *testing.T, s *fleettest.Service, channel, query string) []latency.Summary {
 	t.Helper()
 	var list struct{ Cues []latency.Summary }
-	require.NoError(t, json.Unmarshal([]byte(s.ask(t, operatorToken, "GET api/channels/"+channel+"/cues"+query, http.StatusOK)), &list))
+	require.NoError(t, json.Unmarshal([]byte(s.Ask(t, operatorToken, "GET api/channels/"+channel+"/cues"+query, http.StatusOK)), &list))
 	return list.Cues
 }
 
 // stall stops a process for a while, as a starved or throttled host would.
-func (s *service) stall(t *testing.T, length time.Duration, meanwhile func()) {
-	t.Helper()
-	require.NoError(t, testkit.Freeze(s.command.Process))
-	defer func() { require.NoError(t, s.command.Process.Signal(syscall.SIGCONT)) }()
+func stall(s *fleettest.Service, length time.Duration, meanwhile func()) {
+	s.Freeze()
+	defer s.Thaw()
 	over := time.After(length)
 	meanwhile()
 	<-over
 }
 
 // requireStalledStageNamed stalls fsdetect in the middle of sentences, until a cue's frame is caught by it.
-func requireStalledStageNamed(t *testing.T, stages map[string]*service, events feed) {
+func requireStalledStageNamed(t *testing.T, stages map[string]*fleettest.Service, events fleettest.Objects) {
 	t.Helper()
 	const length = 1200 * time.Millisecond
 	captioner, since := stages["captioner"], "?from="+time.Now().UTC().Format(time.RFC3339)
 	var late latency.Summary
-	eventually(t, "a cue that waited for the stalled stage", func() bool {
-		events.fromNow().await(t, "a partial", func(o object) bool { return o.Type == "cue" && !o.Final && o.Text != "" })
-		stages["fsdetect"].stall(t, length, func() {})
-		events.fromNow().await(t, "the next cue", ofType("cue"))
-		cues := captioner.cues(t, "news", since)
+	testkit.Eventually(t, "a cue that waited for the stalled stage", func() bool {
+		events.FromNow().Await(t, "a partial", func(o fleettest.Object) bool { return o.Type == "cue" && !o.Final && o.Text != "" })
+		stall(stages["fsdetect"], length, func() {})
+		events.FromNow().Await(t, "the next cue", fleettest.OfType("cue"))
+		cues := cueTimings(t, captioner, "news", since)
 		i := slices.IndexFunc(cues, func(c latency.Summary) bool {
 			return c.Cause.Kind == telemetry.Paused && c.Cause.Service == "fsdetect" && time.Duration(c.Cause.Length) > length/3
 		})
@@ -55,7 +54,7 @@ func requireStalledStageNamed(t *testing.T, stages map[string]*service, events f
 		return i >= 0
 	})
 	var timing latency.Timing
-	require.NoError(t, json.Unmarshal([]byte(captioner.ask(t, operatorToken, "GET api/channels/news/cues/"+late.TraceID, http.StatusOK)), &timing))
+	require.NoError(t, json.Unmarshal([]byte(captioner.Ask(t, operatorToken, "GET api/channels/news/cues/"+late.TraceID, http.StatusOK)), &timing))
 	require.Equal(t, "the fsdetect process stood still", timing.Cause.Name)
 	require.Contains(t, timing.Steps, timing.Cause)
 	require.Empty(t, timing.Clocks, "the processes share a clock")
@@ -63,9 +62,9 @@ func requireStalledStageNamed(t *testing.T, stages map[string]*service, events f
 }
 
 // statusOf returns what signwire status prints. It fails while a busy machine has the tracker overloaded.
-func statusOf(t *testing.T, captioner *service, flags ...string) []byte {
+func statusOf(t *testing.T, captioner *fleettest.Service, flags ...string) []byte {
 	t.Helper()
-	output, err := signwire(t, append([]string{"status", captioner.url}, flags...)...).Output()
+	output, err := fleettest.Signwire(t, append([]string{"status", captioner.URL}, flags...)...).Output()
 	if failure, failed := errors.AsType[*exec.ExitError](err); failed {
 		require.Equal(t, "signwire: tracker of news is overloaded\n", string(failure.Stderr))
 	} else {
@@ -75,10 +74,10 @@ func statusOf(t *testing.T, captioner *service, flags ...string) []byte {
 }
 
 // requireStatus runs signwire status against six processes, and returns the owner of each stage.
-func requireStatus(t *testing.T, captioner *service) map[string]string {
+func requireStatus(t *testing.T, captioner *fleettest.Service) map[string]string {
 	t.Helper()
 	var fleet fleetstatus.Fleet
-	eventually(t, "every stage's figures", func() bool {
+	testkit.Eventually(t, "every stage's figures", func() bool {
 		output := statusOf(t, captioner, "--json")
 		fleet = fleetstatus.Fleet{}
 		require.NoError(t, json.Unmarshal(output, &fleet))

@@ -17,24 +17,25 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/test/bustest"
+	"signwire/test/fleettest"
 	"signwire/test/testkit"
 	"signwire/test/wheptest"
 )
 
 // relayStages runs ingest and the captioner alone, and returns the captioner once the channel main is live.
-func relayStages(tb testing.TB, natsURL, source string) *service {
+func relayStages(tb testing.TB, natsURL, source string) *fleettest.Service {
 	tb.Helper()
-	captioner := start(tb, signwire(tb, "serve", "captioner", "--nats", natsURL, "--origin", "*"))
-	start(tb, signwire(tb, "serve", "ingest", "--nats", natsURL, "--source", source))
-	hangUp(tb, awaitLive(tb, wheptest.New(tb, "udp"), captioner.url+"channels/main/whep").Session, "")
+	captioner := start(tb, "serve", "captioner", "--nats", natsURL, "--origin", "*")
+	start(tb, "serve", "ingest", "--nats", natsURL, "--source", source)
+	hangUp(tb, awaitLive(tb, wheptest.New(tb, "udp"), captioner.URL+"channels/main/whep").Session, "")
 	return captioner
 }
 
 // awaitLive offers until a channel is there to watch, and then waits for a frame.
 func awaitLive(tb testing.TB, viewer *wheptest.Viewer, endpoint string) *wheptest.Viewer {
 	tb.Helper()
-	eventually(tb, "a live channel", func() bool { return viewer.Post(tb, endpoint) == http.StatusCreated })
-	eventually(tb, "a frame", func() bool { return len(viewer.Frames()) > 0 })
+	testkit.Eventually(tb, "a live channel", func() bool { return viewer.Post(tb, endpoint) == http.StatusCreated })
+	testkit.Eventually(tb, "a frame", func() bool { return len(viewer.Frames()) > 0 })
 	return viewer
 }
 
@@ -59,9 +60,9 @@ func TestLateBrowserNeedsNoKeyframeAndPlaysSoundInStep(t *testing.T) {
 	// The only keyframe is the first frame.
 	clip := testkit.FFmpeg(t, "clip.mp4", strings.Fields(
 		"-f lavfi -i testsrc2=s=160x90:r=10:d=95 -f lavfi -i sine=r=8000:d=95 -pix_fmt yuv420p -c:v libx264 -preset ultrafast -g 1000 -c:a aac")...)
-	endpoint := relayStages(t, bustest.Start(t).URL, clip).url + "channels/main/whep"
+	endpoint := relayStages(t, bustest.Start(t).URL, clip).URL + "channels/main/whep"
 	early, page := awaitLive(t, wheptest.New(t, "udp"), endpoint), openPlainPlayer(t)
-	eventually(t, "two seconds of frames", func() bool { return len(early.Frames()) >= 20 })
+	testkit.Eventually(t, "two seconds of frames", func() bool { return len(early.Frames()) >= 20 })
 	before := early.Frames()
 
 	first := evaluate[firstPicture](page, fmt.Sprintf("watch(%q)", endpoint))
@@ -75,8 +76,8 @@ func TestLateBrowserNeedsNoKeyframeAndPlaysSoundInStep(t *testing.T) {
 }
 
 func TestWHIPMakesAPrivateChannelThatOutlivesLoss(t *testing.T) {
-	captioner := start(t, signwire(t, "serve", "captioner", "--nats", bustest.Start(t).URL))
-	whip, whep := captioner.url+"channels/camera/whip", captioner.url+"channels/camera/whep"
+	captioner := start(t, "serve", "captioner", "--nats", bustest.Start(t).URL)
+	whip, whep := captioner.URL+"channels/camera/whip", captioner.URL+"channels/camera/whep"
 	newCamera := func() *wheptest.Camera {
 		camera := wheptest.NewCamera(t, "udp", "video/H264")
 		camera.Token = operatorToken
@@ -84,7 +85,7 @@ func TestWHIPMakesAPrivateChannelThatOutlivesLoss(t *testing.T) {
 	}
 	stranger := wheptest.NewCamera(t, "udp", "video/H264")
 	require.Equal(t, http.StatusUnauthorized, stranger.Post(t, whip))
-	require.Equal(t, http.StatusBadRequest, newCamera().Post(t, captioner.url+"channels/a.b/whip"))
+	require.Equal(t, http.StatusBadRequest, newCamera().Post(t, captioner.URL+"channels/a.b/whip"))
 	camera := newCamera().Publish(t, whip)
 	require.Equal(t, http.StatusConflict, newCamera().Post(t, whip))
 
@@ -110,7 +111,7 @@ func TestWHIPMakesAPrivateChannelThatOutlivesLoss(t *testing.T) {
 		}
 	}
 	filmUntil := func(what string, met func() bool) {
-		eventually(t, what, func() bool {
+		testkit.Eventually(t, what, func() bool {
 			film(false)
 			return met()
 		})
@@ -138,22 +139,22 @@ func TestWHIPMakesAPrivateChannelThatOutlivesLoss(t *testing.T) {
 
 	require.Equal(t, http.StatusUnauthorized, hangUp(t, camera.Session, ""))
 	require.Equal(t, http.StatusOK, hangUp(t, camera.Session, operatorToken))
-	eventually(t, "the channel's end", func() bool { return wheptest.New(t, "udp").Post(t, whep) == http.StatusNotFound })
+	testkit.Eventually(t, "the channel's end", func() bool { return wheptest.New(t, "udp").Post(t, whep) == http.StatusNotFound })
 	newCamera().Publish(t, whip)
-	captioner.stop(t)
+	captioner.Stop(t)
 }
 
 func TestWHEPSessionOfAProtectedChannelFromAnotherSite(t *testing.T) {
 	const token = "a+viewer/token+of+the+tests=="
 	nats := bustest.Start(t)
 	clip := testkit.FFmpeg(t, "clip.mp4", strings.Fields("-f lavfi -i testsrc2=s=160x90:d=1 -pix_fmt yuv420p -c:v libx264 -bf 0")...)
-	var captioner *service
+	var captioner *fleettest.Service
 	for _, name := range []string{"ingest", "captioner"} {
-		command := signwire(t, "serve", name, "--nats", nats.URL, "--source", clip)
+		command := fleettest.Signwire(t, "serve", name, "--nats", nats.URL, "--source", clip)
 		command.Env = append(command.Env, "SIGNWIRE_VIEWER_TOKEN="+token, "SIGNWIRE_ORIGIN=https://station.example")
-		captioner = start(t, command)
+		captioner = fleettest.Start(t, command)
 	}
-	endpoint := captioner.url + "channels/main/whep"
+	endpoint := captioner.URL + "channels/main/whep"
 	byHeader := wheptest.New(t, "udp")
 	byHeader.Token = token
 	awaitLive(t, byHeader, endpoint)

@@ -1,23 +1,19 @@
 package feedtest
 
 import (
-	"context"
 	"fmt"
 	"net"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
-	"sync"
 	"testing"
-	"time"
+
+	"signwire/test/testkit"
 
 	"github.com/stretchr/testify/require"
 )
 
-// Patience is how long a test waits for what should happen at once. It is generous for a loaded machine,
-// and lets a looped feed come round several times.
-const Patience = 150 * time.Second
+// Patience is [testkit.Patience].
+const Patience = testkit.Patience
 
 // Reading the path "private" takes this user and password.
 const (
@@ -70,14 +66,19 @@ func start(tb testing.TB, moreConfig string) Server {
 	tb.Helper()
 	// MediaMTX does not say which port it was given.
 	address := FreeAddress(tb)
-	path := filepath.Join(tb.TempDir(), "mediamtx.yml")
-	require.NoError(tb, os.WriteFile(path, fmt.Appendf([]byte(moreConfig), config, address, User, Password), 0o600))
-	background(tb, "mediamtx", path)
-	require.Eventually(tb, func() bool {
+	LaunchMediaMTX(tb, moreConfig+fmt.Sprintf(config, address, User, Password), address)
+	return Server{Address: address}
+}
+
+// LaunchMediaMTX runs one with any config, and waits until it listens at an address.
+func LaunchMediaMTX(tb testing.TB, config, address string) *testkit.Process {
+	tb.Helper()
+	process := testkit.Launch(tb, exec.Command("mediamtx", testkit.WriteFile(tb, tb.TempDir(), "mediamtx.yml", config)))
+	testkit.Eventually(tb, "MediaMTX", func() bool {
 		conn, err := new(net.Dialer).DialContext(tb.Context(), "tcp", address)
 		return err == nil && conn.Close() == nil
-	}, Patience, 20*time.Millisecond, "MediaMTX did not start")
-	return Server{Address: address}
+	})
+	return process
 }
 
 // URL is the address of a path. Anyone can read the path "news".
@@ -87,20 +88,6 @@ func (s Server) URL(path string) string { return "rtsp://" + s.Address + "/" + p
 // The arguments give its input and encoding.
 func (s Server) Publish(tb testing.TB, path string, arguments ...string) (stop func()) {
 	tb.Helper()
-	return background(tb, "ffmpeg", slices.Concat(
-		[]string{"-nostdin", "-v", "error", "-re"}, arguments, []string{"-rtsp_transport", "tcp", "-f", "rtsp", s.URL(path)})...)
-}
-
-func background(tb testing.TB, name string, arguments ...string) (stop func()) {
-	tb.Helper()
-	ctx, cancel := context.WithCancel(tb.Context())
-	command := exec.CommandContext(ctx, name, arguments...)
-	command.Stdout, command.Stderr = tb.Output(), tb.Output()
-	stop = sync.OnceFunc(func() {
-		cancel()
-		_ = command.Wait()
-	})
-	tb.Cleanup(stop)
-	require.NoError(tb, command.Start(), "make test puts %s on PATH", name)
-	return stop
+	arguments = slices.Concat([]string{"-nostdin", "-v", "error", "-re"}, arguments, []string{"-rtsp_transport", "tcp", "-f", "rtsp", s.URL(path)})
+	return testkit.Launch(tb, exec.Command("ffmpeg", arguments...)).Kill
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/test/feedtest"
+	"signwire/test/testkit"
 )
 
 const (
@@ -37,7 +38,7 @@ type Cluster struct {
 
 // Node is one server. It keeps its ports and its store when it is started again.
 type Node struct {
-	*Process
+	*testkit.Process
 	Name string
 	// HOST:PORT for clients, and for monitoring.
 	Address, Monitor string
@@ -74,14 +75,14 @@ func StartCluster(tb testing.TB, storeBytes int64) *Cluster {
 // Start runs a server that has ended, and does not wait for it.
 func (n *Node) Start(tb testing.TB) {
 	tb.Helper()
-	n.Process = Launch(tb, exec.Command(NATSServer(tb), "--config", n.config))
+	n.Process = testkit.Launch(tb, exec.Command(NATSServer(tb), "--config", n.config))
 }
 
 // AwaitHealthy waits until every server has caught up with a leader.
 func (c *Cluster) AwaitHealthy(tb testing.TB) {
 	tb.Helper()
 	for _, node := range c.Nodes {
-		Eventually(tb, node.Name+" to be healthy", func() bool {
+		testkit.Eventually(tb, node.Name+" to be healthy", func() bool {
 			require.True(tb, node.Running(), "%s has ended", node.Name)
 			return node.look("healthz", &struct{}{})
 		})
@@ -91,7 +92,7 @@ func (c *Cluster) AwaitHealthy(tb testing.TB) {
 // Leader returns the server that leads the first stream whose name holds a text, or with no text, JetStream itself.
 func (c *Cluster) Leader(tb testing.TB, stream string) (leader *Node) {
 	tb.Helper()
-	Eventually(tb, "a leader", func() bool {
+	testkit.Eventually(tb, "a leader", func() bool {
 		for _, node := range c.Nodes {
 			if node.Running() && node.leads(stream) {
 				leader = node

@@ -6,11 +6,9 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/test/feedtest"
 	"signwire/test/testkit"
 )
 
@@ -20,7 +18,7 @@ const OperatorToken = "operator-0123456789abcdef"
 // programsVariable names a folder that holds signwire or nats-server already, which is then not built.
 const programsVariable = "SIGNWIRE_TEST_PROGRAMS"
 
-// work holds the programs that have been built, for all the tests of a package.
+// work holds the programs that have been built and the footage that has been drawn, for all the tests of a package.
 var work struct {
 	sync.Mutex
 	dir string
@@ -75,10 +73,11 @@ func exists(path string) bool {
 func Signwire(tb testing.TB, arguments ...string) *exec.Cmd {
 	tb.Helper()
 	command := exec.Command(Program(tb), arguments...)
-	home := tb.TempDir()
+	// The cache is the user's, so that the test bulletin is not drawn for each process.
+	cache, _ := os.UserCacheDir()
 	command.Env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + home, "SIGNWIRE_ASSETS=" + testkit.Assets(tb),
-		"SIGNWIRE_DEVICE=cpu", "SIGNWIRE_LISTEN=127.0.0.1:0", "SIGNWIRE_OPERATOR_TOKEN=" + OperatorToken,
+		"PATH=" + os.Getenv("PATH"), "HOME=" + tb.TempDir(), "TMPDIR=" + tb.TempDir(), "XDG_CACHE_HOME=" + cache,
+		"SIGNWIRE_ASSETS=" + testkit.Assets(tb), "SIGNWIRE_DEVICE=cpu", "SIGNWIRE_LISTEN=127.0.0.1:0", "SIGNWIRE_OPERATOR_TOKEN=" + OperatorToken,
 	}
 	return command
 }
@@ -87,24 +86,4 @@ func Signwire(tb testing.TB, arguments ...string) *exec.Cmd {
 func LightAssets(tb testing.TB) string {
 	tb.Helper()
 	return "SIGNWIRE_ASSETS=" + testkit.AssetsWithout(tb, "vision")
-}
-
-// Eventually checks a condition in the test's own goroutine, so that the check may fail the test.
-func Eventually(tb testing.TB, what string, met func() bool) {
-	tb.Helper()
-	if !Within(feedtest.Patience, met) {
-		tb.Fatalf("gave up waiting for %s", what)
-	}
-}
-
-// Within reports whether a condition came to be met in time.
-func Within(limit time.Duration, met func() bool) bool {
-	ticker, deadline := time.NewTicker(50*time.Millisecond), time.Now().Add(limit)
-	defer ticker.Stop()
-	for !met() {
-		if now := <-ticker.C; now.After(deadline) {
-			return false
-		}
-	}
-	return true
 }

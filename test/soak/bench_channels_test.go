@@ -3,8 +3,6 @@ package soak
 import (
 	"flag"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -21,6 +19,7 @@ import (
 	"signwire/services/telemetry"
 	"signwire/test/fleettest"
 	"signwire/test/rtsptest"
+	"signwire/test/testkit"
 )
 
 const (
@@ -58,9 +57,8 @@ func measureChannels(b *testing.B, p programme, count int) {
 		names = append(names, fmt.Sprint("channel-", i))
 		list += fmt.Sprintf("  - {name: %s, source: %q}\n", names[i], feed.URL)
 	}
-	file := filepath.Join(b.TempDir(), "signwire.yaml")
-	require.NoError(b, os.WriteFile(file, []byte(list), 0o600))
-	serve := func(name string) *fleettest.Process {
+	file := testkit.WriteFile(b, b.TempDir(), "signwire.yaml", list)
+	serve := func(name string) *fleettest.Service {
 		return fleettest.Start(b, fleettest.Signwire(b, "serve", name, "--nats", nats.URL, "--config", file))
 	}
 	channels := connect(b, nats.URL, names...)
@@ -70,18 +68,16 @@ func measureChannels(b *testing.B, p programme, count int) {
 	for _, node := range nats.Nodes {
 		costs["nats"] = append(costs["nats"], node.Pid())
 	}
-	stages := map[string]*fleettest.Process{}
+	stages := map[string]*fleettest.Service{}
 	for _, name := range []string{pipeline.Tracker, pipeline.Fsdetect, pipeline.Scene, pipeline.Translator, pipeline.Captioner} {
 		stages[name] = serve(name)
 		costs[name] = cost{stages[name].Pid()}
 	}
 	total := func(name, metric string, labels ...string) float64 {
-		scraped, err := scrape(stages[name].URL)
-		require.NoError(b, err)
-		return scraped.sum(metric, labels...)
+		return fleettest.Scrape(b, stages[name].URL).Sum(metric, labels...)
 	}
 	for name := range stages {
-		fleettest.Eventually(b, name, func() bool { return total(name, "signwire_stage_up", `stage="`+name+`"`) >= float64(count) })
+		testkit.Eventually(b, name, func() bool { return total(name, "signwire_stage_up", `stage="`+name+`"`) >= float64(count) })
 	}
 
 	// The first story starts the decoders and loads the models, and the other two are measured.
@@ -108,14 +104,14 @@ func measureChannels(b *testing.B, p programme, count int) {
 }
 
 // measureIngest plays every story once in real time, and returns what the first channel published. It ends ingest.
-func measureIngest(b *testing.B, p programme, feed *rtsptest.Transmitter, ingest *fleettest.Process, channels []bus.Channel) []bus.Message {
+func measureIngest(b *testing.B, p programme, feed *rtsptest.Transmitter, ingest *fleettest.Service, channels []bus.Channel) []bus.Message {
 	defer ingest.Kill()
 	length := p.start(len(p.stories))
 	frames, err := bus.Subscribe[pb.Video](b.Context(), channels[0], bus.Video, int(length/frameInterval))
 	require.NoError(b, err)
 	sounds, err := bus.Subscribe[pb.Audio](b.Context(), channels[0], bus.Audio, int(length/soundInterval))
 	require.NoError(b, err)
-	fleettest.Eventually(b, "every channel to connect", func() bool {
+	testkit.Eventually(b, "every channel to connect", func() bool {
 		_, body := ingest.Get(b, "readyz")
 		return strings.Count(body, "connected, and waiting") == len(channels)
 	})
@@ -123,7 +119,7 @@ func measureIngest(b *testing.B, p programme, feed *rtsptest.Transmitter, ingest
 	cores := measure(map[string]cost{pipeline.Ingest: c}, func() { p.play(inRealTime(b, time.Now(), length), frameInterval, feed) })
 	b.ReportMetric(1000*cores[pipeline.Ingest], "ingest-millicores")
 	b.ReportMetric(c.residentMiB(), "ingest-MiB")
-	fleettest.Eventually(b, "every frame", func() bool { return len(frames) == cap(frames) })
+	testkit.Eventually(b, "every frame", func() bool { return len(frames) == cap(frames) })
 
 	var recorded []bus.Message
 	var size int
@@ -172,14 +168,14 @@ type cost []int
 
 func (c cost) cpuTime() (total time.Duration) {
 	for _, pid := range c {
-		total += cpuTime(pid)
+		total += testkit.CPUTime(pid)
 	}
 	return total
 }
 
 func (c cost) residentMiB() (total float64) {
 	for _, pid := range c {
-		total += residentMiB(pid)
+		total += testkit.ResidentMiB(pid)
 	}
 	return total
 }

@@ -19,6 +19,7 @@ import (
 	"signwire/services/pipeline"
 	"signwire/test/fleettest"
 	"signwire/test/rtsptest"
+	"signwire/test/testkit"
 	"signwire/test/wheptest"
 )
 
@@ -73,12 +74,8 @@ func profileChannel(b *testing.B, p programme) string {
 	var playing sync.WaitGroup
 	b.Cleanup(playing.Wait)
 	playing.Go(func() { p.play(inRealTime(b, time.Now(), time.Hour), frameInterval, feed) })
-	look := func() metrics {
-		scraped, err := scrape(site)
-		require.NoError(b, err)
-		return scraped
-	}
-	fleettest.Eventually(b, "a sentence", func() bool { return pause(b, time.Second) && look().sum("signwire_sentences_total") > 0 })
+	look := func() fleettest.Metrics { return fleettest.Scrape(b, site) }
+	testkit.Eventually(b, "a sentence", func() bool { return pause(b, time.Second) && look().Sum("signwire_sentences_total") > 0 })
 	wheptest.NewCounter(b, site+"channels/main/whep")
 
 	file, err := os.Create(filepath.Join(b.TempDir(), "cpu.pprof"))
@@ -96,7 +93,7 @@ func profileChannel(b *testing.B, p programme) string {
 	after := look()
 	for _, kind := range []string{"pose", "cue"} {
 		label := `kind="` + kind + `"`
-		b.ReportMetric((after.sum("signwire_messages_total", label)-before.sum("signwire_messages_total", label))/b.Elapsed().Seconds(), kind+"s/s")
+		b.ReportMetric((after.Sum("signwire_messages_total", label)-before.Sum("signwire_messages_total", label))/b.Elapsed().Seconds(), kind+"s/s")
 	}
 	return file.Name()
 }
@@ -107,5 +104,5 @@ func profiled(b *testing.B, path, functions string) float64 {
 		"-symbolize=none", "-tagfocus=part=signwire", "-focus="+functions, path).CombinedOutput()
 	require.NoError(b, err, "%s", output)
 	require.Contains(b, string(output), "accounting for")
-	return numberAfter(string(output), "accounting for") / 1000
+	return testkit.NumberAfter(string(output), "accounting for") / 1000
 }

@@ -10,15 +10,16 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/test/feedtest"
 	"signwire/test/fleettest"
 	"signwire/test/rtsptest"
+	"signwire/test/testkit"
 )
 
 const (
 	// Small, since the tracker's models cost the same at any size and everything else costs less.
 	soakPicture    = "640x360"
 	sampleInterval = 3 * time.Second
+	mebibyte       = 1 << 20
 )
 
 func TestMain(m *testing.M) { fleettest.Main(m) }
@@ -47,14 +48,14 @@ func awaitPlay(tb testing.TB, feed *rtsptest.Transmitter) {
 	tb.Helper()
 	select {
 	case <-feed.Played():
-	case <-time.After(feedtest.Patience):
+	case <-time.After(testkit.Patience):
 		tb.Fatal("ingest did not ask for the feed")
 	}
 }
 
 // judge measures while play runs, prints the table, and fails the test for all that is not flat.
 func (r run) judge(t *testing.T, play func()) {
-	began, cpuBefore := time.Now(), cpuTime(r.pid)
+	began, cpuBefore := time.Now(), testkit.CPUTime(r.pid)
 	ctx, played := context.WithCancel(t.Context())
 	var running sync.WaitGroup
 	t.Cleanup(running.Wait)
@@ -66,28 +67,26 @@ func (r run) judge(t *testing.T, play func()) {
 	running.Go(func() { r.crowd.run(ctx, t) })
 
 	book, told := r.witness.ledger, time.Duration(0)
-	var last metrics
+	var last fleettest.Metrics
 	for ; ctx.Err() == nil; pause(t, sampleInterval) {
-		var err error
-		last, err = scrape(r.site)
-		require.NoError(t, err)
+		last = fleettest.Scrape(t, r.site)
 		at := r.witness.reached()
 		// The collector's next goal is twice what was alive at its last run.
-		live := last.sum("go_memstats_next_gc_bytes") / 2 / mebibyte
+		live := last.Sum("go_memstats_next_gc_bytes") / 2 / mebibyte
 		book.note(heap, at, live)
-		book.note(resident, at, residentMiB(r.pid))
-		book.note(goroutines, at, last.sum("go_goroutines"))
-		book.note(files, at, last.sum("process_open_fds"))
+		book.note(resident, at, testkit.ResidentMiB(r.pid))
+		book.note(goroutines, at, last.Sum("go_goroutines"))
+		book.note(files, at, last.Sum("process_open_fds"))
 		if step := book.length / periods; at >= told+step {
 			told += step
-			t.Logf("%s of %s: a heap of %.0f MiB, %.0f goroutines", brief(told), brief(book.length), live, last.sum("go_goroutines"))
+			t.Logf("%s of %s: a heap of %.0f MiB, %.0f goroutines", brief(told), brief(book.length), live, last.Sum("go_goroutines"))
 		}
 	}
-	took, cpu := time.Since(began), cpuTime(r.pid)-cpuBefore
+	took, cpu := time.Since(began), testkit.CPUTime(r.pid)-cpuBefore
 	seen := r.witness.testify(t)
 	running.Wait()
 	table, faults := book.judge()
 	_, _ = fmt.Fprintf(t.Output(), "\n%s\n%s%sIt took %v, and %v of CPU time.\n%s", table, seen, r.crowd.testify(t),
-		took.Round(time.Second), cpu.Round(time.Second), strings.Join(last.series("signwire_drops_total", `channel="main"`), ""))
+		took.Round(time.Second), cpu.Round(time.Second), strings.Join(last.Series("signwire_drops_total", `channel="main"`), ""))
 	require.Empty(t, faults)
 }

@@ -63,7 +63,7 @@ func TestAtSpeed(t *testing.T) {
 	running.Go(func() { standIn.rehearse(t.Context(), models) })
 	running.Go(func() { assert.NoError(t, standIn.perform(t.Context())) })
 
-	fleettest.Eventually(t, "the first recording", func() bool { return standIn.rehearsed.Load() > 0 })
+	testkit.Eventually(t, "the first recording", func() bool { return standIn.rehearsed.Load() > 0 })
 	awaitPlay(t, feed)
 	run{pid: os.Getpid(), site: site, witness: seen, crowd: &crowd{site: site, spareFeed: spareFeed(t, p), each: 1}}.judge(t, func() {
 		p.play(atSpeed(t, seen, standIn), (time.Second / time.Duration(*slateRate)).Truncate(frameInterval), feed)

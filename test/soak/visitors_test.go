@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/test/fleettest"
+	"signwire/test/testkit"
 	"signwire/test/wheptest"
 )
 
@@ -148,7 +149,7 @@ func (v *visit) end(c *crowd) {
 // linger stays, and then waits a while longer for a picture if none has come.
 func (v *visit) linger(seen func() bool) {
 	pause(v, v.stay)
-	require.True(v, fleettest.Within(longestStay, seen), "no picture came")
+	require.True(v, testkit.Within(longestStay, seen), "no picture came")
 }
 
 func (v *visit) open(method, address, body string) io.ReadCloser {

@@ -13,7 +13,7 @@ import (
 	"github.com/pion/rtp"
 	"github.com/stretchr/testify/assert"
 
-	"signwire/test/fleettest"
+	"signwire/test/testkit"
 	"signwire/test/wheptest"
 )
 
@@ -57,7 +57,7 @@ func newWitness(p programme, l *ledger, began time.Time) *witness {
 func (w *witness) watch(tb testing.TB, endpoint string) {
 	tb.Helper()
 	peer := wheptest.Follow(tb, w.picture, w.sound, w.message)
-	fleettest.Eventually(tb, "a live channel", func() bool { return peer.Post(tb, endpoint) == http.StatusCreated })
+	testkit.Eventually(tb, "a live channel", func() bool { return peer.Post(tb, endpoint) == http.StatusCreated })
 }
 
 func (w *witness) picture(packet *rtp.Packet) {

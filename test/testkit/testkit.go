@@ -1,4 +1,5 @@
-// Package testkit finds what tests need on this machine: the assets that set-up made, and the signing data.
+// Package testkit holds what tests of any package need: the assets that set-up made and the signing data (testkit.go),
+// the one launcher of processes (process.go), what those cost (usage.go), waiting (wait.go) and TLS (certificate.go).
 package testkit
 
 import (
@@ -81,6 +82,16 @@ func FFmpeg(tb testing.TB, name string, arguments ...string) string {
 	arguments = append(append([]string{"-nostdin", "-v", "error"}, arguments...), "file:"+path)
 	if output, err := exec.CommandContext(tb.Context(), "ffmpeg", arguments...).CombinedOutput(); err != nil {
 		tb.Fatalf("ffmpeg: %v: %s", err, output)
+	}
+	return path
+}
+
+// WriteFile saves a text in a folder, and returns its path.
+func WriteFile(tb testing.TB, dir, name, text string) string {
+	tb.Helper()
+	path := filepath.Join(dir, name)
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		tb.Fatal(err)
 	}
 	return path
 }

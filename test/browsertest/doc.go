@@ -1,0 +1,2 @@
+// Package browsertest starts real browsers for tests.
+package browsertest
