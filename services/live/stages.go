@@ -67,7 +67,7 @@ func (p *process) openCaptioner(ctx context.Context) (stage.Service, error) {
 	})
 	// Media is offered on the same addresses as the page, so that loopback stays loopback.
 	host := p.listener.Addr().(*net.TCPAddr).AddrPort().Addr().Unmap()
-	p.site.Media, err = whep.Listen(whep.Config{Listen: netip.AddrPortFrom(host, p.config.MediaPort), PublicIP: p.config.PublicIP, MostViewers: maxViewers})
+	p.site.Media, err = whep.Listen(whep.Config{Listen: netip.AddrPortFrom(host, p.config.MediaPort), PublicIP: p.config.PublicIP, MaxViewers: maxViewers})
 	if err != nil {
 		return stage.Service{}, err
 	}

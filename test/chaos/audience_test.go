@@ -86,7 +86,9 @@ func (t *trial) signed(cue fleettest.Object) bool {
 
 func (t *trial) record() (cues []fleettest.Object) {
 	for line := range strings.Lines(t.captioner().Ask(t, "", "GET channels/"+channel+"/captions.jsonl", http.StatusOK)) {
-		cues = append(cues, fleettest.Parse(t, line))
+		if cue := fleettest.Parse(t, line); cue.Type != "uncaptioned" {
+			cues = append(cues, cue)
+		}
 	}
 	return cues
 }
