@@ -2,74 +2,16 @@ package settings
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
-	"time"
-
-	"signwire/ingest/rtsp"
-	"signwire/services/packs"
 )
 
 // Change is the settings that the API has given a channel, as JSON by their keys. It lies over those of the file.
 type Change map[string]json.RawMessage
-
-// changeable is all that the API can set. None of it is a path, a variable or a file to read a secret from.
-var changeable = map[string]func(*Channel, json.RawMessage) error{
-	"title": decoded("text", (*Channel).setTitle),
-	"source": decoded("text", func(c *Channel, source string) error {
-		c.Source, c.TestSignal = source, false
-		return checkAddress(source)
-	}),
-	"region": decoded("a list of four numbers", func(c *Channel, edges []float32) (err error) {
-		c.Region, err = regionOf(edges)
-		return err
-	}),
-	"threshold": decoded("a number", func(c *Channel, threshold float32) error {
-		c.Threshold = threshold
-		return CheckThreshold(threshold)
-	}),
-	"delay": decoded("a number of seconds", func(c *Channel, seconds float64) (err error) {
-		c.Delay, err = delayOf(seconds)
-		return err
-	}),
-	"approval": decoded("true or false", func(c *Channel, on bool) error {
-		c.Approval = on
-		return nil
-	}),
-	"viewer_token": decoded("text", func(c *Channel, token string) error {
-		if c.ViewerToken = token; token == "" {
-			return nil
-		}
-		return CheckToken(token)
-	}),
-	"pack": decoded("text", func(c *Channel, name string) error {
-		c.Pack = name
-		return packs.CheckName(name)
-	}),
-	"bsl": decoded("true or false", func(c *Channel, on bool) error {
-		c.NoBSL = !on
-		return nil
-	}),
-	"scene": decoded("true or false", func(c *Channel, on bool) error {
-		c.NoScene = !on
-		return nil
-	}),
-}
-
-func decoded[T any](kind string, set func(*Channel, T) error) func(*Channel, json.RawMessage) error {
-	return func(c *Channel, data json.RawMessage) error {
-		var value T
-		// A null in a list would be read as 0.
-		if json.Unmarshal(data, &value) != nil || bytes.HasPrefix(data, []byte("[")) && bytes.Contains(data, []byte("null")) {
-			return errors.New("it must be " + kind)
-		}
-		return set(c, value)
-	}
-}
 
 // ParseChange reads a JSON object. Its errors never quote a secret.
 func ParseChange(data []byte) (Change, error) {
@@ -87,21 +29,122 @@ func ParseChange(data []byte) (Change, error) {
 
 // Apply returns a channel with the change made. A null changes nothing.
 func (c Change) Apply(channel Channel) (Channel, error) {
+	err := c.apply(channel.settings())
+	return channel, err
+}
+
+func (c Change) apply(settings []Setting) error {
 	for _, key := range c.Keys() {
-		set, known := changeable[key]
+		s, found := find(settings, key)
+		v := cmp.Or(s.apiValue, s.value)
 		switch {
-		case key == "glossary" || key == "dictionary" || key == "corrections":
-			return channel, fmt.Errorf("%s: the API takes no local paths: name it in the config file", key)
-		case !known:
-			return channel, unknownKey(key, slices.Sorted(maps.Keys(changeable)))
-		case isNull(c[key]):
+		case found && v.isPath != nil:
+			return fmt.Errorf("%s: the API takes no local paths: name it in the config file", key)
+		case s.OnChange == "":
+			return unknownKey(key, changeableKeys(settings))
+		case c.Undoes(key):
 			continue
 		}
-		if err := set(&channel, c[key]); err != nil {
-			return channel, fmt.Errorf("%s: %w", key, err)
+		if err := v.readJSON(c[key]); err != nil {
+			return fmt.Errorf("%s: %w", key, err)
 		}
 	}
-	return channel, nil
+	return nil
+}
+
+func changeableKeys(settings []Setting) (keys []string) {
+	for _, s := range settings {
+		if s.OnChange != "" {
+			keys = append(keys, s.Key)
+		}
+	}
+	return keys
+}
+
+func (v *value) readJSON(data json.RawMessage) error {
+	items := []json.RawMessage{data}
+	if v.add != nil {
+		items = nil
+		if json.Unmarshal(data, &items) != nil {
+			return v.errType()
+		}
+	}
+	var texts []string
+	for _, item := range items {
+		text, fits := textOf(item, v.json)
+		if !fits {
+			return v.errType()
+		}
+		texts = append(texts, text)
+	}
+	if v.add == nil {
+		return v.set(texts[0])
+	}
+	v.clear()
+	return v.add(texts)
+}
+
+// textOf returns a JSON value as a flag would give it, and whether it has the type that is wanted.
+func textOf(data json.RawMessage, want jsonType) (text string, fits bool) {
+	var decoded any
+	_ = json.Unmarshal(data, &decoded) // What cannot be decoded has none of the types.
+	switch decoded := decoded.(type) {
+	case string:
+		return decoded, want == jsonText
+	case float64:
+		return fmt.Sprint(decoded), want == jsonNumber
+	case bool:
+		return fmt.Sprint(decoded), want == jsonBoolean
+	}
+	return "", false
+}
+
+// Shown returns the settings that the API can change, by their keys, as it shows them. It leaves out the secrets.
+func (c Channel) Shown() map[string]any {
+	shown := map[string]any{}
+	for _, s := range c.settings() {
+		if s.OnChange != "" && !s.Secret {
+			shown[s.Key] = s.value.get()
+		}
+	}
+	return shown
+}
+
+// Clear empties the setting that has a key.
+func (c *Channel) Clear(key string) {
+	if s, found := find(c.settings(), key); found {
+		s.value.clear()
+	}
+}
+
+// SecretKeys lists the keys of the change whose values are secrets.
+func (c Change) SecretKeys() (keys []string) {
+	for _, s := range OfChannel() {
+		if s.Secret && c[s.Key] != nil {
+			keys = append(keys, s.Key)
+		}
+	}
+	return keys
+}
+
+// Rewrite returns the change with the text of a key, or each text of its list, replaced by what rewrite makes of it.
+func (c Change) Rewrite(key string, rewrite func(string) (string, error)) (Change, error) {
+	if text, isText := c.Text(key); isText {
+		text, err := rewrite(text)
+		return c.With(key, text), err
+	}
+	var texts []string
+	if json.Unmarshal(c[key], &texts) != nil || texts == nil {
+		return c, nil
+	}
+	for i := range texts {
+		text, err := rewrite(texts[i])
+		if err != nil {
+			return c, err
+		}
+		texts[i] = text
+	}
+	return c.With(key, texts), nil
 }
 
 // Merge returns the change with a later one over it, in which a null undoes a key.
@@ -109,22 +152,23 @@ func (c Change) Merge(later Change) Change {
 	merged := Change{}
 	maps.Copy(merged, c)
 	maps.Copy(merged, later)
-	maps.DeleteFunc(merged, func(_ string, value json.RawMessage) bool { return isNull(value) })
+	maps.DeleteFunc(merged, func(key string, _ json.RawMessage) bool { return merged.Undoes(key) })
 	return merged
 }
 
 // Text returns the value of a key, and whether that is text.
 func (c Change) Text(key string) (text string, isText bool) {
-	err := json.Unmarshal(c[key], &text)
-	return text, err == nil && !isNull(c[key])
+	if text, isText := textOf(c[key], jsonText); isText {
+		return text, true
+	}
+	return "", false
 }
 
-// WithText returns the change with a key set to some text.
-func (c Change) WithText(key, text string) Change {
-	value, _ := json.Marshal(text) // Any string can be encoded.
+// With returns the change with a key set to a text or a list of texts.
+func (c Change) With(key string, value any) Change {
 	changed := Change{}
 	maps.Copy(changed, c)
-	changed[key] = value
+	changed[key], _ = json.Marshal(value) // Any text can be encoded.
 	return changed
 }
 
@@ -132,32 +176,7 @@ func (c Change) WithText(key, text string) Change {
 func (c Change) Without(key string) Change { return c.Merge(Change{key: json.RawMessage("null")}) }
 
 // Undoes reports whether the change gives a key as null.
-func (c Change) Undoes(key string) bool { return isNull(c[key]) }
+func (c Change) Undoes(key string) bool { return string(bytes.TrimSpace(c[key])) == "null" }
 
 // Keys lists what the change sets, in order.
 func (c Change) Keys() []string { return slices.Sorted(maps.Keys(c)) }
-
-func isNull(value json.RawMessage) bool { return string(bytes.TrimSpace(value)) == "null" }
-
-func checkAddress(source string) error {
-	if len(source) > longestSource {
-		return fmt.Errorf("an address has at most %d characters", longestSource)
-	}
-	_, err := rtsp.ParseAddress(source)
-	return err
-}
-
-func delayOf(seconds float64) (time.Duration, error) {
-	if inRange := seconds >= 0 && seconds <= LongestDelay.Seconds(); !inRange {
-		return 0, fmt.Errorf("a delay must be from 0s to %s, not %vs", LongestDelay, seconds)
-	}
-	return time.Duration(seconds * float64(time.Second)).Round(time.Millisecond), nil
-}
-
-func unknownKey(key string, known []string) error {
-	// A slip can put a secret where a key belongs, so only what looks like a key is quoted.
-	if len(key) >= shortestToken || strings.ContainsAny(key, ":@") {
-		return fmt.Errorf("unknown key starting %.4q: the keys here are %s", key, strings.Join(known, ", "))
-	}
-	return fmt.Errorf("unknown key %q: the keys here are %s", key, strings.Join(known, ", "))
-}

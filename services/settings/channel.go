@@ -1,60 +1,126 @@
 package settings
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
-	"regexp"
-	"strings"
+	"path/filepath"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"signwire/ingest/rtsp"
-	"signwire/internal/confidence"
-	"signwire/internal/visible"
+	"signwire/services/packs"
 )
 
-const (
-	// LongestDelay is how far a channel can hold its picture back.
-	LongestDelay = 15 * time.Second
-	// LeastThreshold is also the default threshold.
-	LeastThreshold = confidence.Showable
-	// MostChannels counts those of the file and of the API together.
-	MostChannels = 256
+// MaxChannels counts those of the file and of the API together.
+const MaxChannels = 256
 
-	longestTitle  = 100
-	longestSource = 2048
-	shortestToken = 16
-	longestToken  = 256
-)
-
-// Channel is one channel's settings. Two can be compared with ==. Never log one: Source and ViewerToken are secrets.
+// Channel is one channel's settings, as [Channel.settings] declares them. Never log one, because it holds secrets.
 type Channel struct {
 	Name  string
 	Title string
-	// An RTSP address or a file. It is empty for a temporary channel, and in a process that has no need of it.
+	// Source is empty for a temporary channel, and in a process that has no need of it.
 	Source string
-	// Which of the source's video streams is read, counted from 1. With 0 it is the one that a player would show.
+	// password is held only until the file's reader has put it into Source.
+	password    string
 	VideoStream int
-	// Paths, or empty.
+	Region      Region
+	Threshold   float32
+	Delay       time.Duration
+	Approval    bool
+	// An empty ViewerToken lets anyone watch, unless Protection holds a token.
+	ViewerToken                       string
 	Glossary, Dictionary, Corrections string
-	// A pack's name, or from a flag its path. Empty is the default.
-	Pack   string
-	Region Region
-	// A word under this confidence is not shown.
-	Threshold float32
-	Delay     time.Duration
-	// Every sentence waits for the operator.
-	Approval bool
-	// Empty lets anyone watch, unless the protection holds a token.
-	ViewerToken    string
-	Protection     Protection
-	NoBSL, NoScene bool
+	Pack                              string
+	NoBSL, NoScene                    bool
 
-	// The source is the test bulletin.
+	// The fields below are not settings: the command and the registry fill them in.
+	Protection Protection
+	// TestSignal says that the source is the test bulletin.
 	TestSignal bool
-	// The channel lasts as long as the WHIP session that feeds it.
+	// A Temporary channel lasts as long as the WHIP session that feeds it.
 	Temporary bool
+}
+
+func (c *Channel) settings() []Setting {
+	return []Setting{{
+		Key: "name", Unset: "Needed", value: text(&c.Name, CheckName),
+		Help: "Names the channel in addresses, with up to 64 letters, digits, `-` and `_`.",
+	}, {
+		Key: "title", Unset: "The name",
+		value:    parsed(&c.Title, jsonText, "text", parseTitle).shownAs(func() any { return cmp.Or(c.Title, c.Name) }),
+		Help:     "Is shown to viewers, as one line of up to 100 characters.",
+		OnChange: "It applies at once.",
+	}, {
+		Key: "source", Unset: "Needed", Secret: true, Stage: "ingest", value: addressOrFile(&c.Source), apiValue: addressOnly(c),
+		Help:     "Gives an `rtsp://` or `rtsps://` address, or a video file to play in a loop.",
+		OnChange: "Ingest dials the new source, and viewers stay connected.",
+	}, {
+		Key: "password", Secret: true, Stage: "ingest", value: text(&c.password, anyText),
+		Help: "Signs in the user of `source`, with no percent-encoding.",
+	}, {
+		Key: "video_stream", Flag: "--video-stream NUMBER", Unset: "What a player would show", Batch: true,
+		value: wholeNumber(&c.VideoStream, checkVideoStream), flagValue: wholeNumber(&c.VideoStream, checkVideoStreamOrZero),
+		apiValue: wholeNumber(&c.VideoStream, checkVideoStreamOrZero),
+		Help:     "Chooses one of the source's video streams, counted from 1.",
+		OnChange: "Ingest opens the source again.",
+	}, {
+		Key: "region", Flag: "--region LEFT,TOP,RIGHT,BOTTOM", Unset: "The whole picture", Batch: true, MainOnly: true, value: region(&c.Region),
+		Help:     "Says where the signer is, in fractions of the picture: `0.6,0,1,1` is the right 40%.",
+		OnChange: "The tracker looks for the signer afresh.",
+	}, {
+		Key: "threshold", Flag: "--threshold CONFIDENCE", Default: "0.5", value: parsed(&c.Threshold, jsonNumber, "a number", parseThreshold),
+		Help:     "Hides every word under this confidence, from 0.5 to 1.",
+		OnChange: "It applies at once.",
+	}, {
+		Key: "delay", Flag: "--delay DURATION", Default: "0s",
+		value:    parsed(&c.Delay, jsonNumber, "a number of seconds", parseDelay).shownAs(func() any { return c.Delay.Seconds() }),
+		Help:     "Holds the picture back by up to `15s`, so that a sentence shows while it is signed.",
+		OnChange: "The picture pauses or jumps by the difference.",
+	}, {
+		Key: "approval", Flag: "--approval", Default: "false", value: boolean(&c.Approval),
+		Help:     "Shows only the sentences that the operator approves within the delay.",
+		OnChange: "It applies at once.",
+	}, {
+		Key: "viewer_token", Variable: "SIGNWIRE_VIEWER_TOKEN", Secret: true, Stage: "captioner", value: text(&c.ViewerToken, checkTokenOrNone),
+		Help:     "Is needed to watch.",
+		OnChange: "Viewers and consoles connect again, and the delay fills afresh.",
+	}, {
+		Key: "glossary", Flag: "--glossary FILE", Batch: true, value: localPath(&c.Glossary),
+		Help: "Lists names and terms to expect, as text or CSV, and is read again when it changes.",
+	}, {
+		Key: "dictionary", Flag: "--dictionary DIR", Variable: "SIGNWIRE_DICTIONARY", Unset: "`signwire/dictionary` in your configuration folder",
+		Batch: true, value: localPath(&c.Dictionary),
+		Help: "Holds the signs that you have taught.",
+	}, {
+		Key: "corrections", Flag: "--corrections DIR", value: localPath(&c.Corrections),
+		Help: "Saves each sentence that the operator corrects, with the signer's poses, for training.",
+	}, {
+		Key: "pack", Flag: "--pack PACK", Unset: "`default`", Batch: true, flagValue: text(&c.Pack, anyText),
+		value:    text(&c.Pack, packs.CheckName).shownAs(func() any { return filepath.Base(cmp.Or(c.Pack, packs.Default)) }),
+		Help:     "Names the model pack. The flag also takes a path with a slash in it.",
+		OnChange: "The pack is tried, and fsdetect and the translator then restart with it.",
+	}, {
+		Key: "bsl", Flag: "--no-bsl", Default: "true", Batch: true, value: negated(&c.NoBSL), flagValue: boolean(&c.NoBSL),
+		Help:     "Reads the dictionary's BSL signs beside the Auslan ones.",
+		OnChange: "The translator restarts.",
+	}, {
+		Key: "scene", Flag: "--no-scene", Default: "true", Batch: true, value: negated(&c.NoScene), flagValue: boolean(&c.NoScene),
+		Help:     "Uses the text on screen and a description of the picture as context.",
+		OnChange: "The translator restarts, viewers connect again, and the delay fills afresh.",
+	}}
+}
+
+// NewChannel returns a channel with every setting at its default.
+func NewChannel() (c Channel) {
+	setDefaults(c.settings())
+	return c
+}
+
+// Check refuses settings that are each in range, but together would put no caption on air.
+func (c Channel) Check() error {
+	if c.Approval && c.Delay == 0 {
+		return errors.New("approval needs a delay, which is the time that the operator has to approve a sentence")
+	}
+	return nil
 }
 
 // Protected reports whether watching needs a token. A temporary channel is somebody's camera, so it always does.
@@ -73,70 +139,4 @@ func (c Channel) From() string {
 		return ""
 	}
 	return "file"
-}
-
-var (
-	namePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
-	// RFC 6750's b64token, which is what can follow "Bearer".
-	tokenPattern = regexp.MustCompile(`^[A-Za-z0-9._~+/-]+=*$`)
-)
-
-// CheckName refuses a name that could not stand in a NATS subject and in an address.
-func CheckName(name string) error {
-	if !namePattern.MatchString(name) {
-		return fmt.Errorf("%.70q cannot name a channel: use up to 64 letters, digits, - and _, starting with a letter or digit", name)
-	}
-	return nil
-}
-
-// CheckToken refuses a token that is easy to guess or cannot be sent in a header. Its errors never quote it.
-func CheckToken(token string) error {
-	if len(token) < shortestToken || len(token) > longestToken || !tokenPattern.MatchString(token) {
-		return fmt.Errorf("a token must be %d to %d letters, digits and - . _ ~ + /: make one with `openssl rand -hex 16`", shortestToken, longestToken)
-	}
-	return nil
-}
-
-func checkVideoStream(number int) error {
-	if number < 1 {
-		return fmt.Errorf("video streams are counted from 1, so there is no stream %d", number)
-	}
-	return nil
-}
-
-// CheckDelay refuses a delay that is out of range.
-func CheckDelay(delay time.Duration) error {
-	if delay < 0 || delay > LongestDelay {
-		return fmt.Errorf("a delay must be from 0s to %s, not %s", LongestDelay, delay)
-	}
-	return nil
-}
-
-// CheckThreshold refuses a threshold that would show what the models do not stand behind.
-func CheckThreshold(threshold float32) error {
-	if inRange := threshold >= LeastThreshold && threshold <= 1; !inRange {
-		return fmt.Errorf("a threshold must be from %v to 1, not %v", LeastThreshold, threshold)
-	}
-	return nil
-}
-
-// setTitle mends a title with invisible characters instead of refusing it, since they are pasted in unseen.
-func (c *Channel) setTitle(title string) error {
-	c.Title = visible.Text(title)
-	return checkTitle(title)
-}
-
-func checkTitle(title string) error {
-	if !utf8.ValidString(title) || utf8.RuneCountInString(title) > longestTitle || strings.ContainsFunc(title, unicode.IsControl) {
-		return fmt.Errorf("a title must be one line of at most %d characters", longestTitle)
-	}
-	return nil
-}
-
-// Check refuses settings that are each in range, but together would put no caption on air.
-func (c Channel) Check() error {
-	if c.Approval && c.Delay == 0 {
-		return errors.New("approval needs a delay, which is the time that the operator has to approve a sentence")
-	}
-	return nil
 }

@@ -1,5 +1,9 @@
-// Package settings says what a channel is, and reads the two ways of describing one.
+// Package settings declares every setting of a channel and of a process, and reads them from wherever they are given.
 //
-// channel.go has the settings. file.go reads the YAML file, which is trusted with local paths and secrets from the
-// environment; fleet.go has its keys for replicas. change.go reads the API's JSON, which is trusted with neither.
+// channel.go and process.go hold the declarations: a field, and one [Setting] that names its key, flag and variable and
+// gives its line in the manual. value.go has the kinds of value that a setting can take.
+//
+// Three readers follow the declarations. flags.go reads flags and variables. file.go reads the YAML file, which is
+// trusted with local paths and with secrets from the environment. change.go reads the API's JSON, which is trusted with
+// neither.
 package settings

@@ -4,71 +4,60 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
-	"net"
-	"net/netip"
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
-	"strconv"
+	"slices"
 	"strings"
-	"time"
 
 	"go.yaml.in/yaml/v3"
-
-	"signwire/services/packs"
 )
 
-const largestFile = 1 << 20
+const maxFileSize = 1 << 20
 
-// File is what the config file says. A zero field was not given, and paths are ready to open.
-type File struct {
-	Listen          string
-	MediaPort       uint16
-	PublicIP        netip.Addr
-	Hosts, Origins  []string
-	OperatorToken   string
-	TLSCert, TLSKey string
-	NATS            string
-	Store           string
-	Keep            time.Duration
-	SourceCA        string
-	Translator      string
-	Packs           string
-	GuessWords      bool
-	Channels        []Channel
-	Fleet
-}
-
-// Options say how to read a file.
+// Options say how to read a config file.
 type Options struct {
-	// What each channel starts from.
-	Defaults Channel
-	// A process need not be given secrets that it has no use for. These leave them unread, and so empty.
-	SkipSources, SkipViewerTokens, SkipOperatorToken, SkipNATS bool
-	// If not nil, tries each local path by its key, and its error is reported at that line.
+	// Stages are those that the process runs, which decides the secrets that it needs. Nil stands for all of them.
+	Stages []string
+	// Try, if it is not nil, is given each local path with its key. Its error is reported at that key's line.
 	Try func(key, path string) error
 }
 
-// Load reads a config file. Its error has a line for each problem, as PATH:LINE: CAUSE, and never quotes a secret.
-func Load(path string, options Options) (File, error) {
-	data, err := readSmall(path, largestFile)
-	if err != nil {
-		return File{}, err
+func (o Options) runs(stage string) bool { return o.Stages == nil || slices.Contains(o.Stages, stage) }
+
+// WithFile returns the settings with those of a config file, whose path can be empty for none. Flags and variables
+// override what the file says of the process, or add to it in the case of a list.
+//
+// The error has a line for each problem, as PATH:LINE: CAUSE, and never quotes a secret.
+func (c Config) WithFile(path string, options Options) (Config, error) {
+	c.Process = Process{}
+	setDefaults(c.Process.settings())
+	if path != "" {
+		data, err := readSmall(path, maxFileSize)
+		if err != nil {
+			return c, err
+		}
+		if err := c.readFile(path, data, options); err != nil {
+			return c, err
+		}
 	}
-	return parseFile(path, data, options)
+	// Only the captioner has pages. The other stages take any free port, so that all can share a machine and a file.
+	if !options.runs("captioner") {
+		c.Listen, c.TLSCert, c.TLSKey = "127.0.0.1:0", "", ""
+	}
+	err := c.applyFlags(c.Process.settings())
+	return c, err
 }
 
-func readSmall(path string, largest int64) ([]byte, error) {
+func readSmall(path string, maxSize int64) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, largest+1))
-	if int64(len(data)) > largest {
-		return nil, fmt.Errorf("%s is larger than %d KiB", path, largest>>10)
+	data, err := io.ReadAll(io.LimitReader(file, maxSize+1))
+	if int64(len(data)) > maxSize {
+		return nil, fmt.Errorf("%s is larger than %d KiB", path, maxSize>>10)
 	}
 	return data, err
 }
@@ -76,64 +65,32 @@ func readSmall(path string, largest int64) ([]byte, error) {
 type fileReader struct {
 	document
 	Options
+	config *Config
 }
 
-func parseFile(path string, data []byte, options Options) (file File, err error) {
-	r := &fileReader{document{path: path}, options}
-	if top := r.parse(data); top != nil {
-		found := r.mapping(top, "the file", r.fileKeys(&file))
-		for key, other := range map[string]string{"tls_cert": "tls_key", "tls_key": "tls_cert", "nats_cert": "nats_key", "nats_key": "nats_cert"} {
-			if found[key] != nil && found[other] == nil {
-				r.fail(found[key], fmt.Errorf("%s needs %s too", key, other))
-			}
+func (c *Config) readFile(path string, data []byte, options Options) error {
+	r := &fileReader{document{path: path}, options, c}
+	top := r.parse(data)
+	if top == nil {
+		return r.err()
+	}
+	known := r.keysOf(c.Process.settings())
+	known["channels"] = r.channels
+	found := r.mapping(top, "the file", known)
+	for key, other := range map[string]string{"tls_cert": "tls_key", "tls_key": "tls_cert", "nats_cert": "nats_key", "nats_key": "nats_cert"} {
+		if found[key] != nil && found[other] == nil {
+			r.fail(found[key], fmt.Errorf("%s needs %s too", key, other))
 		}
 	}
-	return file, r.err()
+	return r.err()
 }
 
-func (r *fileReader) fileKeys(f *File) keys {
-	all := keys{
-		"listen": text(checked(&f.Listen, checkListen)),
-		"media_port": text(func(value string) error {
-			port, err := strconv.ParseUint(value, 10, 16)
-			if f.MediaPort = uint16(port); err != nil {
-				return errors.New("it must be a port from 0 to 65535")
-			}
-			return nil
-		}),
-		"public_ip": typed("an IP address", into(&f.PublicIP)),
-		"hosts":     typed("a list of names, such as [captions.example.org]", checked(&f.Hosts, CheckHosts)),
-		"origins": typed("a list of sites, such as [https://station.example]", func(list []string) (err error) {
-			f.Origins, err = ParseOrigins(list)
-			return err
-		}),
-		"operator_token": r.secret(r.SkipOperatorToken, checked(&f.OperatorToken, CheckToken)),
-		"tls_cert":       r.local("tls_cert", &f.TLSCert),
-		"tls_key":        r.local("tls_key", &f.TLSKey),
-		"nats":           r.secret(r.SkipNATS, into(&f.NATS)),
-		"store":          r.local("store", &f.Store),
-		"keep": text(func(value string) (err error) {
-			if f.Keep, err = time.ParseDuration(value); err != nil || f.Keep < time.Second {
-				return errors.New("it must be a time of 1s or more, in s, m or h: a week is 168h")
-			}
-			return nil
-		}),
-		"source_ca":   r.local("source_ca", &f.SourceCA),
-		"translator":  r.local("translator", &f.Translator),
-		"packs":       r.local("packs", &f.Packs),
-		"guess_words": typed("true or false", into(&f.GuessWords)),
-		"channels":    func(list *yaml.Node) error { return r.channels(list, &f.Channels) },
-	}
-	maps.Copy(all, r.fleetKeys(&f.Fleet))
-	return all
-}
-
-func (r *fileReader) channels(list *yaml.Node, channels *[]Channel) error {
+func (r *fileReader) channels(list *yaml.Node) error {
 	if list.Kind != yaml.SequenceNode {
 		return errors.New("it must be a list, in which each channel starts with `- name: NAME`")
 	}
-	if len(list.Content) > MostChannels {
-		return fmt.Errorf("there can be at most %d", MostChannels)
+	if len(list.Content) > MaxChannels {
+		return fmt.Errorf("there can be at most %d", MaxChannels)
 	}
 	lines := map[string]int{}
 	for _, node := range list.Content {
@@ -141,14 +98,15 @@ func (r *fileReader) channels(list *yaml.Node, channels *[]Channel) error {
 		if line, taken := lines[channel.Name]; taken && channel.Name != "" {
 			r.fail(node, fmt.Errorf("there is already a channel called %.64s, at line %d", channel.Name, line))
 		}
-		lines[channel.Name], *channels = node.Line, append(*channels, channel)
+		lines[channel.Name] = node.Line
+		r.config.Channels = append(r.config.Channels, channel)
 	}
 	return nil
 }
 
 func (r *fileReader) channel(node *yaml.Node) Channel {
-	c, password, before := r.Defaults, "", len(r.problems)
-	found := r.mapping(node, "a channel", r.channelKeys(&c, &password))
+	c, before := r.config.Defaults, len(r.problems)
+	found := r.mapping(node, "a channel", r.keysOf(c.settings()))
 	// What is missing or at odds may only follow from a slip that has been reported.
 	if len(r.problems) > before {
 		return c
@@ -161,80 +119,83 @@ func (r *fileReader) channel(node *yaml.Node) Channel {
 	if err := c.Check(); err != nil {
 		r.fail(node, err)
 	}
-	if password != "" && c.Source != "" {
-		address, err := url.Parse(c.Source)
-		if err != nil || !isAddress(c.Source) || address.User.Username() == "" || strings.Contains(address.User.String(), ":") {
-			r.fail(found["password"], errors.New("password needs a source with a user and no password of its own, as in rtsp://USER@HOST/PATH"))
-			return c
-		}
-		address.User = url.UserPassword(address.User.Username(), password)
-		c.Source = address.String()
+	if err := c.joinPassword(); err != nil {
+		r.fail(found["password"], err)
 	}
 	return c
 }
 
-func (r *fileReader) channelKeys(c *Channel, password *string) keys {
-	return keys{
-		"name":  text(checked(&c.Name, CheckName)),
-		"title": text(c.setTitle),
-		"source": r.secret(r.SkipSources, func(source string) error {
-			if c.Source = source; isAddress(source) {
-				return checkAddress(source)
-			}
-			return r.locate("source", source, &c.Source)
-		}),
-		"password":     r.secret(r.SkipSources, into(password)),
-		"video_stream": wholeNumber(checked(&c.VideoStream, checkVideoStream)),
-		"glossary":     r.local("glossary", &c.Glossary),
-		"dictionary":   r.local("dictionary", &c.Dictionary),
-		"corrections":  r.local("corrections", &c.Corrections),
-		"pack":         text(checked(&c.Pack, packs.CheckName)),
-		"region": func(node *yaml.Node) error {
-			if node.Kind == yaml.ScalarNode {
-				return c.Region.UnmarshalText([]byte(node.Value))
-			}
-			return typed("a list of four numbers, such as [0.6, 0, 1, 1]", func(edges []float32) (err error) {
-				c.Region, err = regionOf(edges)
-				return err
-			})(node)
-		},
-		"threshold": typed("a number such as 0.6", checked(&c.Threshold, CheckThreshold)),
-		"delay": text(func(value string) (err error) {
-			if seconds, bare := strconv.ParseFloat(value, 64); bare == nil {
-				c.Delay, err = delayOf(seconds)
-				return err
-			}
-			if c.Delay, err = time.ParseDuration(value); err != nil {
-				return errors.New("it must be a time such as 8s or 2.5s")
-			}
-			return CheckDelay(c.Delay)
-		}),
-		"approval":     typed("true or false", into(&c.Approval)),
-		"viewer_token": r.secret(r.SkipViewerTokens, checked(&c.ViewerToken, CheckToken)),
-		"bsl":          typed("true or false", func(on bool) error { return into(&c.NoBSL)(!on) }),
-		"scene":        typed("true or false", func(on bool) error { return into(&c.NoScene)(!on) }),
-	}
-}
-
-// isAddress also takes a mistyped one, which must not be looked for as a file and then quoted with its password.
-func isAddress(source string) bool {
-	return strings.Contains(source, "://") || mistypedAddress.MatchString(source)
-}
-
-var mistypedAddress = regexp.MustCompile(`(?i)^rtsps?[:;/]|:.*@`)
-
-func (r *fileReader) local(key string, place *string) func(*yaml.Node) error {
-	return text(func(path string) error { return r.locate(key, path, place) })
-}
-
-func (r *fileReader) locate(key, path string, place *string) error {
-	if path == "" {
-		return errors.New("it is empty: give a path, or leave the key out")
-	}
-	if *place = r.beside(path); r.Try == nil {
+// joinPassword moves the password into the source's address.
+func (c *Channel) joinPassword() error {
+	password := c.password
+	c.password = ""
+	if password == "" || c.Source == "" {
 		return nil
 	}
-	return r.Try(key, *place)
+	address, err := url.Parse(c.Source)
+	if err != nil || !isAddress(c.Source) || address.User.Username() == "" || strings.Contains(address.User.String(), ":") {
+		return errors.New("password needs a source with a user and no password of its own, as in rtsp://USER@HOST/PATH")
+	}
+	address.User = url.UserPassword(address.User.Username(), password)
+	c.Source = address.String()
+	return nil
+}
+
+func (r *fileReader) keysOf(settings []Setting) keys {
+	known := keys{}
+	for _, s := range settings {
+		if s.Key != "" {
+			known[s.Key] = func(node *yaml.Node) error { return r.read(s, node) }
+		}
+	}
+	return known
+}
+
+// read gives a setting the value of its key.
+func (r *fileReader) read(s Setting, node *yaml.Node) error {
+	isList := node.Kind == yaml.SequenceNode && s.value.add != nil
+	items := []*yaml.Node{node}
+	if isList {
+		items = node.Content
+	} else if s.value.set == nil {
+		return s.value.errType()
+	}
+	var texts []string
+	for _, item := range items {
+		text, err := r.text(s, unaliased(item))
+		if errors.Is(err, errNotNeeded) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		texts = append(texts, text)
+	}
+	if !isList {
+		return s.value.set(texts[0])
+	}
+	s.value.clear()
+	return s.value.add(texts)
+}
+
+// text returns what one node says, with a secret looked up and a path ready to open.
+func (r *fileReader) text(s Setting, node *yaml.Node) (text string, err error) {
+	if s.Secret {
+		text, err = r.secret(s, node)
+	} else {
+		text, err = scalar(s.value, node)
+	}
+	if err != nil || s.value.isPath == nil || !s.value.isPath(text) {
+		return text, err
+	}
+	if text == "" {
+		return "", errors.New("it is empty: give a path, or leave the key out")
+	}
+	path := r.beside(text)
+	if r.Try == nil {
+		return path, nil
+	}
+	return path, r.Try(s.Key, path)
 }
 
 // beside takes a relative path from the file's folder, so that it does not matter where signwire is started.
@@ -243,24 +204,4 @@ func (r *fileReader) beside(path string) string {
 		return path
 	}
 	return filepath.Join(filepath.Dir(r.path), path)
-}
-
-func checkListen(address string) error {
-	_, port, err := net.SplitHostPort(address)
-	if _, badPort := strconv.ParseUint(port, 10, 16); err != nil || badPort != nil {
-		return errors.New("it must be HOST:PORT, such as 127.0.0.1:8080")
-	}
-	return nil
-}
-
-var hostName = regexp.MustCompile(`^[A-Za-z0-9]([A-Za-z0-9._-]*[A-Za-z0-9])?$`)
-
-// CheckHosts refuses what is more than a host's name, since it would never match one.
-func CheckHosts(hosts []string) error {
-	for _, host := range hosts {
-		if !hostName.MatchString(host) {
-			return errors.New("a host is a name alone, such as captions.example.org, with no scheme, port or *")
-		}
-	}
-	return nil
 }

@@ -21,39 +21,46 @@ func (r Region) Box() *pb.Box {
 	return &pb.Box{Left: r[0], Top: r[1], Right: r[2], Bottom: r[3]}
 }
 
-// UnmarshalText reads LEFT,TOP,RIGHT,BOTTOM.
-func (r *Region) UnmarshalText(text []byte) (err error) {
-	fields := strings.Split(string(text), ",")
-	if len(fields) != len(r) {
-		return fmt.Errorf("%q is not four numbers: write LEFT,TOP,RIGHT,BOTTOM, such as 0.6,0,1,1", text)
-	}
-	var edges []float32
-	for _, field := range fields {
-		edge, err := strconv.ParseFloat(strings.TrimSpace(field), 32)
-		if err != nil {
-			return fmt.Errorf("%q is not a fraction of the picture from 0 to 1", field)
+// region is written as LEFT,TOP,RIGHT,BOTTOM or as a list of those edges. An empty list is no region.
+func region(field *Region) *value {
+	v := parsed(field, jsonNumber, "a list of four numbers", func(text string) (Region, error) {
+		edges := strings.Split(text, ",")
+		if len(edges) != len(field) {
+			return Region{}, fmt.Errorf("%q is not four numbers: write LEFT,TOP,RIGHT,BOTTOM, such as 0.6,0,1,1", text)
 		}
-		edges = append(edges, float32(edge))
+		return parseRegion(edges)
+	})
+	v.add = func(edges []string) (err error) {
+		*field, err = parseRegion(edges)
+		return err
 	}
-	*r, err = regionOf(edges)
-	return err
+	return v.shownAs(func() any {
+		if field.Box() == nil {
+			return []float32{}
+		}
+		return *field
+	})
 }
 
-// regionOf takes four edges, or none for no region.
-func regionOf(edges []float32) (none Region, err error) {
+func parseRegion(edges []string) (r Region, err error) {
 	if len(edges) == 0 {
-		return none, nil
+		return r, nil
 	}
-	if len(edges) != len(none) {
-		return none, errors.New("a region is four numbers: write [LEFT, TOP, RIGHT, BOTTOM], such as [0.6, 0, 1, 1]")
+	if len(edges) != len(r) {
+		return r, errors.New("a region is four numbers: write [LEFT, TOP, RIGHT, BOTTOM], such as [0.6, 0, 1, 1]")
 	}
-	for _, edge := range edges {
+	for i, text := range edges {
+		edge, err := strconv.ParseFloat(strings.TrimSpace(text), 32)
+		if err != nil {
+			return r, fmt.Errorf("%q is not a fraction of the picture from 0 to 1", text)
+		}
+		r[i] = float32(edge)
 		if inPicture := edge >= 0 && edge <= 1; !inPicture {
-			return none, fmt.Errorf("%v is not a fraction of the picture from 0 to 1", edge)
+			return r, fmt.Errorf("%v is not a fraction of the picture from 0 to 1", r[i])
 		}
 	}
-	if edges[0] >= edges[2] || edges[1] >= edges[3] {
-		return none, errors.New("the region is empty: LEFT must be less than RIGHT, and TOP less than BOTTOM")
+	if r[0] >= r[2] || r[1] >= r[3] {
+		return r, errors.New("the region is empty: LEFT must be less than RIGHT, and TOP less than BOTTOM")
 	}
-	return Region(edges), nil
+	return r, nil
 }

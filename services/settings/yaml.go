@@ -15,7 +15,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-const mostProblems = 20
+const maxProblems = 20
 
 // problem is a fault at a line, or at none if that is 0.
 type problem struct {
@@ -36,14 +36,14 @@ func (d *document) fail(node *yaml.Node, err error) {
 func (d *document) err() error {
 	slices.SortStableFunc(d.problems, func(a, b problem) int { return cmp.Compare(a.line, b.line) })
 	var all []error
-	for _, p := range d.problems[:min(len(d.problems), mostProblems)] {
+	for _, p := range d.problems[:min(len(d.problems), maxProblems)] {
 		if p.line == 0 {
 			all = append(all, fmt.Errorf("%s: %w", d.path, p.err))
 		} else {
 			all = append(all, fmt.Errorf("%s:%d: %w", d.path, p.line, p.err))
 		}
 	}
-	if more := len(d.problems) - mostProblems; more > 0 {
+	if more := len(d.problems) - maxProblems; more > 0 {
 		all = append(all, fmt.Errorf("%s: and %d more", d.path, more))
 	}
 	return errors.Join(all...)
@@ -110,7 +110,7 @@ func (d *document) mapping(node *yaml.Node, what string, known keys) map[string]
 		read, earlier := known[key.Value], found[key.Value]
 		switch {
 		case read == nil:
-			d.fail(key, unknownKey(key.Value, slices.Sorted(maps.Keys(known))))
+			d.fail(key, unknownKey(key.Value, slices.Collect(maps.Keys(known))))
 			continue
 		case earlier != nil:
 			d.fail(key, fmt.Errorf("%s is already given at line %d", key.Value, earlier.Line))
@@ -136,47 +136,16 @@ func unaliased(node *yaml.Node) *yaml.Node {
 	return node
 }
 
-// text takes a scalar as it is written, so that a channel can be called 007 or no.
-func text(use func(string) error) func(*yaml.Node) error {
-	return func(node *yaml.Node) error {
-		if node.Kind != yaml.ScalarNode {
-			return errors.New("it must be text: put it in quotes if it starts with [ or {")
-		}
+// scalar returns a node's text as it is written, with or without the quotes that templates put around numbers.
+func scalar(v *value, node *yaml.Node) (string, error) {
+	switch {
+	case node.Kind != yaml.ScalarNode && v.takes == "text":
+		return "", errors.New("it must be text: put it in quotes if it starts with [ or {")
+	case node.Kind != yaml.ScalarNode || isEmpty(node):
+		return "", v.errType()
+	case v.json == jsonText && node.Style&yaml.TaggedStyle != 0 && node.ShortTag() != "!!str":
 		// YAML takes a leading ! for a tag, and leaves it and the word after it out of the value.
-		if node.Style&yaml.TaggedStyle != 0 && node.ShortTag() != "!!str" {
-			return errors.New("tags are not supported: a value that starts with ! needs quotes")
-		}
-		return use(node.Value)
+		return "", errors.New("tags are not supported: a value that starts with ! needs quotes")
 	}
-}
-
-// typed never quotes the value, as the library's own errors do.
-func typed[T any](kind string, use func(T) error) func(*yaml.Node) error {
-	return func(node *yaml.Node) error {
-		var value T
-		// Templates put quotes around numbers.
-		if node.Kind == yaml.ScalarNode && node.Value != "" {
-			node = &yaml.Node{Kind: yaml.ScalarNode, Value: node.Value}
-		}
-		// The library would leave an empty item out of a list.
-		if node.Decode(&value) != nil || isEmpty(node) || slices.ContainsFunc(node.Content, isEmpty) {
-			return errors.New("it must be " + kind)
-		}
-		return use(value)
-	}
-}
-
-func into[T any](place *T) func(T) error {
-	return func(value T) error {
-		*place = value
-		return nil
-	}
-}
-
-// checked stores a value that passes a check.
-func checked[T any](place *T, check func(T) error) func(T) error {
-	return func(value T) error {
-		*place = value
-		return check(value)
-	}
+	return node.Value, nil
 }

@@ -1,0 +1,120 @@
+package settings
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"signwire/ingest/rtsp"
+	"signwire/internal/visible"
+)
+
+const (
+	maxDelay = 15 * time.Second
+	// minThreshold is the confidence from which the models mean "good enough to show".
+	minThreshold = 0.5
+
+	maxTitleLength  = 100
+	maxSourceLength = 2048
+)
+
+var (
+	namePattern     = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
+	mistypedAddress = regexp.MustCompile(`(?i)^rtsps?[:;/]|:.*@`)
+)
+
+// CheckName refuses a channel's name that could not stand in a NATS subject and in an address.
+func CheckName(name string) error {
+	if !namePattern.MatchString(name) {
+		return fmt.Errorf("%.70q cannot name a channel: use up to 64 letters, digits, - and _, starting with a letter or digit", name)
+	}
+	return nil
+}
+
+// parseTitle mends a title with invisible characters instead of refusing it, since they are pasted in unseen.
+func parseTitle(title string) (string, error) {
+	if !utf8.ValidString(title) || utf8.RuneCountInString(title) > maxTitleLength || strings.ContainsFunc(title, unicode.IsControl) {
+		return "", fmt.Errorf("a title must be one line of at most %d characters", maxTitleLength)
+	}
+	return visible.Text(title), nil
+}
+
+// addressOrFile is a source as the config file gives it.
+func addressOrFile(field *string) *value {
+	v := text(field, func(source string) error {
+		if isAddress(source) {
+			return checkAddress(source)
+		}
+		return nil
+	})
+	v.isPath = func(source string) bool { return !isAddress(source) }
+	return v
+}
+
+// addressOnly is a source as the API gives it. It replaces the test bulletin too.
+func addressOnly(c *Channel) *value {
+	return text(&c.Source, func(source string) error {
+		c.TestSignal = false
+		return checkAddress(source)
+	})
+}
+
+// isAddress also takes a mistyped one, which must not be looked for as a file and then quoted with its password.
+func isAddress(source string) bool {
+	return strings.Contains(source, "://") || mistypedAddress.MatchString(source)
+}
+
+func checkAddress(source string) error {
+	if len(source) > maxSourceLength {
+		return fmt.Errorf("an address has at most %d characters", maxSourceLength)
+	}
+	_, err := rtsp.ParseAddress(source)
+	return err
+}
+
+func checkVideoStream(number int) error {
+	if number < 1 {
+		return fmt.Errorf("video streams are counted from 1, so there is no stream %d", number)
+	}
+	return nil
+}
+
+// checkVideoStreamOrZero also takes the 0 that the API shows for a stream that was not chosen.
+func checkVideoStreamOrZero(number int) error {
+	if number == 0 {
+		return nil
+	}
+	return checkVideoStream(number)
+}
+
+func parseThreshold(text string) (float32, error) {
+	threshold, err := parseScalar[float32](text, "a number such as 0.6")
+	inRange := threshold >= minThreshold && threshold <= 1 // It is false for NaN.
+	if err == nil && !inRange {
+		return 0, fmt.Errorf("a threshold must be from %v to 1, not %v", minThreshold, threshold)
+	}
+	return threshold, err
+}
+
+// parseDelay takes a bare number as seconds.
+func parseDelay(text string) (time.Duration, error) {
+	if seconds, err := strconv.ParseFloat(text, 64); err == nil {
+		if inRange := seconds >= 0 && seconds <= maxDelay.Seconds(); !inRange {
+			return 0, fmt.Errorf("a delay must be from 0s to %s, not %vs", maxDelay, seconds)
+		}
+		return time.Duration(seconds * float64(time.Second)).Round(time.Millisecond), nil
+	}
+	delay, err := time.ParseDuration(text)
+	if err != nil {
+		return 0, errors.New("it must be a time such as 8s or 2.5s")
+	}
+	if delay < 0 || delay > maxDelay {
+		return 0, fmt.Errorf("a delay must be from 0s to %s, not %s", maxDelay, delay)
+	}
+	return delay, nil
+}
