@@ -1,6 +1,7 @@
 package command
 
 import (
+	"os"
 	"bytes"
 	"cmp"
 	"context"
@@ -20,8 +21,8 @@ import (
 const (
 	apiTimeout = 15 * time.Second
 	// Ten times the status of a hundred channels.
-	largestAnswer = 16 << 20
-	longestReason = 600
+	maxAnswerSize = 16 << 20
+	maxReasonLength = 600
 )
 
 var errNotThere = errors.New("the route is not there")
@@ -37,13 +38,20 @@ type api struct {
 	token string
 }
 
-func (f tokenFlag) connect(address string) (api, error) {
-	token, err := tokenFrom(operatorTokenVariable)
+// token is empty if none was given.
+func (f tokenFlag) token() (token string, err error) {
+	token = os.Getenv(settings.OperatorTokenVariable)
 	if f.TokenFile != "" {
-		if token, err = settings.ReadSecret(f.TokenFile); err == nil {
-			err = settings.CheckToken(token)
-		}
+		token, err = settings.ReadSecret(f.TokenFile)
 	}
+	if err != nil || token == "" {
+		return "", err
+	}
+	return token, settings.CheckToken(token)
+}
+
+func (f tokenFlag) connect(address string) (api, error) {
+	token, err := f.token()
 	if err != nil {
 		return api{}, fmt.Errorf("read the operator's token: %w", err)
 	}
@@ -82,14 +90,14 @@ func (a api) exchange(ctx context.Context, method, route string, body []byte, an
 	switch response.StatusCode {
 	case http.StatusOK:
 	case http.StatusUnauthorized:
-		return fmt.Errorf("%s needs the operator's token: set %s, or name its file with --token-file", a.site, operatorTokenVariable)
+		return fmt.Errorf("%s needs the operator's token: set %s, or name its file with --token-file", a.site, settings.OperatorTokenVariable)
 	case http.StatusNotFound:
 		return errNotThere
 	default:
-		reason, _ := io.ReadAll(io.LimitReader(response.Body, longestReason)) // The status says enough without it.
+		reason, _ := io.ReadAll(io.LimitReader(response.Body, maxReasonLength)) // The status says enough without it.
 		return fmt.Errorf("%s answered %s: %s", a.site, response.Status, strings.TrimSpace(string(reason)))
 	}
-	if json.NewDecoder(io.LimitReader(response.Body, largestAnswer)).Decode(answer) != nil {
+	if json.NewDecoder(io.LimitReader(response.Body, maxAnswerSize)).Decode(answer) != nil {
 		return a.foreign()
 	}
 	return nil

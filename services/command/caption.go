@@ -7,6 +7,8 @@ import (
 	"os"
 	"slices"
 
+	"signwire/services/translation"
+	"signwire/services/settings"
 	"signwire/internal/inference"
 	"signwire/services/offline"
 	"signwire/services/overlay"
@@ -28,10 +30,11 @@ func (c *captionCommand) Run(ctx context.Context, console *console) error {
 // batchFlags are embedded by the commands that caption video files.
 type batchFlags struct {
 	Videos []string `arg:"" name:"video" sep:"none" help:"Any files that ffmpeg can read. For caption, - is standard input."`
-	videoStreamFlag
-	readingFlags
+	deviceFlag
 	Overlay string `placeholder:"OUT.mp4" help:"Also write a copy of the video that shows the people found, the signer's skeleton and the letters read."`
 }
+
+func (*batchFlags) takes(s settings.Setting) bool { return s.Batch }
 
 // Validate is called by kong, so that these count as mistakes of usage.
 func (f *batchFlags) Validate() error {
@@ -57,11 +60,12 @@ type modelLoader = func() (offline.Models, error)
 
 // runBatch opens what the flags name, calls work, and frees the models. It fails if the reporter heard of a failed file.
 func (f *batchFlags) runBatch(console *console, work func(modelLoader, offline.Options, *captionReporter) error) error {
-	settings, err := f.translation(console)
+	channel := console.settings.Main
+opened, err := translation.OpenSettings(console.settings.Process, channel, console.log)
 	if err != nil {
 		return err
 	}
-	pack, err := f.Packs.Find(f.Pack)
+	pack, err := console.settings.Packs.Find(channel.Pack)
 	if err != nil {
 		return err
 	}
@@ -75,9 +79,9 @@ func (f *batchFlags) runBatch(console *console, work func(modelLoader, offline.O
 		if err != nil {
 			return loaded, err
 		}
-		return offline.LoadModels(runtime, pack, settings, console.log)
+		return offline.LoadModels(runtime, pack, opened, console.log)
 	}
-	options := offline.Options{Region: f.Region.Box(), VideoStream: int(f.VideoStream), Stdin: os.Stdin, Scene: !f.NoScene, Overlay: f.Overlay}
+	options := offline.Options{Region: channel.Region.Box(), VideoStream: channel.VideoStream, Stdin: os.Stdin, Scene: !channel.NoScene, Overlay: f.Overlay}
 	err = work(load, options, reporter)
 	if runtime != nil {
 		err = errors.Join(err, runtime.Close())

@@ -11,7 +11,6 @@ import (
 
 	"signwire/ingest"
 	"signwire/services/live"
-	"signwire/services/packs"
 	"signwire/services/settings"
 	"signwire/translator"
 	"signwire/translator/dictionary"
@@ -19,38 +18,27 @@ import (
 
 type checkCommand struct {
 	File string `arg:"" env:"SIGNWIRE_CONFIG" help:"The YAML file that lists the channels."`
-	packsFlag
 }
+
+func (*checkCommand) takes(s settings.Setting) bool { return s.Is("packs", "operator_token", "viewer_token") }
 
 // Run says what signwire would make of a file. It dials no source: probe does that.
 func (c *checkCommand) Run(ctx context.Context, out *console) error {
-	defaults, err := liveFlags{Threshold: settings.LeastThreshold}.defaults()
-	if err != nil {
-		return err
-	}
-	token, err := tokenFrom(operatorTokenVariable)
-	if err != nil {
-		return err
-	}
-	file, err := settings.Load(c.File, settings.Options{
-		Defaults: defaults, SkipOperatorToken: token != "", Try: func(key, path string) error { return tryPath(ctx, key, path, out) },
-	})
+	if c.File == "" {
+return errors.New("name the config file to check")
+}
+	file, err := out.settings.WithFile(c.File, settings.Options{Try: func(key, path string) error { return tryPath(ctx, key, path, out) }})
 	if err != nil {
 		// Bare, so that editors can jump to each line.
 		_, _ = fmt.Fprintln(out.stderr, err)
 		return errReported
 	}
-	process := live.Config{Listen: cmp.Or(file.Listen, defaultListen), TLSCert: file.TLSCert, TLSKey: file.TLSKey, OperatorToken: cmp.Or(token, file.OperatorToken)}
-	if err = (fleetFlags{}).apply(file.Fleet, &process); err == nil {
-		err = process.Check()
-	}
-	if err != nil {
+	if err := (live.Config{Process: file.Process}).Check(); err != nil {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
 
-	folder := cmp.Or(c.Packs, packs.Folder(file.Packs))
 	for _, channel := range file.Channels {
-		if _, err := folder.Find(channel.Pack); err != nil {
+		if _, err := file.Packs.Find(channel.Pack); err != nil {
 			return fmt.Errorf("%s: channel %s: %w", c.File, channel.Name, err)
 		}
 	}
@@ -84,12 +72,14 @@ func tryPath(ctx context.Context, key, path string, out *console) (err error) {
 	case "glossary":
 		_, err = translator.OpenGlossary(path)
 	case "dictionary":
-		if _, err = os.Stat(path); err == nil {
+		_, err = os.Stat(path)
+		if err == nil {
 			_, err = dictionary.Open(path, out.log)
 		}
 	case "store", "corrections":
 		// It is made when it is first used.
-		if _, err = os.ReadDir(path); errors.Is(err, fs.ErrNotExist) {
+		_, err = os.ReadDir(path)
+if errors.Is(err, fs.ErrNotExist) {
 			return nil
 		}
 	case "translator", "packs":

@@ -9,17 +9,31 @@ import (
 	"strings"
 	"text/tabwriter"
 
+	"signwire/services/settings"
 	"signwire/models"
 	"signwire/translator/dictionary"
 	"signwire/translator/sign"
 )
 
-// dictionaryCommand teaches signs. Its subcommands' Run methods take it as an argument.
+// dictionaryCommand teaches signs.
 type dictionaryCommand struct {
-	Dir    string                  `name:"dictionary" env:"SIGNWIRE_DICTIONARY" placeholder:"DIR" help:"The dictionary's folder, instead of signwire/dictionary in your configuration folder."`
 	Add    dictionaryAddCommand    `cmd:"" help:"Teach a sign from one or more clips, or a whole folder of clips named by gloss."`
 	List   dictionaryListCommand   `cmd:"" help:"List the signs that were taught."`
 	Remove dictionaryRemoveCommand `cmd:"" help:"Forget signs that were taught."`
+}
+
+func (*dictionaryCommand) takes(s settings.Setting) bool { return s.Is("dictionary") }
+
+// openDictionary opens the usual folder if none is named.
+func openDictionary(console *console) (*dictionary.Folder, error) {
+	if dir := console.settings.Main.Dictionary; dir != "" {
+		return dictionary.Open(dir, console.log)
+	}
+	dir, err := dictionary.DefaultDir()
+	if err != nil {
+		return nil, err
+	}
+	return dictionary.Open(dir, console.log)
 }
 
 // taughtClip is a dictionary file without its poses.
@@ -43,11 +57,11 @@ type dictionaryListCommand struct {
 	Default bool `help:"List the default dictionary instead."`
 }
 
-func (c *dictionaryListCommand) Run(parent *dictionaryCommand, console *console) error {
+func (c *dictionaryListCommand) Run(console *console) error {
 	if c.Default {
 		return listDefault(console)
 	}
-	folder, err := openDictionary(parent.Dir, console)
+	folder, err := openDictionary(console)
 	if err != nil {
 		return err
 	}
@@ -83,13 +97,13 @@ type dictionaryRemoveCommand struct {
 }
 
 // Run removes nothing unless every gloss is there, so that "remove thank you" cannot take "you".
-func (c *dictionaryRemoveCommand) Run(parent *dictionaryCommand, console *console) error {
-	folder, err := openDictionary(parent.Dir, console)
+func (c *dictionaryRemoveCommand) Run(console *console) error {
+	folder, err := openDictionary(console)
 	if err != nil {
 		return err
 	}
 	clips := taughtClips(folder)
-	doomed := make([]bool, len(clips))
+	chosen := make([]bool, len(clips))
 	for _, typed := range c.Glosses {
 		gloss, err := dictionary.ParseGloss(typed)
 		if err != nil {
@@ -98,7 +112,7 @@ func (c *dictionaryRemoveCommand) Run(parent *dictionaryCommand, console *consol
 		found := false
 		for i, each := range clips {
 			if dictionary.Key(each.gloss) == dictionary.Key(gloss) && (c.Clip == "" || c.Clip == each.clip) {
-				doomed[i], found = true, true
+				chosen[i], found = true, true
 			}
 		}
 		if !found && c.Clip != "" {
@@ -109,7 +123,7 @@ func (c *dictionaryRemoveCommand) Run(parent *dictionaryCommand, console *consol
 		}
 	}
 	for i, each := range clips {
-		if !doomed[i] {
+		if !chosen[i] {
 			continue
 		}
 		if failed := folder.Remove(each.name); failed != nil {

@@ -22,11 +22,12 @@ type dictionaryAddCommand struct {
 	First    string          `arg:"" name:"gloss|folder" help:"The sign's English keyword. Or, alone, a folder whose videos or subfolders are named by gloss."`
 	Clips    []string        `arg:"" name:"clip" optional:"" help:"Videos of that one sign, or folders of them."`
 	Language string          `enum:"auslan,bsl" default:"auslan" help:"The sign's language: auslan or bsl."`
-	Region   settings.Region `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Where the signer is, if the clips show several people."`
 }
 
+func (*dictionaryAddCommand) takes(s settings.Setting) bool { return s.Is("region") }
+
 // Run teaches every clip that it can, and fails at the end if there was one that it could not.
-func (c *dictionaryAddCommand) Run(ctx context.Context, parent *dictionaryCommand, console *console) (err error) {
+func (c *dictionaryAddCommand) Run(ctx context.Context, console *console) (err error) {
 	clips, others, err := c.find()
 	if err != nil {
 		return err
@@ -37,8 +38,9 @@ func (c *dictionaryAddCommand) Run(ctx context.Context, parent *dictionaryComman
 	if len(clips) == 0 {
 		return errors.New("found no video to teach from")
 	}
-	t := teacher{language: c.Language, region: c.Region.Box()}
-	if t.folder, err = openDictionary(parent.Dir, console); err != nil {
+	t := teacher{language: c.Language, region: console.settings.Main.Region.Box()}
+	t.folder, err = openDictionary(console)
+	if err != nil {
 		return err
 	}
 	runtime, err := c.openRuntime(console)
@@ -46,10 +48,12 @@ func (c *dictionaryAddCommand) Run(ctx context.Context, parent *dictionaryComman
 		return err
 	}
 	defer func() { err = errors.Join(err, runtime.Close()) }()
-	if t.poses, err = tracker.LoadModels(runtime); err != nil {
+	t.poses, err = tracker.LoadModels(runtime)
+	if err != nil {
 		return err
 	}
-	if t.encoder, err = sign.LoadEncoder(runtime, models.Signs()); err != nil {
+	t.encoder, err = sign.LoadEncoder(runtime, models.Signs())
+	if err != nil {
 		return err
 	}
 	return t.teachAll(ctx, clips, console)
@@ -77,7 +81,8 @@ func (c *dictionaryAddCommand) find() (clips []dictionary.Clip, others []string,
 		}
 		inside, skipped := []dictionary.Clip{{Path: path, Gloss: gloss}}, []string(nil)
 		if isFolder(path) {
-			if inside, skipped, err = dictionary.ClipsOf(gloss, path); err != nil {
+			inside, skipped, err = dictionary.ClipsOf(gloss, path)
+			if err != nil {
 				return nil, nil, err
 			}
 		}

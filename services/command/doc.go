@@ -1,4 +1,6 @@
 // Package command is the signwire command line.
 //
-// root.go lists the commands, and each has a file of its own. flags.go holds the flags that several share.
+// root.go lists the commands, and each has a file of its own. A flag that only sets how one command works is a
+// field of that command. The flags of settings are declared in package settings, and flags.go gives them to the commands
+// that take them.
 package command

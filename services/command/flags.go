@@ -1,22 +1,20 @@
 package command
 
 import (
-	"errors"
-	"io/fs"
-	"os"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/alecthomas/kong"
 
 	"signwire/internal/inference"
-	"signwire/services/packs"
 	"signwire/services/settings"
-	"signwire/services/translation"
-	"signwire/translator"
-	"signwire/translator/dictionary"
-	"signwire/translator/sign"
 )
 
 // deviceFlag is embedded by every command that runs a model.
 type deviceFlag struct {
-	Device string `enum:"auto,cpu,cuda" default:"auto" env:"SIGNWIRE_DEVICE" help:"Where the models run: auto, cpu or cuda."`
+	Device string `enum:"auto,cpu,cuda" default:"auto" env:"SIGNWIRE_DEVICE" placeholder:"auto|cpu|cuda" help:"Says where the models run."`
 }
 
 func (f deviceFlag) openRuntime(console *console) (*inference.Runtime, error) {
@@ -27,85 +25,68 @@ func (f deviceFlag) openRuntime(console *console) (*inference.Runtime, error) {
 	return inference.Open(assets, inference.Device(f.Device), console.log)
 }
 
-// videoStreamFlag is embedded by the commands that open a source of the user's.
-type videoStreamFlag struct {
-	VideoStream uint8 `placeholder:"NUMBER" help:"Which of a source's video streams to read, counted from 1 (default: the one that a player would show)."`
+// settingsTaker is a command that has the flags and variables of some settings, and finds their values in the console.
+type settingsTaker interface {
+	takes(settings.Setting) bool
 }
 
-// packsFlag is embedded by every command that finds a pack by its name.
-type packsFlag struct {
-	Packs packs.Folder `env:"SIGNWIRE_PACKS" placeholder:"DIR" help:"The folder of model packs (default: signwire/packs in your configuration folder)."`
+func takes(command *kong.Node, s settings.Setting) bool {
+	taker, isTaker := command.Target.Addr().Interface().(settingsTaker)
+	return isTaker && taker.takes(s)
 }
 
-// readingFlags are embedded by every command that reads signing, so that live and file captions are set up alike.
-type readingFlags struct {
-	deviceFlag
-	Region     settings.Region `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Read only the person in this part of the picture, given in fractions of its size, such as 0.6,0,1,1."`
-	Glossary   string          `placeholder:"FILE" help:"Names and terms to expect, as a text or CSV file. It is read again when it changes."`
-	Dictionary string          `env:"SIGNWIRE_DICTIONARY" placeholder:"DIR" help:"The signs taught by signwire dictionary add (default: signwire/dictionary in your configuration folder)."`
-	NoBSL      bool            `name:"no-bsl" help:"Read only Auslan signs, and leave out the dictionary's BSL ones."`
-	NoScene    bool            `help:"Use neither the text on screen nor a description of the picture as context."`
-	packsFlag
-	Pack       string `placeholder:"NAME" help:"The model pack to read with: a name among the packs, or a path with a slash in it."`
-	Translator string `placeholder:"DIR" help:"A translation model to use in place of the default one, where the pack has none."`
-	GuessWords bool   `help:"Also caption words that were neither signed nor spelled, as doubtful. Only for a pack whose video tokens are shown to help."`
-}
+// givenFlags holds the texts that the command line gave for each [settings.Setting.Flag].
+type givenFlags map[string][]string
 
-// channel is one with nothing set but what the flags say of its words.
-func (f readingFlags) channel() settings.Channel {
-	return settings.Channel{Threshold: settings.LeastThreshold, Glossary: f.Glossary, Dictionary: f.Dictionary, Pack: f.Pack, NoBSL: f.NoBSL, NoScene: f.NoScene}
-}
-
-// translation opens the files that the flags name.
-func (f readingFlags) translation(console *console) (translation.Settings, error) {
-	return f.translationOf(f.channel(), console)
-}
-
-// translationOf opens the files that a channel names.
-func (f readingFlags) translationOf(channel settings.Channel, console *console) (settings translation.Settings, err error) {
-	settings = translation.Settings{Translator: f.Translator, Guess: f.GuessWords}
-	if channel.NoBSL {
-		settings.Languages = []string{sign.Auslan}
-	}
-	if channel.Glossary != "" {
-		if settings.Glossary, err = translator.OpenGlossary(channel.Glossary); err != nil {
-			return settings, err
+// addTo gives a command and its subcommands the flags of the settings that they take.
+func (given givenFlags) addTo(command *kong.Node) {
+	for _, s := range slices.Concat(settings.OfChannel(), settings.OfProcess()) {
+		if s.Flag != "" && takes(command, s) {
+			command.Flags = append(command.Flags, given.flag(s))
 		}
 	}
-	settings.Dictionary, err = dictionaryToRead(channel.Dictionary, console)
-	return settings, err
+	for _, subcommand := range command.Children {
+		given.addTo(subcommand)
+	}
 }
 
-// dictionaryToRead fails only on a folder that the user named. A service's account may have no usable one of its own.
-func dictionaryToRead(dir string, console *console) (*dictionary.Folder, error) {
-	if dir == "" {
-		return usualDictionary(console), nil
+// flag only collects text. Package settings reads that text, and the flag's variable.
+func (given givenFlags) flag(s settings.Setting) *kong.Flag {
+	name, placeholder, _ := strings.Cut(strings.TrimPrefix(s.Flag, "--"), " ")
+	target := reflect.ValueOf(new(string)).Elem()
+	if placeholder == "" {
+		target = reflect.ValueOf(new(bool)).Elem()
 	}
-	if _, missing := os.Stat(dir); errors.Is(missing, fs.ErrNotExist) {
-		console.log.Warn("there is no dictionary there yet, so it adds no signs", "dictionary", dir)
-	}
-	return openDictionary(dir, console)
-}
-
-// usualDictionary is nil for an account without a home, where no sign can have been taught, and for a faulty folder.
-func usualDictionary(console *console) *dictionary.Folder {
-	dir, err := dictionary.DefaultDir()
-	if err != nil {
+	mapper := kong.NewRegistry().RegisterDefaults().ForValue(target)
+	collect := func(context *kong.DecodeContext, value reflect.Value) error {
+		if err := mapper.Decode(context, value); err != nil {
+			return err
+		}
+		given[s.Flag] = append(given[s.Flag], fmt.Sprint(value))
 		return nil
 	}
-	folder, err := dictionary.Open(dir, console.log)
-	if err != nil {
-		console.log.Info("the usual dictionary folder cannot be read", "reason", err)
-	}
-	return folder
+	flag := &kong.Flag{PlaceHolder: placeholder}
+	flag.Value = &kong.Value{Flag: flag, Name: name, Help: flagHelp(s), Tag: &kong.Tag{}, Target: target, Mapper: kong.MapperFunc(collect)}
+	return flag
 }
 
-// openDictionary opens the usual folder if none is named.
-func openDictionary(dir string, console *console) (_ *dictionary.Folder, err error) {
-	if dir == "" {
-		if dir, err = dictionary.DefaultDir(); err != nil {
-			return nil, err
-		}
+func flagHelp(s settings.Setting) string {
+	help := s.Help
+	switch {
+	case strings.HasPrefix(s.Flag, "--no-"):
+		help = "Turns this off: " + help
+	case strings.Contains(s.Flag, " ") && s.Default+s.Unset != "":
+		help += " Default: " + s.Default + s.Unset + "."
 	}
-	return dictionary.Open(dir, console.log)
+	if s.Variable != "" {
+		help += " Variable: " + s.Variable + "."
+	}
+	return strings.ReplaceAll(help, "`", "")
+}
+
+// read returns the settings of the command that was chosen.
+func (given givenFlags) read(chosen *kong.Context) (settings.Config, error) {
+	return settings.FromFlags(func(s settings.Setting) bool {
+		return slices.ContainsFunc(chosen.Path, func(step *kong.Path) bool { return step.Command != nil && takes(step.Command, s) })
+	}, given)
 }

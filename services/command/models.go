@@ -31,13 +31,14 @@ type modelsCommand struct {
 type channelPack struct{ Name, Pack string }
 
 type modelsListCommand struct {
-	packsFlag
 	URL string `env:"SIGNWIRE_URL" help:"Also say which channels use each, by asking the captioner at this address."`
 	tokenFlag
 }
 
+func (*modelsListCommand) takes(s settings.Setting) bool { return s.Is("packs") }
+
 func (c *modelsListCommand) Run(ctx context.Context, out *console) error {
-	names, err := c.Packs.Names()
+	names, err := out.settings.Packs.Names()
 	if err != nil {
 		return err
 	}
@@ -60,7 +61,7 @@ func (c *modelsListCommand) Run(ctx context.Context, out *console) error {
 	}
 	row("PACK", "CHANNELS", "MODELS")
 	for _, name := range names {
-		row(printable(name), printable(cmp.Or(strings.Join(users[name], ","), "-")), printable(holdings(c.Packs.Find(name))))
+		row(printable(name), printable(cmp.Or(strings.Join(users[name], ","), "-")), printable(holdings(out.settings.Packs.Find(name))))
 	}
 	return table.Flush()
 }
@@ -75,7 +76,8 @@ func (c *modelsListCommand) users(ctx context.Context) (map[string][]string, err
 		return nil, err
 	}
 	var channels []channelPack
-	if err = api.ask(ctx, apiTimeout, http.MethodGet, "api/channels", nil, &channels); errors.Is(err, errNotThere) {
+	err = api.ask(ctx, apiTimeout, http.MethodGet, "api/channels", nil, &channels)
+	if errors.Is(err, errNotThere) {
 		return nil, api.foreign()
 	}
 	users := map[string][]string{}
@@ -100,9 +102,10 @@ func holdings(pack packs.Pack, err error) string {
 
 type modelsVerifyCommand struct {
 	Names []string `arg:"" name:"pack" sep:"none" help:"A name among the packs, or a path with a slash in it."`
-	packsFlag
 	deviceFlag
 }
+
+func (*modelsVerifyCommand) takes(s settings.Setting) bool { return s.Is("packs") }
 
 func (c *modelsVerifyCommand) Run(out *console) (err error) {
 	runtime, err := c.openRuntime(out)
@@ -112,7 +115,7 @@ func (c *modelsVerifyCommand) Run(out *console) (err error) {
 	defer func() { err = errors.Join(err, runtime.Close()) }()
 	shared := translation.NewShared(runtime.Assets(), out.log)
 	for _, name := range c.Names {
-		pack, fault := c.Packs.Find(name)
+		pack, fault := out.settings.Packs.Find(name)
 		if fault == nil {
 			fault = verify(runtime, shared, pack)
 		}
@@ -133,7 +136,8 @@ func verify(runtime *inference.Runtime, shared *translation.Shared, pack packs.P
 		return err
 	}
 	own, err := shared.LoadPack(runtime, pack, "")
-	if err = errors.Join(err, speller.Close()); err != nil {
+	err = errors.Join(err, speller.Close())
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, own.Close()) }()
@@ -166,9 +170,11 @@ func (c *modelsUseCommand) Run(ctx context.Context, out *console) error {
 	}
 	var before, after channelPack
 	route := "api/channels/" + c.Channel
-	if err = api.ask(ctx, apiTimeout, http.MethodGet, route, nil, &before); errors.Is(err, errNotThere) {
+	err = api.ask(ctx, apiTimeout, http.MethodGet, route, nil, &before)
+	if errors.Is(err, errNotThere) {
 		return fmt.Errorf("%s has no channel called %s: name one with --channel", api.site, c.Channel)
-	} else if err != nil {
+	}
+if err != nil {
 		return err
 	}
 	if err := api.ask(ctx, switchTimeout, http.MethodPatch, route, fmt.Appendf(nil, `{"pack": %q}`, c.Name), &after); err != nil {

@@ -25,7 +25,6 @@ type posesCommand struct {
 	deviceFlag
 	Videos   []string        `arg:"" name:"video" sep:"none"`
 	Out      string          `required:"" placeholder:"DIR" help:"Each video's poses go to DIR/VIDEO.npy."`
-	Region   settings.Region `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Follow whoever is in this part of the picture."`
 	Scene    bool            `help:"Also write the scene words, to DIR/VIDEO.scenes.jsonl."`
 	Progress bool            `help:"Say how each video is going, as JSON Lines, and go on after one that fails."`
 }
@@ -37,6 +36,8 @@ type trackingReport struct {
 	Ended bool    `json:"ended"`
 	Fault string  `json:"fault,omitempty"`
 }
+
+func (*posesCommand) takes(s settings.Setting) bool { return s.Is("region") }
 
 func (c *posesCommand) Run(ctx context.Context, console *console) (err error) {
 	runtime, err := c.openRuntime(console)
@@ -54,10 +55,11 @@ func (c *posesCommand) Run(ctx context.Context, console *console) (err error) {
 	}
 	for _, path := range c.Videos {
 		end := trackingReport{Video: path, Share: 1, Ended: true}
-		err := c.extract(ctx, tracker.New(models, tracker.Options{Region: c.Region.Box()}), scenes, path, progress)
+		err := c.extract(ctx, tracker.New(models, tracker.Options{Region: console.settings.Main.Region.Box()}), scenes, path, progress)
 		if err != nil && (!c.Progress || ctx.Err() != nil) {
 			return fmt.Errorf("%s: %w", path, err)
-		} else if err != nil {
+		}
+if err != nil {
 			end.Fault = err.Error()
 		}
 		if err := progress.Encode(end); err != nil {
@@ -109,7 +111,8 @@ func sceneWriter(ctx context.Context, models *scene.Models, out io.Writer) func(
 			return nil
 		}
 		seen, err := watcher.Read(backdrop)
-		if err = errors.Join(err, write(seen.Scene)); err != nil || seen.Shot == nil {
+		err = errors.Join(err, write(seen.Scene))
+		if err != nil || seen.Shot == nil {
 			return err
 		}
 		description, err := models.Describe(ctx, seen.Shot, nil)

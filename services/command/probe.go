@@ -13,23 +13,22 @@ import (
 )
 
 const (
-	shortestProbe = time.Second
-	longestProbe  = time.Minute
+	minProbe = time.Second
+	maxProbe  = time.Minute
 )
 
 // probeCommand tries a source as a channel would use it.
 type probeCommand struct {
 	Source   string          `arg:"" env:"SIGNWIRE_SOURCE" help:"An RTSP address, or a video file."`
 	For      time.Duration   `default:"8s" placeholder:"TIME" help:"How long to watch, from 1s to 1m (default: 8s)."`
-	SourceCA string          `name:"source-ca" env:"SIGNWIRE_SOURCE_CA" placeholder:"FILE" help:"PEM certificates to trust for an rtsps:// source, beside the system's."`
-	Region   settings.Region `placeholder:"LEFT,TOP,RIGHT,BOTTOM" help:"Look for the signer only in this part of the picture, given in fractions of its size."`
-	videoStreamFlag
 	deviceFlag
 }
 
+func (*probeCommand) takes(s settings.Setting) bool { return s.Is("source_ca", "region", "video_stream") }
+
 // Validate is called by kong, so that this counts as a mistake of usage.
 func (c *probeCommand) Validate() error {
-	if c.For < shortestProbe || c.For > longestProbe {
+	if c.For < minProbe || c.For > maxProbe {
 		return errors.New("--for must be from 1s to 1m")
 	}
 	return nil
@@ -37,11 +36,11 @@ func (c *probeCommand) Validate() error {
 
 // Run fails if the source cannot be played. One that plays without a signer is no failure.
 func (c *probeCommand) Run(ctx context.Context, console *console) error {
-	authorities, err := ingest.Authorities(c.SourceCA)
+	authorities, err := ingest.Authorities(console.settings.SourceCA)
 	if err != nil {
 		return err
 	}
-	source, err := ingest.OpenStream(ctx, c.Source, int(c.VideoStream), authorities)
+	source, err := ingest.OpenStream(ctx, c.Source, console.settings.Main.VideoStream, authorities)
 	if err != nil {
 		return err
 	}

@@ -14,14 +14,14 @@ import (
 
 // sighting sums up what the tracker saw during a probe.
 type sighting struct {
-	poses, withSigner, withHands, mostPeople int
+	poses, withSigner, withHands, maxPeople int
 	// The last pose that had a signer.
 	last *pb.Pose
 }
 
 func (s *sighting) add(poses []*pb.Pose) {
 	for _, pose := range poses {
-		s.poses, s.mostPeople = s.poses+1, max(s.mostPeople, len(pose.GetOthers()))
+		s.poses, s.maxPeople = s.poses+1, max(s.maxPeople, len(pose.GetOthers()))
 		if pose.GetSigner() == nil {
 			continue
 		}
@@ -38,8 +38,8 @@ func (s sighting) String() string {
 		box := s.last.GetSigner().GetBox()
 		return fmt.Sprintf("seen in %d%% of frames, at %.2f,%.2f,%.2f,%.2f, with both hands in %d%% of those",
 			100*s.withSigner/s.poses, box.GetLeft(), box.GetTop(), box.GetRight(), box.GetBottom(), 100*s.withHands/s.withSigner)
-	case s.mostPeople > 0:
-		return fmt.Sprintf("not seen: nobody signed, of %d in the picture; watch for longer with --for, or check --region", s.mostPeople)
+	case s.maxPeople > 0:
+		return fmt.Sprintf("not seen: nobody signed, of %d in the picture; watch for longer with --for, or check --region", s.maxPeople)
 	}
 	return "not seen: nobody is in the picture"
 }
@@ -71,7 +71,7 @@ func (c *probeCommand) lookForSigner(ctx context.Context, console *console, fram
 		}
 	})
 
-	follower := tracker.New(models, tracker.Options{Region: c.Region.Box()})
+	follower := tracker.New(models, tracker.Options{Region: console.settings.Main.Region.Box()})
 	for {
 		frame, err := decoder.Next()
 		if errors.Is(err, io.EOF) {

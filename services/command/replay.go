@@ -11,6 +11,8 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"signwire/services/translation"
+	"signwire/services/settings"
 	"signwire/captioner/subtitle"
 	"signwire/internal/pose"
 	pb "signwire/proto/signwire/v1"
@@ -25,7 +27,7 @@ const forever = 10_000 * time.Hour
 type replayCommand struct {
 	Passages string `arg:"" help:"A file with one JSON object on each line: table, scenes, previous and references."`
 	Cues     bool   `help:"Make the cues too."`
-	readingFlags
+	deviceFlag
 }
 
 type passageLine struct {
@@ -42,6 +44,8 @@ type replayedLine struct {
 	Scores []score.Result `json:"scores"`
 }
 
+func (*replayCommand) takes(s settings.Setting) bool { return s.Batch && !s.Is("video_stream", "threshold") }
+
 // Run writes one line for each passage.
 func (c *replayCommand) Run(ctx context.Context, console *console) (err error) {
 	file, err := os.Open(c.Passages)
@@ -49,24 +53,25 @@ func (c *replayCommand) Run(ctx context.Context, console *console) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
-	pack, err := c.Packs.Find(c.Pack)
+	channel := console.settings.Main
+pack, err := console.settings.Packs.Find(channel.Pack)
 	if err != nil {
 		return err
 	}
-	settings, err := c.translation(console)
+	opened, err := translation.OpenSettings(console.settings.Process, channel, console.log)
 	if err != nil {
 		return err
 	}
 	// The signs that this user has taught are no part of the pack.
-	if c.Dictionary == "" {
-		settings.Dictionary = nil
+	if channel.Dictionary == "" {
+		opened.Dictionary = nil
 	}
 	runtime, err := c.openRuntime(console)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, runtime.Close()) }()
-	models, err := offline.LoadReaders(runtime, pack, settings, console.log)
+	models, err := offline.LoadReaders(runtime, pack, opened, console.log)
 	if err != nil {
 		return err
 	}
@@ -92,7 +97,8 @@ func (c *replayCommand) Run(ctx context.Context, console *console) (err error) {
 
 func (c *replayCommand) replay(ctx context.Context, models offline.Models, english *score.English, line passageLine) (answer replayedLine, err error) {
 	passage := offline.Passage{Previous: line.Previous}
-	if passage.Poses, err = pose.ReadTableFile(line.Table); err != nil {
+	passage.Poses, err = pose.ReadTableFile(line.Table)
+if err != nil {
 		return answer, err
 	}
 	for _, text := range line.Scenes {

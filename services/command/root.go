@@ -9,6 +9,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"signwire/services/settings"
 	"signwire/internal/secret"
 	"signwire/services/telemetry"
 )
@@ -46,25 +47,31 @@ type root struct {
 	Infer      inferCommand      `cmd:"" hidden:"" help:"Run a model on given inputs, for comparison with training."`
 }
 
-// console is where a command writes. Results go to stdout, and everything else to stderr.
+// console is what a command is given. Results go to stdout, and everything else to stderr.
 type console struct {
 	stdout io.Writer
 	stderr io.Writer
 	log    *slog.Logger
+	// settings are what the flags and variables say of those that the command takes.
+	settings settings.Config
+}
+
+func newParser(commands *root, given givenFlags, options ...kong.Option) *kong.Kong {
+	parser := kong.Must(commands, append(options,
+		kong.Name("signwire"),
+		kong.Description("Live English captions for Auslan broadcasts."),
+		kong.Vars{"version": telemetry.Version()},
+	)...)
+	given.addTo(parser.Model.Node)
+	return parser
 }
 
 // Main runs the command that args name until it ends or ctx is done, and returns the exit status.
 func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	var commands root
+	given := givenFlags{}
 	answered := false // by --help or --version
-	parser := kong.Must(&commands,
-		kong.Name("signwire"),
-		kong.Description("Live English captions for Auslan broadcasts."),
-		kong.Writers(stdout, stderr),
-		kong.Exit(func(int) { answered = true }),
-		kong.Vars{"version": telemetry.Version()},
-		kong.BindTo(ctx, (*context.Context)(nil)),
-	)
+	parser := newParser(&commands, given, kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true }), kong.BindTo(ctx, (*context.Context)(nil)))
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
@@ -72,13 +79,16 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if answered {
 		return 0
 	}
+	out := &console{stdout: stdout, stderr: stderr, log: slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: commands.LogLevel}))}
+	if err == nil {
+		out.settings, err = given.read(chosen)
+	}
 	if err != nil {
 		_, _ = fmt.Fprintf(stderr, "signwire: %s (see signwire --help)\n", secret.Redact(err.Error()))
 		return exitUsage
 	}
 
-	log := slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: commands.LogLevel}))
-	err = chosen.Run(&console{stdout: stdout, stderr: stderr, log: log})
+	err = chosen.Run(out)
 	switch {
 	case err == nil:
 		return 0

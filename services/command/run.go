@@ -1,10 +1,10 @@
 package command
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
+	"signwire/services/settings"
 	"signwire/ingest/rtsp"
 	"signwire/services/bulletin"
 	"signwire/services/live"
@@ -13,9 +13,10 @@ import (
 
 type runCommand struct {
 	Source string `arg:"" optional:"" env:"SIGNWIRE_SOURCE" help:"An RTSP address, or a video file to play in a loop. Without one or --config, the test bulletin."`
-	Store  string `env:"SIGNWIRE_STORE" placeholder:"DIR" help:"Where the record and the API's changes are kept (default: a folder for this file or source, in your state folder)."`
 	liveFlags
 }
+
+func (*runCommand) takes(settings.Setting) bool { return true }
 
 // Run serves the file's channels, and SOURCE as the channel main, until ctx is done.
 func (c *runCommand) Run(ctx context.Context, out *console) error {
@@ -23,7 +24,7 @@ func (c *runCommand) Run(ctx context.Context, out *console) error {
 	if err != nil {
 		return err
 	}
-	config.Store.Folder, config.Store.Source = cmp.Or(c.Store, config.Store.Folder), c.Source
+	config.Store.Config, config.Store.Source = c.Config, c.Source
 	config.Store.Channels = map[string]string{}
 	for _, channel := range config.Channels {
 		config.Store.Channels[channel.Name] = channel.Source
@@ -47,7 +48,7 @@ func (c *runCommand) Run(ctx context.Context, out *console) error {
 		defer loop.Close()
 		source = loop.URL()
 	}
-	if err := c.declare(ctx, &config, defaultChannel, source); err != nil {
+	if err := c.declare(ctx, out, &config, defaultChannel, source); err != nil {
 		return unlessStopped(ctx, err)
 	}
 	if testSignal {

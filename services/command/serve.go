@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 
 	"signwire/services/live"
 	"signwire/services/pipeline"
@@ -21,13 +20,12 @@ type serveCommand struct {
 	liveFlags
 }
 
+func (*serveCommand) takes(s settings.Setting) bool { return !s.Is("store") }
+
 // Validate is called by kong.
 func (c *serveCommand) Validate() error {
 	if c.Stage == pipeline.Ingest && c.Source == "" && c.Config == "" {
 		return errors.New("ingest needs --source, an RTSP address or a video file, or else --config")
-	}
-	if c.Stage == pipeline.Scene && c.NoScene && c.Config == "" {
-		return errors.New("--no-scene leaves the scene stage nothing to do: to go without scene words, do not start it")
 	}
 	if c.Channel != "" {
 		return settings.CheckName(c.Channel)
@@ -37,20 +35,24 @@ func (c *serveCommand) Validate() error {
 
 // Run serves one stage until ctx is done.
 func (c *serveCommand) Run(ctx context.Context, out *console) error {
+	if c.Stage == pipeline.Scene && out.settings.Main.NoScene && c.Config == "" {
+		return errors.New("--no-scene leaves the scene stage nothing to do: to go without scene words, do not start it")
+	}
 	process, err := c.config(out, c.Stage)
 	if err != nil {
 		return err
 	}
 	process.Only, process.NATS = c.Channel, cmp.Or(process.NATS, defaultNATS)
 	process.Started = func(started live.Started) {
-		if _, _ = fmt.Fprintln(out.stdout, "Serving", c.Stage, "at", started.Address); c.Stage == pipeline.Captioner {
+		_, _ = fmt.Fprintln(out.stdout, "Serving", c.Stage, "at", started.Address)
+if c.Stage == pipeline.Captioner {
 			announce(out, started)
 		}
 	}
-	if err := c.declare(ctx, &process, cmp.Or(c.Channel, defaultChannel), c.Source); err != nil {
+	if err := c.declare(ctx, out, &process, cmp.Or(c.Channel, defaultChannel), c.Source); err != nil {
 		return unlessStopped(ctx, err)
 	}
-	if c.Channel != "" && !slices.ContainsFunc(process.Channels, func(declared settings.Channel) bool { return declared.Name == c.Channel }) {
+	if c.Channel != "" && !declares(process, c.Channel) {
 		out.log.Warn("the file has no such channel, so there is nothing to do until the API adds it", "channel", c.Channel)
 	}
 	return runUntilDrained(ctx, process, out)

@@ -45,7 +45,8 @@ func (c *spotCommand) Run(console *console) (err error) {
 	}
 	var letters *fsdetect.Model
 	if c.Spelling {
-		if letters, err = fsdetect.LoadModel(runtime, models.Fingerspelling()); err != nil {
+		letters, err = fsdetect.LoadModel(runtime, models.Fingerspelling())
+		if err != nil {
 			return err
 		}
 	}

@@ -35,7 +35,8 @@ func (c statusCommand) Run(ctx context.Context, out *console) error {
 		return api.foreign()
 	}
 	if c.Channel != "" {
-		if fleet.Channels = slices.DeleteFunc(fleet.Channels, func(other fleetstatus.Channel) bool { return other.Name != c.Channel }); len(fleet.Channels) == 0 {
+		fleet.Channels = slices.DeleteFunc(fleet.Channels, func(other fleetstatus.Channel) bool { return other.Name != c.Channel })
+		if len(fleet.Channels) == 0 {
 			return fmt.Errorf("there is no channel called %q", c.Channel)
 		}
 	}

@@ -90,7 +90,8 @@ func printReplicas(fleet fleetstatus.Fleet, row func(...string)) {
 			state = "silent"
 		}
 		if r.Ahead != nil && r.Doubt != nil {
-			if clock = fmt.Sprintf("%v ±%v", *r.Ahead, *r.Doubt); *r.Ahead > 0 {
+			clock = fmt.Sprintf("%v ±%v", *r.Ahead, *r.Doubt)
+			if *r.Ahead > 0 {
 				clock = "+" + clock
 			}
 		}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"log/slog"
 	"net"
-	"net/netip"
 	"slices"
 	"time"
 
@@ -19,7 +18,6 @@ import (
 	"signwire/services/fleet/lease"
 	"signwire/services/fleet/registry"
 	"signwire/services/health"
-	"signwire/services/packs"
 	"signwire/services/pipeline"
 	"signwire/services/settings"
 	"signwire/services/stage"
@@ -33,46 +31,20 @@ type Config struct {
 	// By their names in package pipeline.
 	Stages []string
 	registry.Declared
-	// The addresses of the NATS servers. Empty embeds one.
-	NATS      string
-	NATSFiles bus.Files
-	// How many servers hold each stream and bucket, as in [bus.Options].
-	Replicas int
-	Store    bus.Store
-
-	// The process's name among the replicas. Empty is the host's, with a random part.
-	Replica string
-	// The most channels that each stage works on here. Zero is no limit.
-	Capacity int
+	settings.Process
 	// Once Draining is closed, the process has the time Drain to hand over its channels and viewers, and then stops.
 	Draining <-chan struct{}
-	Drain    time.Duration
-
-	// HOST:PORT for HTTP.
-	Listen          string
-	TLSCert, TLSKey string
-	Hosts, Origins  []string
-	Proxies         []netip.Prefix
-	// On loopback, one is made if this is empty.
-	OperatorToken string
-	// Encrypts the sources that the API sets. It can be empty.
-	SecretKey string
-	MediaPort uint16
-	PublicIP  netip.Addr
 
 	// Whom to trust for rtsps:// sources. Nil means the system's.
 	Authorities *x509.CertPool
 	Device      inference.Device
-	Packs       packs.Folder
-	// Opens a channel's glossary and dictionary.
-	Translation func(settings.Channel) (translation.Settings, error)
 
 	// Called once everything has started.
 	Started func(Started)
 }
 
 func (c Config) busOptions() bus.Options {
-	return bus.Options{Addresses: c.NATS, Files: c.NATSFiles, Keep: c.Store.Keep, ShortenKeep: c.Store.ShortenKeep, Copies: c.Replicas}
+	return bus.Options{Addresses: c.NATS, Files: c.NATSFiles, Keep: c.Store.Keep, ShortenKeep: c.Store.ShortenKeep, Copies: c.NATSReplicas}
 }
 
 // Started is what the user needs to know of a running process.

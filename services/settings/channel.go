@@ -1,11 +1,15 @@
 package settings
 
 import (
+	"reflect"
+	"fmt"
 	"cmp"
 	"errors"
 	"path/filepath"
 	"time"
 
+	"signwire/services/pipeline"
+	"signwire/internal/confidence"
 	"signwire/ingest/rtsp"
 	"signwire/services/packs"
 )
@@ -50,11 +54,11 @@ func (c *Channel) settings() []Setting {
 		Help:     "Is shown to viewers, as one line of up to 100 characters.",
 		OnChange: "It applies at once.",
 	}, {
-		Key: "source", Unset: "Needed", Secret: true, Stage: "ingest", value: addressOrFile(&c.Source), apiValue: addressOnly(c),
+		Key: "source", Unset: "Needed", Secret: true, Stage: pipeline.Ingest, value: addressOrFile(&c.Source), apiValue: addressOnly(c),
 		Help:     "Gives an `rtsp://` or `rtsps://` address, or a video file to play in a loop.",
 		OnChange: "Ingest dials the new source, and viewers stay connected.",
 	}, {
-		Key: "password", Secret: true, Stage: "ingest", value: text(&c.password, anyText),
+		Key: "password", Secret: true, Stage: pipeline.Ingest, value: text(&c.password, unchecked),
 		Help: "Signs in the user of `source`, with no percent-encoding.",
 	}, {
 		Key: "video_stream", Flag: "--video-stream NUMBER", Unset: "What a player would show", Batch: true,
@@ -67,7 +71,8 @@ func (c *Channel) settings() []Setting {
 		Help:     "Says where the signer is, in fractions of the picture: `0.6,0,1,1` is the right 40%.",
 		OnChange: "The tracker looks for the signer afresh.",
 	}, {
-		Key: "threshold", Flag: "--threshold CONFIDENCE", Default: "0.5", value: parsed(&c.Threshold, jsonNumber, "a number", parseThreshold),
+		Key: "threshold", Flag: "--threshold CONFIDENCE", Default: fmt.Sprint(confidence.Showable), Batch: true,
+value: parsed(&c.Threshold, jsonNumber, "a number", parseThreshold),
 		Help:     "Hides every word under this confidence, from 0.5 to 1.",
 		OnChange: "It applies at once.",
 	}, {
@@ -80,7 +85,7 @@ func (c *Channel) settings() []Setting {
 		Help:     "Shows only the sentences that the operator approves within the delay.",
 		OnChange: "It applies at once.",
 	}, {
-		Key: "viewer_token", Variable: "SIGNWIRE_VIEWER_TOKEN", Secret: true, Stage: "captioner", value: text(&c.ViewerToken, checkTokenOrNone),
+		Key: "viewer_token", Variable: "SIGNWIRE_VIEWER_TOKEN", Secret: true, Stage: pipeline.Captioner, value: text(&c.ViewerToken, checkTokenOrNone),
 		Help:     "Is needed to watch.",
 		OnChange: "Viewers and consoles connect again, and the delay fills afresh.",
 	}, {
@@ -94,7 +99,7 @@ func (c *Channel) settings() []Setting {
 		Key: "corrections", Flag: "--corrections DIR", value: localPath(&c.Corrections),
 		Help: "Saves each sentence that the operator corrects, with the signer's poses, for training.",
 	}, {
-		Key: "pack", Flag: "--pack PACK", Unset: "`default`", Batch: true, flagValue: text(&c.Pack, anyText),
+		Key: "pack", Flag: "--pack PACK", Unset: "`default`", Batch: true, flagValue: text(&c.Pack, unchecked),
 		value:    text(&c.Pack, packs.CheckName).shownAs(func() any { return filepath.Base(cmp.Or(c.Pack, packs.Default)) }),
 		Help:     "Names the model pack. The flag also takes a path with a slash in it.",
 		OnChange: "The pack is tried, and fsdetect and the translator then restart with it.",
@@ -114,6 +119,18 @@ func NewChannel() (c Channel) {
 	setDefaults(c.settings())
 	return c
 }
+
+// AsTemporary returns what a camera's channel takes from the defaults, which is how its words are read. Its picture has
+// no headlines to read, and nobody is there to approve.
+func (c Channel) AsTemporary() Channel {
+	camera := NewChannel()
+	camera.Name, camera.Temporary, camera.NoScene = c.Name, true, true
+	camera.Threshold, camera.Glossary, camera.Dictionary, camera.Pack, camera.NoBSL = c.Threshold, c.Glossary, c.Dictionary, c.Pack, c.NoBSL
+	return camera
+}
+
+// Equal reports whether two channels have the same settings. It is needed in place of == for a setting that is a list.
+func (c Channel) Equal(other Channel) bool { return reflect.DeepEqual(c, other) }
 
 // Check refuses settings that are each in range, but together would put no caption on air.
 func (c Channel) Check() error {

@@ -10,15 +10,13 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"signwire/internal/confidence"
 	"signwire/ingest/rtsp"
 	"signwire/internal/visible"
 )
 
 const (
 	maxDelay = 15 * time.Second
-	// minThreshold is the confidence from which the models mean "good enough to show".
-	minThreshold = 0.5
-
 	maxTitleLength  = 100
 	maxSourceLength = 2048
 )
@@ -94,9 +92,9 @@ func checkVideoStreamOrZero(number int) error {
 
 func parseThreshold(text string) (float32, error) {
 	threshold, err := parseScalar[float32](text, "a number such as 0.6")
-	inRange := threshold >= minThreshold && threshold <= 1 // It is false for NaN.
+	inRange := threshold >= confidence.Showable && threshold <= 1 // It is false for NaN.
 	if err == nil && !inRange {
-		return 0, fmt.Errorf("a threshold must be from %v to 1, not %v", minThreshold, threshold)
+		return 0, fmt.Errorf("a threshold must be from %v to 1, not %v", confidence.Showable, threshold)
 	}
 	return threshold, err
 }

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+"signwire/services/pipeline"
 )
 
 const maxFileSize = 1 << 20
@@ -42,7 +44,7 @@ func (c Config) WithFile(path string, options Options) (Config, error) {
 		}
 	}
 	// Only the captioner has pages. The other stages take any free port, so that all can share a machine and a file.
-	if !options.runs("captioner") {
+	if !options.runs(pipeline.Captioner) {
 		c.Listen, c.TLSCert, c.TLSKey = "127.0.0.1:0", "", ""
 	}
 	err := c.applyFlags(c.Process.settings())

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"time"
 
+	"signwire/services/pipeline"
 	"signwire/internal/bus"
 	"signwire/internal/secret"
 	"signwire/services/packs"
@@ -50,7 +51,7 @@ type Process struct {
 func (p *Process) settings() []Setting {
 	return []Setting{{
 		Key: "listen", Flag: "--listen HOST:PORT", Variable: "SIGNWIRE_LISTEN", Default: "127.0.0.1:8080",
-		value: text(&p.Listen, checkListen), flagValue: text(&p.Listen, anyText),
+		value: text(&p.Listen, checkListen), flagValue: text(&p.Listen, unchecked),
 		Help: "Serves HTTP here. Beyond loopback it needs an operator token.",
 	}, {
 		Key: "media_port", Flag: "--media-port PORT", Variable: "SIGNWIRE_MEDIA_PORT", Unset: "Any free port",
@@ -78,7 +79,7 @@ func (p *Process) settings() []Setting {
 		Key: "tls_key", Flag: "--tls-key FILE", Variable: "SIGNWIRE_TLS_KEY", value: localPath(&p.TLSKey),
 		Help: "Holds the key of the HTTPS certificate, in PEM.",
 	}, {
-		Key: "operator_token", Variable: OperatorTokenVariable, Unset: "Made, on loopback", Secret: true, Stage: "captioner",
+		Key: "operator_token", Variable: OperatorTokenVariable, Unset: "Made, on loopback", Secret: true, Stage: pipeline.Captioner,
 		value: text(&p.OperatorToken, CheckToken),
 		Help:  "Is needed to change anything.",
 	}, {
@@ -89,7 +90,9 @@ func (p *Process) settings() []Setting {
 		Help: "Holds the record and the API's changes, when NATS is embedded.",
 	}, {
 		Key: "keep", Flag: "--keep DURATION", Variable: "SIGNWIRE_KEEP", Unset: "As before, and at first `2160h` (90 days)",
-		value: duration(&p.Store.Keep, keepTakes, checkKeep), flagValue: duration(&p.Store.Keep, keepTakes, checkKeepOrZero),
+		value: duration(&p.Store.Keep, keepTakes, checkKeep),
+// The flag also takes 0, which leaves the time as it was, and the store checks the rest.
+flagValue: duration(&p.Store.Keep, keepTakes, unchecked),
 		Help: "Keeps the record for this long, in `s`, `m` or `h`.",
 	}, {
 		Flag: "--shorten-keep", Default: "false", value: boolean(&p.Store.ShortenKeep),
@@ -109,7 +112,7 @@ func (p *Process) settings() []Setting {
 		Help: "Also captions words that were neither signed nor spelled, as doubtful. It needs a pack whose video tokens are shown to help.",
 	}, {
 		Key: "nats", Flag: "--nats URL", Variable: "SIGNWIRE_NATS", Unset: "Embedded for `run`, and `nats://127.0.0.1:4222` for `serve`", Secret: true,
-		value: text(&p.NATS, anyText),
+		value: text(&p.NATS, unchecked),
 		Help:  "Lists NATS servers with JetStream, separated by commas.",
 	}, {
 		Key: "nats_creds", Flag: "--nats-creds FILE", Variable: "SIGNWIRE_NATS_CREDS", value: localPath(&p.NATSFiles.Creds),
@@ -149,14 +152,6 @@ func checkKeep(keep time.Duration) error {
 		return errors.New("it must be " + keepTakes)
 	}
 	return nil
-}
-
-// checkKeepOrZero also takes 0, which leaves the record's time as it was.
-func checkKeepOrZero(keep time.Duration) error {
-	if keep == 0 {
-		return nil
-	}
-	return checkKeep(keep)
 }
 
 var replicaName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,127}$`)

@@ -61,11 +61,11 @@ func text[T ~string](field *T, check func(string) error) *value {
 	return parsed(field, jsonText, "text", func(text string) (T, error) { return T(text), check(text) })
 }
 
-func anyText(string) error { return nil }
+func unchecked[T any](T) error { return nil }
 
 // localPath names a file or a folder. The config file takes a relative one from its own folder.
 func localPath[T ~string](field *T) *value {
-	v := text(field, anyText)
+	v := text(field, unchecked)
 	v.isPath = func(string) bool { return true }
 	return v
 }

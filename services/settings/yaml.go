@@ -101,7 +101,8 @@ type keys map[string]func(value *yaml.Node) error
 // mapping reads a node's keys, and returns where each stands.
 func (d *document) mapping(node *yaml.Node, what string, known keys) map[string]*yaml.Node {
 	found := map[string]*yaml.Node{}
-	if node = unaliased(node); node.Kind != yaml.MappingNode {
+	node = unaliased(node)
+	if node.Kind != yaml.MappingNode {
 		d.fail(node, fmt.Errorf("%s must be lines of `key: value`, with a space after each colon", what))
 		return nil
 	}

@@ -1,12 +1,10 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -31,24 +29,6 @@ type List interface {
 	// Temporary airs a source as a new channel until ctx is done. ended is closed once the channel has gone, which
 	// the API can also bring about.
 	Temporary(ctx context.Context, name string, source ingest.Source) (ended <-chan struct{}, err error)
-}
-
-// described is a channel as the operator sees it. It holds no secret and no path.
-type described struct {
-	Name  string `json:"name"`
-	Title string `json:"title"`
-	// Not "source", so that an answer sent back as a change cannot replace the address with a part of it.
-	From      string                  `json:"from"`
-	Region    []float32               `json:"region"`
-	Threshold float32                 `json:"threshold"`
-	Delay     float64                 `json:"delay"`
-	Approval  bool                    `json:"approval"`
-	Protected bool                    `json:"protected"`
-	BSL       bool                    `json:"bsl"`
-	Scene     bool                    `json:"scene"`
-	Pack      string                  `json:"pack"`
-	Changed   []string                `json:"changed"`
-	Stages    map[string]health.Stage `json:"stages"`
 }
 
 func (s *Site) addAPI(routes *http.ServeMux) {
@@ -130,7 +110,7 @@ func (s *Site) packIsFit(w http.ResponseWriter, r *http.Request, change settings
 
 func (s *Site) serveDescription(w http.ResponseWriter, r *http.Request, status int) {
 	all := s.describe()
-	if i := slices.IndexFunc(all, func(c described) bool { return c.Name == r.PathValue("name") }); i >= 0 {
+	if i := slices.IndexFunc(all, func(c map[string]any) bool { return c["name"] == r.PathValue("name") }); i >= 0 {
 		writeJSON(w, status, all[i])
 	} else {
 		s.noSuchChannel(w)

@@ -9,8 +9,7 @@ import (
 )
 
 const (
-	tokenKey = "viewer_token"
-	// Other replicas go on recording a removed channel until their next reading of the list.
+	// Other replicas go on recording a removed channel until they next read the list.
 	removalLag = 2 * readInterval
 	// A removed channel has stored its last cue, and its checkpoint has been dropped, well within this.
 	forgetAfter = time.Minute
@@ -18,19 +17,19 @@ const (
 
 // protect gives a list that has been edited the protections that it had before, and brings them up to date. Edits
 // never touch a protection themselves, so none can drop one by a slip.
-func (l *List) protect(list, before stored, now time.Time) {
+func (r *Registry) protect(list, before stored, now time.Time) {
 	for name, old := range before {
 		e := list[name]
 		e.Protection = old.Protection
-		if l.replaced(name, old, e) && (old.temporary() || old.Protection.Token != "") {
+		if r.replaced(name, old, e) && (old.temporary() || old.Protection.Token != "") {
 			e.Protection = old.Protection.Ended(now.Add(removalLag))
 		}
 		list[name] = e
 	}
-	if l.declared.ServesViewers {
-		for _, name := range l.names(list) {
-			if l.worksOn(name) {
-				list[name] = l.noteToken(name, list[name], now)
+	if r.declared.ServesViewers {
+		for _, name := range r.names(list) {
+			if r.worksOn(name) {
+				list[name] = r.noteToken(name, list[name], now)
 			}
 		}
 	}
@@ -39,14 +38,14 @@ func (l *List) protect(list, before stored, now time.Time) {
 
 // replaced reports whether a name has stopped standing for the same channel. A file's channel that is removed and
 // brought back is the same one.
-func (l *List) replaced(name string, old, now entry) bool {
-	_, inFile := l.declaration(name)
+func (r *Registry) replaced(name string, old, now entry) bool {
+	_, inFile := r.declaration(name)
 	return old.Lease.Holder != now.Lease.Holder || old.Added && !now.Added && !inFile
 }
 
 // noteToken remembers the token that a channel has been given, or ends its protection if the API has opened it.
-func (l *List) noteToken(name string, e entry, now time.Time) entry {
-	base, _ := l.declaration(name)
+func (r *Registry) noteToken(name string, e entry, now time.Time) entry {
+	base, _ := r.declaration(name)
 	token, set := e.Change.Text(tokenKey)
 	if set && token == "" {
 		if e.Protection.Token != "" {
@@ -58,37 +57,37 @@ func (l *List) noteToken(name string, e entry, now time.Time) entry {
 		}
 		return e
 	}
-	channel, err := l.resolve(name, e)
+	channel, err := r.resolve(name, e)
 	// A replica writes its file's token only when that comes into force there, so that replicas whose files differ
 	// during a rolling restart do not fight.
-	comesIntoForce := l.Err() != nil || l.known[name].Change[tokenKey] != nil
+	comesIntoForce := r.Err() != nil || r.known[name].Change[tokenKey] != nil
 	if err == nil && (e.Protection.Token == "" || set || comesIntoForce) {
 		e.Protection.Token = channel.TokenDigest()
 	}
 	return e
 }
 
-// findSpent looks at one name that is listed only for the sake of its record, so that the next exchange can drop it
+// findExpired looks at one name that is listed only for the sake of its record, so that the next exchange can drop it
 // once that record has gone. The caller holds the mutex.
-func (l *List) findSpent(ctx context.Context, now time.Time) {
-	for name, e := range l.known {
-		if l.exists(l.known, name) || e.Protection.Token != "" || e.Protection.PastUntil == 0 {
+func (r *Registry) findExpired(ctx context.Context, now time.Time) {
+	for name, e := range r.known {
+		if r.exists(r.known, name) || e.Protection.Token != "" || e.Protection.PastUntil == 0 {
 			continue
 		}
-		channel, err := l.bus.Channel(name)
+		channel, err := r.bus.Channel(name)
 		if err != nil || now.Sub(time.UnixMilli(e.Protection.PastUntil)) < forgetAfter {
 			continue
 		}
 		if recorded, err := channel.HasCues(ctx); err == nil && !recorded {
-			l.spent = map[string]settings.Protection{name: e.Protection}
+			r.expired = map[string]settings.Protection{name: e.Protection}
 		}
 		return
 	}
 }
 
-func (l *List) dropSpent(list stored) {
-	for name, protection := range l.spent {
-		if e := list[name]; e.Protection == protection && !l.exists(list, name) {
+func (r *Registry) dropExpired(list stored) {
+	for name, protection := range r.expired {
+		if e := list[name]; e.Protection == protection && !r.exists(list, name) {
 			e.Protection = settings.Protection{}
 			list[name] = e
 		}

@@ -31,22 +31,22 @@ func requireOpenWithPrivatePast(t *testing.T, channel Channel, token string, rec
 }
 
 func TestOnlyAnEmptyTokenOpensAChannel(t *testing.T) {
-	l := join(t, bustest.Start(t))
+	r := join(t, bustest.Start(t))
 	for _, opening := range []string{`{"viewer_token": ""}`, `{"viewer_token": null}`} {
-		require.NoError(t, put(t, l, "sport", protectedSource))
+		require.NoError(t, put(t, r, "sport", protectedSource))
 		for _, text := range []string{newSource, `{"source": "rtsp://encoder.example/other", "viewer_token": null}`} {
-			require.NoError(t, put(t, l, "sport", text))
-			require.Equal(t, settings.Digest("sport", token), read(t, l)["sport"].TokenDigest())
+			require.NoError(t, put(t, r, "sport", text))
+			require.Equal(t, settings.Digest("sport", token), read(t, r)["sport"].TokenDigest())
 		}
 		recorded := time.Now()
-		require.NoError(t, l.Patch(t.Context(), "sport", change(t, opening)))
-		requireOpenWithPrivatePast(t, read(t, l)["sport"], token, recorded)
+		require.NoError(t, r.Patch(t.Context(), "sport", change(t, opening)))
+		requireOpenWithPrivatePast(t, read(t, r)["sport"], token, recorded)
 	}
 }
 
 func TestARestartWithoutTheFilesTokenKeepsTheLastOne(t *testing.T) {
 	server := bustest.Start(t)
-	withToken := func(token string) *List {
+	withToken := func(token string) *Registry {
 		channel := news
 		channel.ViewerToken = token
 		return join(t, server, channel)
@@ -55,63 +55,63 @@ func TestARestartWithoutTheFilesTokenKeepsTheLastOne(t *testing.T) {
 		read(t, withToken(given))
 		require.Equal(t, settings.Digest("news", given), read(t, withToken(""))["news"].TokenDigest())
 	}
-	l := withToken("")
-	require.NoError(t, l.Delete(t.Context(), "news"))
-	require.NoError(t, put(t, l, "news", `{}`))
-	require.True(t, read(t, l)["news"].Protected(), "it is the file's channel still")
+	r := withToken("")
+	require.NoError(t, r.Delete(t.Context(), "news"))
+	require.NoError(t, put(t, r, "news", `{}`))
+	require.True(t, read(t, r)["news"].Protected(), "it is the file's channel still")
 
 	recorded := time.Now()
-	require.NoError(t, l.Patch(t.Context(), "news", change(t, `{"viewer_token": ""}`)))
+	require.NoError(t, r.Patch(t.Context(), "news", change(t, `{"viewer_token": ""}`)))
 	requireOpenWithPrivatePast(t, read(t, withToken(""))["news"], token, recorded)
 	require.True(t, read(t, withToken(token))["news"].Protected(), "having been opened does not override a later token")
 }
 
 func TestANewChannelDoesNotServeARemovedOnesPrivateRecord(t *testing.T) {
-	l := join(t, bustest.Start(t))
-	require.NoError(t, put(t, l, "sport", protectedSource))
-	require.NoError(t, put(t, l, "public", newSource))
+	r := join(t, bustest.Start(t))
+	require.NoError(t, put(t, r, "sport", protectedSource))
+	require.NoError(t, put(t, r, "public", newSource))
 	session, hangUp := context.WithCancel(t.Context())
-	ended, err := l.Temporary(session, "camera", ingest.NewPush(func() {}))
+	ended, err := r.Temporary(session, "camera", ingest.NewPush(func() {}))
 	require.NoError(t, err)
 	recorded := time.Now()
 	hangUp()
 	<-ended
-	require.NoError(t, l.Delete(t.Context(), "sport"))
-	require.NoError(t, l.Delete(t.Context(), "public"))
-	require.Empty(t, read(t, l))
+	require.NoError(t, r.Delete(t.Context(), "sport"))
+	require.NoError(t, r.Delete(t.Context(), "public"))
+	require.Empty(t, read(t, r))
 
 	for _, name := range []string{"sport", "public", "camera"} {
-		require.NoError(t, put(t, l, name, newSource))
+		require.NoError(t, put(t, r, name, newSource))
 	}
-	channels := read(t, l)
+	channels := read(t, r)
 	requireOpenWithPrivatePast(t, channels["sport"], token, recorded)
 	requireOpenWithPrivatePast(t, channels["camera"], "", recorded)
 	require.Zero(t, channels["public"].Protection)
 
-	require.NoError(t, l.Patch(t.Context(), "sport", change(t, `{"viewer_token": "another-`+token+`"}`)))
-	require.NoError(t, l.Patch(t.Context(), "sport", change(t, `{"viewer_token": ""}`)))
-	require.True(t, read(t, l)["sport"].Protection.PrivateUntil(settings.Digest("sport", "another-"+token)).After(recorded))
+	require.NoError(t, r.Patch(t.Context(), "sport", change(t, `{"viewer_token": "another-`+token+`"}`)))
+	require.NoError(t, r.Patch(t.Context(), "sport", change(t, `{"viewer_token": ""}`)))
+	require.True(t, read(t, r)["sport"].Protection.PrivateUntil(settings.Digest("sport", "another-"+token)).After(recorded))
 }
 
 func TestARemovedNameIsListedUntilItsRecordHasGone(t *testing.T) {
-	l := join(t, bustest.Start(t))
-	channel, err := l.bus.Channel("sport")
+	r := join(t, bustest.Start(t))
+	channel, err := r.bus.Channel("sport")
 	require.NoError(t, err)
 	require.NoError(t, channel.Publisher(bus.Cue).Store(t.Context(), &pb.Cue{Header: &pb.Header{}}, func(error) {}))
-	require.NoError(t, put(t, l, "sport", protectedSource))
-	require.NoError(t, l.Delete(t.Context(), "sport"))
+	require.NoError(t, put(t, r, "sport", protectedSource))
+	require.NoError(t, r.Delete(t.Context(), "sport"))
 	listedLater := func() bool {
-		l.findSpent(t.Context(), time.Now().Add(time.Hour))
-		l.Read(t.Context())
-		return len(l.known) > 0
+		r.findExpired(t.Context(), time.Now().Add(time.Hour))
+		r.Read(t.Context())
+		return len(r.known) > 0
 	}
 	require.True(t, listedLater())
-	require.NoError(t, l.DeleteRecord(t.Context(), "sport"))
+	require.NoError(t, r.DeleteRecord(t.Context(), "sport"))
 	require.False(t, listedLater())
 }
 
 // withStore reads the list of an embedded server, and closes that after use.
-func withStore(t *testing.T, folder string, use func(*List)) {
+func withStore(t *testing.T, folder string, use func(*Registry)) {
 	t.Helper()
 	connection, err := bus.Embed(bus.Store{Folder: folder}, telemetry.NewMetrics(), quiet)
 	require.NoError(t, err)
@@ -123,50 +123,50 @@ func TestAFlippedBitInTheListLosesNothing(t *testing.T) {
 	for _, stream := range []string{"KV_signwire-channels-v1", "KV_signwire-channels-backup-v1"} {
 		folder := t.TempDir()
 		var want map[string]Channel
-		withStore(t, folder, func(l *List) {
-			require.NoError(t, l.Patch(t.Context(), "news", change(t, `{"title": "News"}`)))
-			require.NoError(t, l.Patch(t.Context(), "news", change(t, `{"viewer_token": "`+token+`", "approval": true}`)))
-			want = read(t, l)
+		withStore(t, folder, func(r *Registry) {
+			require.NoError(t, r.Patch(t.Context(), "news", change(t, `{"title": "News"}`)))
+			require.NoError(t, r.Patch(t.Context(), "news", change(t, `{"viewer_token": "`+token+`", "approval": true}`)))
+			want = read(t, r)
 		})
 		block := filepath.Join(folder, "jetstream", "$G", "streams", stream, "msgs", "1.blk")
 		data, err := os.ReadFile(block)
 		require.NoError(t, err)
 		data[bytes.LastIndex(data, []byte("approval"))] ^= 1
 		require.NoError(t, os.WriteFile(block, data, 0o600))
-		withStore(t, folder, func(l *List) {
-			got := read(t, l)
-			require.NoError(t, l.Err())
+		withStore(t, folder, func(r *Registry) {
+			got := read(t, r)
+			require.NoError(t, r.Err())
 			require.Equal(t, want, got, stream)
-			require.NoError(t, l.Patch(t.Context(), "news", change(t, `{"delay": 9}`)))
-			require.Equal(t, 9*time.Second, read(t, l)["news"].Delay)
+			require.NoError(t, r.Patch(t.Context(), "news", change(t, `{"delay": 9}`)))
+			require.Equal(t, 9*time.Second, read(t, r)["news"].Delay)
 		})
 	}
 }
 
 func TestNoSecretOfTheAPILiesInTheStore(t *testing.T) {
 	folder := t.TempDir()
-	withStore(t, folder, func(l *List) {
+	withStore(t, folder, func(r *Registry) {
 		// The list as it was stored before secrets were hidden.
-		require.NoError(t, l.bus.SetList(t.Context(), []byte(`{"old": {"added": true, "change": `+protectedSource+`}}`), 0))
-		l.Read(t.Context())
-		require.NoError(t, put(t, l, "new", protectedSource))
+		require.NoError(t, r.bus.SetList(t.Context(), []byte(`{"old": {"added": true, "change": `+protectedSource+`}}`), 0))
+		r.Read(t.Context())
+		require.NoError(t, put(t, r, "new", protectedSource))
 	})
 	require.NoError(t, filepath.WalkDir(folder, func(path string, _ fs.DirEntry, err error) error {
 		data, _ := os.ReadFile(path) // A folder holds nothing.
 		require.NotRegexp(t, "hunter2|"+token, string(data), path)
 		return err
 	}))
-	withStore(t, folder, func(l *List) {
+	withStore(t, folder, func(r *Registry) {
 		for _, name := range []string{"old", "new"} {
-			channel := read(t, l)[name]
+			channel := read(t, r)[name]
 			require.Equal(t, "rtsp://me:hunter2@encoder.example/hunter2", channel.Source)
 			require.Equal(t, settings.Digest(name, token), channel.TokenDigest())
 		}
-		l.declared.Keys = secret.Keys{}
-		stranger := read(t, l)["new"]
+		r.declared.Keys = secret.Keys{}
+		stranger := read(t, r)["new"]
 		require.Empty(t, stranger.Source)
-		require.ErrorContains(t, stranger.SourceErr, secret.KeyVariable)
+		require.ErrorContains(t, stranger.SecretErrs[sourceKey], secret.KeyVariable)
 		require.True(t, stranger.Protected())
-		require.ErrorContains(t, put(t, l, "late", newSource), secret.KeyVariable)
+		require.ErrorContains(t, put(t, r, "late", newSource), secret.KeyVariable)
 	})
 }

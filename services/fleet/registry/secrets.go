@@ -2,61 +2,77 @@ package registry
 
 import (
 	"fmt"
+	"slices"
 
 	"signwire/internal/secret"
 	"signwire/services/settings"
 )
 
-const sourceKey = "source"
-
-// hide returns a change from the API as NATS may hold it: with its source encrypted, and its viewer token as a digest.
-func (l *List) hide(name string, change settings.Change) (settings.Change, error) {
-	if token, set := change.Text(tokenKey); set {
-		change = change.WithText(tokenKey, settings.Digest(name, token))
-	}
-	source, set := change.Text(sourceKey)
-	if !set {
-		return change, nil
-	}
-	sealed, err := l.declared.Keys.Seal(source, name)
-	if err != nil {
-		return nil, refusal{fmt.Errorf("the source cannot be stored: %w", err), ErrConflict}
-	}
-	return change.WithText(sourceKey, sealed), nil
+// encryptedKeys lists a change's secrets other than the viewer token, which nothing needs to read back.
+func encryptedKeys(change settings.Change) []string {
+	return slices.DeleteFunc(change.SecretKeys(), func(key string) bool { return key == tokenKey })
 }
 
-// hideStored hides the secrets that the list holds in the clear, and reports whether there were any. It leaves sources
-// as they are unless ingest is sure to have the key, since their channels would go off air.
-func (l *List) hideStored(list stored) (found bool) {
+// hideSecrets returns a change from the API as NATS may hold it: with its viewer token as a digest, and its other
+// secrets encrypted.
+func (r *Registry) hideSecrets(name string, change settings.Change) (_ settings.Change, err error) {
+	if token, set := change.Text(tokenKey); set {
+		change = change.With(tokenKey, settings.Digest(name, token))
+	}
+	for _, key := range encryptedKeys(change) {
+		change, err = change.Rewrite(key, func(text string) (string, error) { return r.declared.Keys.Seal(text, name) })
+		if err != nil {
+			return nil, refusal{fmt.Errorf("the %s cannot be stored: %w", key, err), ErrConflict}
+		}
+	}
+	return change, nil
+}
+
+// hideStored hides the tokens and sources that release af64da6 stored in the clear, and reports whether there were any.
+// It leaves sources as they are unless ingest is sure to have the key, since their channels would go off air.
+func (r *Registry) hideStored(list stored) (found bool) {
 	for name, e := range list {
 		exposed := settings.Change{}
 		if token, _ := e.Change.Text(tokenKey); token != "" && !settings.IsDigest(token) {
-			exposed = exposed.WithText(tokenKey, token)
+			exposed = exposed.With(tokenKey, token)
 		}
-		if source, set := e.Change.Text(sourceKey); set && !secret.IsSealed(source) && l.declared.Keys.Shared {
-			exposed = exposed.WithText(sourceKey, source)
+		if source, set := e.Change.Text(sourceKey); set && !secret.IsSealed(source) && r.declared.Keys.Shared {
+			exposed = exposed.With(sourceKey, source)
 		}
-		hidden, err := l.hide(name, exposed)
+		hidden, err := r.hideSecrets(name, exposed)
 		if err == nil && len(hidden) > 0 {
 			e.Change = e.Change.Merge(hidden)
-			list[name], found = e, true
+			list[name] = e
+			found = true
 		}
 	}
 	return found
 }
 
-// applyChange is [config.Change.Apply] for a change as NATS holds it.
-func (l *List) applyChange(channel *Channel, change settings.Change) (err error) {
-	if source, _ := change.Text(sourceKey); secret.IsSealed(source) {
-		source, channel.SourceErr = l.declared.Keys.Open(source, channel.Name)
-		change = change.WithText(sourceKey, source)
-		if channel.SourceErr != nil {
-			// Only ingest needs the source, and it must not fall back on the file's.
-			change, channel.Source = change.Without(sourceKey), ""
+// applyChange is [settings.Change.Apply] for a change as NATS holds it.
+func (r *Registry) applyChange(channel *Channel, change settings.Change) (err error) {
+	decrypt := func(text string) (string, error) {
+		if !secret.IsSealed(text) {
+			return text, nil
 		}
+		return r.declared.Keys.Open(text, channel.Name)
+	}
+	for _, key := range encryptedKeys(change) {
+		change, err = change.Rewrite(key, decrypt)
+		if err == nil {
+			continue
+		}
+		// Only the stage that needs the secret is to fail, and it must not fall back on the file's value.
+		change = change.Without(key)
+		channel.Clear(key)
+		if channel.SecretErrs == nil {
+			channel.SecretErrs = map[string]error{}
+		}
+		channel.SecretErrs[key] = err
 	}
 	if token, set := change.Text(tokenKey); set && (token == "" || settings.IsDigest(token)) {
-		change, channel.Protection.Token = change.WithText(tokenKey, ""), token
+		change = change.With(tokenKey, "")
+		channel.Protection.Token = token
 	}
 	channel.Channel, err = change.Apply(channel.Channel)
 	return err

@@ -30,7 +30,7 @@ var (
 	news  = settings.Channel{Name: "news", Source: "rtsp://me:hunter2@encoder.example/news", Glossary: "/srv/terms.csv", Delay: time.Second}
 )
 
-func join(t *testing.T, server *bustest.Server, channels ...settings.Channel) *List {
+func join(t *testing.T, server *bustest.Server, channels ...settings.Channel) *Registry {
 	t.Helper()
 	connection, err := bus.Connect(server.URL, 0, telemetry.NewMetrics(), quiet)
 	require.NoError(t, err)
@@ -45,17 +45,17 @@ func change(t *testing.T, text string) settings.Change {
 	return parsed
 }
 
-func put(t *testing.T, l *List, name, text string) error {
+func put(t *testing.T, r *Registry, name, text string) error {
 	t.Helper()
-	_, err := l.Put(t.Context(), name, change(t, text))
+	_, err := r.Put(t.Context(), name, change(t, text))
 	return err
 }
 
 // read returns the channels that a process has once it has read the list.
-func read(t *testing.T, l *List) map[string]Channel {
-	l.Read(t.Context())
+func read(t *testing.T, r *Registry) map[string]Channel {
+	r.Read(t.Context())
 	channels := map[string]Channel{}
-	for _, channel := range l.Channels() {
+	for _, channel := range r.Channels() {
 		channels[channel.Name] = channel
 	}
 	return channels
@@ -84,30 +84,30 @@ func TestChangesReachEveryProcessAndTheFilesSecretsDoNot(t *testing.T) {
 }
 
 func TestARefusedEditChangesNothing(t *testing.T) {
-	l := join(t, bustest.Start(t), news)
-	require.NoError(t, put(t, l, "sport", newSource))
-	before := read(t, l)
-	require.ErrorIs(t, put(t, l, "a.b", newSource), ErrInvalid)
-	require.ErrorIs(t, put(t, l, "late", `{"title": "No source"}`), ErrInvalid)
-	require.ErrorIs(t, l.Patch(t.Context(), "sport", change(t, `{"source": null}`)), ErrInvalid)
-	require.ErrorIs(t, l.Patch(t.Context(), "news", change(t, `{"approval": true, "delay": 0}`)), ErrInvalid)
-	require.ErrorIs(t, l.Patch(t.Context(), "late", change(t, `{}`)), ErrNotFound)
-	require.ErrorIs(t, l.Delete(t.Context(), "late"), ErrNotFound)
-	require.Equal(t, before, read(t, l))
+	r := join(t, bustest.Start(t), news)
+	require.NoError(t, put(t, r, "sport", newSource))
+	before := read(t, r)
+	require.ErrorIs(t, put(t, r, "a.b", newSource), ErrInvalid)
+	require.ErrorIs(t, put(t, r, "late", `{"title": "No source"}`), ErrInvalid)
+	require.ErrorIs(t, r.Patch(t.Context(), "sport", change(t, `{"source": null}`)), ErrInvalid)
+	require.ErrorIs(t, r.Patch(t.Context(), "news", change(t, `{"approval": true, "delay": 0}`)), ErrInvalid)
+	require.ErrorIs(t, r.Patch(t.Context(), "late", change(t, `{}`)), ErrNotFound)
+	require.ErrorIs(t, r.Delete(t.Context(), "late"), ErrNotFound)
+	require.Equal(t, before, read(t, r))
 
-	l.declared.Only = "news"
-	require.ErrorIs(t, put(t, l, "late", newSource), ErrConflict)
-	require.Equal(t, map[string]Channel{"news": {Channel: news}}, read(t, l))
+	r.declared.Only = "news"
+	require.ErrorIs(t, put(t, r, "late", newSource), ErrConflict)
+	require.Equal(t, map[string]Channel{"news": {Channel: news}}, read(t, r))
 }
 
 func TestRacingProcessesLoseNoEditAndKeepTheLimit(t *testing.T) {
 	const room = 12
 	var declared []settings.Channel
-	for i := range settings.MostChannels - room {
+	for i := range settings.MaxChannels - room {
 		declared = append(declared, settings.Channel{Name: fmt.Sprint("file", i)})
 	}
 	server := bustest.Start(t)
-	lists, results := []*List{join(t, server, declared...), join(t, server, declared...)}, make([]error, 2*room)
+	lists, results := []*Registry{join(t, server, declared...), join(t, server, declared...)}, make([]error, 2*room)
 	var racing sync.WaitGroup
 	for i := range results {
 		added := change(t, newSource)
@@ -115,7 +115,7 @@ func TestRacingProcessesLoseNoEditAndKeepTheLimit(t *testing.T) {
 	}
 	racing.Wait()
 	channels := read(t, lists[0])
-	require.Len(t, channels, settings.MostChannels)
+	require.Len(t, channels, settings.MaxChannels)
 	for i, err := range results {
 		if _, listed := channels[fmt.Sprint("api", i)]; listed {
 			require.NoError(t, err)
@@ -144,13 +144,13 @@ func TestNoChannelOpensBecauseNATSIsAwayOrEmptied(t *testing.T) {
 }
 
 func TestABadEntryTakesOnlyItsOwnChannelOffAir(t *testing.T) {
-	l := join(t, bustest.Start(t), news)
-	require.NoError(t, l.bus.SetList(t.Context(), []byte(`{
+	r := join(t, bustest.Start(t), news)
+	require.NoError(t, r.bus.SetList(t.Context(), []byte(`{
 		"local": {"added": true, "change": {"source": "news.mp4"}}, "newer": {"added": true, "change": {"colour": 1}},
 		"a.>": {"added": true, "change": `+newSource+`}}`), 0))
-	require.Equal(t, map[string]Channel{"news": {Channel: news}}, read(t, l))
-	require.NoError(t, put(t, l, "local", newSource))
-	require.Contains(t, read(t, l), "local")
+	require.Equal(t, map[string]Channel{"news": {Channel: news}}, read(t, r))
+	require.NoError(t, put(t, r, "local", newSource))
+	require.Contains(t, read(t, r), "local")
 }
 
 func TestATemporaryChannelLastsAsLongAsItsSession(t *testing.T) {
@@ -165,8 +165,8 @@ func TestATemporaryChannelLastsAsLongAsItsSession(t *testing.T) {
 	require.Nil(t, read(t, other)["camera"].Pushed)
 	require.True(t, read(t, other)["camera"].Protected())
 	for _, name := range []string{"camera", "news"} {
-		for _, l := range []*List{holder, other} {
-			_, err = l.Temporary(session, name, camera)
+		for _, r := range []*Registry{holder, other} {
+			_, err = r.Temporary(session, name, camera)
 			require.ErrorIs(t, err, ErrConflict)
 		}
 	}
@@ -181,7 +181,7 @@ func TestATemporaryChannelLastsAsLongAsItsSession(t *testing.T) {
 	require.NotContains(t, read(t, holder), "camera")
 	<-ended
 
-	for i := range mostSessions {
+	for i := range maxSessions {
 		_, err = holder.Temporary(t.Context(), fmt.Sprint("camera", i), camera)
 		require.NoError(t, err)
 	}
@@ -190,18 +190,18 @@ func TestATemporaryChannelLastsAsLongAsItsSession(t *testing.T) {
 }
 
 func TestALeaseLapsesOnlyWhileItCouldHaveBeenRenewed(t *testing.T) {
-	l, now := join(t, bustest.Start(t)), time.Now()
+	r, now := join(t, bustest.Start(t)), time.Now()
 	survives := func(wait time.Duration, renewals uint64) bool {
 		list := stored{"camera": {Added: true, Lease: lease{Holder: "another", Renewals: renewals}}}
 		now = now.Add(wait)
-		l.dropLapsed(list, now)
+		r.dropLapsed(list, now)
 		return len(list) == 1
 	}
 	for renewals := range uint64(30) {
 		require.True(t, survives(time.Second, renewals))
 	}
 	require.True(t, survives(time.Hour, 29), "NATS was away")
-	for range int(leaseLife / time.Second) {
+	for range int(leaseTTL / time.Second) {
 		require.True(t, survives(time.Second, 29))
 	}
 	require.False(t, survives(time.Second, 29))
@@ -232,20 +232,20 @@ func TestWhatIsNotAListIsWrittenOverByAProcessThatKnowsTheList(t *testing.T) {
 }
 
 func TestARemovedChannelsStateGoesOnceItHasStopped(t *testing.T) {
-	l := join(t, bustest.Start(t), news)
-	channel, err := l.bus.Channel("news")
+	r := join(t, bustest.Start(t), news)
+	channel, err := r.bus.Channel("news")
 	require.NoError(t, err)
 	keptAfter := func(wait time.Duration) bool {
-		l.clearUp(t.Context(), time.Now().Add(wait))
+		r.cleanUp(t.Context(), time.Now().Add(wait))
 		found, err := channel.LoadState(t.Context(), "gate", &pb.Cue{})
 		require.NoError(t, err)
 		return found
 	}
 	require.NoError(t, channel.SaveState(t.Context(), "gate", &pb.Cue{Id: "a"}))
-	require.NoError(t, l.Delete(t.Context(), "news"))
-	require.NoError(t, put(t, l, "news", "{}"))
+	require.NoError(t, r.Delete(t.Context(), "news"))
+	require.NoError(t, put(t, r, "news", "{}"))
 	require.True(t, keptAfter(time.Hour), "it is back on the list")
-	require.NoError(t, l.Delete(t.Context(), "news"))
+	require.NoError(t, r.Delete(t.Context(), "news"))
 	require.True(t, keptAfter(-time.Hour))
 	require.False(t, keptAfter(time.Hour))
 }
