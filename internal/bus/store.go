@@ -61,6 +61,9 @@ func (s Store) open(log *slog.Logger) (folder, error) {
 		if _, absent := os.Stat(path); s.Config != "" && (absent == nil || errors.Is(err, errSeveralStores)) {
 			return opened, fmt.Errorf("the record cannot be kept in %s: %w: choose a folder with --store", path, err)
 		}
+		if isProtected(path) {
+			return opened, fmt.Errorf("the record cannot be kept in %s: %w, and without its viewer token anyone could watch: choose a folder with --store", path, err)
+		}
 		log.Warn("the record is temporary, and ends with this process: to keep it, give --store", "folder", path, "cause", err)
 	}
 	path, err := os.MkdirTemp("", "signwire-record-")

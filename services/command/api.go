@@ -1,7 +1,6 @@
 package command
 
 import (
-	"os"
 	"bytes"
 	"cmp"
 	"context"
@@ -11,6 +10,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
 	"time"
 
@@ -21,7 +21,7 @@ import (
 const (
 	apiTimeout = 15 * time.Second
 	// Ten times the status of a hundred channels.
-	maxAnswerSize = 16 << 20
+	maxAnswerSize   = 16 << 20
 	maxReasonLength = 600
 )
 

@@ -7,11 +7,11 @@ import (
 	"os"
 	"slices"
 
-	"signwire/services/translation"
-	"signwire/services/settings"
 	"signwire/internal/inference"
 	"signwire/services/offline"
 	"signwire/services/overlay"
+	"signwire/services/settings"
+	"signwire/services/translation"
 )
 
 // captionCommand captions files as fast as it can.
@@ -61,7 +61,7 @@ type modelLoader = func() (offline.Models, error)
 // runBatch opens what the flags name, calls work, and frees the models. It fails if the reporter heard of a failed file.
 func (f *batchFlags) runBatch(console *console, work func(modelLoader, offline.Options, *captionReporter) error) error {
 	channel := console.settings.Main
-opened, err := translation.OpenSettings(console.settings.Process, channel, console.log)
+	opened, err := translation.OpenSettings(console.settings.Process, channel, console.log)
 	if err != nil {
 		return err
 	}

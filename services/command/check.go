@@ -20,13 +20,15 @@ type checkCommand struct {
 	File string `arg:"" env:"SIGNWIRE_CONFIG" help:"The YAML file that lists the channels."`
 }
 
-func (*checkCommand) takes(s settings.Setting) bool { return s.Is("packs", "operator_token", "viewer_token") }
+func (*checkCommand) takes(s settings.Setting) bool {
+	return s.Is("packs", "operator_token", "viewer_token")
+}
 
 // Run says what signwire would make of a file. It dials no source: probe does that.
 func (c *checkCommand) Run(ctx context.Context, out *console) error {
 	if c.File == "" {
-return errors.New("name the config file to check")
-}
+		return errors.New("name the config file to check")
+	}
 	file, err := out.settings.WithFile(c.File, settings.Options{Try: func(key, path string) error { return tryPath(ctx, key, path, out) }})
 	if err != nil {
 		// Bare, so that editors can jump to each line.
@@ -79,7 +81,7 @@ func tryPath(ctx context.Context, key, path string, out *console) (err error) {
 	case "store", "corrections":
 		// It is made when it is first used.
 		_, err = os.ReadDir(path)
-if errors.Is(err, fs.ErrNotExist) {
+		if errors.Is(err, fs.ErrNotExist) {
 			return nil
 		}
 	case "translator", "packs":

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"signwire/services/settings"
 	"signwire/models"
+	"signwire/services/settings"
 	"signwire/translator/dictionary"
 	"signwire/translator/sign"
 )

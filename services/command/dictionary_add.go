@@ -19,9 +19,9 @@ import (
 
 type dictionaryAddCommand struct {
 	deviceFlag
-	First    string          `arg:"" name:"gloss|folder" help:"The sign's English keyword. Or, alone, a folder whose videos or subfolders are named by gloss."`
-	Clips    []string        `arg:"" name:"clip" optional:"" help:"Videos of that one sign, or folders of them."`
-	Language string          `enum:"auslan,bsl" default:"auslan" help:"The sign's language: auslan or bsl."`
+	First    string   `arg:"" name:"gloss|folder" help:"The sign's English keyword. Or, alone, a folder whose videos or subfolders are named by gloss."`
+	Clips    []string `arg:"" name:"clip" optional:"" help:"Videos of that one sign, or folders of them."`
+	Language string   `enum:"auslan,bsl" default:"auslan" help:"The sign's language: auslan or bsl."`
 }
 
 func (*dictionaryAddCommand) takes(s settings.Setting) bool { return s.Is("region") }

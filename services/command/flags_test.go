@@ -1,70 +1,54 @@
 package command
 
 import (
-	"net/netip"
-	"os"
-	"path/filepath"
-	"regexp"
-	"slices"
+	"io"
 	"strings"
 	"testing"
-	"time"
 
-	"github.com/alecthomas/kong"
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/secret"
-	"signwire/services/live"
 	"signwire/services/settings"
 )
 
-func TestTheManualListsEveryFlagOfRunAndServe(t *testing.T) {
-	application := kong.Must(&root{}, kong.Vars{"version": ""}).Model
-	want := []string{" " + operatorTokenVariable, " " + viewerTokenVariable, " " + secret.KeyVariable}
-	for _, command := range application.Children {
-		if command.Name != "run" && command.Name != "serve" {
-			continue
-		}
-		for _, flag := range slices.Concat(application.Flags, command.Flags) {
-			if row := flag.Name + " " + strings.Join(flag.Envs, ""); flag.Name != "help" && flag.Name != "version" && !slices.Contains(want, row) {
-				want = append(want, row)
-			}
-		}
-	}
-	page, err := os.ReadFile("../../docs/running.md")
+func settingsOf(t *testing.T, line string) settings.Config {
+	t.Helper()
+	given := givenFlags{}
+	chosen, err := newParser(&root{}, given).Parse(strings.Fields(line))
 	require.NoError(t, err)
-	var documented []string
-	for _, row := range regexp.MustCompile("(?m)^\\| (?:`--([a-z-]+)[^`]*` )?\\| (?:`(\\w+)` )?\\|").FindAllStringSubmatch(string(page), -1) {
-		documented = append(documented, row[1]+" "+row[2])
-	}
-	require.ElementsMatch(t, want, documented)
+	config, err := given.read(chosen)
+	require.NoError(t, err)
+	return config
 }
 
-func TestFleetFlagsOverrideTheFileEvenWithZero(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "signwire.yaml")
-	require.NoError(t, os.WriteFile(path, []byte("replica: one\ncapacity: 4\nnats_replicas: 3\ndrain: 5s\ntrusted_proxies: [10.0.0.0/8]\n"), 0o600))
-	read := func(arguments ...string) (live.Config, error) {
-		var commands root
-		_, err := kong.Must(&commands, kong.Vars{"version": ""}).Parse(append([]string{"serve", "tracker"}, arguments...))
-		require.NoError(t, err)
-		return commands.Serve.config(&console{}, commands.Serve.Stage)
+func TestACommandReadsOnlyTheSettingsThatItTakes(t *testing.T) {
+	t.Setenv("SIGNWIRE_STORE", "record")
+	t.Setenv("SIGNWIRE_DICTIONARY", "signs")
+	run := settingsOf(t, "run --no-bsl --no-scene=false --host a.example,b.example --host=c.example --video-stream 2")
+	require.Equal(t, settings.Channel{Threshold: 0.5, Dictionary: "signs", NoBSL: true, VideoStream: 2}, run.Main)
+	require.Equal(t, []string{"a.example", "b.example", "c.example"}, run.Hosts)
+	require.Equal(t, "record", run.Store.Folder)
+	require.Empty(t, settingsOf(t, "serve tracker").Store.Folder)
+
+	t.Setenv("SIGNWIRE_CAPACITY", "many")
+	add := settingsOf(t, "dictionary add go go.mp4 --dictionary mine --region 0,0,1,1")
+	require.Equal(t, settings.Channel{Threshold: 0.5, Dictionary: "mine", Region: settings.Region{0, 0, 1, 1}}, add.Main)
+}
+
+func TestABadSettingIsAMistakeOfUsage(t *testing.T) {
+	refusal := func(line string) string {
+		var errs strings.Builder
+		require.Equal(t, exitUsage, Main(t.Context(), strings.Fields(line), io.Discard, &errs), line)
+		return errs.String()
 	}
-	requireRead := func(want []any, arguments ...string) {
-		c, err := read(arguments...)
-		require.NoError(t, err)
-		require.Equal(t, want, []any{c.Replica, c.Capacity, c.Replicas, c.Drain, c.Proxies})
-	}
-	network, address := netip.MustParsePrefix("10.0.0.0/8"), netip.MustParsePrefix("192.0.2.1/32")
-	requireRead([]any{"", 0, 0, settings.DefaultDrain, []netip.Prefix(nil)})
-	requireRead([]any{"one", 4, 3, 5 * time.Second, []netip.Prefix{network}}, "--config", path)
-	for flag, cause := range map[string]string{
-		"--replica=a b": "a replica's name", "--capacity=-1": "a capacity must", "--nats-replicas=0": "from 1 to 5", "--drain=1h": "a drain must",
-		"--trusted-proxy=proxy.example": "a trusted proxy is", "--nats-creds=missing.creds": "missing.creds",
+	for line, cause := range map[string]string{
+		"serve tracker --replica=a/b": "--replica: a replica's name", "serve tracker --capacity=-1": "--capacity: a capacity must",
+		"run --nats-replicas=0": "from 1 to 5", "run --drain=1h": "a drain must", "run --trusted-proxy=proxy.example": "a trusted proxy is",
+		"run --approval": "approval needs a delay", "run --delay=": "--delay: it must be a time", "run --delay": "--delay: expected",
+		"serve tracker --store=a": "unknown flag --store", "caption a.mp4 --delay=8s": "unknown flag --delay",
 	} {
-		_, err := read(flag)
-		require.ErrorContains(t, err, cause)
+		require.Contains(t, refusal(line), cause)
 	}
-	t.Setenv("SIGNWIRE_CAPACITY", "0")
-	requireRead([]any{"two", 0, 1, time.Duration(0), []netip.Prefix{address, network}},
-		"--config", path, "--replica=two", "--nats-replicas=1", "--drain=0s", "--trusted-proxy=192.0.2.1")
+	t.Setenv("SIGNWIRE_VIEWER_TOKEN", "hunter2")
+	require.Contains(t, refusal("run"), "SIGNWIRE_VIEWER_TOKEN: a token must be")
+	require.NotContains(t, refusal("run"), "hunter2")
 }

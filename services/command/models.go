@@ -174,7 +174,7 @@ func (c *modelsUseCommand) Run(ctx context.Context, out *console) error {
 	if errors.Is(err, errNotThere) {
 		return fmt.Errorf("%s has no channel called %s: name one with --channel", api.site, c.Channel)
 	}
-if err != nil {
+	if err != nil {
 		return err
 	}
 	if err := api.ask(ctx, switchTimeout, http.MethodPatch, route, fmt.Appendf(nil, `{"pack": %q}`, c.Name), &after); err != nil {

@@ -23,10 +23,10 @@ import (
 // posesCommand gives training the poses that the product itself would see.
 type posesCommand struct {
 	deviceFlag
-	Videos   []string        `arg:"" name:"video" sep:"none"`
-	Out      string          `required:"" placeholder:"DIR" help:"Each video's poses go to DIR/VIDEO.npy."`
-	Scene    bool            `help:"Also write the scene words, to DIR/VIDEO.scenes.jsonl."`
-	Progress bool            `help:"Say how each video is going, as JSON Lines, and go on after one that fails."`
+	Videos   []string `arg:"" name:"video" sep:"none"`
+	Out      string   `required:"" placeholder:"DIR" help:"Each video's poses go to DIR/VIDEO.npy."`
+	Scene    bool     `help:"Also write the scene words, to DIR/VIDEO.scenes.jsonl."`
+	Progress bool     `help:"Say how each video is going, as JSON Lines, and go on after one that fails."`
 }
 
 // trackingReport is sent for each second of a video, and once at its end.
@@ -59,7 +59,7 @@ func (c *posesCommand) Run(ctx context.Context, console *console) (err error) {
 		if err != nil && (!c.Progress || ctx.Err() != nil) {
 			return fmt.Errorf("%s: %w", path, err)
 		}
-if err != nil {
+		if err != nil {
 			end.Fault = err.Error()
 		}
 		if err := progress.Encode(end); err != nil {

@@ -14,17 +14,19 @@ import (
 
 const (
 	minProbe = time.Second
-	maxProbe  = time.Minute
+	maxProbe = time.Minute
 )
 
 // probeCommand tries a source as a channel would use it.
 type probeCommand struct {
-	Source   string          `arg:"" env:"SIGNWIRE_SOURCE" help:"An RTSP address, or a video file."`
-	For      time.Duration   `default:"8s" placeholder:"TIME" help:"How long to watch, from 1s to 1m (default: 8s)."`
+	Source string        `arg:"" env:"SIGNWIRE_SOURCE" help:"An RTSP address, or a video file."`
+	For    time.Duration `default:"8s" placeholder:"TIME" help:"How long to watch, from 1s to 1m (default: 8s)."`
 	deviceFlag
 }
 
-func (*probeCommand) takes(s settings.Setting) bool { return s.Is("source_ca", "region", "video_stream") }
+func (*probeCommand) takes(s settings.Setting) bool {
+	return s.Is("source_ca", "region", "video_stream")
+}
 
 // Validate is called by kong, so that this counts as a mistake of usage.
 func (c *probeCommand) Validate() error {

@@ -11,13 +11,13 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 
-	"signwire/services/translation"
-	"signwire/services/settings"
 	"signwire/captioner/subtitle"
 	"signwire/internal/pose"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/offline"
 	"signwire/services/score"
+	"signwire/services/settings"
+	"signwire/services/translation"
 )
 
 // forever is longer than any passage.
@@ -44,7 +44,9 @@ type replayedLine struct {
 	Scores []score.Result `json:"scores"`
 }
 
-func (*replayCommand) takes(s settings.Setting) bool { return s.Batch && !s.Is("video_stream", "threshold") }
+func (*replayCommand) takes(s settings.Setting) bool {
+	return s.Batch && !s.Is("video_stream", "threshold")
+}
 
 // Run writes one line for each passage.
 func (c *replayCommand) Run(ctx context.Context, console *console) (err error) {
@@ -54,7 +56,7 @@ func (c *replayCommand) Run(ctx context.Context, console *console) (err error) {
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
 	channel := console.settings.Main
-pack, err := console.settings.Packs.Find(channel.Pack)
+	pack, err := console.settings.Packs.Find(channel.Pack)
 	if err != nil {
 		return err
 	}
@@ -98,7 +100,7 @@ pack, err := console.settings.Packs.Find(channel.Pack)
 func (c *replayCommand) replay(ctx context.Context, models offline.Models, english *score.English, line passageLine) (answer replayedLine, err error) {
 	passage := offline.Passage{Previous: line.Previous}
 	passage.Poses, err = pose.ReadTableFile(line.Table)
-if err != nil {
+	if err != nil {
 		return answer, err
 	}
 	for _, text := range line.Scenes {

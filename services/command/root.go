@@ -9,8 +9,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"signwire/services/settings"
 	"signwire/internal/secret"
+	"signwire/services/settings"
 	"signwire/services/telemetry"
 )
 

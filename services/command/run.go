@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 
-	"signwire/services/settings"
 	"signwire/ingest/rtsp"
 	"signwire/services/bulletin"
 	"signwire/services/live"
 	"signwire/services/pipeline"
+	"signwire/services/settings"
 )
 
 type runCommand struct {

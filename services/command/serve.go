@@ -45,7 +45,7 @@ func (c *serveCommand) Run(ctx context.Context, out *console) error {
 	process.Only, process.NATS = c.Channel, cmp.Or(process.NATS, defaultNATS)
 	process.Started = func(started live.Started) {
 		_, _ = fmt.Fprintln(out.stdout, "Serving", c.Stage, "at", started.Address)
-if c.Stage == pipeline.Captioner {
+		if c.Stage == pipeline.Captioner {
 			announce(out, started)
 		}
 	}

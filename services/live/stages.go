@@ -57,8 +57,8 @@ func (p *process) ingest() role {
 	}
 	return p.standing(pipeline.Ingest, basis, func(c registry.Channel) (run, standBy stageFunc) {
 		ingester := ingestservice.NewIngester(func(ctx context.Context) (ingest.Source, error) {
-			if c.SourceErr != nil {
-				return nil, fmt.Errorf("the source that the API set cannot be read: %w", c.SourceErr)
+			if err := c.SecretErrs["source"]; err != nil {
+				return nil, fmt.Errorf("the source that the API set cannot be read: %w", err)
 			}
 			if c.Source == "" {
 				return nil, errors.New("the channel has no source: give it one in the file or through the API")
@@ -123,7 +123,7 @@ func (p *process) translator() (role, error) {
 	if err != nil {
 		return role{}, err
 	}
-	options, err := p.config.Translation(p.config.Defaults)
+	options, err := translation.OpenSettings(p.config.Process, p.config.Defaults, p.log)
 	if err != nil {
 		return role{}, err
 	}
@@ -144,7 +144,7 @@ func (p *process) translator() (role, error) {
 		}
 		var parts *translation.Parts
 		open := func() error {
-			options, err := p.config.Translation(c.Channel)
+			options, err := translation.OpenSettings(p.config.Process, c.Channel, p.log)
 			if err == nil {
 				parts, err = words.Parts(p.runtime, own, options)
 			}

@@ -90,7 +90,7 @@ func (s *supervisor) follow(channel registry.Channel) {
 	for _, role := range s.roles {
 		old, basis := current.tasks[role.name], role.basis(channel)
 		if basis == old.basis {
-			if old.update != nil && channel.Channel != current.settings {
+			if old.update != nil && !channel.Equal(current.settings) {
 				old.update(channel.Channel)
 			}
 			continue

@@ -18,12 +18,12 @@ func change(t *testing.T, text string) Change {
 func TestAChangeLiesOverTheFile(t *testing.T) {
 	file := Channel{Name: "news", Title: "News", Source: "news.mp4", Glossary: "terms.csv", Region: Region{0, 0, 1, 1}, Threshold: 0.5, ViewerToken: token}
 	first := change(t, `{"source": "rtsp://encoder.example/${HOME}", "title": "<b>", "region": [], "threshold": 0.75, "delay": 2.5,
-		"approval": true, "viewer_token": "", "bsl": false, "scene": false}`)
+		"approval": true, "viewer_token": "", "bsl": false, "scene": false, "video_stream": 2}`)
 	got, err := first.Merge(change(t, `{"title": null, "delay": 8}`)).Apply(file)
 	require.NoError(t, err)
 	require.Equal(t, Channel{
 		Name: "news", Title: "News", Source: "rtsp://encoder.example/${HOME}", Glossary: "terms.csv", Threshold: 0.75, Delay: 8 * time.Second,
-		Approval: true, NoBSL: true, NoScene: true,
+		Approval: true, NoBSL: true, NoScene: true, VideoStream: 2,
 	}, got)
 }
 
@@ -44,6 +44,12 @@ func TestAChangeReachesNothingLocal(t *testing.T) {
 		`{"glossary": "terms.csv"}`:                         "the API takes no local paths",
 		`{"dictionary": null}`:                              "the API takes no local paths",
 		`{"Source": "news.mp4"}`:                            `unknown key "Source"`,
+		`{"pack": "../packs/studio"}`:                       "a pack's name is",
+		`{"password": "hunter2"}`:                           `unknown key "password"`,
+		`{"name": "sport"}`:                                 `unknown key "name"`,
+		`{"region": null, "": 1}`:                           `unknown key ""`,
+		`{"region": "0,0,1,1"}`:                             "region: it must be a list of four numbers",
+		`{"approval": "true"}`:                              "approval: it must be true or false",
 		`{"delay": "8s"}`:                                   "delay: it must be a number of seconds",
 		`{"delay": 1e300}`:                                  "from 0s to 15s",
 		`{"threshold": 0.2}`:                                "from 0.5 to 1",
@@ -67,7 +73,7 @@ func FuzzChange(f *testing.F) {
 		if err != nil {
 			return
 		}
-		c, err := parsed.Apply(defaults.Defaults)
+		c, err := parsed.Apply(NewChannel())
 		require.NoError(t, err)
 		requireSound(t, c)
 		require.Regexp(t, "^(?i:rtsps?://|$)", c.Source)

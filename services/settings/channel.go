@@ -1,17 +1,17 @@
 package settings
 
 import (
-	"reflect"
-	"fmt"
 	"cmp"
 	"errors"
+	"fmt"
 	"path/filepath"
+	"reflect"
 	"time"
 
-	"signwire/services/pipeline"
-	"signwire/internal/confidence"
 	"signwire/ingest/rtsp"
+	"signwire/internal/confidence"
 	"signwire/services/packs"
+	"signwire/services/pipeline"
 )
 
 // MaxChannels counts those of the file and of the API together.
@@ -72,7 +72,7 @@ func (c *Channel) settings() []Setting {
 		OnChange: "The tracker looks for the signer afresh.",
 	}, {
 		Key: "threshold", Flag: "--threshold CONFIDENCE", Default: fmt.Sprint(confidence.Showable), Batch: true,
-value: parsed(&c.Threshold, jsonNumber, "a number", parseThreshold),
+		value:    parsed(&c.Threshold, jsonNumber, "a number", parseThreshold),
 		Help:     "Hides every word under this confidence, from 0.5 to 1.",
 		OnChange: "It applies at once.",
 	}, {

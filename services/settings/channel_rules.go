@@ -10,13 +10,13 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"signwire/internal/confidence"
 	"signwire/ingest/rtsp"
+	"signwire/internal/confidence"
 	"signwire/internal/visible"
 )
 
 const (
-	maxDelay = 15 * time.Second
+	maxDelay        = 15 * time.Second
 	maxTitleLength  = 100
 	maxSourceLength = 2048
 )

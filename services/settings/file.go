@@ -12,7 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-"signwire/services/pipeline"
+	"signwire/services/pipeline"
 )
 
 const maxFileSize = 1 << 20

@@ -1,18 +1,19 @@
 package settings
 
 import (
-	"maps"
 	"net/netip"
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 	"golang.org/x/text/encoding/unicode"
+
+	"signwire/internal/bus"
+	"signwire/services/pipeline"
 )
 
 const (
@@ -20,10 +21,22 @@ const (
 	password = "hunter2 p@ss/#%?:"
 )
 
-var (
-	defaults  = Options{Defaults: Channel{Threshold: LeastThreshold}}
-	noSecrets = Options{Defaults: defaults.Defaults, SkipSources: true, SkipViewerTokens: true, SkipOperatorToken: true, SkipNATS: true}
-)
+// withFlags returns the settings of a command that takes them all.
+func withFlags(t *testing.T, flags map[string][]string) Config {
+	t.Helper()
+	config, err := FromFlags(func(Setting) bool { return true }, flags)
+	require.NoError(t, err)
+	return config
+}
+
+// parse reads a file's text for a process that is given its NATS and its name, and so looks up no secret of its own.
+func parse(t *testing.T, text string, options Options) (Config, error) {
+	config := withFlags(t, map[string][]string{"--nats URL": {"nats://nats.example"}, "--replica NAME": {"one"}})
+	err := config.readFile("f", []byte(text), options)
+	return config, err
+}
+
+var trackerOnly = Options{Stages: []string{pipeline.Tracker}}
 
 func write(t *testing.T, dir, name, text string) string {
 	t.Helper()
@@ -46,6 +59,7 @@ store: record
 keep: 168h
 source_ca: /etc/ca.pem
 translator: /opt/pack
+packs: /opt/packs
 guess_words: true
 replica: {env: TEST_TOKEN}
 capacity: 4
@@ -69,6 +83,9 @@ channels:
     approval: yes
     viewer_token:
       env: TEST_TOKEN
+    video_stream: 2
+    pack: studio
+    corrections: kept
     bsl: false
     scene: false
   - {name: 007, title: no, source: clip.mp4, glossary: *terms, delay: 15, threshold: "0.5", approval: "false", region: "0,0,0.5,1"}
@@ -77,24 +94,22 @@ channels:
 func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("TEST_TOKEN", token)
-	want := File{
+	want := Process{
 		Listen: "0.0.0.0:8443", MediaPort: 8189, PublicIP: netip.MustParseAddr("203.0.113.7"), Hosts: []string{"captions.example.org"},
 		Origins:       []string{"https://station.example", "http://xn--bcher-kva.example:8080", "http://[::1]", "*"},
-		OperatorToken: token, TLSCert: "/etc/cert.pem", TLSKey: "/etc/key.pem", NATS: "nats://nats.example:4222", Store: dir + "/record",
-		Keep: 168 * time.Hour, SourceCA: "/etc/ca.pem", Translator: "/opt/pack", GuessWords: true,
-		Fleet: Fleet{
-			Replica: token, Capacity: 4, NATSReplicas: 3, Drain: new(time.Duration(0)),
-			NATSCreds: dir + "/user.creds", NATSCA: "/etc/nats/ca.pem", NATSCert: "/etc/nats/cert.pem", NATSKey: "/etc/nats/key.pem",
-			Proxies: []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8"), netip.MustParsePrefix("::1/128")},
-		},
-		Channels: []Channel{{
-			Name: "news", Title: "Tonight: <b>Café</b> news", Source: "rtsp://" + url.UserPassword("viewer", password).String() + "@encoder.example/news?a=1",
-			Glossary: dir + "/terms.csv", Dictionary: "/srv/signs", Region: Region{0.6, 0, 1, 1}, Threshold: 0.7, Delay: 2500 * time.Millisecond,
-			Approval: true, ViewerToken: token, NoBSL: true, NoScene: true,
-		}, {
-			Name: "007", Title: "no", Source: dir + "/clip.mp4", Glossary: dir + "/terms.csv", Region: Region{0, 0, 0.5, 1}, Threshold: 0.5, Delay: LongestDelay,
-		}},
+		OperatorToken: token, TLSCert: "/etc/cert.pem", TLSKey: "/etc/key.pem", NATS: "nats://nats.example:4222",
+		Store: bus.Store{Folder: dir + "/record", Keep: 168 * time.Hour}, SourceCA: "/etc/ca.pem", Packs: "/opt/packs", Translator: "/opt/pack", GuessWords: true,
+		Replica: token, Capacity: 4, NATSReplicas: 3,
+		NATSFiles: bus.Files{Creds: dir + "/user.creds", CA: "/etc/nats/ca.pem", Cert: "/etc/nats/cert.pem", Key: "/etc/nats/key.pem"},
+		Proxies:   []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8"), netip.MustParsePrefix("::1/128")},
 	}
+	wantChannels := []Channel{{
+		Name: "news", Title: "Tonight: <b>Café</b> news", Source: "rtsp://" + url.UserPassword("viewer", password).String() + "@encoder.example/news?a=1",
+		Glossary: dir + "/terms.csv", Dictionary: "/srv/signs", Region: Region{0.6, 0, 1, 1}, Threshold: 0.7, Delay: 2500 * time.Millisecond,
+		Approval: true, ViewerToken: token, NoBSL: true, NoScene: true, VideoStream: 2, Pack: "studio", Corrections: dir + "/kept",
+	}, {
+		Name: "007", Title: "no", Source: dir + "/clip.mp4", Glossary: dir + "/terms.csv", Region: Region{0, 0, 0.5, 1}, Threshold: 0.5, Delay: maxDelay,
+	}}
 	for name, save := range map[string]func(string) string{
 		"plain":   func(text string) string { return text },
 		"Notepad": func(text string) string { return "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n") },
@@ -104,9 +119,10 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		},
 	} {
 		write(t, dir, "password.txt", save(password+"\n"))
-		got, err := Load(write(t, dir, "signwire.yaml", save("---\n"+whole+"---\n")), defaults)
+		got, err := withFlags(t, nil).WithFile(write(t, dir, "signwire.yaml", save("---\n"+whole+"---\n")), Options{})
 		require.NoError(t, err, name)
-		require.Equal(t, want, got, name)
+		require.Equal(t, want, got.Process, name)
+		require.Equal(t, wantChannels, got.Channels, name)
 	}
 }
 
@@ -129,6 +145,7 @@ func TestASlipIsNamedAtItsLineWithoutTheSecret(t *testing.T) {
 		"origins: [station.example]":         ":1: origins: an origin is a scheme and a host",
 		"origins: [https://*.example]":       ":1: origins: an origin is a scheme and a host",
 		"origins: [https://a.example/tv]":    ":1: origins: an origin is a scheme and a host",
+		"hosts: captions.example":            ":1: hosts: it must be a list of names",
 		"keep: 7d":                           ":1: keep: it must be a time",
 		"tls_key: key.pem":                   ":1: tls_key needs tls_cert too",
 		"nats_cert: cert.pem":                ":1: nats_cert needs nats_key too",
@@ -153,6 +170,7 @@ func TestASlipIsNamedAtItsLineWithoutTheSecret(t *testing.T) {
 
 		news + "dealy: 8s":                            `:4: unknown key "dealy"`,
 		news + "name: sport":                          ":4: name is already given at line 2",
+		news + "video_stream: 0":                      ":4: video_stream: video streams are counted from 1",
 		news + "delay: 16s":                           ":4: delay: a delay must be from 0s to 15s, not 16s",
 		news + "delay: 8000":                          ":4: delay: a delay must be from 0s to 15s, not 8000s",
 		news + "delay: -1s":                           ":4: delay: a delay must be from 0s",
@@ -177,7 +195,7 @@ func TestASlipIsNamedAtItsLineWithoutTheSecret(t *testing.T) {
 		news + "password: *hunter2":                   "a value starts with *",
 		news + "password: !hunter2 x":                 ":4: password: tags are not supported",
 	} {
-		_, err := Load(write(t, dir, "signwire.yaml", text), defaults)
+		_, err := withFlags(t, nil).WithFile(write(t, dir, "signwire.yaml", text), Options{})
 		require.ErrorContains(t, err, want, text)
 		require.Equal(t, 1, strings.Count(err.Error(), "signwire.yaml"), "%s gave %s", text, err)
 		require.NotContains(t, err.Error(), "hunter2")
@@ -186,7 +204,7 @@ func TestASlipIsNamedAtItsLineWithoutTheSecret(t *testing.T) {
 
 func TestEveryProblemIsReportedInOrder(t *testing.T) {
 	options := Options{Try: func(key, path string) error { return os.ErrNotExist }}
-	_, err := parseFile("f", []byte("tls_key: /k\nchannels:\n  - name: a\n  - name: b\n    glossary: /g\n    delay: 1h\n"), options)
+	_, err := parse(t, "tls_key: /k\nchannels:\n  - name: a\n  - name: b\n    glossary: /g\n    delay: 1h\n", options)
 	require.EqualError(t, err, `f:1: tls_key: file does not exist
 f:1: tls_key needs tls_cert too
 f:3: this channel needs a source
@@ -196,52 +214,40 @@ f:6: delay: a delay must be from 0s to 15s, not 1h0m0s`)
 
 func TestAProcessNeedsOnlyItsOwnSecrets(t *testing.T) {
 	t.Setenv("TEST_TOKEN", token)
-	text := []byte("operator_token: {env: TEST_UNSET}\nchannels:\n- {name: a, source: {env: TEST_UNSET}, password: {file: /missing}, viewer_token: {env: TEST_TOKEN}}")
-	file, err := parseFile("f", text, Options{SkipSources: true, SkipOperatorToken: true})
+	const text = "operator_token: {env: TEST_UNSET}\nnats: {env: TEST_UNSET}\nchannels:\n" +
+		"- {name: a, source: {env: TEST_UNSET}, password: {file: /missing}, viewer_token: {env: TEST_TOKEN}}"
+	config, err := parse(t, text, trackerOnly)
 	require.NoError(t, err)
-	require.Equal(t, File{Channels: []Channel{{Name: "a", ViewerToken: token}}}, file)
-}
+	require.Equal(t, []Channel{{Name: "a", Threshold: 0.5}}, config.Channels)
 
-// section returns what a page of the manual has under a heading.
-func section(t *testing.T, page, heading string) string {
-	t.Helper()
-	data, err := os.ReadFile("../../docs/" + page)
+	captioner := Options{Stages: []string{pipeline.Captioner}}
+	_, err = parse(t, text, captioner)
+	require.EqualError(t, err, "f:1: operator_token: the variable TEST_UNSET is not set")
+	t.Setenv("SIGNWIRE_LISTEN", "127.0.0.1:9000")
+	_, err = parse(t, text, trackerOnly)
+	require.EqualError(t, err, "f:1: operator_token: the variable TEST_UNSET is not set")
+
+	t.Setenv(OperatorTokenVariable, token)
+	config, err = parse(t, text, captioner)
 	require.NoError(t, err)
-	_, rest, found := strings.Cut(string(data), "\n## "+heading+"\n")
-	require.True(t, found, heading)
-	text, _, _ := strings.Cut(rest, "\n## ")
-	return text
+	require.Equal(t, []Channel{{Name: "a", Threshold: 0.5, ViewerToken: token}}, config.Channels)
 }
 
-func documentedKeys(t *testing.T, page, heading string) (keys []string) {
-	t.Helper()
-	for line := range strings.Lines(section(t, page, heading)) {
-		if row, found := strings.CutPrefix(line, "| `"); found {
-			key, _, _ := strings.Cut(row, "`")
-			keys = append(keys, key)
-		}
-	}
-	return keys
-}
-
-func TestTheReferencesListEveryKey(t *testing.T) {
-	var r fileReader
-	require.ElementsMatch(t, slices.Collect(maps.Keys(r.fileKeys(&File{}))), documentedKeys(t, "config.md", "The process"))
-	require.ElementsMatch(t, slices.Collect(maps.Keys(r.channelKeys(&Channel{}, new("")))), documentedKeys(t, "config.md", "A channel"))
-	require.ElementsMatch(t, slices.Collect(maps.Keys(changeable)), documentedKeys(t, "api.md", "Settings"))
-
-	_, example, _ := strings.Cut(section(t, "config.md", "Example"), "```yaml\n")
+func TestTheManualsExampleIsValid(t *testing.T) {
+	page, err := os.ReadFile("../../docs/settings.md")
+	require.NoError(t, err)
+	_, example, _ := strings.Cut(string(page), "```yaml\n")
 	example, _, _ = strings.Cut(example, "```")
-	file, err := parseFile("config.md", []byte(example), noSecrets)
+	config, err := parse(t, example, trackerOnly)
 	require.NoError(t, err)
-	require.NotEmpty(t, file.Channels)
+	require.NotEmpty(t, config.Channels)
 }
 
 func FuzzFile(f *testing.F) {
-	f.Add([]byte(strings.Replace(whole, "replica: {env: TEST_TOKEN}", "replica: a", 1)))
+	f.Add([]byte(whole))
 	f.Add([]byte("channels: &a [*a, {<<: *a, name: *a, source: {env: *a}}]"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		file, err := parseFile("f", data, noSecrets)
+		file, err := parse(t, string(data), trackerOnly)
 		if err != nil {
 			require.True(t, strings.HasPrefix(err.Error(), "f:"), err)
 			return
@@ -255,9 +261,9 @@ func FuzzFile(f *testing.F) {
 
 func requireSound(t *testing.T, c Channel) {
 	t.Helper()
-	require.NoError(t, CheckDelay(c.Delay))
-	require.NoError(t, CheckThreshold(c.Threshold))
-	require.NoError(t, checkTitle(c.Title))
+	require.True(t, 0 <= c.Delay && c.Delay <= 15*time.Second, c.Delay)
+	require.True(t, 0.5 <= c.Threshold && c.Threshold <= 1, c.Threshold)
+	require.Regexp(t, `^\P{Cc}{0,100}$`, c.Title)
 	if box := c.Region.Box(); box != nil {
 		require.True(t, 0 <= box.Left && box.Left < box.Right && box.Right <= 1 && 0 <= box.Top && box.Top < box.Bottom && box.Bottom <= 1)
 	}

@@ -12,7 +12,8 @@ import (
 func FuzzRegion(f *testing.F) {
 	f.Add([]byte("0.6, 0,1,1e0"))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if channel := defaults.Defaults; channel.Region.UnmarshalText(text) == nil {
+		channel := NewChannel()
+		if region(&channel.Region).set(string(text)) == nil {
 			require.NotNil(t, channel.Region.Box())
 			requireSound(t, channel)
 		}
@@ -22,9 +23,10 @@ func FuzzRegion(f *testing.F) {
 func FuzzParseProxies(f *testing.F) {
 	f.Add("10.1.2.3/8,::ffff:192.0.2.1,fe80::1%eth0,2001:db8::/32")
 	f.Fuzz(func(t *testing.T, list string) {
-		proxies, _ := ParseProxies(strings.Split(list, ","))
-		for _, proxy := range proxies {
-			require.True(t, proxy.Contains(proxy.Addr().Unmap()))
+		for text := range strings.SplitSeq(list, ",") {
+			if proxy, err := parseProxy(text); err == nil {
+				require.True(t, proxy.Contains(proxy.Addr().Unmap()))
+			}
 		}
 	})
 }

@@ -7,10 +7,10 @@ import (
 	"regexp"
 	"time"
 
-	"signwire/services/pipeline"
 	"signwire/internal/bus"
 	"signwire/internal/secret"
 	"signwire/services/packs"
+	"signwire/services/pipeline"
 )
 
 const (
@@ -91,9 +91,9 @@ func (p *Process) settings() []Setting {
 	}, {
 		Key: "keep", Flag: "--keep DURATION", Variable: "SIGNWIRE_KEEP", Unset: "As before, and at first `2160h` (90 days)",
 		value: duration(&p.Store.Keep, keepTakes, checkKeep),
-// The flag also takes 0, which leaves the time as it was, and the store checks the rest.
-flagValue: duration(&p.Store.Keep, keepTakes, unchecked),
-		Help: "Keeps the record for this long, in `s`, `m` or `h`.",
+		// The flag also takes 0, which leaves the time as it was, and the store checks the rest.
+		flagValue: duration(&p.Store.Keep, keepTakes, unchecked),
+		Help:      "Keeps the record for this long, in `s`, `m` or `h`.",
 	}, {
 		Flag: "--shorten-keep", Default: "false", value: boolean(&p.Store.ShortenKeep),
 		Help: "Agrees that a shorter `--keep` deletes what is older, for good.",

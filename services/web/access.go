@@ -23,7 +23,7 @@ type Access struct {
 	Exposed bool
 	// The names by which the process, or a proxy in front, is reached.
 	Hosts []string
-	// The other sites whose pages may use the viewers' routes, as [config.ParseOrigins] gives them.
+	// The other sites whose pages may use the viewers' routes, written as a browser sends them.
 	Origins []string
 	// The proxies whose X-Forwarded-For is believed.
 	Proxies []netip.Prefix

@@ -117,21 +117,21 @@ func (s *Site) serveDescription(w http.ResponseWriter, r *http.Request, status i
 	}
 }
 
-func (s *Site) describe() []described {
-	all, heard := []described{}, s.Health.Channels()
+// describe gives each channel as the operator sees it, with no secret and no path.
+func (s *Site) describe() []map[string]any {
+	all, heard := []map[string]any{}, s.Health.Channels()
 	for _, c := range s.List.Channels() {
-		d := described{
-			Name: c.Name, Title: cmp.Or(c.Title, c.Name), From: c.From(), Region: []float32{}, Threshold: c.Threshold, Delay: c.Delay.Seconds(),
-			Approval: c.Approval, Protected: c.Protected(), BSL: !c.NoBSL, Scene: !c.NoScene, Pack: filepath.Base(cmp.Or(c.Pack, packs.Default)),
-			Changed: append([]string{}, c.Changed...), Stages: map[string]health.Stage{},
-		}
-		if c.Region.Box() != nil {
-			d.Region = c.Region[:]
-		}
+		described := c.Shown()
+		described["name"] = c.Name
+		// The key is not "source", so that an answer sent back as a change cannot replace the address with a part of it.
+		described["from"] = c.From()
+		described["protected"] = c.Protected()
+		described["changed"] = append([]string{}, c.Changed...)
+		described["stages"] = map[string]health.Stage{}
 		if stages := heard[c.Name]; stages != nil {
-			d.Stages = stages
+			described["stages"] = stages
 		}
-		all = append(all, d)
+		all = append(all, described)
 	}
 	return all
 }

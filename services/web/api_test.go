@@ -24,9 +24,12 @@ func TestTheAPIAddsChangesAndRemovesAndTellsNoSecret(t *testing.T) {
 		holds   string
 	}{
 		{`PUT /api/channels/sport {"source": "rtsps://me:hunter2@encoder.example:322/hunter2", "viewer_token": "hunter2-0123456789"}`, 201, `"from":"rtsps://encoder.example:322"`},
-		{`PATCH /api/channels/sport {"delay": 2.5, "region": [0.6, 0, 1, 1]}`, 200, `"region":[0.6,0,1,1],"threshold":0.5,"delay":2.5,"approval":false,"protected":true`},
+		{`PATCH /api/channels/sport {"delay": 2.5, "region": [0.6, 0, 1, 1]}`, 200, `{"approval":false,"bsl":true,"changed":["delay","region","source","viewer_token"],"delay":2.5,"from":"rtsps://encoder.example:322",` +
+			`"name":"sport","pack":"default","protected":true,"region":[0.6,0,1,1],"scene":true,"stages":{},"threshold":0.5,"title":"sport","video_stream":0}`},
 		{`PATCH /api/channels/sport {"region": null}`, 200, `"changed":["delay","source","viewer_token"]`},
-		{`PUT /api/channels/sport {"source": "rtsp://encoder.example/sport"}`, 200, `"delay":0,"approval":false,"protected":true`},
+		{`PUT /api/channels/sport {"source": "rtsp://encoder.example/sport"}`, 200, `"delay":0,"from":"rtsp://encoder.example","name":"sport","pack":"default","protected":true,"region":[]`},
+		{`PATCH /api/channels/sport {"video_stream": 2}`, 200, `"video_stream":2`},
+		{`PATCH /api/channels/sport {"video_stream": 1.5}`, 400, "video_stream: it must be a whole number"},
 		{`PATCH /api/channels/sport {"viewer_token": ""}`, 200, `"protected":false`},
 		{`GET /api/channels`, 200, `"name":"sport"`},
 		{`GET /api/channels/board`, 200, `"from":"file"`},
@@ -82,7 +85,7 @@ func TestTheStatedLimitsAreTrue(t *testing.T) {
 	page := strings.ReplaceAll(manual(t, "security.md"), ",000", "000")
 	rate := func(a allowance) string { return fmt.Sprintf("%d a second, after a burst of %d", a.perSecond, a.burst) }
 	for what, limit := range map[string]any{
-		"Connections": mostConnections, "Event streams": mostEventStreams, "Exports at once": mostExports, "Channels": settings.MostChannels,
+		"Connections": mostConnections, "Event streams": mostEventStreams, "Exports at once": mostExports, "Channels": settings.MaxChannels,
 		"A request's body": fmt.Sprint(largestBody>>10, " KiB"), "A request's headers": fmt.Sprint(largestHeader>>10, " KiB"),
 		"Requests from an address": rate(addressRate), "Requests with the operator's token": rate(operatorRate), "Changes to channels": rate(changeRate),
 	} {

@@ -37,6 +37,9 @@ func (a Access) shareWithOrigin(header http.Header, r *http.Request) bool {
 }
 
 // foreignOrigin reports whether a browser sent the request for a page that is not one of ours.
+//
+// [http.CrossOriginProtection] would let through what this refuses: every GET, and a foreign Origin beside
+// Sec-Fetch-Site: same-origin. It also trusts only whole origins, where --host names a host on any scheme and port.
 func (a Access) foreignOrigin(r *http.Request) bool {
 	if site := r.Header.Get("Sec-Fetch-Site"); site != "" && site != "same-origin" && site != "none" {
 		return true

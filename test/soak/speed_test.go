@@ -18,7 +18,6 @@ import (
 	"signwire/services/pipeline"
 	"signwire/services/settings"
 	"signwire/services/telemetry"
-	"signwire/services/translation"
 	"signwire/test/bustest"
 	"signwire/test/fleettest"
 	"signwire/test/rtsptest"
@@ -100,15 +99,16 @@ func atSpeed(tb testing.TB, seen *witness, standIn *understudy) func(time.Durati
 func runStages(tb testing.TB, natsURL, source string, keep time.Duration, stages ...string) string {
 	tb.Helper()
 	tb.Setenv("SIGNWIRE_ASSETS", testkit.AssetsWithout(tb, "vision"))
-	defaults := settings.Channel{Threshold: settings.LeastThreshold}
+	defaults := settings.NewChannel()
+	defaults.Dictionary = tb.TempDir()
 	main := defaults
 	main.Name, main.Source = "main", source
 	started, stopped := make(chan string, 1), make(chan struct{})
 	process := live.Config{
 		Stages: stages, Declared: registry.Declared{Channels: []settings.Channel{main}, Defaults: defaults},
-		NATS: natsURL, Store: bus.Store{Keep: keep, ShortenKeep: keep != 0}, Listen: "127.0.0.1:0", OperatorToken: fleettest.OperatorToken, Device: inference.CPU,
-		Translation: func(settings.Channel) (translation.Settings, error) { return translation.Settings{}, nil },
-		Started:     func(s live.Started) { started <- s.Address },
+		Process: settings.Process{NATS: natsURL, Store: bus.Store{Keep: keep, ShortenKeep: keep != 0}, Listen: "127.0.0.1:0", OperatorToken: fleettest.OperatorToken},
+		Device:  inference.CPU,
+		Started: func(s live.Started) { started <- s.Address },
 	}
 	tb.Cleanup(func() { <-stopped })
 	go func() {

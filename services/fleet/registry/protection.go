@@ -3,6 +3,7 @@ package registry
 import (
 	"context"
 	"maps"
+	"slices"
 	"time"
 
 	"signwire/services/settings"
@@ -65,6 +66,18 @@ func (r *Registry) noteToken(name string, e entry, now time.Time) entry {
 		e.Protection.Token = channel.TokenDigest()
 	}
 	return e
+}
+
+// markProtected tells the store whether it holds the only token of a channel that a second process would declare too.
+func (r *Registry) markProtected(channels []Channel) {
+	protected := slices.ContainsFunc(channels, func(c Channel) bool {
+		_, declared := r.declaration(c.Name)
+		return declared && c.ViewerToken == "" && c.Protection.Token != ""
+	})
+	if err := r.bus.MarkProtected(protected); err != nil && r.markErr == nil {
+		r.markErr = err
+		r.log.Warn("a second run of this source cannot tell whether it is protected", "error", err)
+	}
 }
 
 // findExpired looks at one name that is listed only for the sake of its record, so that the next exchange can drop it

@@ -170,3 +170,25 @@ func TestNoSecretOfTheAPILiesInTheStore(t *testing.T) {
 		require.ErrorContains(t, put(t, r, "late", newSource), secret.KeyVariable)
 	})
 }
+
+func TestASecondRunOfASourceCannotOpenItsProtectedChannel(t *testing.T) {
+	t.Setenv("XDG_STATE_HOME", t.TempDir())
+	store := bus.Store{Source: news.Source}
+	secondRun := func() error {
+		second, err := bus.Embed(store, telemetry.NewMetrics(), quiet)
+		if err != nil {
+			return err
+		}
+		return second.Close()
+	}
+	first, err := bus.Embed(store, telemetry.NewMetrics(), quiet)
+	require.NoError(t, err)
+	defer func() { require.NoError(t, first.Close()) }()
+	r := New(first, Declared{Channels: []settings.Channel{news}, ServesViewers: true, Keys: keys}, func([]Channel) {}, quiet)
+	require.NoError(t, put(t, r, "sport", protectedSource))
+	require.NoError(t, secondRun(), "a second run would not air the API's own channel")
+	require.NoError(t, r.Patch(t.Context(), "news", change(t, `{"viewer_token": "`+token+`"}`)))
+	require.ErrorContains(t, secondRun(), "another signwire is using it, and without its viewer token anyone could watch")
+	require.NoError(t, r.Patch(t.Context(), "news", change(t, `{"viewer_token": ""}`)))
+	require.NoError(t, secondRun())
+}

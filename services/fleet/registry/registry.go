@@ -19,11 +19,11 @@ import (
 )
 
 const (
-// The list is read again and again, because a watch misses changes once a server has lost its store.
-readInterval = time.Second
+	// The list is read again and again, because a watch misses changes once a server has lost its store.
+	readInterval = time.Second
 
-sourceKey = "source"
-tokenKey = "viewer_token"
+	sourceKey = "source"
+	tokenKey  = "viewer_token"
 )
 
 // Declared is what a process's own file and flags say.
@@ -68,6 +68,8 @@ type Registry struct {
 	// When this process took each channel off the list, until it has cleaned up after it.
 	removed map[string]time.Time
 	warned  map[string]string
+	// markErr is the first failure to mark the store, which is the only one that is logged.
+	markErr error
 	// Protections that have no record left to protect.
 	expired map[string]settings.Protection
 }
@@ -139,7 +141,7 @@ func (r *Registry) adopt(list stored) {
 		}
 		channel, err := r.resolve(name, list[name])
 		r.warn(name, "the channel is off air: PUT its settings again", err)
-if err != nil {
+		if err != nil {
 			continue
 		}
 		if _, inFile := r.declaration(name); first && inFile && len(channel.Changed) > 0 {
@@ -155,6 +157,7 @@ if err != nil {
 			r.log.Warn("the channel was removed through the API: PUT {} to bring it back", "channel", channel.Name)
 		}
 	}
+	r.markProtected(channels)
 	r.apply(channels)
 	r.view.Store(&view{channels: channels})
 }

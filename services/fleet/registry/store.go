@@ -1,15 +1,15 @@
 package registry
 
 import (
-"context"
-"encoding/json"
-"errors"
-"fmt"
-"maps"
-"time"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"time"
 
-"signwire/internal/bus"
-"signwire/services/settings"
+	"signwire/internal/bus"
+	"signwire/services/settings"
 )
 
 // stored is the list in NATS, by the channels' names.
@@ -101,4 +101,3 @@ func unreachable(cause error) error {
 	}
 	return fmt.Errorf("the channel list is out of reach: %w", cause)
 }
-

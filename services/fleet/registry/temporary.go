@@ -13,7 +13,7 @@ import (
 const (
 	maxSessions = 8
 	// The holder of a temporary channel renews it each time it reads the list. One left this long has lost its holder.
-	leaseTTL    = 15 * time.Second
+	leaseTTL       = 15 * time.Second
 	releaseTimeout = 3 * time.Second
 )
 
@@ -78,7 +78,7 @@ func (r *Registry) hold(ctx context.Context, name string, source ingest.Source) 
 			close(old.lost)
 		}
 		r.sessions[name] = own
-list[name] = entry{Added: true, Lease: lease{Holder: r.id}}
+		list[name] = entry{Added: true, Lease: lease{Holder: r.id}}
 		return nil
 	})
 	if err != nil && r.sessions[name] == own {
