@@ -29,7 +29,7 @@ var errNotThere = errors.New("the route is not there")
 
 // tokenFlag is embedded by every command that calls a running signwire's API.
 type tokenFlag struct {
-	TokenFile string `placeholder:"FILE" help:"A file that holds the operator's token, in place of SIGNWIRE_OPERATOR_TOKEN."`
+	TokenFile string `placeholder:"FILE" help:"Read the operator's token from this file, in place of SIGNWIRE_OPERATOR_TOKEN."`
 }
 
 // api is a captioner, as its operator reaches it.

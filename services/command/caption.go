@@ -11,12 +11,12 @@ import (
 	"signwire/services/offline"
 	"signwire/services/overlay"
 	"signwire/services/settings"
-	"signwire/services/translation"
+	"signwire/services/translator/translation"
 )
 
 // captionCommand captions files as fast as it can.
 type captionCommand struct {
-	Format string `enum:"vtt,srt,jsonl" default:"vtt" help:"What to write to standard output: vtt, srt or jsonl."`
+	Format string `enum:"vtt,srt,jsonl" default:"vtt" placeholder:"FORMAT" help:"Write one of ${enum} (default: ${default})."`
 	batchFlags
 }
 

@@ -21,7 +21,7 @@ type dictionaryAddCommand struct {
 	deviceFlag
 	First    string   `arg:"" name:"gloss|folder" help:"The sign's English keyword. Or, alone, a folder whose videos or subfolders are named by gloss."`
 	Clips    []string `arg:"" name:"clip" optional:"" help:"Videos of that one sign, or folders of them."`
-	Language string   `enum:"auslan,bsl" default:"auslan" help:"The sign's language: auslan or bsl."`
+	Language string   `enum:"auslan,bsl" default:"auslan" placeholder:"LANGUAGE" help:"Teach the sign as auslan or bsl (default: ${default})."`
 }
 
 func (*dictionaryAddCommand) takes(s settings.Setting) bool { return s.Is("region") }

@@ -14,7 +14,7 @@ import (
 
 // deviceFlag is embedded by every command that runs a model.
 type deviceFlag struct {
-	Device string `enum:"auto,cpu,cuda" default:"auto" env:"SIGNWIRE_DEVICE" placeholder:"auto|cpu|cuda" help:"Says where the models run."`
+	Device string `enum:"auto,cpu,cuda" default:"auto" env:"SIGNWIRE_DEVICE" placeholder:"auto|cpu|cuda" help:"Run the models on this device (default: ${default})."`
 }
 
 func (f deviceFlag) openRuntime(console *console) (*inference.Runtime, error) {

@@ -17,7 +17,7 @@ const defaultChannel = "main"
 
 // liveFlags are what run and serve have beside the settings.
 type liveFlags struct {
-	Config string `env:"SIGNWIRE_CONFIG" placeholder:"FILE" help:"Names the config file, which lists the channels."`
+	Config string `env:"SIGNWIRE_CONFIG" placeholder:"FILE" help:"Read the channels from this config file."`
 	deviceFlag
 }
 

@@ -15,7 +15,7 @@ import (
 	"signwire/internal/inference"
 	"signwire/services/packs"
 	"signwire/services/settings"
-	"signwire/services/translation"
+	"signwire/services/translator/translation"
 )
 
 // The stages load a pack before the captioner answers.
@@ -31,7 +31,7 @@ type modelsCommand struct {
 type channelPack struct{ Name, Pack string }
 
 type modelsListCommand struct {
-	URL string `env:"SIGNWIRE_URL" help:"Also say which channels use each, by asking the captioner at this address."`
+	URL string `env:"SIGNWIRE_URL" placeholder:"URL" help:"Also say which channels use each pack, by asking the captioner at this address."`
 	tokenFlag
 }
 
@@ -153,8 +153,8 @@ func verify(runtime *inference.Runtime, shared *translation.Shared, pack packs.P
 
 type modelsUseCommand struct {
 	Name    string `arg:"" name:"pack" help:"A name among the packs of the running signwire, or default."`
-	Channel string `default:"main" placeholder:"NAME" help:"The channel to switch (default: ${default})."`
-	URL     string `env:"SIGNWIRE_URL" default:"http://127.0.0.1:8080" help:"The address of any captioner (default: ${default})."`
+	Channel string `default:"main" placeholder:"NAME" help:"Switch this channel (default: ${default})."`
+	URL     string `env:"SIGNWIRE_URL" default:"http://127.0.0.1:8080" placeholder:"URL" help:"Ask the captioner at this address (default: ${default})."`
 	tokenFlag
 }
 

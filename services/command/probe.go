@@ -20,7 +20,7 @@ const (
 // probeCommand tries a source as a channel would use it.
 type probeCommand struct {
 	Source string        `arg:"" env:"SIGNWIRE_SOURCE" help:"An RTSP address, or a video file."`
-	For    time.Duration `default:"8s" placeholder:"TIME" help:"How long to watch, from 1s to 1m (default: 8s)."`
+	For    time.Duration `default:"8s" placeholder:"TIME" help:"Watch for this long, from 1s to 1m (default: ${default})."`
 	deviceFlag
 }
 

@@ -17,7 +17,7 @@ import (
 	"signwire/services/offline"
 	"signwire/services/score"
 	"signwire/services/settings"
-	"signwire/services/translation"
+	"signwire/services/translator/translation"
 )
 
 // forever is longer than any passage.

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
 	"signwire/internal/secret"
+	"signwire/services/pipeline"
 	"signwire/services/settings"
 	"signwire/services/telemetry"
 )
@@ -27,10 +29,10 @@ var errInterrupted = errors.New("interrupted")
 
 // root lists the commands. Each has a method Run(context.Context, *console) error.
 type root struct {
-	LogLevel   slog.Level        `default:"info" env:"SIGNWIRE_LOG_LEVEL" placeholder:"LEVEL" help:"Least level logged: debug, info, warn or error."`
+	LogLevel   slog.Level        `default:"info" env:"SIGNWIRE_LOG_LEVEL" placeholder:"LEVEL" help:"Log from this level up: debug, info, warn or error. Debug logs each cue with its trace id."`
 	Version    kong.VersionFlag  `help:"Print the version and exit."`
-	Run        runCommand        `cmd:"" help:"Caption a live feed and serve it to browsers, with all services in one process."`
-	Serve      serveCommand      `cmd:"" help:"Run one service against a NATS cluster."`
+	Run        runCommand        `cmd:"" help:"Caption a feed as the channel main, with all stages in one process. Without a source or --config, play the test bulletin."`
+	Serve      serveCommand      `cmd:"" help:"Run one stage against NATS."`
 	Status     statusCommand     `cmd:"" help:"Print every channel's owners, frame rates, drops and latencies."`
 	Check      checkCommand      `cmd:"" help:"Check a config file, and the secrets and files that it names."`
 	Probe      probeCommand      `cmd:"" help:"Say what a feed holds, what will be done to it, and whether a signer is seen."`
@@ -60,7 +62,7 @@ func newParser(commands *root, given givenFlags, options ...kong.Option) *kong.K
 	parser := kong.Must(commands, append(options,
 		kong.Name("signwire"),
 		kong.Description("Live English captions for Auslan broadcasts."),
-		kong.Vars{"version": telemetry.Version()},
+		kong.Vars{"version": telemetry.Version(), "stages": strings.Join(pipeline.Names(), ",")},
 	)...)
 	given.addTo(parser.Model.Node)
 	return parser

@@ -20,7 +20,7 @@ func (*runCommand) takes(settings.Setting) bool { return true }
 
 // Run serves the file's channels, and SOURCE as the channel main, until ctx is done.
 func (c *runCommand) Run(ctx context.Context, out *console) error {
-	config, err := c.config(out, pipeline.Captioner, pipeline.Translator, pipeline.Fsdetect, pipeline.Tracker, pipeline.Scene, pipeline.Ingest)
+	config, err := c.config(out, pipeline.Names()...)
 	if err != nil {
 		return err
 	}
