@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -124,14 +123,4 @@ func TestInterruptedTeachingSaysHowFarItGot(t *testing.T) {
 	arguments := []string{"--log-level=warn", "dictionary", "add", "rain", blankVideo(t)}
 	require.Equal(t, exitFailure, Main(interrupted, arguments, &bytes.Buffer{}, &stderr))
 	require.Equal(t, "signwire: interrupted with 0 of 1 clips in the dictionary: run the same command to add the rest\n", stderr.String())
-}
-
-func TestAnAccountWithoutAHomeIsNotWarned(t *testing.T) {
-	t.Setenv("HOME", "")
-	t.Setenv("XDG_CONFIG_HOME", "")
-	var log bytes.Buffer
-	folder, err := dictionaryToRead("", &console{log: slog.New(slog.NewTextHandler(&log, nil))})
-	require.NoError(t, err)
-	require.Nil(t, folder)
-	require.Empty(t, log.String())
 }

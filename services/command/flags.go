@@ -74,7 +74,7 @@ func flagHelp(s settings.Setting) string {
 	help := s.Help
 	switch {
 	case strings.HasPrefix(s.Flag, "--no-"):
-		help = "Turns this off: " + help
+		help = "Do not " + strings.ToLower(help[:1]) + help[1:]
 	case strings.Contains(s.Flag, " ") && s.Default+s.Unset != "":
 		help += " Default: " + s.Default + s.Unset + "."
 	}

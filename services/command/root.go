@@ -32,7 +32,7 @@ type root struct {
 	LogLevel   slog.Level        `default:"info" env:"SIGNWIRE_LOG_LEVEL" placeholder:"LEVEL" help:"Log from this level up: debug, info, warn or error. Debug logs each cue with its trace id."`
 	Version    kong.VersionFlag  `help:"Print the version and exit."`
 	Run        runCommand        `cmd:"" help:"Caption a feed as the channel main, with all stages in one process. Without a source or --config, play the test bulletin."`
-	Serve      serveCommand      `cmd:"" help:"Run one stage against NATS."`
+	Serve      serveCommand      `cmd:"" help:"Run one stage against NATS: ${stages}."`
 	Status     statusCommand     `cmd:"" help:"Print every channel's owners, frame rates, drops and latencies."`
 	Check      checkCommand      `cmd:"" help:"Check a config file, and the secrets and files that it names."`
 	Probe      probeCommand      `cmd:"" help:"Say what a feed holds, what will be done to it, and whether a signer is seen."`
@@ -62,7 +62,7 @@ func newParser(commands *root, given givenFlags, options ...kong.Option) *kong.K
 	parser := kong.Must(commands, append(options,
 		kong.Name("signwire"),
 		kong.Description("Live English captions for Auslan broadcasts."),
-		kong.Vars{"version": telemetry.Version(), "stages": strings.Join(pipeline.Names(), ",")},
+		kong.Vars{"version": telemetry.Version(), "stages": strings.Join(pipeline.Names(), ", ")},
 	)...)
 	given.addTo(parser.Model.Node)
 	return parser

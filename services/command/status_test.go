@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/services/fleet/fleetstatus"
+	"signwire/services/settings"
 	"signwire/services/telemetry"
 )
 
@@ -52,7 +53,7 @@ func TestStatusPrintsTablesOrJSONAndNamesWhatGoesWrong(t *testing.T) {
 		return code, out.String(), errs.String()
 	}
 
-	t.Setenv(operatorTokenVariable, token)
+	t.Setenv(settings.OperatorTokenVariable, token)
 	code, tables, outage := status(server.URL)
 	require.Equal(t, exitFailure, code)
 	require.Equal(t, "signwire: ingest of news is down\n", outage)
@@ -77,7 +78,7 @@ tracker-1  node-b  answers  +250 ms ±0.3 ms  v1       tracker
 tracker-2  node-c  silent   -                v1       tracker
 `, tables)
 
-	t.Setenv(operatorTokenVariable, "")
+	t.Setenv(settings.OperatorTokenVariable, "")
 	file := filepath.Join(t.TempDir(), "token")
 	require.NoError(t, os.WriteFile(file, []byte(token+"\n"), 0o600))
 	fleet.Channels[0].Stages[0].State = "degraded"

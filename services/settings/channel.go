@@ -47,69 +47,70 @@ type Channel struct {
 func (c *Channel) settings() []Setting {
 	return []Setting{{
 		Key: "name", Unset: "Needed", value: text(&c.Name, CheckName),
-		Help: "Names the channel in addresses, with up to 64 letters, digits, `-` and `_`.",
+		Help: "Name the channel in addresses, with up to 64 letters, digits, `-` and `_`.",
 	}, {
 		Key: "title", Unset: "The name",
 		value:    parsed(&c.Title, jsonText, "text", parseTitle).shownAs(func() any { return cmp.Or(c.Title, c.Name) }),
-		Help:     "Is shown to viewers, as one line of up to 100 characters.",
+		Help:     "Show viewers this title, which is one line of up to 100 characters.",
 		OnChange: "It applies at once.",
 	}, {
 		Key: "source", Unset: "Needed", Secret: true, Stage: pipeline.Ingest, value: addressOrFile(&c.Source), apiValue: addressOnly(c),
-		Help:     "Gives an `rtsp://` or `rtsps://` address, or a video file to play in a loop.",
+		Help:     "Caption this `rtsp://` or `rtsps://` address, or this video file in a loop.",
 		OnChange: "Ingest dials the new source, and viewers stay connected.",
 	}, {
 		Key: "password", Secret: true, Stage: pipeline.Ingest, value: text(&c.password, unchecked),
-		Help: "Signs in the user of `source`, with no percent-encoding.",
+		Help: "Sign in the user of `source` with this password, which needs no percent-encoding.",
 	}, {
 		Key: "video_stream", Flag: "--video-stream NUMBER", Unset: "What a player would show", Batch: true,
-		value: wholeNumber(&c.VideoStream, checkVideoStream), flagValue: wholeNumber(&c.VideoStream, checkVideoStreamOrZero),
-		apiValue: wholeNumber(&c.VideoStream, checkVideoStreamOrZero),
-		Help:     "Chooses one of the source's video streams, counted from 1.",
-		OnChange: "Ingest opens the source again.",
+		value:     wholeNumber(&c.VideoStream, checkVideoStream),
+		flagValue: wholeNumber(&c.VideoStream, checkVideoStreamOrZero),
+		apiValue:  wholeNumber(&c.VideoStream, checkVideoStreamOrZero),
+		Help:      "Choose one of the source's video streams, counted from 1.",
+		OnChange:  "Ingest opens the source again.",
 	}, {
 		Key: "region", Flag: "--region LEFT,TOP,RIGHT,BOTTOM", Unset: "The whole picture", Batch: true, MainOnly: true, value: region(&c.Region),
-		Help:     "Says where the signer is, in fractions of the picture: `0.6,0,1,1` is the right 40%.",
+		Help:     "Look for the signer here, in fractions of the picture: `0.6,0,1,1` is the right 40%.",
 		OnChange: "The tracker looks for the signer afresh.",
 	}, {
 		Key: "threshold", Flag: "--threshold CONFIDENCE", Default: fmt.Sprint(confidence.Showable), Batch: true,
 		value:    parsed(&c.Threshold, jsonNumber, "a number", parseThreshold),
-		Help:     "Hides every word under this confidence, from 0.5 to 1.",
+		Help:     "Hide every word under this confidence, from 0.5 to 1.",
 		OnChange: "It applies at once.",
 	}, {
 		Key: "delay", Flag: "--delay DURATION", Default: "0s",
 		value:    parsed(&c.Delay, jsonNumber, "a number of seconds", parseDelay).shownAs(func() any { return c.Delay.Seconds() }),
-		Help:     "Holds the picture back by up to `15s`, so that a sentence shows while it is signed.",
+		Help:     "Hold the picture back by up to `15s`, so that a sentence shows while it is signed.",
 		OnChange: "The picture pauses or jumps by the difference.",
 	}, {
 		Key: "approval", Flag: "--approval", Default: "false", value: boolean(&c.Approval),
-		Help:     "Shows only the sentences that the operator approves within the delay.",
+		Help:     "Show only the sentences that the operator approves within the delay.",
 		OnChange: "It applies at once.",
 	}, {
 		Key: "viewer_token", Variable: "SIGNWIRE_VIEWER_TOKEN", Secret: true, Stage: pipeline.Captioner, value: text(&c.ViewerToken, checkTokenOrNone),
-		Help:     "Is needed to watch.",
+		Help:     "Let only those with this token watch.",
 		OnChange: "Viewers and consoles connect again, and the delay fills afresh.",
 	}, {
 		Key: "glossary", Flag: "--glossary FILE", Batch: true, value: localPath(&c.Glossary),
-		Help: "Lists names and terms to expect, as text or CSV, and is read again when it changes.",
+		Help: "Expect the names and terms in this text or CSV file. It is read again when it changes.",
 	}, {
 		Key: "dictionary", Flag: "--dictionary DIR", Variable: "SIGNWIRE_DICTIONARY", Unset: "`signwire/dictionary` in your configuration folder",
 		Batch: true, value: localPath(&c.Dictionary),
-		Help: "Holds the signs that you have taught.",
+		Help: "Keep taught signs in this folder. Changes take effect at once.",
 	}, {
 		Key: "corrections", Flag: "--corrections DIR", value: localPath(&c.Corrections),
-		Help: "Saves each sentence that the operator corrects, with the signer's poses, for training.",
+		Help: "Save each sentence that the operator corrects, with the signer's poses, for training.",
 	}, {
 		Key: "pack", Flag: "--pack PACK", Unset: "`default`", Batch: true, flagValue: text(&c.Pack, unchecked),
 		value:    text(&c.Pack, packs.CheckName).shownAs(func() any { return filepath.Base(cmp.Or(c.Pack, packs.Default)) }),
-		Help:     "Names the model pack. The flag also takes a path with a slash in it.",
+		Help:     "Read with the model pack of this name. The flag also takes a path with a slash in it.",
 		OnChange: "The pack is tried, and fsdetect and the translator then restart with it.",
 	}, {
 		Key: "bsl", Flag: "--no-bsl", Default: "true", Batch: true, value: negated(&c.NoBSL), flagValue: boolean(&c.NoBSL),
-		Help:     "Reads the dictionary's BSL signs beside the Auslan ones.",
+		Help:     "Read the dictionary's BSL signs as well as its Auslan ones.",
 		OnChange: "The translator restarts.",
 	}, {
 		Key: "scene", Flag: "--no-scene", Default: "true", Batch: true, value: negated(&c.NoScene), flagValue: boolean(&c.NoScene),
-		Help:     "Uses the text on screen and a description of the picture as context.",
+		Help:     "Use the text on screen and a description of the picture as context.",
 		OnChange: "The translator restarts, viewers connect again, and the delay fills afresh.",
 	}}
 }

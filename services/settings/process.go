@@ -52,96 +52,96 @@ func (p *Process) settings() []Setting {
 	return []Setting{{
 		Key: "listen", Flag: "--listen HOST:PORT", Variable: "SIGNWIRE_LISTEN", Default: "127.0.0.1:8080",
 		value: text(&p.Listen, checkListen), flagValue: text(&p.Listen, unchecked),
-		Help: "Serves HTTP here. Beyond loopback it needs an operator token.",
+		Help: "Serve HTTP here. Beyond loopback it needs an operator token.",
 	}, {
 		Key: "media_port", Flag: "--media-port PORT", Variable: "SIGNWIRE_MEDIA_PORT", Unset: "Any free port",
 		value: parsed(&p.MediaPort, jsonText, "a port", parsePort),
-		Help:  "Carries WebRTC over UDP and TCP, on the same host as HTTP.",
+		Help:  "Serve WebRTC on this UDP and TCP port, at the same host as HTTP.",
 	}, {
 		Key: "public_ip", Flag: "--public-ip ADDRESS", Variable: "SIGNWIRE_PUBLIC_IP", value: parsed(&p.PublicIP, jsonText, "an IP address", parseIP),
-		Help: "Says where viewers reach the media port, behind NAT.",
+		Help: "Tell viewers to reach the media port at this address, behind NAT.",
 	}, {
 		Key: "hosts", Flag: "--host NAME,...", Variable: "SIGNWIRE_HOST",
 		value: list(&p.Hosts, "a list of names, such as [captions.example.org]", parseHost),
-		Help:  "Lists the names by which signwire, or a proxy in front, is reached.",
+		Help:  "Answer to these names of signwire, or of a proxy in front.",
 	}, {
 		Key: "origins", Flag: "--origin SITE,...", Variable: "SIGNWIRE_ORIGIN",
 		value: list(&p.Origins, "a list of sites, such as [https://station.example]", parseOrigin),
-		Help:  "Lets other sites' pages watch, such as `https://station.example`, or `*` for any.",
+		Help:  "Let other sites' pages watch, such as `https://station.example`, or `*` for any.",
 	}, {
 		Key: "trusted_proxies", Flag: "--trusted-proxy CIDR,...", Variable: "SIGNWIRE_TRUSTED_PROXY",
 		value: list(&p.Proxies, "a list of addresses or networks, such as [10.0.0.0/8]", parseProxy),
-		Help:  "Believes these proxies' `X-Forwarded-For`, so that rate limits apply to each client.",
+		Help:  "Believe these proxies' `X-Forwarded-For`, so that rate limits apply to each client.",
 	}, {
 		Key: "tls_cert", Flag: "--tls-cert FILE", Variable: "SIGNWIRE_TLS_CERT", value: localPath(&p.TLSCert),
-		Help: "Serves HTTPS with this certificate chain, in PEM.",
+		Help: "Serve HTTPS with this certificate chain, in PEM.",
 	}, {
 		Key: "tls_key", Flag: "--tls-key FILE", Variable: "SIGNWIRE_TLS_KEY", value: localPath(&p.TLSKey),
-		Help: "Holds the key of the HTTPS certificate, in PEM.",
+		Help: "Use this PEM key for the HTTPS certificate.",
 	}, {
 		Key: "operator_token", Variable: OperatorTokenVariable, Unset: "Made, on loopback", Secret: true, Stage: pipeline.Captioner,
 		value: text(&p.OperatorToken, CheckToken),
-		Help:  "Is needed to change anything.",
+		Help:  "Let only those with this token change anything.",
 	}, {
 		Variable: secret.KeyVariable, Secret: true, value: text(&p.SecretKey, CheckToken),
-		Help: "Encrypts the sources that the API sets.",
+		Help: "Encrypt the sources that the API sets with this key.",
 	}, {
 		Key: "store", Flag: "--store DIR", Variable: "SIGNWIRE_STORE", Unset: "In your state folder", value: localPath(&p.Store.Folder),
-		Help: "Holds the record and the API's changes, when NATS is embedded.",
+		Help: "Keep the record and the API's changes here, when NATS is embedded.",
 	}, {
 		Key: "keep", Flag: "--keep DURATION", Variable: "SIGNWIRE_KEEP", Unset: "As before, and at first `2160h` (90 days)",
 		value: duration(&p.Store.Keep, keepTakes, checkKeep),
 		// The flag also takes 0, which leaves the time as it was, and the store checks the rest.
 		flagValue: duration(&p.Store.Keep, keepTakes, unchecked),
-		Help:      "Keeps the record for this long, in `s`, `m` or `h`.",
+		Help:      "Keep the record for this long, in `s`, `m` or `h`.",
 	}, {
 		Flag: "--shorten-keep", Default: "false", value: boolean(&p.Store.ShortenKeep),
-		Help: "Agrees that a shorter `--keep` deletes what is older, for good.",
+		Help: "Agree that a shorter `--keep` deletes what is older, for good.",
 	}, {
 		Key: "source_ca", Flag: "--source-ca FILE", Variable: "SIGNWIRE_SOURCE_CA", value: localPath(&p.SourceCA),
-		Help: "Trusts these PEM certificates for `rtsps://` sources, beside the system's.",
+		Help: "Trust these PEM certificates for `rtsps://` sources, beside the system's.",
 	}, {
 		Key: "packs", Flag: "--packs DIR", Variable: "SIGNWIRE_PACKS", Unset: "`signwire/packs` in your configuration folder", Batch: true,
 		value: localPath(&p.Packs),
-		Help:  "Holds the model packs.",
+		Help:  "Find model packs in this folder.",
 	}, {
 		Key: "translator", Flag: "--translator DIR", Unset: "The built-in one", Batch: true, value: localPath(&p.Translator),
-		Help: "Holds a translation model for packs that have none.",
+		Help: "Use this translation model where the pack has none.",
 	}, {
 		Key: "guess_words", Flag: "--guess-words", Default: "false", Batch: true, value: boolean(&p.GuessWords),
-		Help: "Also captions words that were neither signed nor spelled, as doubtful. It needs a pack whose video tokens are shown to help.",
+		Help: "Also caption words that were neither signed nor spelled, as doubtful. It needs a pack whose video tokens are shown to help.",
 	}, {
 		Key: "nats", Flag: "--nats URL", Variable: "SIGNWIRE_NATS", Unset: "Embedded for `run`, and `nats://127.0.0.1:4222` for `serve`", Secret: true,
 		value: text(&p.NATS, unchecked),
-		Help:  "Lists NATS servers with JetStream, separated by commas.",
+		Help:  "Use these NATS servers, separated by commas. They need JetStream.",
 	}, {
 		Key: "nats_creds", Flag: "--nats-creds FILE", Variable: "SIGNWIRE_NATS_CREDS", value: localPath(&p.NATSFiles.Creds),
-		Help: "Holds NATS credentials.",
+		Help: "Sign in to NATS with this credentials file.",
 	}, {
 		Key: "nats_ca", Flag: "--nats-ca FILE", Variable: "SIGNWIRE_NATS_CA", Unset: "The system's", value: localPath(&p.NATSFiles.CA),
-		Help: "Trusts these PEM certificates for NATS.",
+		Help: "Trust these PEM certificates for NATS.",
 	}, {
 		Key: "nats_cert", Flag: "--nats-cert FILE", Variable: "SIGNWIRE_NATS_CERT", value: localPath(&p.NATSFiles.Cert),
-		Help: "Holds a client certificate for NATS, in PEM.",
+		Help: "Show NATS this client certificate, in PEM.",
 	}, {
 		Key: "nats_key", Flag: "--nats-key FILE", Variable: "SIGNWIRE_NATS_KEY", value: localPath(&p.NATSFiles.Key),
-		Help: "Holds the key of the NATS certificate, in PEM.",
+		Help: "Use this PEM key for the NATS certificate.",
 	}, {
 		Key: "nats_replicas", Flag: "--nats-replicas N", Variable: "SIGNWIRE_NATS_REPLICAS", Unset: "3 in a cluster, and else 1",
 		value: wholeNumber(&p.NATSReplicas, checkNATSReplicas),
-		Help:  "Keeps each stream and bucket on this many servers, up to 5.",
+		Help:  "Keep each stream and bucket on this many servers, up to 5.",
 	}, {
 		// The name is read as a secret is, so that replicas which share a file can each take theirs from a variable.
 		Key: "replica", Flag: "--replica NAME", Variable: "SIGNWIRE_REPLICA", Unset: "The host's name and a random part", Secret: true,
 		value: text(&p.Replica, checkReplica),
-		Help:  "Names this process in a fleet.",
+		Help:  "Name this process in a fleet.",
 	}, {
 		Key: "capacity", Flag: "--capacity N", Variable: "SIGNWIRE_CAPACITY", Default: "0", value: wholeNumber(&p.Capacity, checkCapacity),
-		Help: "Limits the channels that each stage takes here. With 0 there is no limit.",
+		Help: "Limit the channels that each stage takes here. With 0 there is no limit.",
 	}, {
 		// The default leaves room within the 30 s that Kubernetes gives a pod to stop.
 		Key: "drain", Flag: "--drain DURATION", Variable: "SIGNWIRE_DRAIN", Default: "20s", value: duration(&p.Drain, "a time such as 20s", checkDrain),
-		Help: "Gives a stop this long to hand over channels and viewers, up to `10m`.",
+		Help: "Give a stop this long to hand over channels and viewers, up to `10m`.",
 	}}
 }
 

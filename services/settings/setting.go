@@ -18,7 +18,7 @@ type Setting struct {
 	// Default is the value that the setting starts with, written as in the file. Without one it starts as zero, and
 	// Unset tells the reader of the manual what that means.
 	Default, Unset string
-	// Help is one sentence, for the manual and for --help.
+	// Help is a sentence or two in the imperative, for the manual and for --help.
 	Help string
 	// OnChange tells the reader of the manual what a change through the API does. Without it the API cannot set the key.
 	OnChange string

@@ -143,6 +143,7 @@ func TestEveryOperatorsRouteNeedsTheTokenAndOurOwnPage(t *testing.T) {
 	for _, origin := range []string{"http://127.0.0.1:8080", "https://captions.example"} {
 		require.Equal(t, http.StatusOK, g.ask("GET /api/channels", asOperator, "Origin: "+origin, "Sec-Fetch-Site: same-origin").Code)
 	}
+	require.Equal(t, http.StatusForbidden, g.ask("DELETE /api/channels/news", asOperator, "Origin: https://other.example", "Sec-Fetch-Site: same-origin").Code)
 	g.Access.OperatorToken = ""
 	require.Equal(t, http.StatusUnauthorized, g.ask("GET /api/channels", "Authorization: Bearer ").Code)
 }

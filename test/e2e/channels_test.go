@@ -126,7 +126,7 @@ channels:
 	require.Equal(t, token, sameToken)
 	require.JSONEq(t, `[{"name": "first", "title": "first", "protected": false}, {"name": "second", "title": "Second", "protected": true}]`,
 		run.ask(t, "", "GET channels", http.StatusOK))
-	require.Contains(t, run.ask(t, token, "GET api/channels/first", http.StatusOK), `"threshold":0.8,"delay":0.5,"approval":true`)
+	require.Regexp(t, `"approval":true,.*"delay":0.5,.*"threshold":0.8,`, run.ask(t, token, "GET api/channels/first", http.StatusOK))
 	run.awaitMore(t, "second", "video")
 	run.stop(t)
 }

@@ -28,7 +28,7 @@ func TestARenamedFileThatHasLostItsTokenOpensNothing(t *testing.T) {
 	require.NoError(t, os.Remove(dir+"/first.yaml"))
 
 	run = launch("second.yaml", "")
-	require.Contains(t, run.ask(t, operatorToken, "GET api/channels/board", http.StatusOK), `"delay":1,"approval":true,"protected":true`)
+	require.Regexp(t, `"approval":true,.*"delay":1,.*"protected":true`, run.ask(t, operatorToken, "GET api/channels/board", http.StatusOK))
 	run.ask(t, "", export, http.StatusUnauthorized)
 	run.ask(t, operatorToken, `PATCH api/channels/board {"viewer_token": ""}`, http.StatusOK)
 	require.Empty(t, run.ask(t, "", export, http.StatusOK))
