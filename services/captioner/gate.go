@@ -12,7 +12,7 @@ import (
 	"signwire/services/pipeline"
 	"signwire/services/stage"
 	"signwire/services/telemetry"
-	"signwire/translator"
+	"signwire/translator/spelled"
 )
 
 const (
@@ -37,7 +37,7 @@ type gating struct {
 	// As the commands have left them, and as the bucket has them.
 	settings, stored *pb.Settings
 	// The terms in the settings, which the swear filter lets through.
-	added translator.Glossary
+	added spelled.Glossary
 
 	place bus.Place
 	// The clock and the newest frame of the last owner, until this replica has a later frame.
@@ -71,7 +71,7 @@ func newStep() pendingStep {
 	return pendingStep{airing: &pb.Airing{OnAir: &pb.Readings{}, Preview: &pb.Readings{}}}
 }
 
-func newGating(w stage.Wiring, r *replica, lexicon *translator.Lexicon) *gating {
+func newGating(w stage.Wiring, r *replica, lexicon *spelled.Lexicon) *gating {
 	g := &gating{
 		wiring: w, replica: r, status: w.Reporter(pipeline.Captioner), next: newStep(),
 		stamper: w.Metrics.Stamper(w.Bus.Name(), pipeline.Captioner), desk: w.Metrics.Stamper(w.Bus.Name(), pipeline.Desk),
@@ -90,7 +90,8 @@ func (g *gating) run(ctx context.Context) error {
 	defer cancel()
 	resolutions, noResolutions := bus.Subscribe[pb.Resolution](ctx, g.wiring.Bus, bus.Resolution, stage.SmallQueue)
 	requests, noRequests := bus.Subscribe[pb.RecapRequest](ctx, g.wiring.Bus, bus.Recap, stage.SmallQueue)
-	if err := errors.Join(noResolutions, noRequests); err != nil {
+	poses, noPoses := bus.Subscribe[pb.Pose](ctx, g.wiring.Bus, bus.Pose, stage.PoseQueue)
+	if err := errors.Join(noResolutions, noRequests, noPoses); err != nil {
 		return err
 	}
 	running.Go(func() { g.status.Run(ctx) })
@@ -115,6 +116,11 @@ func (g *gating) run(ctx context.Context) error {
 			g.take(input)
 		case delivery := <-resolutions:
 			g.resolution(delivery.Message)
+		case delivery := <-poses:
+			if stage.WellFormed(delivery.Message) {
+				g.gate.Pose(delivery.Message)
+			}
+			continue
 		case <-requests:
 			g.next.recap = true
 			continue

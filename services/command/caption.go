@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"signwire/captioner/subtitle"
 	"signwire/internal/inference"
 	"signwire/services/offline"
 	"signwire/services/overlay"
@@ -16,13 +17,13 @@ import (
 
 // captionCommand captions files as fast as it can.
 type captionCommand struct {
-	Format string `enum:"vtt,srt,jsonl" default:"vtt" placeholder:"FORMAT" help:"Write one of ${enum} (default: ${default})."`
+	Format subtitle.Format `default:"vtt" placeholder:"FORMAT" help:"Write one of ${formats} (default: ${default})."`
 	batchFlags
 }
 
 func (c *captionCommand) Run(ctx context.Context, console *console) error {
 	return c.runBatch(console, func(load modelLoader, options offline.Options, reporter *captionReporter) error {
-		options.Format = offline.Format(c.Format)
+		options.Format = c.Format
 		return offline.Caption(ctx, reporter.above(console.stdout), c.Videos, load, options, reporter)
 	})
 }
@@ -81,7 +82,10 @@ func (f *batchFlags) runBatch(console *console, work func(modelLoader, offline.O
 		}
 		return offline.LoadModels(runtime, pack, opened, console.log)
 	}
-	options := offline.Options{Region: channel.Region.Box(), VideoStream: channel.VideoStream, Stdin: os.Stdin, Scene: !channel.NoScene, Overlay: f.Overlay}
+	options := offline.Options{
+		Threshold: channel.Threshold, Region: channel.Region.Box(), VideoStream: channel.VideoStream, Scene: !channel.NoScene,
+		Stdin: os.Stdin, Overlay: f.Overlay,
+	}
 	err = work(load, options, reporter)
 	if runtime != nil {
 		err = errors.Join(err, runtime.Close())

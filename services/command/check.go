@@ -12,8 +12,8 @@ import (
 	"signwire/ingest"
 	"signwire/services/live"
 	"signwire/services/settings"
-	"signwire/translator"
 	"signwire/translator/dictionary"
+	"signwire/translator/spelled"
 )
 
 type checkCommand struct {
@@ -72,7 +72,7 @@ func tryPath(ctx context.Context, key, path string, out *console) (err error) {
 	case "source_ca":
 		_, err = ingest.Authorities(path)
 	case "glossary":
-		_, err = translator.OpenGlossary(path)
+		_, err = spelled.OpenGlossary(path)
 	case "dictionary":
 		_, err = os.Stat(path)
 		if err == nil {

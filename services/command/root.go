@@ -10,6 +10,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"signwire/captioner/subtitle"
 	"signwire/internal/secret"
 	"signwire/services/pipeline"
 	"signwire/services/settings"
@@ -62,7 +63,7 @@ func newParser(commands *root, given givenFlags, options ...kong.Option) *kong.K
 	parser := kong.Must(commands, append(options,
 		kong.Name("signwire"),
 		kong.Description("Live English captions for Auslan broadcasts."),
-		kong.Vars{"version": telemetry.Version(), "stages": strings.Join(pipeline.Names(), ", ")},
+		kong.Vars{"version": telemetry.Version(), "stages": strings.Join(pipeline.Names(), ", "), "formats": subtitle.FormatNames()},
 	)...)
 	given.addTo(parser.Model.Node)
 	return parser

@@ -7,9 +7,9 @@ import (
 	"os"
 
 	"signwire/services/settings"
-	"signwire/translator"
 	"signwire/translator/dictionary"
 	"signwire/translator/sign"
+	"signwire/translator/spelled"
 )
 
 // OpenSettings opens the glossary and the dictionary that a channel names. Live channels and files both start here, so
@@ -20,7 +20,7 @@ func OpenSettings(process settings.Process, channel settings.Channel, log *slog.
 		opened.Languages = []string{sign.Auslan}
 	}
 	if channel.Glossary != "" {
-		opened.Glossary, err = translator.OpenGlossary(channel.Glossary)
+		opened.Glossary, err = spelled.OpenGlossary(channel.Glossary)
 		if err != nil {
 			return opened, err
 		}
