@@ -13,6 +13,7 @@ import (
 	"signwire/captioner/subtitle"
 	"signwire/internal/secret"
 	"signwire/services/pipeline"
+	"signwire/services/settings"
 	"signwire/services/telemetry"
 )
 
@@ -29,10 +30,10 @@ var errInterrupted = errors.New("interrupted")
 
 // root lists the commands. Each has a method Run(context.Context, *console) error.
 type root struct {
-	LogLevel   slog.Level        `default:"info" env:"SIGNWIRE_LOG_LEVEL" placeholder:"LEVEL" help:"Least level logged: debug, info, warn or error."`
+	LogLevel   slog.Level        `default:"info" env:"SIGNWIRE_LOG_LEVEL" placeholder:"LEVEL" help:"Log from this level up: debug, info, warn or error. Debug logs each cue with its trace id."`
 	Version    kong.VersionFlag  `help:"Print the version and exit."`
-	Run        runCommand        `cmd:"" help:"Caption a live feed and serve it to browsers, with all services in one process."`
-	Serve      serveCommand      `cmd:"" help:"Run one service against a NATS cluster."`
+	Run        runCommand        `cmd:"" help:"Caption a feed as the channel main, with all stages in one process. Without a source or --config, play the test bulletin."`
+	Serve      serveCommand      `cmd:"" help:"Run one stage against NATS: ${stages}."`
 	Status     statusCommand     `cmd:"" help:"Print every channel's owners, frame rates, drops and latencies."`
 	Check      checkCommand      `cmd:"" help:"Check a config file, and the secrets and files that it names."`
 	Probe      probeCommand      `cmd:"" help:"Say what a feed holds, what will be done to it, and whether a signer is seen."`
@@ -49,25 +50,31 @@ type root struct {
 	Infer      inferCommand      `cmd:"" hidden:"" help:"Run a model on given inputs, for comparison with training."`
 }
 
-// console is where a command writes. Results go to stdout, and everything else to stderr.
+// console is what a command is given. Results go to stdout, and everything else to stderr.
 type console struct {
 	stdout io.Writer
 	stderr io.Writer
 	log    *slog.Logger
+	// settings are what the flags and variables say of those that the command takes.
+	settings settings.Config
+}
+
+func newParser(commands *root, given givenFlags, options ...kong.Option) *kong.Kong {
+	parser := kong.Must(commands, append(options,
+		kong.Name("signwire"),
+		kong.Description("Live English captions for Auslan broadcasts."),
+		kong.Vars{"version": telemetry.Version(), "stages": strings.Join(pipeline.Names(), ", "), "formats": subtitle.FormatNames()},
+	)...)
+	given.addTo(parser.Model.Node)
+	return parser
 }
 
 // Main runs the command that args name until it ends or ctx is done, and returns the exit status.
 func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	var commands root
+	given := givenFlags{}
 	answered := false // by --help or --version
-	parser := kong.Must(&commands,
-		kong.Name("signwire"),
-		kong.Description("Live English captions for Auslan broadcasts."),
-		kong.Writers(stdout, stderr),
-		kong.Exit(func(int) { answered = true }),
-		kong.Vars{"version": telemetry.Version(), "stages": strings.Join(pipeline.Names(), ","), "formats": subtitle.FormatNames()},
-		kong.BindTo(ctx, (*context.Context)(nil)),
-	)
+	parser := newParser(&commands, given, kong.Writers(stdout, stderr), kong.Exit(func(int) { answered = true }), kong.BindTo(ctx, (*context.Context)(nil)))
 	if len(args) == 0 {
 		args = []string{"--help"}
 	}
@@ -75,13 +82,16 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	if answered {
 		return 0
 	}
+	out := &console{stdout: stdout, stderr: stderr, log: slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: commands.LogLevel}))}
+	if err == nil {
+		out.settings, err = given.read(chosen)
+	}
 	if err != nil {
 		_, _ = fmt.Fprintf(stderr, "signwire: %s (see signwire --help)\n", secret.Redact(err.Error()))
 		return exitUsage
 	}
 
-	log := slog.New(slog.NewTextHandler(stderr, &slog.HandlerOptions{Level: commands.LogLevel}))
-	err = chosen.Run(&console{stdout: stdout, stderr: stderr, log: log})
+	err = chosen.Run(out)
 	switch {
 	case err == nil:
 		return 0

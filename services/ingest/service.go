@@ -21,8 +21,8 @@ func Open(authorities *x509.CertPool) stage.Service {
 	}
 	return stage.Service{Basis: basis, Begin: func(c registry.Channel, runner stage.Runner) stage.Work {
 		ingester := NewIngester(func(ctx context.Context) (ingest.Source, error) {
-			if c.SourceErr != nil {
-				return nil, fmt.Errorf("the source that the API set cannot be read: %w", c.SourceErr)
+			if err := c.SecretErrs["source"]; err != nil {
+				return nil, fmt.Errorf("the source that the API set cannot be read: %w", err)
 			}
 			if c.Source == "" {
 				return nil, errors.New("the channel has no source: give it one in the file or through the API")

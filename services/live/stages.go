@@ -42,7 +42,7 @@ func (p *process) openService(ctx context.Context, name string) (stage.Service, 
 		return scene.Open(p.runtime), nil
 	case pipeline.Translator:
 		return translator.Open(translator.Config{
-			Runtime: p.runtime, Shared: p.words(p.runtime.Assets()), Packs: p.config.Packs, Declared: p.config.Declared, Settings: p.config.Translation,
+			Runtime: p.runtime, Shared: p.words(p.runtime.Assets()), Process: p.config.Process, Declared: p.config.Declared, Log: p.log,
 		})
 	}
 	return stage.Service{}, fmt.Errorf("there is no stage called %q", name)

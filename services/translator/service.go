@@ -3,6 +3,7 @@ package translator
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"slices"
 
 	"signwire/internal/inference"
@@ -18,17 +19,16 @@ import (
 type Config struct {
 	Runtime *inference.Runtime
 	Shared  *translation.Shared
-	Packs   packs.Folder
+	Process settings.Process
 	// The channels of the flags and the file, and their defaults.
 	Declared registry.Declared
-	// Settings opens a channel's glossary and dictionary.
-	Settings func(settings.Channel) (translation.Settings, error)
+	Log      *slog.Logger
 }
 
 // Open checks that a channel with the default settings could start, and returns the service.
 func Open(config Config) (stage.Service, error) {
 	declared := config.Declared
-	defaults, err := config.Settings(declared.Defaults)
+	defaults, err := translation.OpenSettings(config.Process, declared.Defaults, config.Log)
 	if err != nil {
 		return stage.Service{}, err
 	}
@@ -39,7 +39,7 @@ func Open(config Config) (stage.Service, error) {
 	if _, err := config.Shared.Parts(config.Runtime, &translation.Models{}, defaults); err != nil {
 		return stage.Service{}, err
 	}
-	models := packs.NewCache(config.Packs, func(pack packs.Pack) (*translation.Models, error) {
+	models := packs.NewCache(config.Process.Packs, func(pack packs.Pack) (*translation.Models, error) {
 		return config.Shared.LoadPack(config.Runtime, pack, defaults.Translator)
 	}, packs.Signs, packs.Translation)
 	return stage.Service{
@@ -60,7 +60,7 @@ func (config Config) start(ctx context.Context, w stage.Wiring, c registry.Chann
 	}
 	var parts *translation.Parts
 	opened := stage.Await(ctx, w, pipeline.Translator, func() error {
-		options, err := config.Settings(c.Channel)
+		options, err := translation.OpenSettings(config.Process, c.Channel, config.Log)
 		if err == nil {
 			parts, err = config.Shared.Parts(config.Runtime, own, options)
 		}

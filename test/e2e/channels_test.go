@@ -91,7 +91,7 @@ channels:
 	require.Equal(t, token, sameToken)
 	require.JSONEq(t, `[{"name": "first", "title": "first", "protected": false}, {"name": "second", "title": "Second", "protected": true}]`,
 		run.Ask(t, "", "GET channels", http.StatusOK))
-	require.Contains(t, run.Ask(t, token, "GET api/channels/first", http.StatusOK), `"threshold":0.8,"delay":0.5,"approval":true`)
+	require.Regexp(t, `"approval":true,.*"delay":0.5,.*"threshold":0.8,`, run.Ask(t, token, "GET api/channels/first", http.StatusOK))
 	run.AwaitMore(t, "second", "video")
 	run.Stop(t)
 }

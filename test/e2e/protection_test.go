@@ -29,7 +29,7 @@ func TestARenamedFileThatHasLostItsTokenOpensNothing(t *testing.T) {
 	require.NoError(t, os.Remove(dir+"/first.yaml"))
 
 	run = launch("second.yaml", "")
-	require.Contains(t, run.Ask(t, operatorToken, "GET api/channels/board", http.StatusOK), `"delay":1,"approval":true,"protected":true`)
+	require.Regexp(t, `"approval":true,.*"delay":1,.*"protected":true`, run.Ask(t, operatorToken, "GET api/channels/board", http.StatusOK))
 	run.Ask(t, "", export, http.StatusUnauthorized)
 	run.Ask(t, operatorToken, `PATCH api/channels/board {"viewer_token": ""}`, http.StatusOK)
 	require.Empty(t, run.Ask(t, "", export, http.StatusOK))
