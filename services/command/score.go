@@ -16,7 +16,7 @@ import (
 
 // scoreCommand sets what would air against the subtitles beside each video.
 type scoreCommand struct {
-	Format string `enum:"text,jsonl,srt,vtt" default:"text" help:"What to write: text or jsonl. srt and vtt write text, and choose the subtitles of a video that has both."`
+	Format string `enum:"text,jsonl,srt,vtt" default:"text" placeholder:"FORMAT" help:"Write text, the default, or jsonl. With srt or vtt, write text and prefer subtitles of that kind."`
 	batchFlags
 }
 

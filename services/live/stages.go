@@ -42,7 +42,7 @@ func (p *process) openService(ctx context.Context, name string) (stage.Service, 
 		return scene.Open(p.runtime), nil
 	case pipeline.Translator:
 		return translator.Open(translator.Config{
-			Runtime: p.runtime, Shared: p.words(p.runtime.Assets()), Packs: p.config.Packs, Declared: p.config.Declared, Settings: p.config.Translation,
+			Runtime: p.runtime, Shared: p.words(p.runtime.Assets()), Process: p.config.Process, Declared: p.config.Declared, Log: p.log,
 		})
 	}
 	return stage.Service{}, fmt.Errorf("there is no stage called %q", name)
@@ -67,7 +67,7 @@ func (p *process) openCaptioner(ctx context.Context) (stage.Service, error) {
 	})
 	// Media is offered on the same addresses as the page, so that loopback stays loopback.
 	host := p.listener.Addr().(*net.TCPAddr).AddrPort().Addr().Unmap()
-	p.site.Media, err = whep.Listen(whep.Config{Listen: netip.AddrPortFrom(host, p.config.MediaPort), PublicIP: p.config.PublicIP, MostViewers: maxViewers})
+	p.site.Media, err = whep.Listen(whep.Config{Listen: netip.AddrPortFrom(host, p.config.MediaPort), PublicIP: p.config.PublicIP, MaxViewers: maxViewers})
 	if err != nil {
 		return stage.Service{}, err
 	}
