@@ -40,6 +40,7 @@ func (t *Translator) itemsOf(places []*place) []*item {
 			items = append(items, t.signedItem(p, signs))
 		}
 	}
+	items = t.joinDigits(items)
 	for at, each := range items {
 		if spelled.IsLoneLetter(each.Word) && !t.calledFor(items, at) {
 			each.Confidence = min(each.GetConfidence(), strayConfidence)

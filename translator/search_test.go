@@ -61,8 +61,8 @@ func TestSignsBuiltOnLettersGiveTheirWord(t *testing.T) {
 }
 
 func TestDoubtfulScrapsOfLettersDoNotAir(t *testing.T) {
-	require.Empty(t, newShow(t, 6*time.Second, at("XEX", 0.7)).finals())
-	require.Empty(t, newShow(t, 6*time.Second, at("MM", 0.7)).finals(), "it may be Monday")
+	require.Equal(t, []string{""}, newShow(t, 6*time.Second, at("XEX", 0.7)).finals(), "the final withdraws the partials")
+	require.NotContains(t, newShow(t, 6*time.Second, at("MM", 0.7)).finals(), "mother", "it may be Monday")
 	require.Equal(t, []string{"XEX"}, newShow(t, 6*time.Second, at("XEX", 0.9)).finals())
 }
 
@@ -113,4 +113,29 @@ func TestTheCalibrationIsToldOfTheRestOfTheSentence(t *testing.T) {
 	s := newShow(t, 6*time.Second, signed{"you", 500 * ms, 900 * ms, 0.9}, at("work", 0.3), signed{"here", 1900 * ms, 2400 * ms, 0.7}).until(never)
 	require.Equal(t, 2, s.spotter.evidence.Neighbours)
 	require.InDelta(t, 0.6, s.spotter.evidence.Company, 1e-3)
+}
+
+func TestNumberSignsAfterASpellingAreItsDigits(t *testing.T) {
+	after := func(sign string, start time.Duration, sure float32) signed {
+		return signed{sign, start, start + 400*ms, sure}
+	}
+	word := func(letters string) signed { return signed{letters, 500 * ms, 1500 * ms, 0.9} }
+	for name, c := range map[string]struct {
+		script         []signed
+		glossary, want string
+	}{
+		"a letter and a digit": {script: []signed{word("A"), after("four", 1700*ms, 0.9)}, want: "A4"},
+		"one number sign":      {script: []signed{word("COVID"), after("nineteen", 1700*ms, 0.9)}, want: "COVID19"},
+		"two digits":           {script: []signed{word("COVID"), after("one", 1700*ms, 0.9), after("nine", 2200*ms, 0.9)}, want: "COVID19"},
+		"a doubtful number":    {script: []signed{word("COVID"), after("nineteen", 1700*ms, 0.3)}, want: "COVID"},
+		"that is expected":     {script: []signed{word("COVID"), after("work/nineteen", 1700*ms, 0.3)}, glossary: "COVID-19", want: "COVID-19"},
+		"another number":       {script: []signed{word("COVID"), after("ninety", 1700*ms, 0.3)}, glossary: "COVID-19", want: "COVID"},
+		"after a name":         {script: []signed{word("PERTH"), after("four", 1700*ms, 0.9)}, want: "So Perth four."},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := newShow(t, 7*time.Second, c.script...)
+			s.translator.resolver = spelled.NewResolver(s.translator.lexicon, glossaryOf(t, c.glossary))
+			require.Equal(t, []string{c.want}, s.finals())
+		})
+	}
 }

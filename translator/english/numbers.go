@@ -51,6 +51,19 @@ func numberSign(text string) (values []int, rest string) {
 	return values, strings.Join(words, " ")
 }
 
+// Numeral writes the one number that some signs make, such as "19" for "nineteen" or for "one" and "nine".
+func Numeral(signs ...string) (text string, whole bool) {
+	var all []int
+	for _, sign := range signs {
+		values, rest := numberSign(sign)
+		if len(values) == 0 || rest != "" {
+			return "", false
+		}
+		all = append(all, values...)
+	}
+	return numeral(all)
+}
+
 // numeral writes the one number that some values make, if they do.
 func numeral(values []int) (string, bool) {
 	if slices.Max(values) <= 9 {

@@ -1,6 +1,10 @@
 package spelled
 
-import "time"
+import (
+	"time"
+
+	pb "signwire/proto/signwire/v1"
+)
 
 // See takes the phrases in the picture at a media time.
 func (r *Resolver) See(at time.Duration, phrases []string) { r.context.see(at, phrases) }
@@ -39,4 +43,23 @@ func (m *memory) keys() map[string]bool {
 		keys[word.key] = true
 	}
 	return keys
+}
+
+// Code gives a spelled word with digits after it, as in COVID19 or A4. It is expected when the glossary or the context
+// has it, and then written as they do. Otherwise only capitals make one, since a number can simply follow a word or name.
+func (r *Resolver) Code(word *pb.Word, digits string) (text string, expected bool) {
+	letters := keyOf(word.GetText())
+	key := letters + digits
+	if term, found := r.glossary.terms().find(key); found {
+		return term.text, true
+	}
+	for _, m := range r.context.memories() {
+		if m.keys()[key] {
+			return key, true
+		}
+	}
+	if len(letters) > 1 && word.GetText() != letters {
+		return "", false
+	}
+	return key, false
 }

@@ -156,6 +156,10 @@ func (w *weighing) confidenceOf(best *candidate) float64 {
 	case w.isClear():
 		probability = min(probability, unsupportedCorrection)
 	}
+	if !w.read.pooled {
+		// Without the frames, nothing says how sure the letters are but their confidence.
+		probability = min(probability, w.sure)
+	}
 	if best.built && DistinctLetters(best.key) == 1 {
 		probability *= tappedShare
 	}

@@ -1,4 +1,4 @@
-"""Makes more spelling out of really spelled words, with their timing, their reduced letters and the tracker's errors."""
+"""Makes more spelling out of really spelled words, with their timing, reduced letters and tracking errors."""
 
 import itertools
 from collections import defaultdict
@@ -42,7 +42,7 @@ class RealSpeller:
                 self._pieces[word.signer][label].append(piece)
 
     def rhythm(self) -> tuple[float, float, float] | None:
-        """Gives a real word's frames a letter, the share of them that is held, and how much longer its last letter is."""
+        """Gives a real word's frames a letter, the share of them that is held, and its last letter's lengthening."""
         frames = letter_frames(self._any_word())
         if len(frames) < 2:
             return None

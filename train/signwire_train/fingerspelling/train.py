@@ -121,7 +121,7 @@ def _material(job: Job, kept: Path | None) -> Material:
 
 
 def _runs(job: Job, material: Material) -> Iterator[Run]:
-    """What each network reads of a signer it lacks fits the confidence, so no training run serves that purpose alone."""
+    """What each network reads of a signer it lacks fits the confidence, so no run serves that purpose alone."""
     role, signers = job.options.role, job.options.hold_out
     members = read_members(job.start, material.alphabet) if job.start else []
     starts = [member.network for member in members if member.role != _OTHER.get(role)]
