@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 
 	ort "github.com/yalue/onnxruntime_go"
-	"golang.org/x/sys/cpu"
 )
 
 // Device is where models run.
@@ -40,17 +39,12 @@ func chooseDevice(asked Device, assets string) (device Device, reason string, er
 	}
 }
 
-// precision is the number format that a device runs fastest.
+// precision is the number format of a device's models. Every CPU has the same, so that a signer is read alike on all.
 func (d Device) precision() string {
-	switch {
-	case d == CUDA:
+	if d == CUDA {
 		return "fp16"
-	case cpu.X86.HasAVX512VNNI || cpu.X86.HasAVXVNNI || cpu.ARM64.HasASIMDDP:
-		return "int8"
-	default:
-		// Without a dot-product instruction, ONNX Runtime's int8 sums either saturate or are no faster.
-		return "fp32"
 	}
+	return "int8"
 }
 
 // checkCUDA names the first thing that is missing for a GPU.
@@ -80,6 +74,8 @@ func sessionOptions(device Device) (*ort.SessionOptions, error) {
 		options.SetInterOpNumThreads(1),
 		options.AddSessionConfigEntry("session.intra_op.allow_spinning", "0"),
 		options.AddSessionConfigEntry("session.inter_op.allow_spinning", "0"),
+		// Without this, int8 sums saturate on an x86 CPU that lacks VNNI, and a hand's points move by several pixels.
+		options.AddSessionConfigEntry("session.x64quantprecision", "1"),
 	)
 	if err == nil && device == CUDA {
 		err = appendCUDA(options)
