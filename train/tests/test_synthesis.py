@@ -1,13 +1,18 @@
 """The synthesis of spelling, on made-up hands whose every letter can be told from its points."""
 
+import itertools
+
 import numpy as np
 import pytest
 
 from signwire_train.clip_list import training_clips
 from signwire_train.fingerspelling import hands as geometry
-from signwire_train.fingerspelling.corpus import Corpus, Take
+from signwire_train.fingerspelling.alignment import locate
+from signwire_train.fingerspelling.corpus import Corpus, RealWord, Take
 from signwire_train.fingerspelling.exemplars import BASE, DOMINANT, find_exemplars
-from signwire_train.fingerspelling.segment import BEGIN, BLANK, INSIDE
+from signwire_train.fingerspelling.held_out import deal_signers
+from signwire_train.fingerspelling.real_speller import RealSpeller
+from signwire_train.fingerspelling.segment import BEGIN, BLANK, INSIDE, Segment, Word
 from signwire_train.fingerspelling.speller import Speller
 from signwire_train.fingerspelling.streams import Streams
 
@@ -84,3 +89,37 @@ def test_training_never_sees_a_dev_row(tmp_path):
     ]
     (tmp_path / "clips.tsv").write_text("\n".join(rows))
     assert [clip.label for clip in training_clips(tmp_path)] == ["A"]
+
+
+def really_spelled(letters, signer="three"):
+    """Five frames of each letter, and three between them."""
+    labels = [ALPHABET.index(letter) + 1 for letter in letters]
+    hands = np.concatenate([take(letter, signer).hands[HOLD.start - 3 : HOLD.start + 5] for letter in letters])
+    frames = np.concatenate([[BLANK] * 3 + [label] * 5 for label in labels])
+    return RealWord(signer, letters, Segment(hands, frames, [Word(3, len(frames), labels)]))
+
+
+def test_a_word_is_located_among_a_clips_frames_though_one_letter_was_misread():
+    read = "________AAAA__XXX__CCCC____________"
+    chances = np.full((len(read), 27), 0.001, np.float32)
+    chances[np.arange(len(read)), [("_" + ALPHABET).index(letter) for letter in read]] = 0.97
+    frames, score = locate(np.log(chances), [1, 2, 3])
+    assert (frames.start, frames.stop) == (8, 23)
+    assert score > locate(np.log(chances), [4, 2, 3])[1] + 5
+
+
+def test_real_words_keep_their_letters_at_any_speed_and_in_any_order():
+    speller = RealSpeller([really_spelled("AEE"), really_spelled("OU")], np.random.default_rng(0))
+    made = [speller.word() for _ in range(100)]
+    for segment in made:
+        [word] = segment.words
+        runs = [label for label, _ in itertools.groupby(segment.letters[word.start : word.stop]) if label > BLANK]
+        assert runs == word.letters
+    assert len({tuple(segment.words[0].letters) for segment in made}) > 30
+    assert speller.rhythm() == (8, 5 / 8, 1)
+
+
+def test_each_speller_is_left_out_of_one_network():
+    words = [take("A", signer) for signer in "aaabbc"]
+    assert deal_signers(words, 2) == [{"a"}, {"b", "c"}]
+    assert deal_signers(words, 1) == [set()]

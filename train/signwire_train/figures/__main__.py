@@ -6,7 +6,7 @@ from pathlib import Path
 from ..arguments import positive
 from ..clip_list import Clip
 from ..program import CHECKOUT
-from . import fingerspelling, layout_scores, plots, real, signs
+from . import fingerspelling, layout_scores, plots, real, signs, spelled
 from .cast import choose_cast
 from .clips import read_clips
 from .footage import Cache
@@ -17,7 +17,7 @@ from .product import Product
 from .replay import Replayer
 
 SPELLERS = {"dev": "asphyxia", "train": "english2bsl"}
-PARTS = ["real", "signs", "layouts", "fingerspelling"]
+PARTS = ["real", "signs", "spelled", "layouts", "fingerspelling"]
 
 
 def main() -> None:
@@ -48,6 +48,8 @@ def main() -> None:
         real.report(replayer, clips)
     if "signs" in parts and whole_dev:
         signs.report(replayer, clips)
+    if "spelled" in parts and not options.only:
+        spelled.report(replayer, clips, options.data, options.split, options.signer)
     if "layouts" in parts or "fingerspelling" in parts:
         report_built_videos(parser, options, parts, product, clips)
 
