@@ -1,6 +1,7 @@
 package testkit
 
 import (
+	"cmp"
 	"os/exec"
 	"syscall"
 	"testing"
@@ -28,7 +29,8 @@ func Launch(tb testing.TB, command *exec.Cmd) *Process {
 	p := &Process{Command: command, ended: make(chan struct{})}
 	command.Stdout, command.Stderr = &p.output, &p.output
 	command.WaitDelay = time.Second
-	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	command.SysProcAttr = cmp.Or(command.SysProcAttr, &syscall.SysProcAttr{})
+	command.SysProcAttr.Pdeathsig = syscall.SIGKILL
 	require.NoError(tb, command.Start(), "make test puts the programs that tests need on PATH")
 	go func() {
 		defer close(p.ended)

@@ -11,10 +11,20 @@ import (
 	"path/filepath"
 )
 
+func firefox() program {
+	return program{
+		name:      "firefox",
+		installed: runs("--version", "firefox-esr", "firefox"),
+		packages:  map[string][]string{"apt-get": {"firefox-esr", "firefox"}, "zypper": {"MozillaFirefox"}},
+	}
+}
+
 // browser gets what the tests of the pages need.
 func (s *setup) browser(ctx context.Context) error {
-	if err := s.ensureProgram(ctx, chromium()); err != nil {
-		return err
+	for _, browser := range []program{chromium(), firefox()} {
+		if err := s.ensureProgram(ctx, browser); err != nil {
+			return err
+		}
 	}
 	axe := axeCore()
 	dir, err := s.fromNPM(ctx, axe)
