@@ -55,7 +55,7 @@ func (g *Gate) lay(e *entry, sentence *pb.Sentence, now time.Duration, by backin
 		g.omissions.captioned(cue)
 	}
 	skipped, pauses := g.layout.takeSkipped()
-	g.output.Skipped += skipped
+	g.result.Skipped += skipped
 	for _, pause := range pauses {
 		g.omissions.add(stretch{span: pause, certain: true})
 		g.airedEnd = max(g.airedEnd, pause.to)
@@ -72,7 +72,7 @@ func (g *Gate) releasePages() {
 }
 
 func (g *Gate) send(a airing) {
-	g.output.Cues, g.output.Decided = append(g.output.Cues, Cue{Cue: a.cue}), g.output.Decided || a.cue.Final
+	g.result.Cues, g.result.Decided = append(g.result.Cues, Cue{Cue: a.cue}), g.result.Decided || a.cue.Final
 	g.showing = slices.DeleteFunc(g.showing, func(old airing) bool { return old.cue.Id == a.cue.Id })
 	if a.cue.Text != "" {
 		a.from.seen, g.showing = true, append(g.showing[max(0, len(g.showing)+1-entriesKept):], a)
@@ -115,7 +115,7 @@ func (g *Gate) retract(e *entry) {
 	for _, a := range slices.Clone(g.showing) {
 		if a.from == e {
 			g.send(airing{withdrawal(a.cue, true), e})
-			g.output.Cues[len(g.output.Cues)-1].ScreenOnly = a.cue.Show.AsDuration() <= g.air(e)
+			g.result.Cues[len(g.result.Cues)-1].ScreenOnly = a.cue.Show.AsDuration() <= g.air(e)
 		} else {
 			others = others || a.cue.Clear.AsDuration() > g.clock.Air
 		}

@@ -13,7 +13,7 @@ import (
 // Each is several times what the longest sentence needs. Together they bound a gate's saved state.
 const (
 	longestID       = 64
-	mostWords       = 256
+	maxWords        = 256
 	longestSentence = 4 << 10
 	largestSentence = 128 << 10
 	largestHeader   = 16 << 10
@@ -31,8 +31,8 @@ func CheckSentence(sentence *pb.Sentence) error {
 		return fmt.Errorf("its id must have from 1 to %d bytes", longestID)
 	case made == nil:
 		return errors.New("it has no media time")
-	case len(words) > mostWords || length > longestSentence:
-		return fmt.Errorf("it has over %d words or %d bytes of text", mostWords, longestSentence)
+	case len(words) > maxWords || length > longestSentence:
+		return fmt.Errorf("it has over %d words or %d bytes of text", maxWords, longestSentence)
 	case proto.Size(sentence) > largestSentence || proto.Size(sentence.GetHeader()) > largestHeader:
 		return fmt.Errorf("it is larger than %d KiB, or its header than %d KiB", largestSentence>>10, largestHeader>>10)
 	case len(words) > 0 && sentence.GetEnd() == nil:

@@ -17,7 +17,7 @@ import (
 const (
 	// longestText is three cues, or about 12 s of reading.
 	longestText = 200
-	mostTyped   = 16
+	maxTyped    = 16
 )
 
 // Why a command is refused. A command that is refused changes nothing.
@@ -28,6 +28,12 @@ var (
 	ErrSwears  = errors.New("the text holds a swear word or a slur")
 )
 
+// InPicture reports whether a box has an area and lies within the picture, as one that pins the signer must.
+func InPicture(box *pb.Box) bool {
+	return 0 <= box.GetLeft() && box.GetLeft() < box.GetRight() && box.GetRight() <= 1 &&
+		0 <= box.GetTop() && box.GetTop() < box.GetBottom() && box.GetBottom() <= 1
+}
+
 // Hold clears the screen and stops all that is read from airing, or ends that. What the picture reaches during
 // a hold never airs.
 func (g *Gate) Hold(held bool) {
@@ -37,7 +43,8 @@ func (g *Gate) Hold(held bool) {
 	}
 	if held && !g.held {
 		for _, e := range g.entries {
-			if e.despiteHold = false; e.seen {
+			e.despiteHold = false
+			if e.seen {
 				g.stop(e, Stopped)
 			}
 		}
@@ -107,7 +114,7 @@ func (g *Gate) Type(text string) (Entry, error) {
 			waiting++
 		}
 	}
-	if waiting >= mostTyped || g.policy.Delay == 0 && g.layout.recordEnd > at+longestDelay {
+	if waiting >= maxTyped || g.policy.Delay == 0 && g.layout.recordEnd > at+longestDelay {
 		return Entry{}, fmt.Errorf("%w: viewers have yet to read the captions before this one", ErrNotNow)
 	}
 	number := at.Milliseconds()

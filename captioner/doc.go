@@ -1,9 +1,15 @@
 // Package captioner decides what viewers get of what was read, and lays it out as cues that can be read.
 //
-// Everything read goes into a [Gate] (gate.go), and only what its [Policy] and the operator's commands (commands.go)
-// allow comes out. It keeps an entry for each sentence (entry.go, wording.go), queues the lesser readings (readings.go),
-// and airs (airing.go) the cues of a layout (layout.go), which breaks lines by lines.go, times a live screen by
-// screen.go and keeps to the caption rules in rules.go. A [Monitor] (monitor.go) gives the notice that viewers see
-// when the feed or the captions are down or degraded. A gate can be saved and restored in another process (state.go),
-// and check.go keeps out the sentences that it could not use. All are pure: time is passed in.
+// Everything read, from a file or a live channel, goes into a [Gate] (gate.go), and only what its [Policy] and the
+// operator's commands (commands.go) allow comes out. It keeps an entry for each sentence (entry.go, wording.go), queues
+// signs, spellings and scene words (details.go), and finds the signing that gets no caption (omissions.go). It airs
+// (airing.go) the cues of a layout (layout.go), which breaks lines by lines.go, times a live screen by screen.go and
+// keeps to the caption rules in rules.go. A gate can be saved and restored in another process (state.go), and check.go
+// keeps out the sentences that it could not use.
+//
+// On a live channel, what has passed goes to a [Programme] (programme.go), which hands it to each [Output] (output.go).
+// The subpackages viewers and events are outputs, and subtitle has the file formats. A [Monitor] (monitor.go) gives the
+// notice that viewers see when the feed or the captions are down, and poses.go holds poses back with the picture.
+//
+// Nothing here reads a clock: time is passed in.
 package captioner

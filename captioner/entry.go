@@ -2,6 +2,7 @@ package captioner
 
 import (
 	"cmp"
+	"strings"
 	"time"
 
 	"signwire/internal/confidence"
@@ -52,6 +53,17 @@ type EntryWord struct {
 	Alternatives     []string
 }
 
+// Said is the sentence as the translator should remember it: the words that viewers get, without marks.
+func (e Entry) Said() string {
+	var words []string
+	for _, word := range e.Words {
+		if !word.Hidden && e.Fate != Dropped {
+			words = append(words, word.Text)
+		}
+	}
+	return strings.Join(words, " ")
+}
+
 // entry follows one sentence through the gate.
 type entry struct {
 	id string
@@ -100,8 +112,8 @@ func (g *Gate) expiry(e *entry) time.Duration {
 }
 
 // Entries describes the newest sentences, oldest first.
-func (g *Gate) Entries(most int) (entries []Entry) {
-	for _, e := range g.entries[max(0, len(g.entries)-most):] {
+func (g *Gate) Entries(count int) (entries []Entry) {
+	for _, e := range g.entries[max(0, len(g.entries)-count):] {
 		entries = append(entries, g.describe(e))
 	}
 	return entries

@@ -33,8 +33,8 @@ type Clock struct {
 	Air time.Duration
 }
 
-// Output is what may go to viewers now, and what the operator should know.
-type Output struct {
+// Result is what may go to viewers now, and what the operator should know.
+type Result struct {
 	Cues []Cue
 	// For the record alone: signing that got no caption, in order. Each has Uncaptioned set, and no text.
 	Omissions []*pb.Cue
@@ -79,9 +79,9 @@ type Gate struct {
 	// The end, in the record, of the cues that have gone to air.
 	airedEnd time.Duration
 
-	readings  readings
+	details   details
 	omissions omissions
-	output    Output
+	result    Result
 }
 
 // NewGate takes the test for swear words, which it applies to all text that the translator has not passed.
@@ -127,20 +127,20 @@ func (g *Gate) Move(policy Policy, clock Clock) {
 
 // Advance moves on to a moment, and returns what has become due. Call it after each input, and often while there
 // is a delay.
-func (g *Gate) Advance(policy Policy, clock Clock) Output {
+func (g *Gate) Advance(policy Policy, clock Clock) Result {
 	g.Move(policy, clock)
 	g.releasePages()
 	g.considerAll()
-	g.releaseReadings()
+	g.releaseDetails()
 	g.releaseOmissions()
 	for _, e := range g.entries {
 		if e.changed {
-			e.changed, g.output.Changed = false, append(g.output.Changed, g.describe(e))
-			g.output.Decided = g.output.Decided || !e.undecided()
+			e.changed, g.result.Changed = false, append(g.result.Changed, g.describe(e))
+			g.result.Decided = g.result.Decided || !e.undecided()
 		}
 	}
-	output := g.output
-	g.output = Output{}
+	output := g.result
+	g.result = Result{}
 	return output
 }
 
@@ -221,12 +221,12 @@ func (g *Gate) add(id string) *entry {
 
 // restart forgets all that was timed by a clock that has been lost. A hold stays.
 func (g *Gate) restart() {
-	g.output.Decided = true
+	g.result.Decided = true
 	for _, e := range g.entries {
 		if e.undecided() {
 			g.stop(e, Withdrawn)
-			g.output.Changed = append(g.output.Changed, g.describe(e))
+			g.result.Changed = append(g.result.Changed, g.describe(e))
 		}
 	}
-	*g = Gate{swears: g.swears, policy: g.policy, held: g.held, output: g.output, readings: readings{sceneOnAir: g.readings.sceneOnAir}}
+	*g = Gate{swears: g.swears, policy: g.policy, held: g.held, result: g.result, details: details{sceneOnAir: g.details.sceneOnAir}}
 }

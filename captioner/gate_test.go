@@ -32,7 +32,7 @@ func newStudio(policy Policy) *studio {
 	return &studio{Gate: NewGate(rude), rules: policy, entries: map[string]Entry{}}
 }
 
-func (s *studio) step() Output {
+func (s *studio) step() Result {
 	output := s.Advance(s.rules, Clock{Live: s.live, Air: s.live - s.rules.Delay})
 	s.cues, s.words = append(s.cues, output.Cues...), append(s.words, output.Words...)
 	s.omitted = append(s.omitted, output.Omissions...)
@@ -237,7 +237,7 @@ func TestTextThatCannotAirIsRefused(t *testing.T) {
 		require.ErrorIs(t, refusal(s.Edit("a", text)), want)
 	}
 	done(t)(s.Edit("a", "Dr Rudel."))
-	for range mostTyped {
+	for range maxTyped {
 		done(t)(s.Type("again"))
 	}
 	require.ErrorIs(t, refusal(s.Type("again")), ErrNotNow)

@@ -16,8 +16,8 @@ import (
 const (
 	// closedKept is how many finished sentences are remembered, so that a partial that arrives late is ignored.
 	closedKept = 64
-	// mostOpen bounds the sentences that wait for their finals. More than two or three means that finals were lost.
-	mostOpen = 8
+	// maxOpen bounds the sentences that wait for their finals. More than two or three means that finals were lost.
+	maxOpen = 8
 )
 
 // layout turns one channel's sentences into cues. The zero value is ready to use.
@@ -145,7 +145,7 @@ func (l *layout) skip(at time.Duration) time.Duration {
 
 // abandon withdraws the partials whose finals, as a sentence shows, will never come.
 func (l *layout) abandon(sentence *pb.Sentence) (withdrawn []*pb.Cue) {
-	excess := len(l.open) + 1 - mostOpen
+	excess := len(l.open) + 1 - maxOpen
 	l.open = slices.DeleteFunc(l.open, func(d draft) bool {
 		overtaken := sentence.GetFinal() && d.start < sentence.GetStart().AsDuration()
 		if !overtaken && excess <= 0 {
@@ -189,7 +189,7 @@ func (l *layout) cuesOf(sentence *pb.Sentence, now time.Duration, by backing) (c
 		if i+1 < len(pages) {
 			end = min(end, pages[i+1][0][0].from)
 		}
-		end = max(end, start+readingTime(len(words)))
+		end = max(end, start+timeToRead(len(words)))
 
 		cue := cueOf(page)
 		cue.Id = sentence.GetId()
@@ -231,4 +231,4 @@ func sameWords(a, b *pb.Cue) bool {
 	})
 }
 
-func readingTime(words int) time.Duration { return time.Duration(words) * timePerWord }
+func timeToRead(words int) time.Duration { return time.Duration(words) * timePerWord }

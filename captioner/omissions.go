@@ -67,7 +67,7 @@ func (g *Gate) omit(e *entry) {
 		return
 	}
 	// Viewers have a notice of their own for a hold.
-	g.output.Uncaptioned = g.output.Uncaptioned || e.fate != Stopped
+	g.result.Uncaptioned = g.result.Uncaptioned || e.fate != Stopped
 	g.omissions.add(stretch{span: span{e.start(), e.read.GetEnd().AsDuration() + recordLinger}, certain: true})
 }
 
@@ -84,7 +84,7 @@ func (g *Gate) releaseOmissions() {
 			settled = max(settled, e.read.GetEnd().AsDuration())
 		}
 	}
-	g.output.Omissions = g.omissions.settle(min(settled, open))
+	g.result.Omissions = g.omissions.settle(min(settled, open))
 }
 
 func (o *omissions) add(next stretch) {

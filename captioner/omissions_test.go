@@ -138,11 +138,14 @@ func TestReadingsUnderTheThresholdStayWithTheOperator(t *testing.T) {
 	}
 	helped := spelled("Hobart", 1, 2)
 	helped.Spelling.Confidence = 0.6
-	for _, word := range []*pb.Word{signed("cream", 0.9), signed("milk", 0.6), helped} {
+	sure := spelled("Bob", 3, 4)
+	sure.Spelling.Alternatives = []*pb.Alternative{{Letters: "ROB"}}
+	for _, word := range []*pb.Word{signed("cream", 0.9), signed("milk", 0.6), helped, sure} {
 		s.Word(word)
 	}
 	s.until(1)
-	require.Len(t, s.words, 1)
+	require.Len(t, s.words, 2)
+	require.Empty(t, s.words[1].Spelling.Alternatives)
 	require.Equal(t, "cream", s.words[0].Text)
 	require.Len(t, s.words[0].Sign.Candidates, 1)
 }

@@ -37,13 +37,13 @@ func (s *screen) put(cue, earlier *pb.Cue, readFrom time.Duration) time.Duration
 	top := s.read[1]
 	if fresh := newWords(earlier.GetText(), cue.Text); fresh > 0 {
 		begun := max(readFrom, appears, s.read[1])
-		readFrom = begun + readingTime(fresh)
+		readFrom = begun + timeToRead(fresh)
 		leaves = max(leaves, readFrom+liveLinger)
 		if cue.Final {
 			s.read[1] = readFrom
 		}
 		if inTopLine := fresh - len(cue.Lines[len(cue.Lines)-1].Words); inTopLine > 0 {
-			top = begun + readingTime(inTopLine)
+			top = begun + timeToRead(inTopLine)
 		}
 	} else {
 		appears = min(appears, max(start, earlier.GetShow().AsDuration()))

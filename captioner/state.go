@@ -14,7 +14,7 @@ const (
 	// settledSaved is how many of the sentences that are over can still be corrected after a restore.
 	settledSaved = 32
 	// The most bytes of sentences in a state. The longest delay full of signing takes about a twentieth.
-	mostSavedBytes = 256 << 10
+	maxSavedBytes = 256 << 10
 )
 
 // Save returns what [RestoreGate] needs to go on from the last Advance. Words and scenes that wait are left out,
@@ -34,14 +34,14 @@ func (g *Gate) Save() *pb.GateState {
 	}
 	return &pb.GateState{
 		Live: at(g.clock.Live), Air: at(g.clock.Air), Held: g.held, HeldUntil: at(g.heldUntil), LastMade: at(g.lastMade),
-		AiredEnd: at(g.airedEnd), SceneOnAir: g.readings.sceneOnAir, Layout: layout,
+		AiredEnd: at(g.airedEnd), SceneOnAir: g.details.sceneOnAir, Layout: layout,
 		Entries: g.savedEntries(), Pending: savedCues(g.pending), Showing: savedCues(g.showing),
 	}
 }
 
 // savedEntries gives the room to the sentences that can still reach or leave the screen, and then to the newest.
 func (g *Gate) savedEntries() []*pb.GateEntry {
-	saved, room, settled := make([]*pb.GateEntry, len(g.entries)), mostSavedBytes, 0
+	saved, room, settled := make([]*pb.GateEntry, len(g.entries)), maxSavedBytes, 0
 	keep := func(i int) {
 		if entry := g.entries[i].saved(); proto.Size(entry) <= room {
 			saved[i], room = entry, room-proto.Size(entry)
@@ -67,7 +67,8 @@ func (g *Gate) savedEntries() []*pb.GateEntry {
 
 func (e *entry) saved() *pb.GateEntry {
 	slim := func(sentence *pb.Sentence) *pb.Sentence {
-		if sentence = proto.CloneOf(sentence); sentence != nil && !e.undecided() {
+		sentence = proto.CloneOf(sentence)
+		if sentence != nil && !e.undecided() {
 			sentence.Header = bareHeader(sentence.Header)
 		}
 		for _, word := range sentence.GetWords() {
@@ -112,7 +113,7 @@ func RestoreGate(swears func(text string) bool, state *pb.GateState) *Gate {
 	g := &Gate{
 		swears: swears, clock: Clock{Live: state.GetLive().AsDuration(), Air: state.GetAir().AsDuration()},
 		held: state.GetHeld(), heldUntil: state.GetHeldUntil().AsDuration(), lastMade: state.GetLastMade().AsDuration(),
-		airedEnd: state.GetAiredEnd().AsDuration(), readings: readings{sceneOnAir: state.GetSceneOnAir()},
+		airedEnd: state.GetAiredEnd().AsDuration(), details: details{sceneOnAir: state.GetSceneOnAir()},
 		layout: layout{recordEnd: laid.GetRecordEnd().AsDuration(), pauseEnd: laid.GetPauseEnd().AsDuration(), closed: laid.GetClosed(), screen: screen{
 			read:    [linesPerCue]time.Duration{laid.GetTopRead().AsDuration(), laid.GetBottomRead().AsDuration()},
 			cleared: laid.GetCleared().AsDuration(),

@@ -34,7 +34,7 @@ func TestARestoredGateDoesWhatTheSavedOneWouldHave(t *testing.T) {
 		restores := rapid.SliceOfN(moment, 1, 12).Draw(t, "restores")
 		gates := []*Gate{p.Gate, NewGate(rude)}
 		for ; p.live <= end; p.live += tick {
-			var outputs [2]Output
+			var outputs [2]Result
 			for i, gate := range gates {
 				p.Gate, p.ids = gate, nil
 				for _, arrive := range p.arrivals[p.live] {
@@ -95,7 +95,7 @@ func TestAStateIsBoundedAndKeepsWhatWaitsFirst(t *testing.T) {
 		s.read(long)
 	}
 	s.step()
-	require.Less(t, proto.Size(s.Save()), mostSavedBytes+16<<10)
+	require.Less(t, proto.Size(s.Save()), maxSavedBytes+16<<10)
 	_, err := restored(t, s.Gate).Drop("long0")
 	require.NoError(t, err)
 }

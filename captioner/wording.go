@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	mostAlternatives = 5
-	punctuation      = ".,;:?!"
+	maxAlternatives = 5
+	punctuation     = ".,;:?!"
 )
 
 func reaches(word *pb.Word, threshold float32) bool {
@@ -59,13 +59,13 @@ func written(id, text string, during span) *pb.Sentence {
 	for word := range strings.FieldsSeq(text) {
 		sentence.Words = append(sentence.Words, &pb.Word{Text: word, Confidence: 1})
 	}
-	sentence.Start, sentence.End = durationpb.New(during.from), durationpb.New(max(during.to, during.from+readingTime(len(sentence.Words))))
+	sentence.Start, sentence.End = durationpb.New(during.from), durationpb.New(max(during.to, during.from+timeToRead(len(sentence.Words))))
 	return sentence
 }
 
 // moved gives a sentence's words a new id and time, apart from their signing.
 func moved(sentence *pb.Sentence, id string, to time.Duration) *pb.Sentence {
-	result := written(id, "", span{to, to + readingTime(len(sentence.GetWords()))})
+	result := written(id, "", span{to, to + timeToRead(len(sentence.GetWords()))})
 	result.Fragment = sentence.GetFragment()
 	for _, word := range sentence.GetWords() {
 		result.Words = append(result.Words, &pb.Word{Text: marked(word, false), Confidence: word.GetConfidence()})
@@ -98,7 +98,7 @@ func (g *Gate) alternatives(word *pb.Word) (others []string) {
 	}
 	for _, text := range all {
 		same := func(other string) bool { return strings.EqualFold(other, text) }
-		if len(others) < mostAlternatives && text != "" && !same(bare) && !slices.ContainsFunc(others, same) && !g.swears(text) {
+		if len(others) < maxAlternatives && text != "" && !same(bare) && !slices.ContainsFunc(others, same) && !g.swears(text) {
 			others = append(others, text)
 		}
 	}

@@ -78,7 +78,8 @@ func (r *Recorder) Sentence(desk *pb.DeskSentence) error {
 	case !desk.GetEdited() || desk.GetText() == s.text:
 		return nil
 	}
-	if s.text = desk.GetText(); s.stem == "" {
+	s.text = desk.GetText()
+	if s.stem == "" {
 		if err := r.savePoses(s); err != nil {
 			return err
 		}
@@ -121,7 +122,8 @@ func (s *sentence) remove() error {
 		return nil
 	}
 	err := errors.Join(os.Remove(s.stem+".json"), os.Remove(s.stem+".npy"))
-	if s.stem, s.text = "", ""; errors.Is(err, fs.ErrNotExist) {
+	s.stem, s.text = "", ""
+	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	return err

@@ -2,6 +2,7 @@ package subtitle
 
 import (
 	"cmp"
+	"encoding/json"
 	"math"
 	"time"
 
@@ -75,6 +76,21 @@ type CueObject struct {
 	Aired string `json:"aired,omitempty"`
 }
 
+// WordObject is one word of a caption on air.
+type WordObject struct {
+	Text       string  `json:"text"`
+	Confidence float64 `json:"confidence"`
+	Doubtful   bool    `json:"doubtful"`
+}
+
+// Word describes a word by its sign, or else by its spelling.
+func (o Origin) Word(word *pb.Word) any {
+	if sign := word.GetSign(); sign != nil {
+		return o.Sign(sign)
+	}
+	return o.Spelling(word)
+}
+
 // Spelling describes a word's spelling. A word without text was not resolved.
 func (o Origin) Spelling(word *pb.Word) SpellingObject {
 	spelling := word.GetSpelling()
@@ -120,6 +136,29 @@ func (o Origin) span(kind string, start, end time.Duration, sureness float32) Sp
 
 func seconds(at time.Duration) float64 {
 	return float64(at.Round(time.Millisecond).Milliseconds()) / 1000
+}
+
+// Encode returns the JSON of an object or a message.
+func Encode(object any) []byte {
+	data, _ := json.Marshal(object) // They hold only text and finite numbers.
+	return data
+}
+
+// Rounded keeps three decimals. JSON has no NaN or infinity.
+func Rounded(value float32) float64 {
+	result := math.Round(float64(value)*1000) / 1000
+	if math.IsNaN(result) || math.IsInf(result, 0) {
+		return 0
+	}
+	return result
+}
+
+// Sides gives a box's left, top, right and bottom, or nil for no box.
+func Sides(box *pb.Box) []float64 {
+	if box == nil {
+		return nil
+	}
+	return []float64{Rounded(box.GetLeft()), Rounded(box.GetTop()), Rounded(box.GetRight()), Rounded(box.GetBottom())}
 }
 
 // fraction keeps four decimals from 0 to 1, and never rounds a value up to one that can be shown. JSON has no NaN.

@@ -43,6 +43,13 @@ func AiredOf(cue *pb.Cue, stored time.Time) Aired {
 // Period gives the cue's start and end in UTC.
 func (a Aired) Period() (start, end time.Time) { return a.Zero.Add(a.Start), a.Zero.Add(a.End) }
 
+// Private reports whether the cue belongs to a private part of the record, which ends at a moment or is the zero time.
+// It goes by the signing as well as the airing, since a delayed cue airs after its protection has ended.
+func (a Aired) Private(until time.Time) bool {
+	start, _ := a.Period()
+	return !until.IsZero() && (!start.After(until) || !a.At.After(until))
+}
+
 // Schedule times cues, given in the order in which they aired, for a player that runs some time behind the feed.
 // The times that it returns count from 1970. A cue lies over its signing if it had aired by the time that the player
 // got there, and otherwise starts as soon as it had.
@@ -84,14 +91,16 @@ func lastInQueue(aired []Aired, behind time.Duration) (cue Cue, shown bool) {
 	var queue []Cue
 	latest := map[string]string{}
 	for _, next := range aired {
-		if shown = latest[next.ID] != next.Text; !shown {
+		shown = latest[next.ID] != next.Text
+		if !shown {
 			continue
 		}
 		latest[next.ID] = next.Text
 		ready := reached(next, behind)
 		queue = slices.DeleteFunc(queue, func(old Cue) bool { return old.ID == next.ID && old.Start >= ready })
 		from, to := next.Period()
-		if shown = next.Text != "" && next.At.Sub(to) <= stalest; !shown {
+		shown = next.Text != "" && next.At.Sub(to) <= stalest
+		if !shown {
 			continue
 		}
 		start, end := sinceEpoch(from), sinceEpoch(to)

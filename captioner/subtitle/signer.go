@@ -25,7 +25,8 @@ func (s *SignerSampler) Sample(pose *pb.Pose) (SignerObject, bool) {
 		s.person = 0
 		return SignerObject{}, false
 	}
-	if signer.GetId() == s.person && at < s.due {
+	// A time before the last object's is by a clock that has started again.
+	if signer.GetId() == s.person && at < s.due && at >= s.due-signerInterval {
 		return SignerObject{}, false
 	}
 	s.person, s.due = signer.GetId(), at+signerInterval

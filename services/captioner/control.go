@@ -14,12 +14,12 @@ import (
 	"signwire/captioner"
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
-	"signwire/services/web"
+	"signwire/services/captioner/desk"
 )
 
 // These keep the settings, which stages read four times a second, small.
 const (
-	mostAddedTerms   = 500
+	maxAddedTerms    = 500
 	longestAddedTerm = 200
 )
 
@@ -27,18 +27,18 @@ const (
 const largestControl = 5 << 10
 
 // control carries out an operator's command. The next step logs and answers it.
-func (g *gating) control(control *pb.Control) {
+func (h *holder) control(control *pb.Control) {
 	if control.GetRequest() == "" || control.GetHeader().GetCaptureTime() == nil || proto.Size(control) > largestControl {
-		g.wiring.Dropped(bus.Control, "malformed")
+		h.wiring.Dropped(bus.Control, "malformed")
 		return
 	}
-	if slices.ContainsFunc(g.recent.actions, answers(control)) {
+	if slices.ContainsFunc(h.recent.actions, answers(control)) {
 		return
 	}
-	settings := proto.CloneOf(g.settings)
-	entry, refusal := g.carryOut(control, settings)
-	if !proto.Equal(settings, g.settings) {
-		g.settings, g.next.airing.Settings = settings, settings
+	settings := proto.CloneOf(h.settings)
+	entry, refusal := h.carryOut(control, settings)
+	if !proto.Equal(settings, h.settings) {
+		h.settings, h.next.airing.Settings = settings, settings
 	}
 
 	action := &pb.Action{Header: &pb.Header{CaptureTime: timestamppb.Now()}, Control: control, Machine: entry.Machine, Text: control.GetText()}
@@ -50,7 +50,7 @@ func (g *gating) control(control *pb.Control) {
 			action.Text = entry.Text
 		}
 	}
-	g.recent.actions, g.next.airing.Answers = append(g.recent.actions, action), append(g.next.airing.Answers, action)
+	h.recent.actions, h.next.airing.Answers = append(h.recent.actions, action), append(h.next.airing.Answers, action)
 }
 
 func answers(control *pb.Control) func(*pb.Action) bool {
@@ -70,54 +70,44 @@ func refusalOf(err error) pb.Refusal {
 }
 
 // carryOut changes the gate and the settings, and returns the sentence concerned, if any.
-func (g *gating) carryOut(control *pb.Control, settings *pb.Settings) (entry captioner.Entry, err error) {
-	if time.Since(control.GetHeader().GetCaptureTime().AsTime()) > web.CommandLife {
-		return entry, fmt.Errorf("%w: the command took more than %v to arrive", captioner.ErrNotNow, web.CommandLife)
+func (h *holder) carryOut(control *pb.Control, settings *pb.Settings) (entry captioner.Entry, err error) {
+	if time.Since(control.GetHeader().GetCaptureTime().AsTime()) > desk.CommandLife {
+		return entry, fmt.Errorf("%w: the command took more than %v to arrive", captioner.ErrNotNow, desk.CommandLife)
 	}
 	id, text := control.GetSentence(), control.GetText()
 	switch command := control.GetCommand(); command {
 	case pb.Command_COMMAND_HOLD, pb.Command_COMMAND_RELEASE:
 		settings.Held = command == pb.Command_COMMAND_HOLD
-		g.gate.Hold(settings.Held)
+		h.gate.Hold(settings.Held)
 		return entry, nil
 	case pb.Command_COMMAND_PIN:
-		if box := control.GetBox(); box != nil && !web.InPicture(box) {
+		if box := control.GetBox(); box != nil && !captioner.InPicture(box) {
 			return entry, fmt.Errorf("%w: the box is not a part of the picture", captioner.ErrInvalid)
 		}
 		settings.Pin = control.GetBox()
 		return entry, nil
 	case pb.Command_COMMAND_GLOSSARY:
-		return entry, g.changeGlossary(settings, strings.Join(strings.Fields(text), " "), control.GetRemove())
+		return entry, h.changeGlossary(settings, strings.Join(strings.Fields(text), " "), control.GetRemove())
 	case pb.Command_COMMAND_APPROVE:
-		return g.gate.Approve(id)
+		return h.gate.Approve(id)
 	case pb.Command_COMMAND_DROP:
-		entry, err = g.gate.Drop(id)
+		entry, err = h.gate.Drop(id)
 	case pb.Command_COMMAND_EDIT:
-		entry, err = g.gate.Edit(id, text)
+		entry, err = h.gate.Edit(id, text)
 	case pb.Command_COMMAND_PICK:
-		entry, err = g.gate.Pick(id, int(control.GetWord()), text)
+		entry, err = h.gate.Pick(id, int(control.GetWord()), text)
 	case pb.Command_COMMAND_TYPE:
-		entry, err = g.gate.Type(text)
+		entry, err = h.gate.Type(text)
 	default:
 		err = fmt.Errorf("%w: this release does not know it", captioner.ErrInvalid)
 	}
 	if err == nil {
-		settings.Correction = correctionOf(entry)
+		settings.Correction = &pb.Correction{Made: timestamppb.Now(), Start: durationpb.New(entry.Start), Text: entry.Said()}
 	}
 	return entry, err
 }
 
-func correctionOf(entry captioner.Entry) *pb.Correction {
-	var words []string
-	for _, word := range entry.Words {
-		if !word.Hidden && entry.Fate != captioner.Dropped {
-			words = append(words, word.Text)
-		}
-	}
-	return &pb.Correction{Made: timestamppb.Now(), Start: durationpb.New(entry.Start), Text: strings.Join(words, " ")}
-}
-
-func (g *gating) changeGlossary(settings *pb.Settings, term string, remove bool) error {
+func (h *holder) changeGlossary(settings *pb.Settings, term string, remove bool) error {
 	terms := slices.DeleteFunc(slices.Clone(settings.GetGlossary()), func(old string) bool { return strings.EqualFold(old, term) })
 	switch {
 	case term == "":
@@ -125,14 +115,14 @@ func (g *gating) changeGlossary(settings *pb.Settings, term string, remove bool)
 	case remove && len(terms) == len(settings.GetGlossary()):
 		return fmt.Errorf("%w: %.40q is not one of the added terms", captioner.ErrInvalid, term)
 	case remove:
-	case len(terms) >= mostAddedTerms:
-		return fmt.Errorf("%w: %d terms have been added; move them to the glossary file", captioner.ErrNotNow, mostAddedTerms)
+	case len(terms) >= maxAddedTerms:
+		return fmt.Errorf("%w: %d terms have been added; move them to the glossary file", captioner.ErrNotNow, maxAddedTerms)
 	case len(term) > longestAddedTerm:
 		return fmt.Errorf("%w: the term is longer than %d bytes", captioner.ErrInvalid, longestAddedTerm)
 	default:
 		terms = append(terms, term)
 	}
-	if err := g.added.SetAdded(terms); err != nil {
+	if err := h.added.SetAdded(terms); err != nil {
 		return fmt.Errorf("%w: %w", captioner.ErrInvalid, err)
 	}
 	settings.Glossary = terms

@@ -82,7 +82,8 @@ func (l *delayLine) add(next delayed, now time.Time) {
 		place--
 	}
 	l.waiting, l.bytes = slices.Insert(l.waiting, place, next), l.bytes+next.size()
-	if l.release(now); len(l.waiting) == 1 || place == 0 && len(l.waiting) > 0 {
+	l.release(now)
+	if len(l.waiting) == 1 || place == 0 && len(l.waiting) > 0 {
 		select {
 		case l.wake <- struct{}{}:
 		default:
@@ -133,7 +134,8 @@ func (l *delayLine) release(now time.Time) time.Duration {
 		l.out(d)
 	}
 	clear(due)
-	if l.waiting = l.waiting[count:]; len(l.waiting) == 0 {
+	l.waiting = l.waiting[count:]
+	if len(l.waiting) == 0 {
 		return delayCheck
 	}
 	return l.waiting[0].came.Sub(cameBy)

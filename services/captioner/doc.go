@@ -1,7 +1,9 @@
 // Package captioner is the service that airs a channel with its captions.
 //
-// On every replica, delay.go holds the picture back, captioner_relay.go airs what the holder of the lease sends, and
-// notices.go says how things stand. On the holder, gate.go feeds the gate, control.go carries out the operator's
-// commands, gate_step.go stores and sends what is due, and gate_takeover.go goes on from the holder before.
-// corrections.go saves what the operator corrects, for training.
+// service.go puts each channel on the site, and replica.go runs it. On every replica, delay.go holds the picture back,
+// relay.go airs what the holder of the lease sends, and notices.go says how things stand. On the holder, holder.go feeds
+// the gate, control.go carries out the operator's commands, holder_step.go stores and sends what is due, and
+// holder_takeover.go goes on from the holder before. corrections.go saves what the operator corrects, for training.
+//
+// The subpackage channel holds what this feeds and the routes serve, of which desk and record are parts.
 package captioner

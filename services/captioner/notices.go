@@ -9,9 +9,11 @@ import (
 	"signwire/captioner"
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/captioner/channel"
+	"signwire/services/captioner/desk"
+	"signwire/services/health"
 	"signwire/services/pipeline"
 	"signwire/services/stage"
-	"signwire/services/web"
 )
 
 const (
@@ -22,11 +24,11 @@ const (
 	longestGateSilence = 2 * time.Second
 )
 
-// noticing tells viewers how things stood when their picture was live, and operators how they stand now.
+// notifier tells viewers how things stood when their picture was live, and operators how they stand now.
 // It is safe for concurrent use, and never waits for the record.
-type noticing struct {
+type notifier struct {
 	wiring stage.Wiring
-	air    *web.Channel
+	air    *channel.Channel
 
 	mutex       sync.Mutex
 	onAir, live *captioner.Monitor
@@ -51,15 +53,15 @@ func monitoredStages() (stages []captioner.Stage) {
 	return stages
 }
 
-func newNoticing(w stage.Wiring, air *web.Channel) *noticing {
+func newNotifier(w stage.Wiring, air *channel.Channel) *notifier {
 	stages := monitoredStages()
-	return &noticing{
+	return &notifier{
 		wiring: w, air: air, onAir: captioner.NewMonitor(stages...), live: captioner.NewMonitor(stages...),
 		statuses: map[string]bus.Delivery[*pb.Status]{}, stamps: map[string]*pb.Stamp{},
 	}
 }
 
-func (n *noticing) run(ctx context.Context, statuses <-chan bus.Delivery[*pb.Status], line *delayLine) {
+func (n *notifier) run(ctx context.Context, statuses <-chan bus.Delivery[*pb.Status], line *delayLine) {
 	quick, slow := time.NewTicker(noticeInterval), time.NewTicker(stage.StatusInterval)
 	defer quick.Stop()
 	defer slow.Stop()
@@ -83,7 +85,7 @@ func (n *noticing) run(ctx context.Context, statuses <-chan bus.Delivery[*pb.Sta
 }
 
 // note changes what is known, and gives the notices that follow from it.
-func (n *noticing) note(change func(now time.Time)) {
+func (n *notifier) note(change func(now time.Time)) {
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
 	now := time.Now()
@@ -93,18 +95,22 @@ func (n *noticing) note(change func(now time.Time)) {
 		n.notice = notice
 		n.wiring.Metrics.Notice(n.wiring.Bus.Name(), string(notice))
 	}
-	n.air.Notice(notice, n.onAir.Lost(now), n.testSignal)
-	n.air.Preview.Notice(n.live.Notice(now), n.live.Lost(now), n.statuses[pipeline.Ingest].Message.GetTestSignal())
+	n.air.OnAir.Air(statusItem(n.onAir, n.testSignal, now), now)
+	n.air.Preview.Air(statusItem(n.live, n.statuses[pipeline.Ingest].Message.GetTestSignal(), now), now)
 }
 
-func (n *noticing) video() { n.note(n.onAir.Video) }
+func statusItem(monitor *captioner.Monitor, testSignal bool, now time.Time) captioner.Item {
+	return captioner.Item{Status: &captioner.Status{Notice: monitor.Notice(now), Degraded: health.AbilityNames(monitor.Lost(now)), TestSignal: testSignal}}
+}
 
-func (n *noticing) liveVideo(video *pb.Video) {
+func (n *notifier) video() { n.note(n.onAir.Video) }
+
+func (n *notifier) liveVideo(video *pb.Video) {
 	n.passed(video.GetHeader().GetStamps())
 	n.note(n.live.Video)
 }
 
-func (n *noticing) statusNow(delivery bus.Delivery[*pb.Status]) {
+func (n *notifier) statusNow(delivery bus.Delivery[*pb.Status]) {
 	status := delivery.Message
 	n.wiring.Health.Report(n.wiring.Bus.Name(), status)
 	n.note(func(now time.Time) {
@@ -117,7 +123,7 @@ func (n *noticing) statusNow(delivery bus.Delivery[*pb.Status]) {
 	})
 }
 
-func (n *noticing) statusOnAir(status *pb.Status) {
+func (n *notifier) statusOnAir(status *pb.Status) {
 	n.note(func(now time.Time) {
 		n.onAir.Status(status, now)
 		if status.GetStage() == pipeline.Ingest {
@@ -128,7 +134,7 @@ func (n *noticing) statusOnAir(status *pb.Status) {
 
 // aired notes an airing. Airings stand for the captioner's status, with no delay: while they do not come, no cue
 // airs, however long ago it was signed.
-func (n *noticing) aired(airing *pb.Airing, inStep bool) {
+func (n *notifier) aired(airing *pb.Airing, inStep bool) {
 	n.passed(airing.GetStamps())
 	n.note(func(now time.Time) {
 		if inStep {
@@ -151,14 +157,14 @@ func (n *noticing) aired(airing *pb.Airing, inStep bool) {
 }
 
 // lastSettings returns what the holder of the lease last said they were, or nil.
-func (n *noticing) lastSettings() *pb.Settings {
+func (n *notifier) lastSettings() *pb.Settings {
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
 	return n.settings
 }
 
 // passed keeps the stamps of the stages that a message has been through.
-func (n *noticing) passed(stamps []*pb.Stamp) {
+func (n *notifier) passed(stamps []*pb.Stamp) {
 	n.mutex.Lock()
 	defer n.mutex.Unlock()
 	for _, stamp := range stamps {
@@ -174,21 +180,21 @@ func reportedStages() []string {
 	return slices.Insert(names, slices.Index(names, pipeline.Translator)+1, pipeline.Composer)
 }
 
-func (n *noticing) tellState(now time.Time) {
+func (n *notifier) tellState(now time.Time) {
 	// Until the settings have come, nobody knows whether the captions are held.
 	if n.settings != nil {
 		n.air.Desk.State(n.air.Policy(), n.settings, n.onAir.Notice(now))
 	}
 }
 
-func (n *noticing) tellStages(now time.Time) {
-	var reports []web.StageReport
+func (n *notifier) tellStages(now time.Time) {
+	var reports []desk.StageReport
 	for _, name := range reportedStages() {
 		last, heard := n.statuses[name]
 		if name == pipeline.Composer {
 			last, heard = n.statuses[pipeline.Translator], n.stamps[name] != nil
 		}
-		report := web.StageReport{Name: name, Stamp: n.stamps[name]}
+		report := desk.StageReport{Name: name, Stamp: n.stamps[name]}
 		if now.Sub(last.Received) <= longestSilence {
 			report.Status = last.Message
 		}

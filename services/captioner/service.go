@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"signwire/captioner"
+	"signwire/services/captioner/channel"
 	"signwire/services/fleet/registry"
 	"signwire/services/pipeline"
 	"signwire/services/settings"
@@ -22,11 +23,11 @@ func Open(site *web.Site, tracer telemetry.Tracer, lexicon *spelled.Lexicon) sta
 	}
 	return stage.Service{Basis: basis, Begin: func(c registry.Channel, runner stage.Runner) stage.Work {
 		w := runner.Wiring()
-		air := web.NewChannel(w.Bus, site.Media, w.Metrics)
+		air := channel.New(w.Bus, site.Media, w.Metrics)
 		var current atomic.Pointer[settings.Channel]
 		update := func(now settings.Channel) {
 			current.Store(&now)
-			air.KeepPrivate(now.Protection.PrivateUntil(now.TokenDigest()))
+			air.OnAir.KeepPrivate(now.Protection.PrivateUntil(now.TokenDigest()))
 			air.Govern(captioner.Policy{Delay: now.Delay, Approval: now.Approval, Threshold: now.Threshold})
 		}
 		update(c.Channel)

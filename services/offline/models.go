@@ -32,7 +32,8 @@ func LoadModels(runtime *inference.Runtime, pack packs.Pack, settings translatio
 
 // LoadReaders loads only what [Replay] needs.
 func LoadReaders(runtime *inference.Runtime, pack packs.Pack, settings translation.Settings, log *slog.Logger) (loaded Models, err error) {
-	if loaded.fingerspelling, err = fsdetect.LoadModel(runtime, pack.Files(packs.Fingerspelling)); err == nil {
+	loaded.fingerspelling, err = fsdetect.LoadModel(runtime, pack.Files(packs.Fingerspelling))
+	if err == nil {
 		loaded.translation, err = translation.Load(runtime, pack, settings, log)
 	}
 	return loaded, err

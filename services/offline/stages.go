@@ -167,11 +167,7 @@ func (s *stages) take(ctx context.Context, result translator.Result) {
 		s.replayed.Words = append(s.replayed.Words, result.Words...)
 	}
 	for _, word := range result.Words {
-		if word.GetSign() != nil {
-			s.emit(item{object: s.signers.Origin.Sign(word.GetSign())})
-		} else {
-			s.emit(item{object: s.signers.Origin.Spelling(word)})
-		}
+		s.emit(item{object: s.signers.Origin.Word(word)})
 	}
 	if s.writer == nil {
 		return

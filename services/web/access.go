@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"strings"
 
+	"signwire/services/captioner/channel"
 	"signwire/services/fleet/registry"
 )
 
@@ -29,7 +30,7 @@ type Access struct {
 	Proxies []netip.Prefix
 }
 
-type channelHandler = func(*Channel, http.ResponseWriter, *http.Request)
+type channelHandler = func(*channel.Channel, http.ResponseWriter, *http.Request)
 
 // viewer serves a route of the channel named in the path.
 func (s *Site) viewer(serve channelHandler) http.Handler {

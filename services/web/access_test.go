@@ -24,6 +24,7 @@ import (
 	"signwire/internal/bus"
 	"signwire/internal/secret"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/captioner/channel"
 	"signwire/services/fleet/fleetstatus"
 	"signwire/services/fleet/registry"
 	"signwire/services/health"
@@ -68,9 +69,9 @@ func newGuarded(t *testing.T) *guarded {
 	for _, declared := range append(channels, settings.Channel{Name: "camera", Temporary: true}) {
 		record, err := connection.Channel(declared.Name)
 		require.NoError(t, err)
-		channel := NewChannel(record, media, metrics)
-		t.Cleanup(channel.Close)
-		g.remove[declared.Name] = g.Add(channel, func() settings.Channel { return declared })
+		served := channel.New(record, media, metrics)
+		t.Cleanup(served.Close)
+		g.remove[declared.Name] = g.Add(served, func() settings.Channel { return declared })
 	}
 	g.handler = g.Handler()
 	return g

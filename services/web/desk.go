@@ -2,184 +2,155 @@ package web
 
 import (
 	"bytes"
-	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
 	"slices"
-	"sync"
-
-	"google.golang.org/protobuf/proto"
+	"strings"
+	"time"
 
 	"signwire/captioner"
-	"signwire/captioner/subtitle"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/captioner/channel"
 )
 
-// SentencesKept is how many a console is given as it connects.
-const SentencesKept = 50
+const (
+	largestCommand = 4 << 10
+	mostConsoles   = 64
+)
 
-// Desk tells consoles what a channel reads and what becomes of it. It is safe for concurrent use, and never
-// waits for a console.
-type Desk struct {
-	origin subtitle.Origin
-
-	mutex    sync.Mutex
-	consoles map[chan []byte]struct{}
-	// The last message of each of these types.
-	state, clock, stages []byte
-	sentences            []*pb.DeskSentence
-	scenes               subtitle.SceneSampler
-	// The requests that wait for their commands, by id.
-	asking map[string]chan *pb.Action
+func (s *Site) addDesk(routes *http.ServeMux) {
+	// The places are taken after the token is checked, so that strangers cannot fill them.
+	limited := func(count int, serve channelHandler) http.Handler {
+		return s.operatorOnly(atMost(count, s.operator(serve)).ServeHTTP)
+	}
+	routes.Handle("POST /api/channels/{name}/control", s.operator(serveControl))
+	routes.Handle("GET /api/channels/{name}/desk", limited(mostConsoles, serveDesk))
+	routes.Handle("GET /api/channels/{name}/log", limited(mostExports, serveLog))
 }
 
-func newDesk(origin subtitle.Origin) *Desk {
-	return &Desk{origin: origin, consoles: map[chan []byte]struct{}{}, scenes: subtitle.SceneSampler{Origin: origin}, asking: map[string]chan *pb.Action{}}
+func serveDesk(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
+	streamEvents(w, r, "", c.Desk.Listen(r.Context()))
 }
 
-// State tells how the channel is set, if that has changed.
-func (d *Desk) State(policy captioner.Policy, settings *pb.Settings, notice captioner.Notice) {
-	data := encode(stateMessageOf(policy, settings, notice))
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	if !bytes.Equal(data, d.state) {
-		d.state = d.send(data)
+// serveControl stores a command, and answers once the holder of the lease has carried it out or refused it.
+func serveControl(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, largestCommand))
+	if err != nil {
+		http.Error(w, "a command is at most 4 KiB", http.StatusRequestEntityTooLarge)
+		return
+	}
+	control, err := parseControl(body)
+	if err != nil {
+		http.Error(w, fmt.Sprintf("%v: %v", captioner.ErrInvalid, err), http.StatusBadRequest)
+		return
+	}
+	switch action, err := c.Desk.Command(r.Context(), control); {
+	case err != nil:
+		w.Header().Set("Retry-After", "5")
+		http.Error(w, "the command was not confirmed, because the record is out of reach or no captioner has the channel", http.StatusServiceUnavailable)
+	case action.GetRefused() != "":
+		http.Error(w, action.GetRefused(), statusOfRefusal(action.GetRefusal()))
+	default:
+		w.WriteHeader(http.StatusNoContent)
 	}
 }
 
-// Clock tells where the two pictures are.
-func (d *Desk) Clock(clock captioner.Clock) {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	d.clock = d.send(encode(clockMessage{Type: "clock", Live: seconds(clock.Live), Air: seconds(clock.Air)}))
-}
-
-// Stages tells how each stage is doing.
-func (d *Desk) Stages(stages []StageReport) {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	d.stages = d.send(encode(stagesMessageOf(stages)))
-}
-
-// Sentence tells of a sentence that is new or has changed.
-func (d *Desk) Sentence(sentence *pb.DeskSentence) {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	if i := slices.IndexFunc(d.sentences, sameSentence(sentence)); i >= 0 {
-		d.sentences[i] = sentence
-	} else {
-		d.sentences = append(d.sentences[max(0, len(d.sentences)+1-SentencesKept):], sentence)
+func statusOfRefusal(refusal pb.Refusal) int {
+	switch refusal {
+	case pb.Refusal_REFUSAL_INVALID:
+		return http.StatusBadRequest
+	case pb.Refusal_REFUSAL_NO_SUCH_SENTENCE:
+		return http.StatusNotFound
+	case pb.Refusal_REFUSAL_SWEARS:
+		return http.StatusUnprocessableEntity
 	}
-	d.send(encode(sentenceMessageOf(sentence)))
+	return http.StatusConflict
 }
 
-// Recap takes the gate's newest sentences, and tells of those that consoles lack. One that waits and is not among
-// them has been lost.
-func (d *Desk) Recap(sentences []*pb.DeskSentence) {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	var earlier []*pb.DeskSentence
-	for _, old := range d.sentences {
-		if slices.ContainsFunc(sentences, sameSentence(old)) {
-			continue
+// parseControl refuses a field that its command does not take, and one that it needs and lacks.
+func parseControl(body []byte) (*pb.Control, error) {
+	var given struct {
+		Type   string
+		ID     *string
+		Text   *string
+		Word   *uint16
+		Box    []float32
+		Remove *bool
+	}
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&given); err != nil {
+		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
+			return nil, fmt.Errorf("%s cannot be %s", strings.ToLower(wrong.Field), wrong.Value)
 		}
-		if old.GetDeadline() != nil {
-			old = proto.CloneOf(old)
-			old.Fate, old.Deadline = string(captioner.Withdrawn), nil
+		return nil, fmt.Errorf(`send one JSON object such as {"type":"hold"} (%s)`, strings.TrimPrefix(err.Error(), "json: "))
+	}
+	if _, err := decoder.Token(); !errors.Is(err, io.EOF) {
+		return nil, errors.New("send one command at a time")
+	}
+	fields, known := map[string]struct{ needs, takes []string }{
+		"hold": {}, "release": {}, "approve": {needs: []string{"id"}}, "drop": {needs: []string{"id"}},
+		"edit": {needs: []string{"id", "text"}}, "pick": {needs: []string{"id", "word", "text"}}, "type": {needs: []string{"text"}},
+		"pin": {takes: []string{"box"}}, "glossary": {needs: []string{"text"}, takes: []string{"remove"}},
+	}[given.Type]
+	if !known {
+		return nil, fmt.Errorf("type is %.40q, not hold, release, approve, drop, edit, pick, type, pin or glossary", given.Type)
+	}
+	present := []bool{given.ID != nil, given.Text != nil, given.Word != nil, given.Box != nil, given.Remove != nil}
+	for i, name := range []string{"id", "text", "word", "box", "remove"} {
+		if needed := slices.Contains(fields.needs, name); needed && !present[i] {
+			return nil, fmt.Errorf("%s needs %s", given.Type, name)
+		} else if present[i] && !needed && !slices.Contains(fields.takes, name) {
+			return nil, fmt.Errorf("%s takes no %s", given.Type, name)
 		}
-		earlier = append(earlier, old)
 	}
-	all := slices.Concat(earlier, sentences)
-	for _, sentence := range all {
-		if i := slices.IndexFunc(d.sentences, sameSentence(sentence)); i < 0 || !proto.Equal(d.sentences[i], sentence) {
-			d.send(encode(sentenceMessageOf(sentence)))
+
+	control := &pb.Control{
+		Command:  pb.Command(pb.Command_value["COMMAND_"+strings.ToUpper(given.Type)]),
+		Sentence: orZero(given.ID), Text: orZero(given.Text), Word: uint32(orZero(given.Word)), Remove: orZero(given.Remove),
+	}
+	if box := given.Box; box != nil {
+		if len(box) == 4 {
+			control.Box = &pb.Box{Left: box[0], Top: box[1], Right: box[2], Bottom: box[3]}
+		}
+		if !captioner.InPicture(control.Box) {
+			return nil, errors.New("box must be [left, top, right, bottom], in fractions of the picture from 0 to 1")
 		}
 	}
-	d.sentences = all[max(0, len(all)-SentencesKept):]
+	return control, nil
 }
 
-func sameSentence(one *pb.DeskSentence) func(*pb.DeskSentence) bool {
-	return func(other *pb.DeskSentence) bool { return other.GetId() == one.GetId() }
-}
-
-// Word tells of a sign or a finished spelling, with its other readings.
-func (d *Desk) Word(word *pb.Word) {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	if word.GetSign() != nil {
-		d.send(encode(d.origin.Sign(word.GetSign())))
-	} else {
-		d.send(encode(d.origin.Spelling(word)))
+func orZero[T any](pointer *T) (value T) {
+	if pointer != nil {
+		value = *pointer
 	}
+	return value
 }
 
-// Scene tells the scene's words, if they have changed.
-func (d *Desk) Scene(scene *pb.Scene) {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	if object, due := d.scenes.Sample(scene); due {
-		d.send(encode(object))
+// serveLog sends the commands of a period as JSON Lines.
+func serveLog(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
+	from, to, err := period(r.URL.Query(), time.Now())
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
 	}
-}
-
-// Answer ends the request that gave a command, if it waits on this replica.
-func (d *Desk) Answer(action *pb.Action) {
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	request := action.GetControl().GetRequest()
-	if answer, waiting := d.asking[request]; waiting {
-		delete(d.asking, request)
-		answer <- action
-	}
-}
-
-// expect returns where the answer to a request will come, until ctx is done.
-func (d *Desk) expect(ctx context.Context, request string) <-chan *pb.Action {
-	answer := make(chan *pb.Action, 1)
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	d.asking[request] = answer
-	context.AfterFunc(ctx, func() {
-		d.mutex.Lock()
-		defer d.mutex.Unlock()
-		delete(d.asking, request)
+	w.Header().Set("Content-Type", "application/jsonl; charset=utf-8")
+	begun := false
+	nameGaps(w.Header(), c.Record.Gaps(from, to))
+	err = c.Desk.Log(r.Context(), from, to, func(line []byte) bool {
+		_, err := w.Write(append(line, '\n'))
+		begun = true
+		return err == nil
 	})
-	return answer
-}
-
-// send lets go of a console that has fallen behind, since one that has missed a message would show a false state.
-// The caller holds the mutex.
-func (d *Desk) send(data []byte) []byte {
-	for queue := range d.consoles {
-		select {
-		case queue <- data:
-		default:
-			delete(d.consoles, queue)
-			close(queue)
-		}
+	if err != nil && begun {
+		// A broken connection tells the client that the log is not whole.
+		panic(http.ErrAbortHandler)
 	}
-	return data
-}
-
-// listen queues messages until ctx is done, starting with how things stand.
-func (d *Desk) listen(ctx context.Context) <-chan []byte {
-	queue := make(chan []byte, listenerQueue)
-	d.mutex.Lock()
-	defer d.mutex.Unlock()
-	for _, data := range [][]byte{d.state, d.clock, d.stages} {
-		if data != nil {
-			queue <- data
-		}
+	if err != nil {
+		w.Header().Set("Retry-After", "5")
+		http.Error(w, "the record is out of reach", http.StatusServiceUnavailable)
 	}
-	if scene, found := d.scenes.Current(); found {
-		queue <- encode(scene)
-	}
-	for _, sentence := range d.sentences {
-		queue <- encode(sentenceMessageOf(sentence))
-	}
-	d.consoles[queue] = struct{}{}
-	context.AfterFunc(ctx, func() {
-		d.mutex.Lock()
-		defer d.mutex.Unlock()
-		delete(d.consoles, queue)
-	})
-	return queue
 }

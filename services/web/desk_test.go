@@ -4,9 +4,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"google.golang.org/protobuf/proto"
 
-	"signwire/captioner"
-	"signwire/captioner/subtitle"
 	pb "signwire/proto/signwire/v1"
 )
 
@@ -36,25 +35,8 @@ func FuzzParseControl(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body string) {
 		if control, err := parseControl([]byte(body)); err == nil {
 			require.NotEqual(t, pb.Command_COMMAND_UNSPECIFIED, control.GetCommand())
-			require.NotEmpty(t, encode(logLineOf(&pb.Action{Control: control})))
+			_, err := proto.Marshal(control)
+			require.NoError(t, err, "it can be stored")
 		}
 	})
-}
-
-func TestAConsoleThatFallsBehindIsLetGoAndCatchesUpAsItReturns(t *testing.T) {
-	desk := newDesk(subtitle.Origin{Channel: "news"})
-	slow := desk.listen(t.Context())
-	for range listenerQueue {
-		desk.Sentence(&pb.DeskSentence{Id: "s1", Fate: string(captioner.Waiting)})
-	}
-	desk.Sentence(&pb.DeskSentence{Id: "s1", Fate: string(captioner.Aired)})
-	count := 0
-	for range slow {
-		count++
-	}
-	require.Equal(t, listenerQueue, count)
-
-	again := desk.listen(t.Context())
-	require.Len(t, again, 1)
-	require.Contains(t, string(<-again), `"fate":"aired"`)
 }

@@ -1,6 +1,6 @@
-// Package web serves the routes: the pages, WHEP and WHIP, events, the record, the API, and those for operations.
+// Package web is the routes and the pages: WHEP and WHIP, events, the record, the desk, the API, and those for operations.
 //
-// routes.go gathers them, behind the tokens of access.go and the limits of limits.go. A [Site] (site.go) holds the
-// channels that are on air. A [Channel] (channel.go) takes what goes to air and hands it to each viewer, as the JSON
-// of messages.go, and desk.go does the same for the console. The pages are in page/, as plain HTML, CSS and ES modules.
+// routes.go gathers them, behind the tokens of access.go and the limits of limits.go. A [Site] (site.go) lists the
+// channels that this process airs. Their state is the captioner's, and the routes only read requests and write
+// responses. The pages are in page/, as plain HTML, CSS and ES modules.
 package web

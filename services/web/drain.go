@@ -45,7 +45,8 @@ func (s *Site) BeginDrain() {
 // Drain sends viewers to other replicas a few at a time, and returns once they have gone or ctx is done.
 // The site must be served, and its channels aired, until then. It can be called once.
 func (s *Site) Drain(ctx context.Context) {
-	if s.BeginDrain(); s.Media == nil {
+	s.BeginDrain()
+	if s.Media == nil {
 		return
 	}
 	if s.Access.Exposed {

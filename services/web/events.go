@@ -1,14 +1,13 @@
 package web
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"slices"
 	"strconv"
 	"time"
+
+	"signwire/services/captioner/channel"
 )
 
 const (
@@ -22,26 +21,21 @@ const (
 
 // serveEvents sends the objects that go to air. A client that comes back with Last-Event-ID, to any replica, gets the
 // final cues that it has missed, and none that it has had.
-func (c *Channel) serveEvents(w http.ResponseWriter, r *http.Request) {
+func serveEvents(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
 	had, _ := strconv.ParseUint(r.Header.Get("Last-Event-ID"), 10, 64) // What is no serial is a newcomer's.
-	opening := fmt.Sprintf("\nretry: %d\nid: %d", (shortestRetry + rand.N(retrySpread)).Milliseconds(), cmp.Or(had, c.lastFinal()))
-	streamEvents(w, r, opening, func(ctx context.Context) <-chan []byte { return c.resume(ctx, listener{eventsTopic, had}) })
-}
-
-// withEventID adds the field that a client sends back as Last-Event-ID.
-func withEventID(data []byte, serial uint64) []byte {
-	return fmt.Appendf(slices.Clip(data), "\nid: %d", serial)
+	events, id := c.Events.Listen(r.Context(), had)
+	streamEvents(w, r, fmt.Sprintf("\nretry: %d\nid: %d", (shortestRetry+rand.N(retrySpread)).Milliseconds(), id), events)
 }
 
 // streamEvents sends messages as server-sent events, until their queue is closed or the client goes. The opening
 // holds fields to send before them, each after a newline.
-func streamEvents(w http.ResponseWriter, r *http.Request, opening string, listen func(context.Context) <-chan []byte) {
+func streamEvents(w http.ResponseWriter, r *http.Request, opening string, messages <-chan []byte) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	w.Header().Set("X-Accel-Buffering", "no")
 	if r.Method == http.MethodHead {
 		return
 	}
-	messages, control := listen(r.Context()), http.NewResponseController(w)
+	control := http.NewResponseController(w)
 	// The server's limit is for reading a request, and would end this response with it.
 	_ = control.SetReadDeadline(time.Time{})
 	ticker := time.NewTicker(heartbeat)

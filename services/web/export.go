@@ -4,13 +4,16 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
+	"path"
 	"strings"
 	"time"
 
 	"signwire/captioner/subtitle"
+	"signwire/internal/bus"
+	"signwire/services/captioner/channel"
+	"signwire/services/captioner/record"
 )
 
 const (
@@ -21,41 +24,28 @@ const (
 
 // addRecord adds the routes that are served from the record.
 func (s *Site) addRecord(routes *http.ServeMux) {
-	export := atMost(mostExports, s.viewer((*Channel).serveExport))
+	export := atMost(mostExports, s.viewer(serveExport))
 	for _, format := range subtitle.Formats() {
 		routes.Handle("GET /channels/{name}/captions."+format.Name, export)
 	}
-	routes.Handle("GET /channels/{name}/captions.m3u8", s.viewer((*Channel).servePlaylist))
-	routes.Handle("GET /channels/{name}/captions/{segment}", s.viewer((*Channel).serveSegment))
+	routes.Handle("GET /channels/{name}/captions.m3u8", s.viewer(servePlaylist))
+	routes.Handle("GET /channels/{name}/captions/{segment}", s.viewer(serveSegment))
 }
 
 // serveExport sends the final cues of a period as a finished file, while it reads them.
-func (c *Channel) serveExport(w http.ResponseWriter, r *http.Request) {
-	response := &download{response: w}
-	out := bufio.NewWriterSize(response, exportBuffer)
-	file := exportFile{out: out, channel: c.bus.Name()}
-	_ = file.format.UnmarshalText([]byte(r.URL.Path[strings.LastIndexByte(r.URL.Path, '.')+1:])) // Only a format has a route.
-	from, to, err := period(r.URL.Query(), time.Now())
-	if err == nil {
-		file.from, err = periodZero(r.URL.Query(), from)
-	}
+func serveExport(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
+	asked, err := exportOf(r)
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	w.Header().Set("Content-Type", file.format.MediaType+"; charset=utf-8")
-	marker := gapMarker{gaps: gapsIn(w.Header(), c.bus.Gaps(), from, to), from: from, to: to, write: file.add}
-	if len(marker.gaps) > 0 {
-		marker.zero, _ = c.bus.Origin(r.Context()) // Without it, a file that has no cue counts from its gap.
-	}
-	err = finalCues(r.Context(), c.bus, from, to, func(cue subtitle.Aired) error {
-		if isPrivate(cue, privateUntil(r)) {
-			return nil
-		}
-		return marker.add(cue)
-	})
+	w.Header().Set("Content-Type", asked.Format.MediaType+"; charset=utf-8")
+	nameGaps(w.Header(), c.Record.Gaps(asked.From, asked.To))
+	response := &download{response: w}
+	out := bufio.NewWriterSize(response, exportBuffer)
+	err = c.Record.Export(r.Context(), out, asked)
 	if err == nil {
-		err = errors.Join(marker.finish(), file.finish(), out.Flush())
+		err = out.Flush()
 	}
 	if err != nil && response.begun {
 		// Breaking the connection is the only way left to say that the file is not whole.
@@ -63,6 +53,27 @@ func (c *Channel) serveExport(w http.ResponseWriter, r *http.Request) {
 	}
 	if err != nil {
 		recordAway(w)
+	}
+}
+
+// exportOf reads which file a request asks for.
+func exportOf(r *http.Request) (asked record.Export, err error) {
+	asked.PrivateUntil = privateUntil(r)
+	if err := asked.Format.UnmarshalText([]byte(strings.TrimPrefix(path.Ext(r.URL.Path), "."))); err != nil {
+		return asked, err
+	}
+	asked.From, asked.To, err = period(r.URL.Query(), time.Now())
+	if err != nil {
+		return asked, err
+	}
+	asked.Zero, err = periodZero(r.URL.Query(), asked.From)
+	return asked, err
+}
+
+// nameGaps tells a client where the record has lost something.
+func nameGaps(header http.Header, gaps []bus.RecordGap) {
+	for _, gap := range gaps {
+		header.Add("Signwire-Record-Gap", gap.From.Format(subtitle.UTCLayout)+"/"+gap.Until.Format(subtitle.UTCLayout))
 	}
 }
 
@@ -84,10 +95,12 @@ func (d *download) Write(data []byte) (int, error) {
 }
 
 func period(query url.Values, now time.Time) (from, to time.Time, err error) {
-	if to, err = moment(query, "to", now); err != nil {
+	to, err = moment(query, "to", now)
+	if err != nil {
 		return from, to, err
 	}
-	if from, err = moment(query, "from", to.Add(-defaultPeriod)); err != nil {
+	from, err = moment(query, "from", to.Add(-defaultPeriod))
+	if err != nil {
 		return from, to, err
 	}
 	if query.Get("to") != "" && from.After(to) {
@@ -121,56 +134,4 @@ func periodZero(query url.Values, from time.Time) (time.Time, error) {
 		return time.Time{}, errors.New("times=period needs a from in 1970 or later")
 	}
 	return from, nil
-}
-
-// exportFile writes one export. It begins at the first cue, because its head gives the UTC of that cue's clock.
-type exportFile struct {
-	format  subtitle.Format
-	out     io.Writer
-	channel string
-	// If it is set, times count from here and are not media time.
-	from time.Time
-
-	writer *subtitle.Writer
-	last   subtitle.Aired
-	// Where the last cue ended in the file.
-	lastEnd time.Duration
-}
-
-func (f *exportFile) add(aired subtitle.Aired) error {
-	cue, zero := aired.Cue, aired.Zero
-	if !f.from.IsZero() {
-		// Each cue has its own reading of the clock, which follows a source's drift. Its jitter must make no overlap.
-		start, end := aired.Period()
-		if cue.Start, cue.End, zero = start.Sub(f.from), end.Sub(f.from), f.from; aired.Start >= f.last.End {
-			cue.Start = max(cue.Start, f.lastEnd)
-		}
-		f.last, f.lastEnd = aired, cue.End
-	}
-	if err := f.begin(zero); err != nil {
-		return err
-	}
-	cue.Origin, cue.AiredAt = subtitle.Origin{Channel: f.channel}, aired.At
-	cue.UTC, _ = aired.Period()
-	return f.writer.Write(cue)
-}
-
-func (f *exportFile) finish() error {
-	if err := f.begin(time.Time{}); err != nil {
-		return err
-	}
-	return f.writer.Close()
-}
-
-// begin writes the file's head, unless that has been done.
-func (f *exportFile) begin(zero time.Time) (err error) {
-	if f.writer != nil {
-		return nil
-	}
-	var description string
-	if !zero.IsZero() {
-		description = "Automatic captions. 00:00:00.000 is " + zero.UTC().Format(subtitle.UTCLayout)
-	}
-	f.writer, err = f.format.NewWriter(f.out, description)
-	return err
 }

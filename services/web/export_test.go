@@ -2,7 +2,6 @@ package web
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -21,9 +20,10 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"signwire/captioner"
-	"signwire/captioner/subtitle"
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/captioner/channel"
+	"signwire/services/captioner/record"
 	"signwire/services/settings"
 	"signwire/services/telemetry"
 	"signwire/test/bustest"
@@ -51,16 +51,16 @@ func newRecordSite(tb testing.TB, nats *bustest.Server, settings settings.Channe
 func serveRecord(tb testing.TB, connection *bus.Bus, declared settings.Channel) *recordSite {
 	tb.Helper()
 	metrics := telemetry.NewMetrics()
-	record, err := connection.Channel("news")
+	subjects, err := connection.Channel("news")
 	require.NoError(tb, err)
 	site := &Site{Metrics: metrics.Handler(), Access: Access{OperatorToken: accessOperator}}
-	channel := &Channel{bus: record}
-	channel.Govern(captioner.Policy{Delay: declared.Delay})
-	site.Add(channel, func() settings.Channel { return declared })
+	served := &channel.Channel{Name: "news", Record: record.New(subjects)}
+	served.Govern(captioner.Policy{Delay: declared.Delay})
+	site.Add(served, func() settings.Channel { return declared })
 	server := httptest.NewServer(site.Handler())
 	tb.Cleanup(server.Close)
 	return &recordSite{
-		tb: tb, bus: record, handler: server.Config.Handler, url: server.URL + "/channels/news/",
+		tb: tb, bus: subjects, handler: server.Config.Handler, url: server.URL + "/channels/news/",
 		zero: time.Now().UTC().Truncate(time.Second).Add(-3 * time.Hour),
 	}
 }
@@ -270,16 +270,6 @@ func TestExportIsSentWhileItIsReadAndNeverCutShortInSilence(t *testing.T) {
 		require.Equal(t, http.StatusServiceUnavailable, response.StatusCode, path)
 		require.Equal(t, "the record of captions is out of reach\n", body)
 	}
-}
-
-func TestExportStopsWhenItsClientFails(t *testing.T) {
-	t.Parallel()
-	site := newRecordSite(t, bustest.Start(t), settings.Channel{})
-	site.fill(100)
-	handled := 0
-	err := finalCues(t.Context(), site.bus, time.Time{}, time.Now(), func(subtitle.Aired) error { handled++; return context.Canceled })
-	require.ErrorIs(t, err, context.Canceled)
-	require.Equal(t, 1, handled)
 }
 
 // BenchmarkExport reports how far the live heap rises during an export. That includes the NATS server's.

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"signwire/services/captioner/record"
 	"signwire/services/settings"
 )
 
@@ -24,7 +25,7 @@ func FuzzQuery(f *testing.F) {
 			}
 		}
 		if asked, err := playerOf(query, 0); err == nil {
-			require.True(t, 0 <= asked.behind && asked.behind <= furthestBehind)
+			require.True(t, 0 <= asked.behind && asked.behind <= record.MaxBehind)
 		}
 	})
 }

@@ -12,11 +12,12 @@ import (
 	"github.com/asticode/go-astisub"
 	"github.com/stretchr/testify/require"
 
-	"signwire/captioner/subtitle"
 	"signwire/internal/bus"
 	"signwire/services/settings"
 	"signwire/services/telemetry"
 )
+
+const gapText = "[captions may be missing here:\nthe record was damaged]"
 
 func TestExportsMarkWhereTheRecordWasDamaged(t *testing.T) {
 	t.Parallel()
@@ -53,17 +54,4 @@ func TestExportsMarkWhereTheRecordWasDamaged(t *testing.T) {
 		require.Equal(t, "WEBVTT\n\n", site.body("captions.vtt?to="+zero.Add(-time.Hour).UTC().Format(time.RFC3339)))
 		require.Contains(t, site.body("captions.srt?from="+zero.Add(10*time.Second).UTC().Format(time.RFC3339)), gapText)
 	})
-}
-
-func TestAGapBetweenCuesThatTouchKeepsTheOrder(t *testing.T) {
-	var starts []time.Duration
-	now := time.Now()
-	marker := gapMarker{gaps: []bus.RecordGap{{From: now, Until: now.Add(time.Second)}}, to: now.Add(time.Hour), write: func(cue subtitle.Aired) error {
-		starts = append(starts, cue.Start)
-		return nil
-	}}
-	// Each cue has its own reading of the clock.
-	require.NoError(t, marker.add(subtitle.Aired{Cue: subtitle.Cue{End: time.Second}, Zero: now.Add(40 * time.Millisecond), At: now}))
-	require.NoError(t, marker.add(subtitle.Aired{Cue: subtitle.Cue{Start: time.Second}, Zero: now, At: now.Add(time.Second)}))
-	require.Equal(t, []time.Duration{0, time.Second, time.Second}, starts)
 }

@@ -58,7 +58,7 @@ func (s *Site) viewOf(name string) (view pageView, found bool) {
 	}
 	view.Chosen = view.Channels[i]
 	if channel := s.find(view.Chosen.Name); channel != nil {
-		view.TestSignal = channel.currentStatus().TestSignal
+		view.TestSignal = channel.OnAir.Status().TestSignal
 	}
 	return view, true
 }

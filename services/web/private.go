@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"signwire/captioner/subtitle"
 	"signwire/services/settings"
 )
 
@@ -36,17 +35,4 @@ func (a Access) admit(r *http.Request, channel settings.Channel) (_ *http.Reques
 func privateUntil(r *http.Request) time.Time {
 	until, _ := r.Context().Value(privateUntilKey{}).(time.Time)
 	return until
-}
-
-// isPrivate goes by the signing as well as the airing, since a delayed cue airs after its protection has ended.
-func isPrivate(cue subtitle.Aired, until time.Time) bool {
-	start, _ := cue.Period()
-	return !until.IsZero() && (!start.After(until) || !cue.At.After(until))
-}
-
-// KeepPrivate airs no cue of signing up to a moment, such as those that the gate remembers from under an earlier token.
-func (o *Outlet) KeepPrivate(until time.Time) {
-	o.mutex.Lock()
-	defer o.mutex.Unlock()
-	o.privateUntil = until
 }

@@ -7,10 +7,8 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"signwire/captioner/subtitle"
-	pb "signwire/proto/signwire/v1"
 	"signwire/services/settings"
 	"signwire/test/bustest"
 )
@@ -46,17 +44,4 @@ func TestWhatWasRecordedUnderATokenStillNeedsIt(t *testing.T) {
 	}, time.Minute, 50*time.Millisecond)
 	require.Contains(t, site.body(segment+"?token="+token), "Private")
 	require.NotContains(t, site.body(segment), "Private")
-}
-
-func TestARecapAirsNothingPrivate(t *testing.T) {
-	channel, _ := newSite(t)
-	opened := time.Now().Add(-time.Minute)
-	events := channel.resume(t.Context(), listener{eventsTopic, 1})
-	private, public := cueAt("a", "Private", 0, true), cueAt("b", "Public", 5*time.Second, true)
-	private.Serial, private.Header.CaptureTime = 2, timestamppb.New(opened)
-	public.Serial, public.Header.CaptureTime = 3, timestamppb.New(opened.Add(5*time.Second))
-	channel.KeepPrivate(opened)
-	channel.Recap(&pb.Recap{Cues: []*pb.Cue{private, public}, SceneOnAir: true}, 0)
-	require.Len(t, events, 1)
-	require.Contains(t, string(<-events), "Public")
 }

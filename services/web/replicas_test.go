@@ -18,6 +18,7 @@ import (
 	"signwire/captioner"
 	"signwire/captioner/whep"
 	"signwire/internal/bus"
+	"signwire/services/captioner/channel"
 	"signwire/services/fleet/registry"
 	"signwire/services/health"
 	"signwire/services/settings"
@@ -54,10 +55,11 @@ func startReplica(t *testing.T, nats *bustest.Server) *replica {
 	for _, declared := range []settings.Channel{{Name: "news"}, {Name: "board", ViewerToken: accessViewer}} {
 		record, err := connection.Channel(declared.Name)
 		require.NoError(t, err)
-		channel := NewChannel(record, media, metrics)
-		channel.Notice(captioner.Live, nil, false)
-		channel.Preview.Notice(captioner.Live, nil, false)
-		site.Add(channel, func() settings.Channel { return declared })
+		served := channel.New(record, media, metrics)
+		live := captioner.Item{Status: &captioner.Status{Notice: captioner.Live}}
+		served.OnAir.Air(live, time.Now())
+		served.Preview.Air(live, time.Now())
+		site.Add(served, func() settings.Channel { return declared })
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	served := make(chan error, 1)

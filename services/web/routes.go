@@ -37,7 +37,7 @@ func (s *Site) routes() *http.ServeMux {
 	s.addWHEP(routes)
 	s.addWHIP(routes)
 	s.addRecord(routes)
-	routes.Handle("GET /channels/{name}/events", atMost(mostEventStreams, s.untilDrained(s.viewer((*Channel).serveEvents))))
+	routes.Handle("GET /channels/{name}/events", atMost(mostEventStreams, s.untilDrained(s.viewer(serveEvents))))
 	return routes
 }
 

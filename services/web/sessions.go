@@ -58,13 +58,13 @@ func (s *Site) serveSession(kind pb.SessionKind, w http.ResponseWriter, r *http.
 
 // serveHeld finds a session only by the channel and the kind that it was opened with, which are what its token allows.
 func (s *Site) serveHeld(kind pb.SessionKind, name, id string, w http.ResponseWriter, r *http.Request) {
-	switch channel := s.find(name); {
+	switch served := s.find(name); {
 	case kind == pb.SessionKind_SESSION_KIND_PUBLISHER:
 		s.Media.ServePublisherSession(w, r, name, id)
-	case kind == pb.SessionKind_SESSION_KIND_VIEWER && channel != nil:
-		channel.stream.ServeSession(w, r, id)
-	case kind == pb.SessionKind_SESSION_KIND_CONSOLE && channel != nil:
-		channel.console.ServeSession(w, r, id)
+	case kind == pb.SessionKind_SESSION_KIND_VIEWER && served != nil:
+		served.Viewers.ServeSession(w, r, id)
+	case kind == pb.SessionKind_SESSION_KIND_CONSOLE && served != nil:
+		served.Console.ServeSession(w, r, id)
 	default:
 		noSuchSession(w)
 	}

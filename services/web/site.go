@@ -10,6 +10,7 @@ import (
 
 	"signwire/captioner/whep"
 	"signwire/internal/bus"
+	"signwire/services/captioner/channel"
 	"signwire/services/fleet/fleetstatus"
 	"signwire/services/health"
 	"signwire/services/settings"
@@ -37,7 +38,7 @@ type Site struct {
 
 // aired is a channel that this process serves.
 type aired struct {
-	channel  *Channel
+	channel  *channel.Channel
 	settings func() settings.Channel
 	// Done once the channel is taken off.
 	life context.Context
@@ -45,15 +46,15 @@ type aired struct {
 
 // Add serves a channel until remove is called, which also ends the requests to it that are under way.
 // It takes the place of any other of its name. settings gives those in force at each moment.
-func (s *Site) Add(channel *Channel, settings func() settings.Channel) (remove func()) {
+func (s *Site) Add(served *channel.Channel, settings func() settings.Channel) (remove func()) {
 	life, end := context.WithCancel(context.Background())
-	name := channel.bus.Name()
+	name := served.Name
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if s.aired == nil {
 		s.aired = map[string]*aired{}
 	}
-	added := &aired{channel: channel, settings: settings, life: life}
+	added := &aired{channel: served, settings: settings, life: life}
 	s.aired[name] = added
 	return func() {
 		s.mutex.Lock()
@@ -72,7 +73,7 @@ func (s *Site) lookUp(name string) *aired {
 }
 
 // find returns nil if there is no such channel.
-func (s *Site) find(name string) *Channel {
+func (s *Site) find(name string) *channel.Channel {
 	if found := s.lookUp(name); found != nil {
 		return found.channel
 	}

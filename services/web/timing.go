@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"time"
 
+	"signwire/services/captioner/channel"
 	"signwire/services/fleet/fleetstatus"
 	"signwire/services/telemetry/latency"
 )
@@ -17,22 +18,14 @@ func (s *Site) addTiming(routes *http.ServeMux) {
 	limited := func(next http.Handler) http.Handler {
 		return s.operatorOnly(atMost(mostTimingRequests, next).ServeHTTP)
 	}
-	routes.Handle("GET /api/channels/{name}/cues", limited(s.operator((*Channel).serveCues)))
-	routes.Handle("GET /api/channels/{name}/cues/{id}", limited(s.operator((*Channel).serveTiming)))
+	routes.Handle("GET /api/channels/{name}/cues", limited(s.operator(serveCues)))
+	routes.Handle("GET /api/channels/{name}/cues/{id}", limited(s.operator(serveTiming)))
 	if s.Fleet != nil {
 		routes.Handle("GET /api/status", limited(http.HandlerFunc(s.serveStatus)))
 	}
 }
 
-// Hear takes a viewer's reports of the cues that it has shown.
-func (a audience) Hear(label string) func([]byte) {
-	if topic(label) != captionsTopic {
-		return nil
-	}
-	return a.channel.Latency.Viewer()
-}
-
-func (c *Channel) serveCues(w http.ResponseWriter, r *http.Request) {
+func serveCues(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
 	from, to, err := period(r.URL.Query(), time.Now())
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
@@ -55,13 +48,14 @@ func (c *Channel) serveCues(w http.ResponseWriter, r *http.Request) {
 		Cues  []latency.Summary `json:"cues"`
 		Fault string            `json:"fault,omitempty"`
 	}
-	if body.Cues, err = c.Latency.List(r.Context(), from, to, wanted); err != nil {
+	body.Cues, err = c.Latency.List(r.Context(), from, to, wanted)
+	if err != nil {
 		body.Fault = "the record is out of reach, so these are only the cues that this replica remembers"
 	}
 	writeJSON(w, http.StatusOK, body)
 }
 
-func (c *Channel) serveTiming(w http.ResponseWriter, r *http.Request) {
+func serveTiming(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
 	from, to, err := period(r.URL.Query(), time.Now())
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)

@@ -338,7 +338,7 @@ func TestAReplicaThatMissesMessagesCatchesUpAndClearsItsScreen(t *testing.T) {
 				}
 			}
 		}()
-		(&replica{wiring: w, air: s.air, notices: newNoticing(w, s.air)}).relay(ctx, heard)
+		(&replica{wiring: w, air: s.air, notices: newNotifier(w, s.air)}).relay(ctx, heard)
 		return err
 	})
 	c.desk.await(`"type":"state"`)

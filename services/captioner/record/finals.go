@@ -1,4 +1,4 @@
-package web
+package record
 
 import (
 	"cmp"
@@ -16,7 +16,7 @@ const (
 	// skew between hosts. It also holds its cues in order to within this, and a cue's replacement as close.
 	searchMargin = 2 * time.Minute
 	// Far more than can air within the margin.
-	mostUnsettled = 2000
+	maxUnsettled = 2000
 )
 
 // finalCues hands over the final cues that overlap a period, in order and each once. It holds only those that
@@ -25,7 +25,7 @@ func finalCues(ctx context.Context, record bus.Channel, from, to time.Time, hand
 	var unsettled []subtitle.Aired
 	var failed error
 	settle := func(before time.Duration) {
-		for failed == nil && len(unsettled) > 0 && (unsettled[0].Start < before || len(unsettled) > mostUnsettled) {
+		for failed == nil && len(unsettled) > 0 && (unsettled[0].Start < before || len(unsettled) > maxUnsettled) {
 			if start, end := unsettled[0].Period(); end.After(from) && !start.After(to) {
 				failed = handle(unsettled[0])
 			}

@@ -12,26 +12,27 @@ import (
 	pb "signwire/proto/signwire/v1"
 )
 
-// mostReadings of each kind wait for the picture: the longest delay at 30 poses a second, twice over.
-const mostReadings = 1024
+// maxDetails of each kind wait for the picture: the longest delay at 30 poses a second, twice over.
+const maxDetails = 1024
 
-// readings are what viewers can get besides cues, while they wait for their picture.
-type readings struct {
+// details are what viewers can get besides cues, while they wait for their picture.
+type details struct {
 	scenes         []*pb.Scene
 	words, letters []*pb.Word
 	sceneOnAir     bool
 }
 
 // Scene takes the scene's words.
-func (g *Gate) Scene(scene *pb.Scene) { g.readings.scenes = queue(g.readings.scenes, scene) }
+func (g *Gate) Scene(scene *pb.Scene) { g.details.scenes = queue(g.details.scenes, scene) }
 
 // SceneOnAir reports whether viewers may have a scene's words.
-func (g *Gate) SceneOnAir() bool { return g.readings.sceneOnAir }
+func (g *Gate) SceneOnAir() bool { return g.details.sceneOnAir }
 
 // Word takes a sign or a finished spelling.
 func (g *Gate) Word(word *pb.Word) {
-	if word = g.Printable(word); word != nil {
-		g.readings.words = queue(g.readings.words, word)
+	word = g.Printable(word)
+	if word != nil {
+		g.details.words = queue(g.details.words, word)
 	}
 }
 
@@ -55,17 +56,17 @@ func (g *Gate) Printable(word *pb.Word) *pb.Word {
 func (g *Gate) queueLetters(partial *pb.Sentence) {
 	for _, word := range partial.GetWords() {
 		if spelling := word.GetSpelling(); spelling != nil && !spelling.GetFinal() {
-			g.readings.letters = queue(g.readings.letters, word)
+			g.details.letters = queue(g.details.letters, word)
 		}
 	}
 }
 
 func queue[T any](waiting []T, next T) []T {
-	return append(waiting[max(0, len(waiting)+1-mostReadings):], next)
+	return append(waiting[max(0, len(waiting)+1-maxDetails):], next)
 }
 
-func (g *Gate) releaseReadings() {
-	r, out := &g.readings, &g.output
+func (g *Gate) releaseDetails() {
+	r, out := &g.details, &g.result
 	for len(r.scenes) > 0 && g.reached(r.scenes[0].GetHeader().GetMediaTime().AsDuration()) {
 		if !g.silences(r.scenes[0].GetHeader().GetMediaTime().AsDuration()) {
 			out.Scenes, r.sceneOnAir = append(out.Scenes, r.scenes[0]), true

@@ -26,11 +26,11 @@ func TestViewersGetOnlyWhatTheOperatorLeavesWithinTheDelay(t *testing.T) {
 	s.command(`{"type":"edit","id":"s3","text":"Hobart <b> -->"}`)
 	s.command(`{"type":"type","text":"More soon"}`)
 	require.NotRegexp(t, "dubbo|perch|perth|hob|soon", s.public())
-	require.Zero(t, s.air.Now(), "the picture is held back")
+	require.Zero(t, s.air.OnAir.Picture(), "the picture is held back")
 
 	s.air.Govern(captioner.Policy{})
 	s.events.await("More soon", `"edited":true`)
-	require.Equal(t, 20*time.Second, s.air.Now())
+	require.Equal(t, 20*time.Second, s.air.OnAir.Picture())
 	require.NotRegexp(t, "dubbo|perch|hobbit", s.public())
 	require.Regexp(t, `(?s)webvtt.*perth.*hobart &lt;b&gt; --&gt;.*more soon`, s.public())
 

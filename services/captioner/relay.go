@@ -7,8 +7,8 @@ import (
 	"signwire/captioner"
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/captioner/channel"
 	"signwire/services/stage"
-	"signwire/services/web"
 )
 
 const (
@@ -21,9 +21,9 @@ const (
 // replica is what every captioner has of a channel, whether or not it holds the lease.
 type replica struct {
 	wiring  stage.Wiring
-	air     *web.Channel
+	air     *channel.Channel
 	line    *delayLine
-	notices *noticing
+	notices *notifier
 	started time.Time
 }
 
@@ -38,7 +38,8 @@ func (r *replica) relay(ctx context.Context, airings <-chan bus.Delivery[*pb.Air
 		case delivery := <-airings:
 			header := delivery.Message.GetHeader()
 			follows := inStepWith != nil && header.GetLease() == inStepWith.GetLease() && header.GetSequence() == inStepWith.GetSequence()+1
-			if inStepWith = header; !follows && delivery.Message.GetRecap() == nil {
+			inStepWith = header
+			if !follows && delivery.Message.GetRecap() == nil {
 				inStepWith = nil
 				if time.Since(askedAt) >= recapPatience {
 					askedAt = time.Now()
@@ -55,17 +56,25 @@ func (r *replica) relay(ctx context.Context, airings <-chan bus.Delivery[*pb.Air
 
 func (r *replica) tellViewers(delivery bus.Delivery[*pb.Airing], inStep bool) {
 	airing := delivery.Message
-	onAir, recap := airing.GetOnAir(), airing.GetRecap()
+	onAir, recap, now := airing.GetOnAir(), airing.GetRecap(), time.Now()
 	for _, cue := range onAir.GetCues() {
-		r.air.Latency.Sent(cue, delivery.Received, r.air.Now())
+		r.air.Latency.Sent(cue, delivery.Received, r.air.OnAir.Picture())
 		if inStep && recap == nil {
-			r.air.Cue(cue)
+			r.air.OnAir.Air(captioner.Item{Cue: cue}, now)
 		}
 	}
 	if recap != nil {
-		r.air.Recap(recap, stage.MediaTime(airing))
+		r.air.OnAir.Recap(recap, stage.MediaTime(airing), now)
 	}
-	airReadings(r.air.Outlet, onAir)
+	for _, word := range onAir.GetLetters() {
+		r.air.OnAir.Air(captioner.Item{Letters: word}, now)
+	}
+	for _, word := range onAir.GetWords() {
+		r.air.OnAir.Air(captioner.Item{Word: word}, now)
+	}
+	for _, scene := range onAir.GetScenes() {
+		r.air.OnAir.Air(captioner.Item{Scene: scene}, now)
+	}
 	r.notices.aired(airing, inStep)
 }
 
@@ -73,10 +82,10 @@ func (r *replica) tellViewers(delivery bus.Delivery[*pb.Airing], inStep bool) {
 func (r *replica) tellOperators(airing *pb.Airing) {
 	preview, desk := airing.GetPreview(), r.air.Desk
 	for _, cue := range preview.GetCues() {
-		r.air.Preview.Cue(cue)
+		r.air.Preview.Air(captioner.Item{Cue: cue}, time.Now())
 	}
 	for _, word := range preview.GetLetters() {
-		r.air.Preview.Letters(word)
+		r.air.Preview.Air(captioner.Item{Letters: word}, time.Now())
 	}
 	for _, word := range preview.GetWords() {
 		desk.Word(word)
@@ -96,18 +105,6 @@ func (r *replica) tellOperators(airing *pb.Airing) {
 	}
 }
 
-func airReadings(outlet *web.Outlet, readings *pb.Readings) {
-	for _, word := range readings.GetLetters() {
-		outlet.Letters(word)
-	}
-	for _, word := range readings.GetWords() {
-		outlet.Word(word)
-	}
-	for _, scene := range readings.GetScenes() {
-		outlet.Scene(scene)
-	}
-}
-
 // showPoses keeps poses with this replica's own picture. Only the delay governs them, so they need no lease.
 func (r *replica) showPoses(ctx context.Context, poses <-chan bus.Delivery[*pb.Pose]) {
 	var waiting captioner.PoseQueue
@@ -117,7 +114,7 @@ func (r *replica) showPoses(ctx context.Context, poses <-chan bus.Delivery[*pb.P
 		select {
 		case delivery := <-poses:
 			r.notices.passed(delivery.Message.GetHeader().GetStamps())
-			r.air.Preview.Pose(delivery.Message)
+			r.air.Preview.Air(captioner.Item{Pose: delivery.Message}, time.Now())
 			waiting.Add(delivery.Message)
 		case <-ticker.C:
 		case <-ctx.Done():
@@ -125,7 +122,7 @@ func (r *replica) showPoses(ctx context.Context, poses <-chan bus.Delivery[*pb.P
 		}
 		clock, _ := r.line.clock(time.Now())
 		for _, pose := range waiting.Due(r.air.Policy(), clock) {
-			r.air.Pose(pose)
+			r.air.OnAir.Air(captioner.Item{Pose: pose}, time.Now())
 			r.notices.note(func(time.Time) { r.notices.onAir.Pose(pose) })
 		}
 	}

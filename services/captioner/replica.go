@@ -6,11 +6,12 @@ import (
 	"sync"
 	"time"
 
+	"signwire/captioner"
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/captioner/channel"
 	"signwire/services/stage"
 	"signwire/services/telemetry"
-	"signwire/services/web"
 	"signwire/translator/spelled"
 )
 
@@ -26,7 +27,7 @@ type Leased func(ctx context.Context, run func(context.Context, stage.Wiring) er
 
 // Run is one replica of a channel. It airs the picture and sound after the delay, and whatever the holder of the
 // lease lets through its gate. While it holds the lease itself, it also runs that gate. The lexicon knows the swear words.
-func Run(ctx context.Context, w stage.Wiring, air *web.Channel, tracer telemetry.Tracer, lexicon *spelled.Lexicon, leased Leased) error {
+func Run(ctx context.Context, w stage.Wiring, air *channel.Channel, tracer telemetry.Tracer, lexicon *spelled.Lexicon, leased Leased) error {
 	var running sync.WaitGroup
 	defer running.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -39,14 +40,14 @@ func Run(ctx context.Context, w stage.Wiring, air *web.Channel, tracer telemetry
 		return err
 	}
 
-	notices := newNoticing(w, air)
+	notices := newNotifier(w, air)
 	line := newDelayLine(air.Delay, func(d delayed) {
 		switch {
 		case d.video != nil:
-			air.Video(d.video)
+			air.OnAir.Air(captioner.Item{Video: d.video}, time.Now())
 			notices.video()
 		case d.audio != nil:
-			air.Audio(d.audio)
+			air.OnAir.Air(captioner.Item{Audio: d.audio}, time.Now())
 		default:
 			notices.statusOnAir(d.status)
 		}
@@ -66,14 +67,14 @@ func Run(ctx context.Context, w stage.Wiring, air *web.Channel, tracer telemetry
 	running.Go(func() { r.relay(ctx, airings) })
 	running.Go(func() { r.showPoses(ctx, poses) })
 	running.Go(func() {
-		leased(ctx, func(ctx context.Context, w stage.Wiring) error { return newGating(w, r, lexicon).run(ctx) })
+		leased(ctx, func(ctx context.Context, w stage.Wiring) error { return newHolder(w, r, lexicon).run(ctx) })
 	})
 	// Picture and sound have goroutines of their own, so that they never wait for captions or the record.
 	running.Go(func() {
 		for {
 			select {
 			case delivery := <-sounds:
-				air.Preview.Audio(delivery.Message)
+				air.Preview.Air(captioner.Item{Audio: delivery.Message}, time.Now())
 				line.add(delayed{came: delivery.Received, audio: delivery.Message}, time.Now())
 			case <-ctx.Done():
 				return
@@ -82,7 +83,7 @@ func Run(ctx context.Context, w stage.Wiring, air *web.Channel, tracer telemetry
 	})
 	return stage.FollowVideo(ctx, w, func(video *pb.Video, came stage.Arrival) {
 		line.add(delayed{came: came.Received.Add(-came.Behind), video: video}, time.Now())
-		air.Preview.Video(video)
+		air.Preview.Air(captioner.Item{Video: video}, time.Now())
 		notices.liveVideo(video)
 	})
 }

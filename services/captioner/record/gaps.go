@@ -1,8 +1,7 @@
-package web
+package record
 
 import (
 	"fmt"
-	"net/http"
 	"slices"
 	"time"
 
@@ -16,15 +15,11 @@ const (
 	longestAiringLag = 30 * time.Second
 )
 
-// gapsIn returns the gaps in which something from a period may have been lost, and names them in the response's header.
-func gapsIn(header http.Header, all []bus.RecordGap, from, to time.Time) []bus.RecordGap {
-	gaps := slices.DeleteFunc(slices.Clone(all), func(gap bus.RecordGap) bool {
+// Gaps returns the gaps in which something from a period may have been lost.
+func (r *Record) Gaps(from, to time.Time) []bus.RecordGap {
+	return slices.DeleteFunc(slices.Clone(r.bus.Gaps()), func(gap bus.RecordGap) bool {
 		return gap.Until.Before(from) || gap.From.Add(-longestAiringLag).After(to)
 	})
-	for _, gap := range gaps {
-		header.Add("Signwire-Record-Gap", gap.From.Format(subtitle.UTCLayout)+"/"+gap.Until.Format(subtitle.UTCLayout))
-	}
-	return gaps
 }
 
 // gapMarker puts a cue that says so wherever an export's cues have a gap among them.

@@ -21,6 +21,7 @@ import (
 	"signwire/captioner/whep"
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/captioner/channel"
 	"signwire/services/pipeline"
 	"signwire/services/settings"
 	"signwire/services/stage"
@@ -36,7 +37,7 @@ const deskToken = "the-operator's-token"
 type station struct {
 	*programme
 	wiring  stage.Wiring
-	air     *web.Channel
+	air     *channel.Channel
 	address string
 	turns   chan turn
 	stop    func()
@@ -87,7 +88,7 @@ func (p *programme) serve(w stage.Wiring, policy captioner.Policy, run func(cont
 	t.Helper()
 	media, err := whep.Listen(whep.Config{Listen: netip.MustParseAddrPort("127.0.0.1:0")})
 	require.NoError(t, err)
-	s := &station{programme: p, wiring: w, air: web.NewChannel(w.Bus, media, w.Metrics), turns: make(chan turn)}
+	s := &station{programme: p, wiring: w, air: channel.New(w.Bus, media, w.Metrics), turns: make(chan turn)}
 	s.air.Govern(policy)
 	site := &web.Site{Health: w.Health, Metrics: w.Metrics.Handler(), Media: media, Access: web.Access{OperatorToken: deskToken}}
 	remove := site.Add(s.air, func() settings.Channel { return settings.Channel{Name: "news"} })
@@ -228,7 +229,7 @@ func (p *programme) frame(second int) {
 	// A captioner may not be listening yet.
 	require.Eventually(p.t, func() bool {
 		p.video.Publish(&pb.Video{Header: p.header(p.live), Keyframe: true, Data: []byte{0, 0, 0, 1, 0x65}})
-		return !slices.ContainsFunc(p.stations, func(s *station) bool { return s.air.Preview.Now() != p.live })
+		return !slices.ContainsFunc(p.stations, func(s *station) bool { return s.air.Preview.Picture() != p.live })
 	}, feedtest.Patience, 5*time.Millisecond)
 }
 

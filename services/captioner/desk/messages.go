@@ -1,10 +1,11 @@
-package web
+package desk
 
 import (
 	"strings"
 	"time"
 
 	"signwire/captioner"
+	"signwire/captioner/subtitle"
 	pb "signwire/proto/signwire/v1"
 )
 
@@ -43,7 +44,7 @@ type sentenceMessage struct {
 }
 
 type deskWord struct {
-	wordMessage
+	subtitle.WordObject
 	Hidden       bool     `json:"hidden"`
 	Alternatives []string `json:"alternatives"`
 }
@@ -84,8 +85,8 @@ type logLine struct {
 
 func stateMessageOf(policy captioner.Policy, settings *pb.Settings, notice captioner.Notice) stateMessage {
 	return stateMessage{
-		Type: "state", Held: settings.GetHeld(), Approval: policy.Approval, Delay: seconds(policy.Delay), Threshold: rounded(policy.LeastShown()),
-		Pin: sides(settings.GetPin()), Glossary: append([]string{}, settings.GetGlossary()...), Notice: notice,
+		Type: "state", Held: settings.GetHeld(), Approval: policy.Approval, Delay: seconds(policy.Delay), Threshold: subtitle.Rounded(policy.LeastShown()),
+		Pin: subtitle.Sides(settings.GetPin()), Glossary: append([]string{}, settings.GetGlossary()...), Notice: notice,
 	}
 }
 
@@ -100,7 +101,8 @@ func sentenceMessageOf(s *pb.DeskSentence) sentenceMessage {
 	}
 	for _, word := range s.GetWords() {
 		message.Words = append(message.Words, deskWord{
-			wordMessage{word.GetText(), rounded(word.GetConfidence()), word.GetDoubtful()}, word.GetHidden(), append([]string{}, word.GetAlternatives()...),
+			subtitle.WordObject{Text: word.GetText(), Confidence: subtitle.Rounded(word.GetConfidence()), Doubtful: word.GetDoubtful()},
+			word.GetHidden(), append([]string{}, word.GetAlternatives()...),
 		})
 	}
 	return message
@@ -126,20 +128,13 @@ func logLineOf(action *pb.Action) logLine {
 	control := action.GetControl()
 	return logLine{
 		Time: control.GetHeader().GetCaptureTime().AsTime().Truncate(time.Millisecond), Type: commandName(control.GetCommand()),
-		ID: control.GetSentence(), Machine: action.GetMachine(), Text: action.GetText(), Box: sides(control.GetBox()),
+		ID: control.GetSentence(), Machine: action.GetMachine(), Text: action.GetText(), Box: subtitle.Sides(control.GetBox()),
 		Remove: control.GetRemove(), Refused: action.GetRefused(),
 	}
 }
 
 func commandName(command pb.Command) string {
 	return strings.ToLower(strings.TrimPrefix(command.String(), "COMMAND_"))
-}
-
-func sides(box *pb.Box) []float64 {
-	if box == nil {
-		return nil
-	}
-	return []float64{rounded(box.GetLeft()), rounded(box.GetTop()), rounded(box.GetRight()), rounded(box.GetBottom())}
 }
 
 func seconds(d time.Duration) float64      { return float64(d.Milliseconds()) / 1000 }

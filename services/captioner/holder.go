@@ -23,9 +23,9 @@ const (
 	gateStall, commandGrace = time.Second, 200 * time.Millisecond
 )
 
-// gating is the holder of the lease. It takes all that is read to the gate, and is the only way from the gate to the
+// holder is the holder of the lease. It takes all that is read to the gate, and is the only way from the gate to the
 // record and the replicas. One goroutine runs it, so nothing that a command stops can air after that command.
-type gating struct {
+type holder struct {
 	// Under the lease.
 	wiring        stage.Wiring
 	replica       *replica
@@ -71,36 +71,36 @@ func newStep() pendingStep {
 	return pendingStep{airing: &pb.Airing{OnAir: &pb.Readings{}, Preview: &pb.Readings{}}}
 }
 
-func newGating(w stage.Wiring, r *replica, lexicon *spelled.Lexicon) *gating {
-	g := &gating{
+func newHolder(w stage.Wiring, r *replica, lexicon *spelled.Lexicon) *holder {
+	h := &holder{
 		wiring: w, replica: r, status: w.Reporter(pipeline.Captioner), next: newStep(),
 		stamper: w.Metrics.Stamper(w.Bus.Name(), pipeline.Captioner), desk: w.Metrics.Stamper(w.Bus.Name(), pipeline.Desk),
 		record: w.Bus.Publisher(bus.Cue), log: w.Bus.Publisher(bus.Log), airings: w.Bus.Publisher(bus.Airing),
 	}
-	g.swears = func(text string) bool { return lexicon.Swears(text) && !g.added.Has(text) }
-	g.preview = captioner.NewGate(g.swears)
-	return g
+	h.swears = func(text string) bool { return lexicon.Swears(text) && !h.added.Has(text) }
+	h.preview = captioner.NewGate(h.swears)
+	return h
 }
 
 // run takes the channel over, and makes its cues until ctx is done or the lease is to be handed over.
-func (g *gating) run(ctx context.Context) error {
+func (h *holder) run(ctx context.Context) error {
 	var running sync.WaitGroup
 	defer running.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	resolutions, noResolutions := bus.Subscribe[pb.Resolution](ctx, g.wiring.Bus, bus.Resolution, stage.SmallQueue)
-	requests, noRequests := bus.Subscribe[pb.RecapRequest](ctx, g.wiring.Bus, bus.Recap, stage.SmallQueue)
-	poses, noPoses := bus.Subscribe[pb.Pose](ctx, g.wiring.Bus, bus.Pose, stage.PoseQueue)
+	resolutions, noResolutions := bus.Subscribe[pb.Resolution](ctx, h.wiring.Bus, bus.Resolution, stage.SmallQueue)
+	requests, noRequests := bus.Subscribe[pb.RecapRequest](ctx, h.wiring.Bus, bus.Recap, stage.SmallQueue)
+	poses, noPoses := bus.Subscribe[pb.Pose](ctx, h.wiring.Bus, bus.Pose, stage.PoseQueue)
 	if err := errors.Join(noResolutions, noRequests, noPoses); err != nil {
 		return err
 	}
-	running.Go(func() { g.status.Run(ctx) })
-	if err := g.takeOver(ctx); err != nil {
+	running.Go(func() { h.status.Run(ctx) })
+	if err := h.takeOver(ctx); err != nil {
 		return unlessStopped(ctx, err)
 	}
-	inputs, from := make(chan bus.Input), g.place
+	inputs, from := make(chan bus.Input), h.place
 	running.Go(func() {
-		g.wiring.Bus.Follow(ctx, from, func(input bus.Input) {
+		h.wiring.Bus.Follow(ctx, from, func(input bus.Input) {
 			select {
 			case inputs <- input:
 			case <-ctx.Done():
@@ -113,32 +113,33 @@ func (g *gating) run(ctx context.Context) error {
 	for woke, notBefore := time.Now(), (time.Time{}); ; {
 		select {
 		case input := <-inputs:
-			g.take(input)
+			h.take(input)
 		case delivery := <-resolutions:
-			g.resolution(delivery.Message)
-		case delivery := <-poses:
-			if stage.WellFormed(delivery.Message) {
-				g.gate.Pose(delivery.Message)
-			}
-			continue
+			h.resolution(delivery.Message)
 		case <-requests:
-			g.next.recap = true
+			h.next.recap = true
 			continue
 		case <-ticker.C:
-		case <-g.wiring.Bus.Leaving():
-			g.handOver(ctx)
+		case <-h.wiring.Bus.Leaving():
+			h.handOver(ctx)
 			return nil
 		case <-ctx.Done():
 			return nil
+		}
+		// Every pose that has come goes in before the step, which would take the lack of them for a rest.
+		for range len(poses) {
+			if pose := (<-poses).Message; stage.WellFormed(pose) {
+				h.gate.Pose(pose)
+			}
 		}
 		now := time.Now()
 		if now.Sub(woke) > gateStall {
 			notBefore = now.Add(commandGrace)
 		}
 		woke = now
-		full := g.next.finals >= backlogFinals || len(g.next.airing.Answers) >= backlogCommands || g.next.inputs >= backlogInputs
-		if full || g.caughtUp && !now.Before(notBefore) {
-			if err := g.step(ctx); err != nil {
+		full := h.next.finals >= backlogFinals || len(h.next.airing.Answers) >= backlogCommands || h.next.inputs >= backlogInputs
+		if full || h.caughtUp && !now.Before(notBefore) {
+			if err := h.step(ctx); err != nil {
 				return unlessStopped(ctx, err)
 			}
 		}
@@ -152,74 +153,76 @@ func unlessStopped(ctx context.Context, err error) error {
 	return err
 }
 
-func (g *gating) take(input bus.Input) {
-	if g.caughtUp = input.Err == nil && !input.More; input.Err != nil {
-		g.status.Result(input.Err)
+func (h *holder) take(input bus.Input) {
+	h.caughtUp = input.Err == nil && !input.More
+	if input.Err != nil {
+		h.status.Result(input.Err)
 		return
 	}
-	g.place, g.next.inputs = input.Place, g.next.inputs+1
-	clock, _ := g.clock()
-	g.gate.Move(g.replica.air.Policy(), clock)
+	h.place, h.next.inputs = input.Place, h.next.inputs+1
+	clock, _ := h.clock()
+	h.gate.Move(h.replica.air.Policy(), clock)
 	switch {
 	case input.Reached:
 		// NATS may have lost what was stored.
-		g.stored, g.next.save = &pb.Settings{}, true
+		h.stored, h.next.save = &pb.Settings{}, true
 	case input.Sentence != nil:
-		g.sentence(input.Sentence, input.Received, clock.Live)
+		h.sentence(input.Sentence, input.Received, clock.Live)
 	case input.Control != nil:
-		g.control(input.Control)
+		h.control(input.Control)
 	}
 }
 
-func (g *gating) sentence(sentence *pb.Sentence, received time.Time, live time.Duration) {
+func (h *holder) sentence(sentence *pb.Sentence, received time.Time, live time.Duration) {
 	if err := captioner.CheckSentence(sentence); err != nil {
-		g.wiring.Dropped(bus.Sentence, "malformed")
-		g.wiring.Log.Debug("a sentence was left out", "channel", g.wiring.Bus.Name(), "cause", err)
+		h.wiring.Dropped(bus.Sentence, "malformed")
+		h.wiring.Log.Debug("a sentence was left out", "channel", h.wiring.Bus.Name(), "cause", err)
 		return
 	}
-	sentence.Header = g.stamper.Follow(sentence.GetHeader(), received, time.Now())
-	g.replica.air.Latency.Sentence(sentence)
-	g.gate.Sentence(sentence)
-	if g.next.fresh = sentence.Header; sentence.GetFinal() {
-		g.next.finals++
+	sentence.Header = h.stamper.Follow(sentence.GetHeader(), received, time.Now())
+	h.replica.air.Latency.Sentence(sentence)
+	h.gate.Sentence(sentence)
+	h.next.fresh = sentence.Header
+	if sentence.GetFinal() {
+		h.next.finals++
 	}
 
 	// The operator's picture is captioned as a channel with no delay, hold or approval would be.
-	policy, clock := captioner.Policy{Threshold: g.replica.air.Policy().Threshold}, captioner.Clock{Live: live, Air: live}
-	g.preview.Move(policy, clock)
-	g.preview.Sentence(sentence)
-	output, preview := g.preview.Advance(policy, clock), g.next.airing.Preview
+	policy, clock := captioner.Policy{Threshold: h.replica.air.Policy().Threshold}, captioner.Clock{Live: live, Air: live}
+	h.preview.Move(policy, clock)
+	h.preview.Sentence(sentence)
+	output, preview := h.preview.Advance(policy, clock), h.next.airing.Preview
 	for _, cue := range output.Cues {
 		preview.Cues = append(preview.Cues, captioner.Bare(cue.Cue))
 	}
 	preview.Letters = append(preview.Letters, output.Letters...)
 }
 
-func (g *gating) resolution(resolution *pb.Resolution) {
-	g.replica.air.Latency.Resolution(resolution)
-	airing := g.next.airing
+func (h *holder) resolution(resolution *pb.Resolution) {
+	h.replica.air.Latency.Resolution(resolution)
+	airing := h.next.airing
 	airing.Stamps = resolution.GetHeader().GetStamps()
 	if scene := resolution.GetScene(); scene != nil {
 		airing.Preview.Scenes = []*pb.Scene{scene}
-		g.gate.Scene(scene)
-	} else if word := g.gate.Printable(resolution.GetWord()); word != nil {
+		h.gate.Scene(scene)
+	} else if word := h.gate.Printable(resolution.GetWord()); word != nil {
 		airing.Preview.Words = keepLast(append(airing.Preview.Words, word), stage.SmallQueue)
-		g.gate.Word(word)
+		h.gate.Word(word)
 	}
 }
 
 // clock is this replica's, but not before the last owner's: a frame that is merely older must not pass for a clock
 // that has started again, which would withdraw all that waits.
-func (g *gating) clock() (captioner.Clock, *pb.Header) {
-	clock, frame := g.replica.line.clock(time.Now())
-	if g.inheritedFrame == nil {
+func (h *holder) clock() (captioner.Clock, *pb.Header) {
+	clock, frame := h.replica.line.clock(time.Now())
+	if h.inheritedFrame == nil {
 		return clock, frame
 	}
-	if clock.Live > 0 && frame.GetCaptureTime().AsTime().After(g.inheritedFrame.GetCaptureTime().AsTime()) {
-		g.inheritedFrame = nil
+	if clock.Live > 0 && frame.GetCaptureTime().AsTime().After(h.inheritedFrame.GetCaptureTime().AsTime()) {
+		h.inheritedFrame = nil
 		return clock, frame
 	}
-	return captioner.Clock{Live: max(clock.Live, g.inherited.Live), Air: max(clock.Air, g.inherited.Air)}, frame
+	return captioner.Clock{Live: max(clock.Live, h.inherited.Live), Air: max(clock.Air, h.inherited.Air)}, frame
 }
 
 func keepLast[T any](all []T, most int) []T { return all[max(0, len(all)-most):] }
