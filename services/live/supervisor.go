@@ -79,7 +79,7 @@ func (s *supervisor) follow(channel registry.Channel) {
 	for _, role := range s.roles {
 		old, basis := current.tasks[role.name], role.basis(channel)
 		if basis == old.basis {
-			if old.Update != nil && channel.Channel != current.settings {
+			if old.Update != nil && !channel.Equal(current.settings) {
 				old.Update(channel.Channel)
 			}
 			continue
