@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/proto"
 
@@ -103,11 +104,9 @@ func TestAFileAndALiveChannelGiveTheSameCues(t *testing.T) {
 			s.start(pipeline.Fsdetect, func(ctx context.Context, w stage.Wiring) error { return fsdetectservice.Run(ctx, w, letters) })
 			s.start(pipeline.Translator, func(ctx context.Context, w stage.Wiring) error { return translatorservice.Run(ctx, w, parts) })
 			s.play(timed, file)
-			var got string
-			for deadline := time.Now().Add(feedtest.Patience); got != want && time.Now().Before(deadline); {
-				got = s.ask(http.MethodGet, "/channels/news/captions.srt", "", http.StatusOK)
-			}
-			require.Equal(t, want, got)
+			require.EventuallyWithT(t, func(c *assert.CollectT) {
+				assert.Equal(c, want, s.ask(http.MethodGet, "/channels/news/captions.srt", "", http.StatusOK))
+			}, feedtest.Patience, 100*time.Millisecond)
 		})
 	}
 }
