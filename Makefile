@@ -24,7 +24,7 @@ assets := assets
 test validate chaos soak dist bench figures: assets := all-assets
 
 .NOTPARALLEL:
-.PHONY: help run build test validate chaos soak fuzz lint schema install dist bench figures trainer train lock clean
+.PHONY: help run build test validate chaos screenshots soak fuzz lint schema install dist bench figures trainer train lock clean
 
 help: ## List the targets
 	@sed -n 's/^\([a-z]*\):.*## /\1\t/p' Makefile | expand -t 10
@@ -55,6 +55,10 @@ validate: build ## Check k8s/ against a real Kubernetes control plane, and run c
 chaos: build ## Kill, freeze and restart real processes, and time the recovery; ARGS=-fault=NAME chooses
 	@$(setup) browser
 	$(built) go test -count 1 -v -timeout 20m ./test/chaos -args -chaos $(ARGS)
+
+screenshots: build ## Take the manual's pictures of the player, the console and a waterfall, into docs/
+	@$(setup) browser
+	$(built) go test -count 1 -tags screenshots -run '^TestPicture' ./test/e2e -args -screenshots "$$PWD/docs"
 
 soak: build ## Check that memory, goroutines, files and captions stay flat over a live hour and 30 hours at speed; flags go in ARGS
 	go test -count 1 -v -timeout 0 ./test/soak -live 1h -media 30h $(ARGS)

@@ -30,6 +30,8 @@ var (
 	phoneSideways = viewport{740, 360}
 )
 
+const videoSize = `(v => [v.videoWidth, v.videoHeight])(document.querySelector("video"))`
+
 const trackingDrawn = `(c => c.getContext("2d").getImageData(0, 0, c.width, c.height).data.some(Boolean))(document.getElementById("tracking"))`
 
 // tab is a page open in Chromium. An exception in it, or a breach of its content security policy, fails the test.

@@ -1,9 +1,7 @@
 package e2e
 
 import (
-	"fmt"
 	"net/http"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -12,7 +10,7 @@ import (
 
 	"signwire/test/feedtest"
 	"signwire/test/fleettest"
-	"signwire/test/testkit"
+	"signwire/test/wheptest"
 )
 
 // watchFootage plays footage in a loop, from an RTSP server through signwire to the player.
@@ -30,7 +28,7 @@ func watchFootage(t *testing.T, video fleettest.Footage, missing ...string) (*fl
 func TestASignedSentenceReachesTheBrowser(t *testing.T) {
 	video := testBulletin(t)
 	run, page := watchFootage(t, video)
-	require.Equal(t, []int{640, 360}, evaluate[[]int](page, `(v => [v.videoWidth, v.videoHeight])(document.querySelector("video"))`))
+	require.Equal(t, []int{640, 360}, evaluate[[]int](page, videoSize))
 	for _, sentence := range video.Sentences {
 		page.awaitCaption(sentence, func(text string) bool { return fleettest.Holds(text, sentence) && strings.HasSuffix(text, ".") })
 	}
@@ -63,8 +61,12 @@ func TestWithoutItsLanguageModelAChannelShowsFragmentsAndSaysSo(t *testing.T) {
 }
 
 func TestPlayerOutlivesItsFeedAndItsServer(t *testing.T) {
+	t.Parallel()
 	rtsp := feedtest.Start(t)
 	run := start(t, "run", rtsp.URL("news"), "--no-scene")
+	status, _ := run.Await(t, "readyz", "the server has no feed at that path")
+	require.Equal(t, http.StatusOK, status, "a dead feed leaves the process ready")
+	require.Equal(t, http.StatusConflict, wheptest.New(t, "udp").Post(t, run.URL+"channels/main/whep"))
 	page := openTab(t, run.URL)
 	page.awaitText("outage", "The feed is down")
 
@@ -81,42 +83,5 @@ func TestPlayerOutlivesItsFeedAndItsServer(t *testing.T) {
 	page.await("word of the outage", `document.getElementById("outage").textContent !== ""`)
 	run = start(t, "run", rtsp.URL("news"), "--no-scene", "--listen", strings.Trim(strings.TrimPrefix(run.URL, "http:"), "/"))
 	page.awaitFrames()
-	run.Stop(t)
-}
-
-func TestPlayerOnTheTestSignal(t *testing.T) {
-	run := start(t, "run", "--no-scene")
-	page := openTab(t, run.URL)
-	page.awaitText("test-signal", "Test signal")
-	page.awaitFrames()
-	require.Equal(t, []int{1280, 720}, evaluate[[]int](page, `(v => [v.videoWidth, v.videoHeight])(document.querySelector("video"))`))
-	require.False(t, evaluate[bool](page, trackingDrawn))
-	page.click("#show-tracking")
-	page.await("the tracking", trackingDrawn)
-	run.Stop(t)
-}
-
-// TestPicturesForTheManual gives docs/player.png and docs/console.png.
-func TestPicturesForTheManual(t *testing.T) {
-	if *screenshots == "" {
-		t.Skip("skipped: pictures are taken only with -screenshots FOLDER")
-	}
-	// Drawing a large window takes the tracker's CPU, so the window stays small until each picture.
-	feed := filepath.Join(t.TempDir(), "bulletin.mp4")
-	_, err := twoStories().Render(t.Context(), feed)
-	require.NoError(t, err)
-	file := testkit.WriteFile(t, t.TempDir(), "channels.yaml", fmt.Sprintf("channels: [{name: test, title: Test bulletin, source: %q, delay: 12s}]", feed))
-	run := start(t, "run", "--config", file)
-	page := openTab(t, run.URL)
-	take := func(name, when string) {
-		page.await("the moment for "+name, when)
-		page.resize(desktop)
-		page.awaitFrames()
-		page.screenshot(name)
-		page.resize(phone)
-	}
-	take("player", `/ .+ .+\.$/s.test(captions.innerText)`)
-	page.visit(run.URL + "console#token=" + operatorToken)
-	take("console", `readings.children.length > 2 && letters.innerText.length > 1 && !!document.querySelector("[data-fate=reading]")`)
 	run.Stop(t)
 }

@@ -25,6 +25,7 @@ import (
 var tinyFeed = []string{"-f", "lavfi", "-i", "testsrc=size=160x90:rate=5", "-pix_fmt", "yuv420p", "-c:v", "libx264", "-profile:v", "baseline", "-tune", "zerolatency", "-g", "5"}
 
 func TestChannelsComeAndGoWhileOthersStayOnAir(t *testing.T) {
+	t.Parallel()
 	dir, rtsp := t.TempDir(), feedtest.Start(t)
 	rtsp.Publish(t, "private", tinyFeed...)
 	rtsp.Publish(t, "news", tinyFeed...)
@@ -97,6 +98,7 @@ channels:
 }
 
 func TestTheAPIReachesStagesInOtherProcesses(t *testing.T) {
+	t.Parallel()
 	nats, rtsp := bustest.Start(t), feedtest.Start(t)
 	rtsp.Publish(t, "news", tinyFeed...)
 	file := testkit.WriteFile(t, t.TempDir(), "signwire.yaml", "nats: "+nats.URL+"\nchannels: []\n")
@@ -122,6 +124,7 @@ func certify(t *testing.T, dir string) *http.Client {
 }
 
 func TestBeyondLoopbackItNeedsATokenAndCanServeTLS(t *testing.T) {
+	t.Parallel()
 	dir, nats := t.TempDir(), bustest.Start(t)
 	for _, arguments := range [][]string{{"run", "--listen", "0.0.0.0:0"}, {"serve", "captioner", "--nats", nats.URL, "--listen", ":0"}} {
 		command := fleettest.Signwire(t, arguments...)
@@ -152,6 +155,7 @@ func TestBeyondLoopbackItNeedsATokenAndCanServeTLS(t *testing.T) {
 }
 
 func TestCheckNamesEveryFaultOrListsTheChannels(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	check := func(text string) (string, error) {
 		command := fleettest.Signwire(t, "check", "signwire.yaml")

@@ -1,3 +1,3 @@
-// Package e2e tests the signwire binary as its users run it, with real NATS, RTSP, models and Chromium.
-// It has no code but tests, and the benchmark of one live channel.
+// Package e2e tests the signwire binary as its users run it, with real NATS, RTSP, models and browsers.
+// It has no code but tests, the benchmarks of a live channel and its viewers, and what make screenshots runs.
 package e2e

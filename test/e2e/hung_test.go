@@ -14,6 +14,7 @@ import (
 )
 
 func TestEveryHungFFmpegIsReportedAndReplaced(t *testing.T) {
+	t.Parallel()
 	// B-frames make ingest transcode the picture.
 	feed := rtsptest.Encode(t, strings.Fields("-f lavfi -i testsrc=size=160x90:rate=15:d=90 -pix_fmt yuv420p -c:v libx264 -preset ultrafast -bf 1 -g 15")...)
 	nats, source := bustest.Start(t), "rtsp://"+rtsptest.Serve(t, feed, rtsptest.Options{})+"/news"

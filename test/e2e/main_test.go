@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"flag"
 	"os/exec"
 	"testing"
 
@@ -16,7 +17,12 @@ const (
 
 const operatorToken = fleettest.OperatorToken
 
-func TestMain(m *testing.M) { fleettest.Main(m) }
+// The tests that read signing need the CPU to keep up with live video, so they run one at a time. The others are
+// parallel, and mostly wait, so more of them run at once than a small machine has cores.
+func TestMain(m *testing.M) {
+	_ = flag.Set("test.parallel", "4") // The command line, which is read later, overrides it.
+	fleettest.Main(m)
+}
 
 // start runs signwire with some arguments, until the test ends.
 func start(tb testing.TB, arguments ...string) *fleettest.Service {

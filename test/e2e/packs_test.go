@@ -72,6 +72,7 @@ func TestARunningChannelSwitchesToAPackAndBack(t *testing.T) {
 }
 
 func TestAChannelWhosePackIsGoneAtTheStartIsDownUntilItIsBack(t *testing.T) {
+	t.Parallel()
 	dir := t.TempDir()
 	file := testkit.WriteFile(t, dir, "signwire.yaml", "packs: .\nstore: store\nchannels: [{name: news, source: missing.mp4, pack: gone}]\n")
 	run := fleettest.Start(t, without(t, fleettest.Signwire(t, "run", "--config", file, "--no-scene"), languageModel))

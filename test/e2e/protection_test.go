@@ -13,6 +13,7 @@ import (
 )
 
 func TestARenamedFileThatHasLostItsTokenOpensNothing(t *testing.T) {
+	t.Parallel()
 	const token, export = "viewer-0123456789abcdef", "GET channels/board/captions.srt"
 	dir, clip := t.TempDir(), testkit.FFmpeg(t, "clip.mp4", strings.Fields("-f lavfi -i testsrc2=s=160x90:r=5:d=4 -pix_fmt yuv420p -c:v libx264 -bf 0")...)
 	launch := func(file, settings string) *fleettest.Service {

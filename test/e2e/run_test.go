@@ -13,7 +13,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/services/bulletin"
-	"signwire/test/feedtest"
 	"signwire/test/fleettest"
 	"signwire/test/testkit"
 	"signwire/test/wheptest"
@@ -68,6 +67,15 @@ func TestRunCaptionsTheTestBulletin(t *testing.T) {
 
 	traces.requireTraces(t, events.Only(fleettest.OfType("cue")))
 	traces.requireWholeTrace(t, cue)
+
+	// The browser comes last, because it takes CPU from the tracker.
+	player := openTab(t, run.URL)
+	player.awaitText("test-signal", "Test signal")
+	player.awaitFrames()
+	require.Equal(t, []int{1280, 720}, evaluate[[]int](player, videoSize))
+	require.False(t, evaluate[bool](player, trackingDrawn))
+	player.click("#show-tracking")
+	player.await("the tracking", trackingDrawn)
 	run.Stop(t)
 }
 
@@ -145,16 +153,8 @@ func TestRegionWithNobodyInItGivesNoSigner(t *testing.T) {
 	run.Stop(t)
 }
 
-func TestDeadFeedLeavesTheProcessReady(t *testing.T) {
-	run := start(t, "run", feedtest.Start(t).URL("news"), "--no-scene")
-	status, _ := run.Await(t, "readyz", "the server has no feed at that path")
-	require.Equal(t, http.StatusOK, status)
-
-	require.Equal(t, http.StatusConflict, wheptest.New(t, "udp").Post(t, run.URL+"channels/main/whep"))
-	run.Stop(t)
-}
-
 func TestMistakesGetOneLineThatNamesTheCause(t *testing.T) {
+	t.Parallel()
 	video := testBulletin(t).Path
 	for want, arguments := range map[string][]string{
 		"missing.mp4: no such file":    {"run", "missing.mp4"},

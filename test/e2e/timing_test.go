@@ -25,40 +25,65 @@ func cueTimings(t *testing.T, s *fleettest.Service, channel, query string) []lat
 	return list.Cues
 }
 
-// stall stops a process for a while, as a starved or throttled host would.
-func stall(s *fleettest.Service, length time.Duration, meanwhile func()) {
-	s.Freeze()
-	defer s.Thaw()
-	over := time.After(length)
-	meanwhile()
-	<-over
+func cueTiming(t *testing.T, s *fleettest.Service, traceID string) (timing latency.Timing) {
+	t.Helper()
+	require.NoError(t, json.Unmarshal([]byte(s.Ask(t, operatorToken, "GET api/channels/news/cues/"+traceID, http.StatusOK)), &timing))
+	return timing
 }
 
-// requireStalledStageNamed stalls fsdetect in the middle of sentences, until a cue's frame is caught by it.
+// stall stops a process, as a starved or throttled host would, for longer than a cue may take and less long than
+// a player waits. It returns two times between which the process stood still.
+func stall(s *fleettest.Service, meanwhile func()) (frozen, thawed time.Time) {
+	s.Freeze()
+	defer s.Thaw()
+	frozen = time.Now()
+	meanwhile()
+	<-time.After(1300 * time.Millisecond)
+	return frozen, time.Now()
+}
+
+// requirePause holds that a cue's steps blame a service's process for the time that its message waited for it.
+// It returns the replica that stood still.
+func requirePause(t *testing.T, timing latency.Timing, service string, waited time.Duration) (replica string) {
+	t.Helper()
+	// A process dates its pause from the heartbeat that it missed, and those are 100 ms apart.
+	const unnoticed = 110 * time.Millisecond
+	var paused time.Duration
+	for _, step := range timing.Steps {
+		if step.Name == "the "+service+" process stood still" {
+			paused += time.Duration(step.Length)
+			replica = step.Replica
+		}
+	}
+	require.GreaterOrEqual(t, paused, waited-unnoticed, "%+v", timing.Steps)
+	require.Contains(t, timing.Steps, timing.Cause)
+	return replica
+}
+
+// requireStalledStageNamed stalls fsdetect in the middle of sentences until it has held up a pose that made a cue.
+// That is told from when the tracker finished, and not from what the cue's timing blames.
 func requireStalledStageNamed(t *testing.T, stages map[string]*fleettest.Service, events fleettest.Objects) {
 	t.Helper()
-	const length = 1200 * time.Millisecond
-	captioner, since := stages["captioner"], "?from="+time.Now().UTC().Format(time.RFC3339)
-	var late latency.Summary
+	captioner := stages["captioner"]
 	testkit.Eventually(t, "a cue that waited for the stalled stage", func() bool {
 		events.FromNow().Await(t, "a partial", func(o fleettest.Object) bool { return o.Type == "cue" && !o.Final && o.Text != "" })
-		stall(stages["fsdetect"], length, func() {})
-		events.FromNow().Await(t, "the next cue", fleettest.OfType("cue"))
-		cues := cueTimings(t, captioner, "news", since)
-		i := slices.IndexFunc(cues, func(c latency.Summary) bool {
-			return c.Cause.Kind == telemetry.Paused && c.Cause.Service == "fsdetect" && time.Duration(c.Cause.Length) > length/3
-		})
-		if i >= 0 {
-			late = cues[i]
+		frozen, thawed := stall(stages["fsdetect"], func() {})
+		events.Since(thawed).Await(t, "the next cue", fleettest.OfType("cue"))
+		for _, cue := range cueTimings(t, captioner, "news", "?from="+frozen.Add(-time.Second).UTC().Format(time.RFC3339)) {
+			timing := cueTiming(t, captioner, cue.TraceID)
+			first := slices.IndexFunc(timing.Steps, func(step telemetry.Step) bool { return step.Service == "fsdetect" })
+			if first < 0 {
+				continue
+			}
+			sent := timing.Time.Add(time.Duration(timing.Steps[first].Start))
+			if waited := thawed.Sub(sent); sent.After(frozen) && waited > 300*time.Millisecond {
+				require.Equal(t, requireStatus(t, captioner)["fsdetect"], requirePause(t, timing, "fsdetect", waited))
+				require.Empty(t, timing.Clocks, "the processes share a clock")
+				return true
+			}
 		}
-		return i >= 0
+		return false
 	})
-	var timing latency.Timing
-	require.NoError(t, json.Unmarshal([]byte(captioner.Ask(t, operatorToken, "GET api/channels/news/cues/"+late.TraceID, http.StatusOK)), &timing))
-	require.Equal(t, "the fsdetect process stood still", timing.Cause.Name)
-	require.Contains(t, timing.Steps, timing.Cause)
-	require.Empty(t, timing.Clocks, "the processes share a clock")
-	require.Equal(t, requireStatus(t, captioner)["fsdetect"], timing.Cause.Replica)
 }
 
 // statusOf returns what signwire status prints. It fails while a busy machine has the tracker overloaded.

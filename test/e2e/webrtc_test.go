@@ -57,6 +57,7 @@ type firstPicture struct {
 }
 
 func TestLateBrowserNeedsNoKeyframeAndPlaysSoundInStep(t *testing.T) {
+	t.Parallel()
 	// The only keyframe is the first frame.
 	clip := testkit.FFmpeg(t, "clip.mp4", strings.Fields(
 		"-f lavfi -i testsrc2=s=160x90:r=10:d=95 -f lavfi -i sine=r=8000:d=95 -pix_fmt yuv420p -c:v libx264 -preset ultrafast -g 1000 -c:a aac")...)
@@ -76,6 +77,7 @@ func TestLateBrowserNeedsNoKeyframeAndPlaysSoundInStep(t *testing.T) {
 }
 
 func TestWHIPMakesAPrivateChannelThatOutlivesLoss(t *testing.T) {
+	t.Parallel()
 	captioner := start(t, "serve", "captioner", "--nats", bustest.Start(t).URL)
 	whip, whep := captioner.URL+"channels/camera/whip", captioner.URL+"channels/camera/whep"
 	newCamera := func() *wheptest.Camera {
@@ -145,6 +147,7 @@ func TestWHIPMakesAPrivateChannelThatOutlivesLoss(t *testing.T) {
 }
 
 func TestWHEPSessionOfAProtectedChannelFromAnotherSite(t *testing.T) {
+	t.Parallel()
 	const token = "a+viewer/token+of+the+tests=="
 	nats := bustest.Start(t)
 	clip := testkit.FFmpeg(t, "clip.mp4", strings.Fields("-f lavfi -i testsrc2=s=160x90:d=1 -pix_fmt yuv420p -c:v libx264 -bf 0")...)

@@ -13,7 +13,7 @@ const outages = {
   full: "Too many people are watching. Trying again…",
   missing: "This channel is not on air. It will play when it returns.",
   locked: "This channel needs a token.",
-  unsupported: "This browser cannot play H.264 video over WebRTC.",
+  unsupported: "This browser cannot play H.264 video over WebRTC. In Firefox, turn on the OpenH264 plug-in under Add-ons.",
 };
 
 /** A channel's live video with its tracking, or the reason why there is none. */
