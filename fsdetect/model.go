@@ -23,7 +23,7 @@ const (
 	lettersOutput, tagsOutput, stateOutput = 0, 1, 2
 )
 
-// description is the manifest of a pack. docs/fingerspelling.md has the format.
+// description is the manifest of a pack. docs/formats.md has the format.
 type description struct {
 	Format     int         `json:"format"`
 	Alphabet   string      `json:"alphabet"`

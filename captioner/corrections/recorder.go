@@ -1,5 +1,5 @@
 // Package corrections saves each sentence that an operator has corrected beside the signer's poses, for training.
-// docs/archives.md has the format.
+// docs/formats.md has the format.
 package corrections
 
 import (

@@ -68,7 +68,7 @@ func operate(t *testing.T) (adjust func(*server.Options), creds string) {
 	account, _ := addAccount(jwt.JetStreamLimits{DiskStorage: jwt.NoLimit, Streams: jwt.NoLimit, Consumer: jwt.NoLimit})
 	user := must(nkeys.CreateUser())
 	claims := jwt.NewUserClaims(must(user.PublicKey()))
-	// These are the permissions that docs/fleet.md gives.
+	// These are the permissions that docs/security.md gives.
 	claims.Pub.Allow.Add("signwire.>", "$JS.API.>", "$JS.ACK.>", "$KV.>", "_INBOX.>")
 	claims.Sub.Allow.Add("signwire.>", "_INBOX.>")
 	trusted := must(jwt.DecodeOperatorClaims(must(jwt.NewOperatorClaims(must(operator.PublicKey())).Encode(operator))))

@@ -1,4 +1,4 @@
-# Each alert has an entry in docs/runbook.md, and a case in alerts_test.yaml.
+# Each alert has an entry in docs/troubleshooting.md, and a case in alerts_test.yaml.
 # critical: viewers are without captions or picture now. warning: they soon could be, or get worse ones.
 groups:
   - name: signwire-viewers
@@ -9,7 +9,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.channel }} gets no video from its source"
-          runbook: docs/runbook.md#signwirefeeddown
+          runbook: docs/troubleshooting.md#signwirefeeddown
 
       - alert: SignwireCaptionsDown
         expr: max by (channel) (signwire_notice{notice="captions-down"}) == 1
@@ -17,7 +17,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.channel }} has a picture and no captions"
-          runbook: docs/runbook.md#signwirecaptionsdown
+          runbook: docs/troubleshooting.md#signwirecaptionsdown
 
       - alert: SignwireCaptionsSuspended
         expr: max by (channel) (avg_over_time(signwire_notice{notice="overloaded"}[2m])) > 0.25
@@ -25,7 +25,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.channel }}'s tracker is too slow to caption"
-          runbook: docs/runbook.md#signwirecaptionssuspended
+          runbook: docs/troubleshooting.md#signwirecaptionssuspended
 
       - alert: SignwireCaptionsHeld
         expr: max by (channel) (signwire_notice{notice="held"}) == 1
@@ -33,7 +33,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.channel }}'s captions have been held for 15 minutes"
-          runbook: docs/runbook.md#signwirecaptionsheld
+          runbook: docs/troubleshooting.md#signwirecaptionsheld
 
       - alert: SignwireCaptionsLate
         expr: histogram_quantile(0.95, sum by (channel, le) (rate(signwire_final_latency_seconds_bucket[5m]))) > 2
@@ -41,7 +41,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "More than 1 in 20 of {{ $labels.channel }}'s final captions take over 2 s"
-          runbook: docs/runbook.md#signwirecaptionslate
+          runbook: docs/troubleshooting.md#signwirecaptionslate
 
       - alert: SignwireVideoLate
         expr: histogram_quantile(0.95, sum by (instance, le) (rate(signwire_video_latency_seconds_bucket[5m]))) > 0.1
@@ -49,7 +49,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "More than 1 in 20 frames take over 100 ms to reach {{ $labels.instance }}'s viewers"
-          runbook: docs/runbook.md#signwirevideolate
+          runbook: docs/troubleshooting.md#signwirevideolate
 
   - name: signwire-reading
     rules:
@@ -59,7 +59,7 @@ groups:
         labels: {severity: info}
         annotations:
           summary: "{{ $labels.channel }} has had no signer for 15 minutes"
-          runbook: docs/runbook.md#signwirenosigner
+          runbook: docs/troubleshooting.md#signwirenosigner
 
       # 9,000 poses are 5 to 10 minutes of signing.
       - alert: SignwireSigningNotCaptioned
@@ -71,7 +71,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.channel }} has had minutes of signing and no caption"
-          runbook: docs/runbook.md#signwiresigningnotcaptioned
+          runbook: docs/troubleshooting.md#signwiresigningnotcaptioned
 
       - alert: SignwireConfidenceLow
         expr: |
@@ -81,7 +81,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.channel }}'s captions are barely sure enough to show"
-          runbook: docs/runbook.md#signwireconfidencelow
+          runbook: docs/troubleshooting.md#signwireconfidencelow
 
       - alert: SignwireAbilityLost
         expr: max by (channel, stage, ability) (signwire_ability_lost) == 1
@@ -89,7 +89,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.channel }} is captioned without {{ $labels.ability }}"
-          runbook: docs/runbook.md#signwireabilitylost
+          runbook: docs/troubleshooting.md#signwireabilitylost
 
   - name: signwire-fleet
     rules:
@@ -103,7 +103,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "No replica of {{ $labels.stage }} answers"
-          runbook: docs/runbook.md#signwirenoreplica
+          runbook: docs/troubleshooting.md#signwirenoreplica
 
       - alert: SignwireReplicaDown
         expr: max by (instance) (up{job="signwire"}) == 0
@@ -111,7 +111,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} does not answer"
-          runbook: docs/runbook.md#signwirereplicadown
+          runbook: docs/troubleshooting.md#signwirereplicadown
 
       - alert: SignwireNATSUnreachable
         expr: max by (instance) (signwire_nats_connected) == 0
@@ -119,7 +119,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.instance }} is not connected to NATS"
-          runbook: docs/runbook.md#signwirenatsunreachable
+          runbook: docs/troubleshooting.md#signwirenatsunreachable
 
       - alert: SignwireChannelUnowned
         expr: max by (channel, stage) (signwire_lease_unowned) == 1
@@ -127,7 +127,7 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "No {{ $labels.stage }} has room for {{ $labels.channel }}"
-          runbook: docs/runbook.md#signwirechannelunowned
+          runbook: docs/troubleshooting.md#signwirechannelunowned
 
       - alert: SignwireNoSpareCapacity
         expr: |
@@ -137,14 +137,14 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "The loss of one {{ $labels.stage }} would leave a channel without one"
-          runbook: docs/runbook.md#signwirenosparecapacity
+          runbook: docs/troubleshooting.md#signwirenosparecapacity
 
       - alert: SignwireLeaseFlapping
         expr: sum by (channel, stage) (increase(signwire_lease_takes_total[10m])) > 5
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.channel }}'s {{ $labels.stage }} keeps changing owner"
-          runbook: docs/runbook.md#signwireleaseflapping
+          runbook: docs/troubleshooting.md#signwireleaseflapping
 
       # The scene stage keeps only the newest backdrop, so its queue is often full.
       - alert: SignwireQueueFilling
@@ -153,7 +153,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.channel }}'s {{ $labels.queue }} queue in {{ $labels.instance }} is nearly full"
-          runbook: docs/runbook.md#signwirequeuefilling
+          runbook: docs/troubleshooting.md#signwirequeuefilling
 
       # Work that is shed on purpose, and what one viewer loses or sends, are left out.
       - alert: SignwireMessagesLost
@@ -164,7 +164,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.channel }} keeps losing {{ $labels.kind }} messages: {{ $labels.reason }}"
-          runbook: docs/runbook.md#signwiremessageslost
+          runbook: docs/troubleshooting.md#signwiremessageslost
 
       - alert: SignwireViewersNearLimit
         expr: sum by (instance) (signwire_viewers) > 800
@@ -172,7 +172,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "{{ $labels.instance }} has over 800 of the 1,000 viewers that it takes"
-          runbook: docs/runbook.md#signwireviewersnearlimit
+          runbook: docs/troubleshooting.md#signwireviewersnearlimit
 
       - alert: SignwireClockSkew
         expr: max(signwire_clock_skew_seconds) > 0.1
@@ -180,4 +180,4 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Two hosts' clocks are over 100 ms apart
-          runbook: docs/runbook.md#signwireclockskew
+          runbook: docs/troubleshooting.md#signwireclockskew

@@ -16,7 +16,7 @@ tests:
         eval_time: 2m
         exp_alerts:
           - exp_labels: {severity: critical, channel: news}
-            exp_annotations: {summary: "news gets no video from its source", runbook: "docs/runbook.md#signwirefeeddown"}
+            exp_annotations: {summary: "news gets no video from its source", runbook: "docs/troubleshooting.md#signwirefeeddown"}
 
   - name: "SignwireCaptionsDown: any replica's viewers, once for the channel"
     interval: 1m
@@ -30,7 +30,7 @@ tests:
         eval_time: 2m
         exp_alerts:
           - exp_labels: {severity: critical, channel: news}
-            exp_annotations: {summary: "news has a picture and no captions", runbook: "docs/runbook.md#signwirecaptionsdown"}
+            exp_annotations: {summary: "news has a picture and no captions", runbook: "docs/troubleshooting.md#signwirecaptionsdown"}
 
   - name: "SignwireCaptionsSuspended: an overload that comes and goes"
     interval: 1m
@@ -43,7 +43,7 @@ tests:
         eval_time: 5m
         exp_alerts:
           - exp_labels: {severity: critical, channel: news}
-            exp_annotations: {summary: "news's tracker is too slow to caption", runbook: "docs/runbook.md#signwirecaptionssuspended"}
+            exp_annotations: {summary: "news's tracker is too slow to caption", runbook: "docs/troubleshooting.md#signwirecaptionssuspended"}
 
   - name: "SignwireCaptionsHeld: a hold that was forgotten"
     interval: 1m
@@ -56,7 +56,7 @@ tests:
         eval_time: 16m
         exp_alerts:
           - exp_labels: {severity: warning, channel: news}
-            exp_annotations: {summary: "news's captions have been held for 15 minutes", runbook: "docs/runbook.md#signwirecaptionsheld"}
+            exp_annotations: {summary: "news's captions have been held for 15 minutes", runbook: "docs/troubleshooting.md#signwirecaptionsheld"}
 
   - name: "SignwireCaptionsLate: 1 in 10 late, and not 1 in 50"
     interval: 1m
@@ -73,7 +73,7 @@ tests:
         eval_time: 10m
         exp_alerts:
           - exp_labels: {severity: warning, channel: news}
-            exp_annotations: {summary: "More than 1 in 20 of news's final captions take over 2 s", runbook: "docs/runbook.md#signwirecaptionslate"}
+            exp_annotations: {summary: "More than 1 in 20 of news's final captions take over 2 s", runbook: "docs/troubleshooting.md#signwirecaptionslate"}
 
   - name: "SignwireVideoLate: the one slow replica"
     interval: 1m
@@ -90,7 +90,7 @@ tests:
         eval_time: 10m
         exp_alerts:
           - exp_labels: {severity: warning, instance: a}
-            exp_annotations: {summary: "More than 1 in 20 frames take over 100 ms to reach a's viewers", runbook: "docs/runbook.md#signwirevideolate"}
+            exp_annotations: {summary: "More than 1 in 20 frames take over 100 ms to reach a's viewers", runbook: "docs/troubleshooting.md#signwirevideolate"}
 
   - name: "SignwireNoSigner: only while there is a picture"
     interval: 1m
@@ -105,7 +105,7 @@ tests:
         eval_time: 16m
         exp_alerts:
           - exp_labels: {severity: info, channel: news}
-            exp_annotations: {summary: "news has had no signer for 15 minutes", runbook: "docs/runbook.md#signwirenosigner"}
+            exp_annotations: {summary: "news has had no signer for 15 minutes", runbook: "docs/troubleshooting.md#signwirenosigner"}
 
   - name: "SignwireSigningNotCaptioned: a channel that has never had a cue, and not one with few, a hold or a resting signer"
     interval: 1m
@@ -122,7 +122,7 @@ tests:
         eval_time: 15m
         exp_alerts:
           - exp_labels: {severity: warning, channel: news}
-            exp_annotations: {summary: "news has had minutes of signing and no caption", runbook: "docs/runbook.md#signwiresigningnotcaptioned"}
+            exp_annotations: {summary: "news has had minutes of signing and no caption", runbook: "docs/troubleshooting.md#signwiresigningnotcaptioned"}
 
   - name: "SignwireConfidenceLow: many doubtful cues, and not a few"
     interval: 1m
@@ -139,7 +139,7 @@ tests:
         eval_time: 15m
         exp_alerts:
           - exp_labels: {severity: warning, channel: news}
-            exp_annotations: {summary: "news's captions are barely sure enough to show", runbook: "docs/runbook.md#signwireconfidencelow"}
+            exp_annotations: {summary: "news's captions are barely sure enough to show", runbook: "docs/troubleshooting.md#signwireconfidencelow"}
 
   - name: "SignwireAbilityLost: a model that stays away"
     interval: 1m
@@ -152,7 +152,7 @@ tests:
         eval_time: 11m
         exp_alerts:
           - exp_labels: {severity: warning, channel: news, stage: translator, ability: sentences}
-            exp_annotations: {summary: "news is captioned without sentences", runbook: "docs/runbook.md#signwireabilitylost"}
+            exp_annotations: {summary: "news is captioned without sentences", runbook: "docs/troubleshooting.md#signwireabilitylost"}
 
   - name: "SignwireNoReplica: a stage's last replica, but not the scene's"
     interval: 1m
@@ -169,7 +169,7 @@ tests:
         eval_time: 4m
         exp_alerts:
           - exp_labels: {severity: critical, stage: tracker}
-            exp_annotations: {summary: "No replica of tracker answers", runbook: "docs/runbook.md#signwirenoreplica"}
+            exp_annotations: {summary: "No replica of tracker answers", runbook: "docs/troubleshooting.md#signwirenoreplica"}
 
   - name: "SignwireReplicaDown: not one that is starting, nor another job's"
     interval: 1m
@@ -183,7 +183,7 @@ tests:
         eval_time: 5m
         exp_alerts:
           - exp_labels: {severity: warning, instance: a}
-            exp_annotations: {summary: "a does not answer", runbook: "docs/runbook.md#signwirereplicadown"}
+            exp_annotations: {summary: "a does not answer", runbook: "docs/troubleshooting.md#signwirereplicadown"}
 
   - name: "SignwireNATSUnreachable: not a reconnect"
     interval: 1m
@@ -196,7 +196,7 @@ tests:
         eval_time: 2m
         exp_alerts:
           - exp_labels: {severity: critical, instance: a}
-            exp_annotations: {summary: "a is not connected to NATS", runbook: "docs/runbook.md#signwirenatsunreachable"}
+            exp_annotations: {summary: "a is not connected to NATS", runbook: "docs/troubleshooting.md#signwirenatsunreachable"}
 
   - name: "SignwireChannelUnowned: once, however many replicas say so"
     interval: 1m
@@ -209,7 +209,7 @@ tests:
         eval_time: 2m
         exp_alerts:
           - exp_labels: {severity: critical, channel: news, stage: tracker}
-            exp_annotations: {summary: "No tracker has room for news", runbook: "docs/runbook.md#signwirechannelunowned"}
+            exp_annotations: {summary: "No tracker has room for news", runbook: "docs/troubleshooting.md#signwirechannelunowned"}
 
   - name: "SignwireNoSpareCapacity: two channels on replicas of 2 and 1, and not on 2 and 2, nor with no limit"
     interval: 1m
@@ -230,7 +230,7 @@ tests:
         eval_time: 11m
         exp_alerts:
           - exp_labels: {severity: warning, stage: tracker}
-            exp_annotations: {summary: "The loss of one tracker would leave a channel without one", runbook: "docs/runbook.md#signwirenosparecapacity"}
+            exp_annotations: {summary: "The loss of one tracker would leave a channel without one", runbook: "docs/troubleshooting.md#signwirenosparecapacity"}
 
   - name: "SignwireLeaseFlapping: not a rollout"
     interval: 1m
@@ -244,7 +244,7 @@ tests:
         eval_time: 10m
         exp_alerts:
           - exp_labels: {severity: warning, channel: news, stage: tracker}
-            exp_annotations: {summary: "news's tracker keeps changing owner", runbook: "docs/runbook.md#signwireleaseflapping"}
+            exp_annotations: {summary: "news's tracker keeps changing owner", runbook: "docs/troubleshooting.md#signwireleaseflapping"}
 
   - name: "SignwireQueueFilling: not a burst, nor the backdrops'"
     interval: 1m
@@ -261,7 +261,7 @@ tests:
         eval_time: 4m
         exp_alerts:
           - exp_labels: {severity: warning, instance: a, channel: news, queue: pose}
-            exp_annotations: {summary: "news's pose queue in a is nearly full", runbook: "docs/runbook.md#signwirequeuefilling"}
+            exp_annotations: {summary: "news's pose queue in a is nearly full", runbook: "docs/troubleshooting.md#signwirequeuefilling"}
 
   - name: "SignwireMessagesLost: steady losses, and not a failover's, shed work or a slow viewer's"
     interval: 1m
@@ -277,7 +277,7 @@ tests:
         eval_time: 7m
         exp_alerts:
           - exp_labels: {severity: warning, channel: news, kind: pose, reason: queue_full}
-            exp_annotations: {summary: "news keeps losing pose messages: queue_full", runbook: "docs/runbook.md#signwiremessageslost"}
+            exp_annotations: {summary: "news keeps losing pose messages: queue_full", runbook: "docs/troubleshooting.md#signwiremessageslost"}
 
   - name: "SignwireViewersNearLimit: all of a replica's channels together"
     interval: 1m
@@ -291,7 +291,7 @@ tests:
         eval_time: 3m
         exp_alerts:
           - exp_labels: {severity: warning, instance: a}
-            exp_annotations: {summary: "a has over 800 of the 1,000 viewers that it takes", runbook: "docs/runbook.md#signwireviewersnearlimit"}
+            exp_annotations: {summary: "a has over 800 of the 1,000 viewers that it takes", runbook: "docs/troubleshooting.md#signwireviewersnearlimit"}
 
   - name: "SignwireClockSkew: a clock that drifts"
     interval: 1m
@@ -303,4 +303,4 @@ tests:
         eval_time: 12m
         exp_alerts:
           - exp_labels: {severity: warning}
-            exp_annotations: {summary: "Two hosts' clocks are over 100 ms apart", runbook: "docs/runbook.md#signwireclockskew"}
+            exp_annotations: {summary: "Two hosts' clocks are over 100 ms apart", runbook: "docs/troubleshooting.md#signwireclockskew"}

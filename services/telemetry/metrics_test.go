@@ -69,7 +69,7 @@ func TestTheManualHasEachMetricWithItsLabelsAndExemplars(t *testing.T) {
 	var documented, exported []string
 	for _, row := range regexp.MustCompile("(?m)^\\| `(signwire_\\w+)` \\|([^|]*)\\|(.*)").FindAllStringSubmatch(string(manual), -1) {
 		labels := slices.Sorted(slices.Values(regexp.MustCompile(`\w+`).FindAllString(row[2], -1)))
-		documented = append(documented, fmt.Sprint(row[1], labels, strings.HasSuffix(row[3], "| Yes |") || strings.Contains(row[3], "with exemplars")))
+		documented = append(documented, fmt.Sprint(row[1], labels, strings.Contains(row[3], "with exemplars")))
 	}
 
 	m := busyMetrics(t.Context())

@@ -60,8 +60,9 @@ func manual(t *testing.T, page string) string {
 
 func TestTheAPIReferenceIsTrue(t *testing.T) {
 	page := manual(t, "api.md")
+	operatorsPart, _, _ := strings.Cut(page, "## Routes for viewers")
 	var documented []string
-	for _, row := range regexp.MustCompile("(?m)^\\| `((?:[A-Z]+ )?/[^`]*)` ").FindAllStringSubmatch(page, -1) {
+	for _, row := range regexp.MustCompile("(?m)^\\| `((?:[A-Z]+ )?/[^`]*)` ").FindAllStringSubmatch(operatorsPart, -1) {
 		documented = append(documented, strings.NewReplacer("NAME", "{name}", "SESSION", "{session}", "ID", "{id}").Replace(row[1]))
 	}
 	require.ElementsMatch(t, slices.DeleteFunc(registered(t), func(pattern string) bool { return !operators(pattern) }), documented)

@@ -69,7 +69,7 @@ func TestFaults(t *testing.T) {
 	pattern, err := regexp.Compile(*chosen)
 	require.NoError(t, err, "-fault")
 	selected := slices.DeleteFunc(faults(), func(f fault) bool { return !pattern.MatchString(f.name) })
-	require.NotEmpty(t, selected, "-fault matches none of the names in docs/faults.md")
+	require.NotEmpty(t, selected, "-fault matches none of the names in docs/benchmarks.md")
 
 	s := openStation(t)
 	var rows []*row

@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-// row is what was measured in one fault. docs/faults.md says what each figure means.
+// row is what was measured in one fault. docs/benchmarks.md says what each figure means.
 type row struct {
 	name                      string
 	passed                    bool

@@ -26,7 +26,7 @@ func TestEachAlertHasARunbookEntryAndACase(t *testing.T) {
 	}
 	require.NoError(t, yaml.Unmarshal([]byte(read(t, "k8s/monitoring/alerts.yaml")), &rules))
 	entries := map[string]string{}
-	for _, section := range strings.Split(read(t, "docs/runbook.md"), "\n### ")[1:] {
+	for _, section := range strings.Split(read(t, "docs/troubleshooting.md"), "\n### ")[1:] {
 		name, text, _ := strings.Cut(section, "\n")
 		entries[name] = text
 	}
@@ -34,8 +34,8 @@ func TestEachAlertHasARunbookEntryAndACase(t *testing.T) {
 
 	for _, group := range rules.Groups {
 		for _, rule := range group.Rules {
-			require.Equal(t, "docs/runbook.md#"+strings.ToLower(rule.Alert), rule.Annotations.Runbook)
-			require.Contains(t, entries[rule.Alert], "\n1. ", "the runbook has no steps for %s", rule.Alert)
+			require.Equal(t, "docs/troubleshooting.md#"+strings.ToLower(rule.Alert), rule.Annotations.Runbook)
+			require.Contains(t, entries[rule.Alert], "\n1. ", "the manual has no steps for %s", rule.Alert)
 			require.Regexp(t, `alertname: `+rule.Alert+`\n.*\n +exp_alerts:\n +- exp_labels`, cases, "no case fires it")
 			require.Regexp(t, `alertname: `+rule.Alert+`,.*exp_alerts: \[\]`, cases, "no case keeps it quiet")
 			delete(entries, rule.Alert)
@@ -48,7 +48,7 @@ func TestEachAlertHasARunbookEntryAndACase(t *testing.T) {
 func TestWhatIsWatchedIsAMetricOfTheManual(t *testing.T) {
 	names := func(text string) []string { return regexp.MustCompile(`signwire_[a-z_]+`).FindAllString(text, -1) }
 	documented := names(read(t, "docs/metrics.md"))
-	watched := read(t, "k8s/monitoring/alerts.yaml") + read(t, "k8s/monitoring/dashboard.json") + read(t, "docs/runbook.md") +
+	watched := read(t, "k8s/monitoring/alerts.yaml") + read(t, "k8s/monitoring/dashboard.json") + read(t, "docs/troubleshooting.md") +
 		output(t, tool(t, "kubectl", "kustomize", "k8s/base"))
 	for _, name := range names(watched) {
 		family := regexp.MustCompile(`_(bucket|sum|count)$`).ReplaceAllString(name, "")

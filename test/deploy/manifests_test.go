@@ -81,7 +81,7 @@ func render(t *testing.T, dir string) objects {
 	return parse(t, output(t, tool(t, "kubectl", "kustomize", dir)))
 }
 
-// behindNAT makes the overlay that docs/kubernetes.md gives for nodes behind NAT.
+// behindNAT makes the overlay that docs/fleet.md gives for nodes behind NAT.
 func behindNAT(t *testing.T, node, address string) (dir string) {
 	t.Helper()
 	dir = t.TempDir()

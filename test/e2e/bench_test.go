@@ -28,7 +28,7 @@ const (
 var benchPeriod = flag.Duration("period", 110*time.Second, "how long BenchmarkLiveChannel measures each feed")
 
 // BenchmarkLiveChannel runs one channel of real signing over RTSP, with everything on and one WHEP viewer.
-// CPU and memory are those of signwire and its ffmpeg. docs/speed.md defines the figures.
+// CPU and memory are those of signwire and its ffmpeg. docs/benchmarks.md defines the figures.
 func BenchmarkLiveChannel(b *testing.B) {
 	video := filmNews(b)
 	b.Run("720p25", func(b *testing.B) { measureChannel(b, video) })

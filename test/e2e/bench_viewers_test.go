@@ -54,7 +54,7 @@ type rival struct {
 func rivals() []rival { return []rival{{"signwire", startCaptioner}, {"mediamtx", startMediaMTX}} }
 
 // BenchmarkViewers measures what each WHEP viewer costs the captioner, and MediaMTX on the same feed.
-// docs/webrtc.md defines the figures.
+// docs/benchmarks.md defines the figures.
 func BenchmarkViewers(b *testing.B) {
 	feed := airClip(b, 2*time.Second)
 	for count := range strings.SplitSeq(*crowds, ",") {

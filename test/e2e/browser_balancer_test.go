@@ -23,7 +23,7 @@ import (
 	"signwire/test/testkit"
 )
 
-var haproxy = flag.String("haproxy", "", "the path of HAProxy, to stand in front of the captioners as docs/webrtc.md sets it up")
+var haproxy = flag.String("haproxy", "", "the path of HAProxy, to stand in front of the captioners as docs/fleet.md sets it up")
 
 // watchThePicture notes all that a viewer could notice, and follows the events beside it.
 const watchThePicture = `{
@@ -123,7 +123,7 @@ func balance(t *testing.T, addresses []string) string {
 
 func startHAProxy(t *testing.T, addresses []string) string {
 	t.Helper()
-	manual, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "webrtc.md"))
+	manual, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "fleet.md"))
 	require.NoError(t, err)
 	_, config, _ := strings.Cut(string(manual), "```haproxy\n")
 	config, _, _ = strings.Cut(config, "```")

@@ -51,7 +51,7 @@ func TestAStationEmbedsThePlayer(t *testing.T) {
 		})
 	}
 	station.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		// The policy that docs/embedding.md asks for.
+		// The policy that docs/delivering.md asks for.
 		w.Header().Set("Content-Security-Policy", fmt.Sprintf("default-src 'self'; script-src %[1]s; style-src %[1]s; connect-src %[1]s; frame-src %[1]s", s.URL))
 		_, _ = fmt.Fprintf(w, `<!doctype html><html lang="en"><title>A station</title><main><h1>A station</h1>
 			<script type="module" src="%spage/signwire-player.js"></script><signwire-player channel="news"></signwire-player></main>`, s.URL)

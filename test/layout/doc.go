@@ -1,2 +1,3 @@
-// Package layout tests that the folders import one another only as the architecture allows.
+// Package layout tests that the folders import one another only as the architecture allows, and that links to the
+// manual lead somewhere.
 package layout

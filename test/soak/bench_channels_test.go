@@ -34,7 +34,7 @@ var (
 
 // BenchmarkChannels measures each stage as a process, and a NATS cluster, on channels that sign all the time.
 // Two cores cannot track ten in real time. So ingest is measured first, and what it published is then played to the
-// other stages in slow motion. docs/capacity.md defines the figures.
+// other stages in slow motion. docs/benchmarks.md defines the figures.
 func BenchmarkChannels(b *testing.B) {
 	p := newProgramme(b, benchPicture, 1)
 	for count := range strings.SplitSeq(*channelCounts, ",") {

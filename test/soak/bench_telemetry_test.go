@@ -35,7 +35,7 @@ const (
 
 // BenchmarkTelemetry profiles all the stages of a channel that signs all the time, with one viewer, a scrape every
 // five seconds and every cue's trace exported. Two runs differ by more than telemetry costs, so it counts samples
-// within one. docs/capacity.md defines the figures.
+// within one. docs/benchmarks.md defines the figures.
 func BenchmarkTelemetry(b *testing.B) {
 	p := newProgramme(b, benchPicture, 1)
 	for _, state := range []string{"live", "dead"} {

@@ -13,7 +13,7 @@ const (
 	mappingName = "mapping.onnx"
 )
 
-// description is the manifest of a pack. docs/translation.md has the format.
+// description is the manifest of a pack. docs/formats.md has the format.
 type description struct {
 	Format int `json:"format"`
 	// The fingerprint of the language model that the pack was trained on.

@@ -22,7 +22,7 @@ const (
 // The graph's outputs, in the order in which they are loaded.
 const vectorOutput, weightOutput = 0, 1
 
-// description is the manifest of a pack. docs/signs.md has the format.
+// description is the manifest of a pack. docs/formats.md has the format.
 type description struct {
 	Format      int               `json:"format"`
 	FrameRate   float64           `json:"frame_rate"`

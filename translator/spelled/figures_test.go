@@ -52,7 +52,7 @@ func (c tally) String() string {
 		share(c.right), share(c.replaced), share(c.spoiled), share(c.expanded), c.words)
 }
 
-// TestFigures prints the figures of docs/resolver.md.
+// TestFigures prints the figures of docs/benchmarks.md.
 func TestFigures(t *testing.T) {
 	if !*figures {
 		t.Skip("skipped: make figures runs this")

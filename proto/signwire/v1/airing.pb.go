@@ -308,7 +308,7 @@ func (x *RecapRequest) GetHeader() *Header {
 	return nil
 }
 
-// DeskSentence is a sentence as the operator sees it. docs/operating.md describes the fields.
+// DeskSentence is a sentence as the operator sees it. docs/api.md describes the fields.
 type DeskSentence struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`

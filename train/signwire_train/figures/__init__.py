@@ -1,1 +1,1 @@
-"""Measures the shipped signwire on video that is built from real clips. docs/figures.md gives the methods."""
+"""Measures the shipped signwire on video that is built from real clips. docs/benchmarks.md gives the methods."""

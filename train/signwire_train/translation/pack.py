@@ -1,4 +1,4 @@
-"""Writes a translation model, and reads one to go on from. docs/translation.md describes the format."""
+"""Writes a translation model, and reads one to go on from. docs/formats.md describes the format."""
 
 import json
 from pathlib import Path
