@@ -21,14 +21,15 @@ import (
 
 func TestTheConsoleNamesWhereACuesTimeWent(t *testing.T) {
 	t.Parallel()
-	s := openStudio(t)
+	s := openStudio(t, leastDelay)
 	const pause = 2 * testkit.Patience
 	began := time.Now().Add(-2 * pause).UTC().Format(time.RFC3339)
 	translator := telemetry.NewMetrics().Stamper("news", pipeline.Translator)
 	say := func(id string, header *pb.Header, length time.Duration) {
-		now := header.GetMediaTime().AsDuration()
+		start := header.GetMediaTime()
+		header.MediaTime = durationpb.New(start.AsDuration() + length)
 		require.NoError(t, s.sentences.Store(t.Context(), &pb.Sentence{
-			Header: header, Id: id, Start: durationpb.New(now), End: durationpb.New(now + length), Final: true,
+			Header: header, Id: id, Start: start, End: header.GetMediaTime(), Final: true,
 			Words: []*pb.Word{{Text: "<b>Rain</b>", Confidence: 0.9}, {Text: id, Confidence: 0.9, Spelling: &pb.Spelling{Letters: "LATE"}}},
 		}, func(error) {}))
 	}
@@ -56,10 +57,15 @@ func TestTheConsoleNamesWhereACuesTimeWent(t *testing.T) {
 	requirePause(t, timingOf("stalled", pipeline.Outlet), "captioner", thawed.Sub(handedOver))
 	testkit.Eventually(t, "word of it in the log", func() bool { return strings.Contains(s.Output(), `msg="a cue was late"`) })
 
-	// The test is the translator, and says that it stood still for longer than any real step can take.
-	// The sentence had waited for half as long before that.
+	// A player reports only the cues that are sent after its data channel has opened, which a notice shows.
+	s.translatorDown.Store(true)
 	page := openTab(t, s.URL)
 	page.awaitFrames()
+	page.awaitText("notice", "Captions are down")
+	s.translatorDown.Store(false)
+
+	// The test is the translator, and says that it stood still for longer than any real step can take.
+	// The sentence had waited for half as long before that.
 	resumed := time.Now()
 	header := translator.Follow(s.header(), resumed.Add(-pause*3/2), resumed)
 	header.Stamps[0].Paused, header.Stamps[0].Resumed = timestamppb.New(resumed.Add(-pause)), timestamppb.New(resumed)
