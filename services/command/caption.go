@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"signwire/captioner/subtitle"
-	"signwire/internal/inference"
 	"signwire/services/offline"
 	"signwire/services/overlay"
 	"signwire/services/settings"
@@ -59,7 +58,7 @@ func (f *batchFlags) Validate() error {
 
 type modelLoader = func() (offline.Models, error)
 
-// runBatch opens what the flags name, calls work, and frees the models. It fails if the reporter heard of a failed file.
+// runBatch opens what the flags name and calls work. It fails if the reporter heard of a failed file.
 func (f *batchFlags) runBatch(console *console, work func(modelLoader, offline.Options, *captionReporter) error) error {
 	channel := console.settings.Main
 	opened, err := translation.OpenSettings(console.settings.Process, channel, console.log)
@@ -73,10 +72,9 @@ func (f *batchFlags) runBatch(console *console, work func(modelLoader, offline.O
 	reporter := newCaptionReporter(console.stderr)
 	defer reporter.clear()
 
-	var runtime *inference.Runtime
 	load := func() (loaded offline.Models, err error) {
 		reporter.clear()
-		runtime, err = f.openRuntime(console)
+		runtime, err := f.ProvideRuntime(console)
 		if err != nil {
 			return loaded, err
 		}
@@ -87,9 +85,6 @@ func (f *batchFlags) runBatch(console *console, work func(modelLoader, offline.O
 		Stdin: os.Stdin, Overlay: f.Overlay,
 	}
 	err = work(load, options, reporter)
-	if runtime != nil {
-		err = errors.Join(err, runtime.Close())
-	}
 	if err == nil && reporter.failed {
 		return errReported
 	}

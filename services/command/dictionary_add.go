@@ -27,7 +27,7 @@ type dictionaryAddCommand struct {
 func (*dictionaryAddCommand) takes(s settings.Setting) bool { return s.Is("region") }
 
 // Run teaches every clip that it can, and fails at the end if there was one that it could not.
-func (c *dictionaryAddCommand) Run(ctx context.Context, console *console) (err error) {
+func (c *dictionaryAddCommand) Run(ctx context.Context, console *console) error {
 	clips, others, err := c.find()
 	if err != nil {
 		return err
@@ -43,11 +43,10 @@ func (c *dictionaryAddCommand) Run(ctx context.Context, console *console) (err e
 	if err != nil {
 		return err
 	}
-	runtime, err := c.openRuntime(console)
+	runtime, err := c.ProvideRuntime(console)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, runtime.Close()) }()
 	t.poses, err = tracker.LoadModels(runtime)
 	if err != nil {
 		return err

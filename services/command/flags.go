@@ -17,12 +17,14 @@ type deviceFlag struct {
 	Device string `enum:"auto,cpu,cuda" default:"auto" env:"SIGNWIRE_DEVICE" placeholder:"auto|cpu|cuda" help:"Run the models on this device (default: ${default})."`
 }
 
-func (f deviceFlag) openRuntime(console *console) (*inference.Runtime, error) {
+// ProvideRuntime opens the runtime, which Main closes. kong calls it for a command whose Run takes one.
+func (f deviceFlag) ProvideRuntime(console *console) (*inference.Runtime, error) {
 	assets, err := inference.AssetsDir()
 	if err != nil {
 		return nil, err
 	}
-	return inference.Open(assets, inference.Device(f.Device), console.log)
+	console.runtime, err = inference.Open(assets, inference.Device(f.Device), console.log)
+	return console.runtime, err
 }
 
 // settingsTaker is a command that has the flags and variables of some settings, and finds their values in the console.

@@ -3,7 +3,6 @@ package command
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"os"
 
 	"signwire/internal/inference"
@@ -27,7 +26,7 @@ type inferRequest struct {
 }
 
 // Run writes a list that has the values of each output, or for each text the log of each next token's chance.
-func (c *inferCommand) Run(ctx context.Context, console *console) (err error) {
+func (c *inferCommand) Run(ctx context.Context, console *console, runtime *inference.Runtime) error {
 	var request inferRequest
 	text, err := os.ReadFile(c.Request)
 	if err == nil {
@@ -36,11 +35,6 @@ func (c *inferCommand) Run(ctx context.Context, console *console) (err error) {
 	if err != nil {
 		return err
 	}
-	runtime, err := c.openRuntime(console)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, runtime.Close()) }()
 	infer := c.graph
 	if len(request.Texts) > 0 {
 		infer = c.language

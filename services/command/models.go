@@ -107,12 +107,7 @@ type modelsVerifyCommand struct {
 
 func (*modelsVerifyCommand) takes(s settings.Setting) bool { return s.Is("packs") }
 
-func (c *modelsVerifyCommand) Run(out *console) (err error) {
-	runtime, err := c.openRuntime(out)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, runtime.Close()) }()
+func (c *modelsVerifyCommand) Run(out *console, runtime *inference.Runtime) (err error) {
 	shared := translation.NewShared(runtime.Assets(), out.log)
 	for _, name := range c.Names {
 		pack, fault := out.settings.Packs.Find(name)

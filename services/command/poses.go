@@ -12,6 +12,7 @@ import (
 
 	"google.golang.org/protobuf/encoding/protojson"
 
+	"signwire/internal/inference"
 	"signwire/internal/pose"
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
@@ -39,12 +40,7 @@ type trackingReport struct {
 
 func (*posesCommand) takes(s settings.Setting) bool { return s.Is("region") }
 
-func (c *posesCommand) Run(ctx context.Context, console *console) (err error) {
-	runtime, err := c.openRuntime(console)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, runtime.Close()) }()
+func (c *posesCommand) Run(ctx context.Context, console *console, runtime *inference.Runtime) error {
 	models, err := tracker.LoadModels(runtime)
 	if err != nil {
 		return err

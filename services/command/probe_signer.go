@@ -46,11 +46,10 @@ func (s sighting) String() string {
 
 // lookForSigner tracks every frame, however long that takes, so that a busy machine gives the same answer.
 func (c *probeCommand) lookForSigner(ctx context.Context, console *console, frames []*pb.Video) (seen sighting, err error) {
-	runtime, err := c.openRuntime(console)
+	runtime, err := c.ProvideRuntime(console)
 	if err != nil {
 		return seen, err
 	}
-	defer func() { err = errors.Join(err, runtime.Close()) }()
 	models, err := tracker.LoadModels(runtime)
 	if err != nil {
 		return seen, err

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"signwire/captioner/subtitle"
+	"signwire/internal/inference"
 	"signwire/internal/pose"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/offline"
@@ -49,12 +50,12 @@ func (*replayCommand) takes(s settings.Setting) bool {
 }
 
 // Run writes one line for each passage.
-func (c *replayCommand) Run(ctx context.Context, console *console) (err error) {
+func (c *replayCommand) Run(ctx context.Context, console *console, runtime *inference.Runtime) error {
 	file, err := os.Open(c.Passages)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, file.Close()) }()
+	defer file.Close()
 	channel := console.settings.Main
 	pack, err := console.settings.Packs.Find(channel.Pack)
 	if err != nil {
@@ -68,11 +69,6 @@ func (c *replayCommand) Run(ctx context.Context, console *console) (err error) {
 	if channel.Dictionary == "" {
 		opened.Dictionary = nil
 	}
-	runtime, err := c.openRuntime(console)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, runtime.Close()) }()
 	models, err := offline.LoadReaders(runtime, pack, opened, console.log)
 	if err != nil {
 		return err

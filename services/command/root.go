@@ -11,6 +11,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"signwire/captioner/subtitle"
+	"signwire/internal/inference"
 	"signwire/internal/secret"
 	"signwire/services/pipeline"
 	"signwire/services/settings"
@@ -28,7 +29,7 @@ var errReported = errors.New("already reported")
 // errInterrupted opens the message of a command that can say how far it got before Ctrl-C.
 var errInterrupted = errors.New("interrupted")
 
-// root lists the commands. Each has a method Run(context.Context, *console) error.
+// root lists the commands. Each has a method Run, which can take the context, the console and a runtime.
 type root struct {
 	LogLevel   slog.Level        `default:"info" env:"SIGNWIRE_LOG_LEVEL" placeholder:"LEVEL" help:"Log from this level up: debug, info, warn or error. Debug logs each cue with its trace id."`
 	Version    kong.VersionFlag  `help:"Print the version and exit."`
@@ -57,6 +58,8 @@ type console struct {
 	log    *slog.Logger
 	// settings are what the flags and variables say of those that the command takes.
 	settings settings.Config
+	// runtime is nil until the command has opened it.
+	runtime *inference.Runtime
 }
 
 func newParser(commands *root, given givenFlags, options ...kong.Option) *kong.Kong {
@@ -92,6 +95,9 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 
 	err = chosen.Run(out)
+	if out.runtime != nil {
+		err = errors.Join(err, out.runtime.Close())
+	}
 	switch {
 	case err == nil:
 		return 0

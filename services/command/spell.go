@@ -1,7 +1,6 @@
 package command
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -9,6 +8,7 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 
 	"signwire/fsdetect"
+	"signwire/internal/inference"
 	"signwire/internal/pose"
 	pb "signwire/proto/signwire/v1"
 )
@@ -20,12 +20,7 @@ type spellCommand struct {
 	Pack   string   `required:"" placeholder:"DIR" help:"The fingerspelling pack to read with."`
 }
 
-func (c *spellCommand) Run(console *console) (err error) {
-	runtime, err := c.openRuntime(console)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, runtime.Close()) }()
+func (c *spellCommand) Run(console *console, runtime *inference.Runtime) error {
 	model, err := fsdetect.LoadModel(runtime, os.DirFS(c.Pack))
 	if err != nil {
 		return err

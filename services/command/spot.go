@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"signwire/fsdetect"
+	"signwire/internal/inference"
 	"signwire/internal/pose"
 	"signwire/models"
 	pb "signwire/proto/signwire/v1"
@@ -26,12 +27,7 @@ type spotCommand struct {
 	Spelling bool     `help:"Set the signs against the fingerspelling, as signwire caption does."`
 }
 
-func (c *spotCommand) Run(console *console) (err error) {
-	runtime, err := c.openRuntime(console)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, runtime.Close()) }()
+func (c *spotCommand) Run(console *console, runtime *inference.Runtime) error {
 	pack := models.Signs()
 	if c.Pack != "" {
 		pack = os.DirFS(c.Pack)

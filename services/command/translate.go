@@ -3,10 +3,10 @@ package command
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 
+	"signwire/internal/inference"
 	"signwire/services/translator/translation"
 	"signwire/translator/english"
 )
@@ -20,17 +20,12 @@ type translateCommand struct {
 }
 
 // Run writes one answer for each line.
-func (c *translateCommand) Run(ctx context.Context, console *console) (err error) {
+func (c *translateCommand) Run(ctx context.Context, console *console, runtime *inference.Runtime) error {
 	file, err := os.Open(c.Cues)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, file.Close()) }()
-	runtime, err := c.openRuntime(console)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, runtime.Close()) }()
+	defer file.Close()
 	model, err := translation.LoadComposer(runtime, c.Pack)
 	if err != nil {
 		return err

@@ -33,7 +33,7 @@ func (o Options) runs(stage string) bool { return o.Stages == nil || slices.Cont
 // The error has a line for each problem, as PATH:LINE: CAUSE, and never quotes a secret.
 func (c Config) WithFile(path string, options Options) (Config, error) {
 	c.Process = Process{}
-	setDefaults(c.Process.settings())
+	setDefaults(c.processSettings())
 	if path != "" {
 		data, err := readSmall(path, maxFileSize)
 		if err != nil {
@@ -47,7 +47,7 @@ func (c Config) WithFile(path string, options Options) (Config, error) {
 	if !options.runs(pipeline.Captioner) {
 		c.Listen, c.TLSCert, c.TLSKey = "127.0.0.1:0", "", ""
 	}
-	err := c.applyFlags(c.Process.settings())
+	err := c.applyFlags(c.processSettings())
 	return c, err
 }
 
@@ -76,7 +76,7 @@ func (c *Config) readFile(path string, data []byte, options Options) error {
 	if top == nil {
 		return r.err()
 	}
-	known := r.keysOf(c.Process.settings())
+	known := r.keysOf(c.processSettings())
 	known["channels"] = r.channels
 	found := r.mapping(top, "the file", known)
 	for key, other := range map[string]string{"tls_cert": "tls_key", "tls_key": "tls_cert", "nats_cert": "nats_key", "nats_key": "nats_cert"} {

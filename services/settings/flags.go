@@ -26,9 +26,9 @@ type Config struct {
 // [Setting.Flag], with true or false for a switch. A flag overrides its variable.
 func FromFlags(takes func(Setting) bool, flags map[string][]string) (Config, error) {
 	c := Config{Defaults: NewChannel(), Main: NewChannel(), flags: flags, takes: takes}
-	setDefaults(c.Process.settings())
+	setDefaults(c.processSettings())
 	shared := slices.DeleteFunc(c.Defaults.settings(), func(s Setting) bool { return s.MainOnly })
-	if err := c.applyFlags(slices.Concat(c.Process.settings(), shared, c.Main.settings())); err != nil {
+	if err := c.applyFlags(slices.Concat(c.processSettings(), shared, c.Main.settings())); err != nil {
 		return c, err
 	}
 	return c, c.Main.Check()

@@ -22,7 +22,7 @@ const (
 	maxNATSReplicas = 5
 )
 
-// Process is the settings of a process, as [Process.settings] declares them. Never log it, because it holds secrets.
+// Process is the settings of a process, as [Process.processSettings] declares them. Never log it, because it holds secrets.
 type Process struct {
 	Listen          string
 	MediaPort       uint16
@@ -48,7 +48,7 @@ type Process struct {
 	Drain        time.Duration
 }
 
-func (p *Process) settings() []Setting {
+func (p *Process) processSettings() []Setting {
 	return []Setting{{
 		Key: "listen", Flag: "--listen HOST:PORT", Variable: "SIGNWIRE_LISTEN", Default: "127.0.0.1:8080",
 		value: text(&p.Listen, checkListen), flagValue: text(&p.Listen, unchecked),

@@ -48,7 +48,7 @@ func (s Setting) Takes() string { return s.value.takes }
 func OfChannel() []Setting { return new(Channel).settings() }
 
 // OfProcess lists the settings that a process has once.
-func OfProcess() []Setting { return new(Process).settings() }
+func OfProcess() []Setting { return new(Process).processSettings() }
 
 func find(settings []Setting, key string) (s Setting, found bool) {
 	i := slices.IndexFunc(settings, func(s Setting) bool { return s.Key == key })
