@@ -85,7 +85,7 @@ func Run(ctx context.Context, config Config, log *slog.Logger) (err error) {
 	group, ctx := errgroup.WithContext(ctx)
 	stages := newSupervisor(ctx, roles, p.forget)
 	list := registry.New(p.bus, declared, stages.apply, log)
-	p.site.List, p.site.Health = list, health.New(func() error { return cmp.Or(p.site.Err(), p.bus.Err(), list.Err()) })
+	p.site.Registry, p.site.Health = list, health.New(func() error { return cmp.Or(p.site.Err(), p.bus.Err(), list.Err()) })
 	// A lease is given up only once its stage has stopped.
 	keeping, release := context.WithCancel(context.WithoutCancel(ctx))
 	for _, keeper := range p.keepers {

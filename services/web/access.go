@@ -94,7 +94,7 @@ func (s *Site) operatorOnly(serve http.HandlerFunc) http.Handler {
 
 // noSuchChannel tells the client to try again if this process has yet to learn which channels there are.
 func (s *Site) noSuchChannel(w http.ResponseWriter) {
-	if s.List != nil && s.List.Err() != nil {
+	if s.Registry != nil && s.Registry.Err() != nil {
 		refuse(w, errors.New("the channel list is out of reach"))
 	} else {
 		refuse(w, registry.ErrNotFound)

@@ -63,7 +63,7 @@ func newGuarded(t *testing.T) *guarded {
 	list := registry.New(connection, declared, func([]registry.Channel) {}, log)
 	list.Read(t.Context())
 	g := &guarded{remove: map[string]func(){}, Site: &Site{
-		Health: health.New(connection.Err), Metrics: metrics.Handler(), Media: media, List: list, Fleet: fleetstatus.New(connection, metrics, nil, time.Now),
+		Health: health.New(connection.Err), Metrics: metrics.Handler(), Media: media, Registry: list, Fleet: fleetstatus.New(connection, metrics, nil, time.Now),
 		Access: Access{OperatorToken: accessOperator, Loopback: true, Hosts: []string{"captions.example"}, Origins: []string{"https://station.example"}},
 	}}
 	for _, declared := range append(channels, settings.Channel{Name: "camera", Temporary: true}) {

@@ -9,33 +9,16 @@ import (
 	"slices"
 	"strings"
 
-	"signwire/ingest"
 	"signwire/services/fleet/registry"
 	"signwire/services/health"
 	"signwire/services/packs"
 	"signwire/services/settings"
 )
 
-// List is the channel list, as the API and WHIP change it. Each change returns once this process has acted on it.
-// refuse turns its errors into answers.
-type List interface {
-	Channels() []registry.Channel
-	// Err says why the list has never been read.
-	Err() error
-	// Put replaces all that the API has said of a channel, and reports whether the channel is new.
-	Put(ctx context.Context, name string, change settings.Change) (created bool, err error)
-	Patch(ctx context.Context, name string, change settings.Change) error
-	Delete(ctx context.Context, name string) error
-	DeleteRecord(ctx context.Context, name string) error
-	// Temporary airs a source as a new channel until ctx is done. ended is closed once the channel has gone, which
-	// the API can also bring about.
-	Temporary(ctx context.Context, name string, source ingest.Source) (ended <-chan struct{}, err error)
-}
-
 func (s *Site) addAPI(routes *http.ServeMux) {
 	changes := newBucket(changeRate)
 	routes.Handle("GET /api/channels", s.operatorOnly(func(w http.ResponseWriter, _ *http.Request) {
-		if err := s.List.Err(); err != nil {
+		if err := s.Registry.Err(); err != nil {
 			refuse(w, err)
 			return
 		}
@@ -46,13 +29,13 @@ func (s *Site) addAPI(routes *http.ServeMux) {
 	}))
 	routes.Handle("PUT /api/channels/{name}", s.operatorOnly(rationed(changes, s.serveChange)))
 	routes.Handle("PATCH /api/channels/{name}", s.operatorOnly(rationed(changes, s.serveChange)))
-	routes.Handle("DELETE /api/channels/{name}", s.operatorOnly(rationed(changes, s.deleting(List.Delete))))
-	routes.Handle("DELETE /api/channels/{name}/record", s.operatorOnly(rationed(changes, s.deleting(List.DeleteRecord))))
+	routes.Handle("DELETE /api/channels/{name}", s.operatorOnly(rationed(changes, s.deleting((*registry.Registry).Delete))))
+	routes.Handle("DELETE /api/channels/{name}/record", s.operatorOnly(rationed(changes, s.deleting((*registry.Registry).DeleteRecord))))
 }
 
-func (s *Site) deleting(remove func(List, context.Context, string) error) http.HandlerFunc {
+func (s *Site) deleting(remove func(*registry.Registry, context.Context, string) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		if err := remove(s.List, r.Context(), r.PathValue("name")); err != nil {
+		if err := remove(s.Registry, r.Context(), r.PathValue("name")); err != nil {
 			refuse(w, err)
 			return
 		}
@@ -80,9 +63,9 @@ func (s *Site) serveChange(w http.ResponseWriter, r *http.Request) {
 	}
 	created := false
 	if r.Method == http.MethodPut {
-		created, err = s.List.Put(r.Context(), r.PathValue("name"), change)
+		created, err = s.Registry.Put(r.Context(), r.PathValue("name"), change)
 	} else {
-		err = s.List.Patch(r.Context(), r.PathValue("name"), change)
+		err = s.Registry.Patch(r.Context(), r.PathValue("name"), change)
 	}
 	switch {
 	case err != nil:
@@ -121,7 +104,7 @@ func (s *Site) serveDescription(w http.ResponseWriter, r *http.Request, status i
 // describe gives each channel as the operator sees it, with no secret and no path.
 func (s *Site) describe() []map[string]any {
 	all, heard := []map[string]any{}, s.Health.Channels()
-	for _, c := range s.List.Channels() {
+	for _, c := range s.Registry.Channels() {
 		described := c.Shown()
 		described["name"] = c.Name
 		// The key is not "source", so that an answer sent back as a change cannot replace the address with a part of it.
@@ -137,7 +120,7 @@ func (s *Site) describe() []map[string]any {
 	return all
 }
 
-// refuse answers with an error of the [List].
+// refuse answers with an error of the registry.
 func refuse(w http.ResponseWriter, err error) {
 	status := http.StatusServiceUnavailable
 	switch {

@@ -50,7 +50,7 @@ func startReplica(t *testing.T, nats *bustest.Server) *replica {
 	require.NoError(t, err)
 	list := registry.New(connection, registry.Declared{}, func([]registry.Channel) {}, log)
 	list.Read(t.Context())
-	site := &Site{Metrics: metrics.Handler(), Media: media, Peers: connection, List: list, Access: Access{OperatorToken: accessOperator}}
+	site := &Site{Metrics: metrics.Handler(), Media: media, Peers: connection, Registry: list, Access: Access{OperatorToken: accessOperator}}
 	site.Health = health.New(site.Err)
 	for _, declared := range []settings.Channel{{Name: "news"}, {Name: "board", ViewerToken: accessViewer}} {
 		record, err := connection.Channel(declared.Name)

@@ -12,6 +12,7 @@ import (
 	"signwire/internal/bus"
 	"signwire/services/captioner/channel"
 	"signwire/services/fleet/fleetstatus"
+	"signwire/services/fleet/registry"
 	"signwire/services/health"
 	"signwire/services/settings"
 )
@@ -23,7 +24,7 @@ type Site struct {
 	Access  Access
 	// For a process without the captioner, which serves only health and metrics.
 	OperationsOnly bool
-	List           List
+	Registry       *registry.Registry
 	Media          *whep.Server
 	Fleet          *fleetstatus.Poller
 	// Has a pack loaded where it would run. err means that it could not be tried.

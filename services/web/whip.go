@@ -14,7 +14,7 @@ func (s *Site) addWHIP(routes *http.ServeMux) {
 		name := r.PathValue("name")
 		s.Media.ServePublisherEndpoint(w, r, name, func(publisher *whep.Publisher) (whep.Receiver, <-chan struct{}) {
 			camera := ingest.NewPush(publisher.RequestKeyframe)
-			ended, err := s.List.Temporary(publisher.Life(), name, camera)
+			ended, err := s.Registry.Temporary(publisher.Life(), name, camera)
 			if err != nil {
 				refuse(w, err)
 				return nil, nil
