@@ -4,25 +4,26 @@ import (
 	"sync"
 	"time"
 
-	"github.com/bluenviron/mediacommon/v2/pkg/codecs/opus"
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"signwire/ingest/rtsp"
+	"signwire/ingest/media"
+	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
 )
 
 const (
 	// Sound goes out this much ahead of its picture, which covers the wait for the next frame.
 	soundLead = 100 * time.Millisecond
-	// Five minutes. A feed's sound waits a moment, but ffmpeg can be far ahead in a file whose picture is still.
-	mostWaitingSounds = 15000
+	// MaxWaitingSounds is five minutes of packets. A feed's sound waits a moment, but ffmpeg can be far ahead in a file whose picture is still.
+	MaxWaitingSounds = 15000
 )
 
-// output takes what a source makes during one connection, from any goroutine, and passes it to the sink. Sound waits
+// Output takes what a source makes during one connection, from any goroutine, and passes it to the sink. Sound waits
 // for its picture, which may be in a transcoder. The picture waits for nothing.
-type output struct {
+type Output struct {
+	source Source
 	// If set, it sees a feed's frames as they came.
-	tap func(rtsp.Frame)
+	tap func(media.Frame)
 
 	mutex sync.Mutex
 	clock *Clock
@@ -31,34 +32,37 @@ type output struct {
 	shown      time.Duration
 	shownAt    time.Time
 	keyframeAt time.Time
-	sounds     []sound
+	// What the source has found out about its picture, if it can by itself.
+	inspected  video.Stream
+	sounds     []media.Sound
 	treatments map[string]string
 }
 
-func newOutput(clock *Clock, sink Sink) *output {
-	return &output{clock: clock, sink: sink, treatments: map[string]string{}}
+func newOutput(source Source, clock *Clock, sink Sink) *Output {
+	return &Output{source: source, clock: clock, sink: sink, treatments: map[string]string{}}
 }
 
-func (o *output) picture(p picture) {
+// Picture sends the next picture, in display order.
+func (o *Output) Picture(p media.Picture) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	header := &pb.Header{MediaTime: durationpb.New(o.clock.Time(p.time, p.arrived))}
-	o.sink.Video(&pb.Video{Header: header, Data: p.annexB, Keyframe: p.keyframe}, p.arrived)
-	o.shown, o.shownAt = p.time, time.Now()
-	if p.keyframe {
+	header := &pb.Header{MediaTime: durationpb.New(o.clock.Time(p.Time, p.Arrived))}
+	o.sink.Video(&pb.Video{Header: header, Data: p.AnnexB, Keyframe: p.Keyframe}, p.Arrived)
+	o.shown, o.shownAt = p.Time, time.Now()
+	if p.Keyframe {
 		o.keyframeAt = o.shownAt
 	}
 	o.release()
 }
 
-// sound replaces any that waits for a later time, as when a file starts over or a clock has jumped.
-func (o *output) sound(s sound) {
+// Sound queues the next sound. It replaces any that waits for a later time, as when a file starts over or a clock has jumped.
+func (o *Output) Sound(s media.Sound) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	for len(o.sounds) > 0 && o.sounds[len(o.sounds)-1].time >= s.time {
+	for len(o.sounds) > 0 && o.sounds[len(o.sounds)-1].Time >= s.Time {
 		o.sounds = o.sounds[:len(o.sounds)-1]
 	}
-	if len(o.sounds) == mostWaitingSounds {
+	if len(o.sounds) == MaxWaitingSounds {
 		o.sink.AudioDropped()
 	} else {
 		o.sounds = append(o.sounds, s)
@@ -66,52 +70,52 @@ func (o *output) sound(s sound) {
 	o.release()
 }
 
-func (o *output) release() {
+func (o *Output) release() {
 	if o.shownAt.IsZero() {
 		return
 	}
-	for due := o.shown + time.Since(o.shownAt) + soundLead; len(o.sounds) > 0 && o.sounds[0].time <= due; o.sounds = o.sounds[1:] {
+	for due := o.shown + time.Since(o.shownAt) + soundLead; len(o.sounds) > 0 && o.sounds[0].Time <= due; o.sounds = o.sounds[1:] {
 		s := o.sounds[0]
-		if length := lengthOf(s.opus); length > 0 {
-			if at, ok := o.clock.soundTime(s.time, length); ok {
-				o.sink.Audio(&pb.Audio{Header: &pb.Header{MediaTime: durationpb.New(at)}, Data: s.opus})
+		if length := media.OpusLength(s.Opus); length > 0 {
+			if at, ok := o.clock.soundTime(s.Time, length); ok {
+				o.sink.Audio(&pb.Audio{Header: &pb.Header{MediaTime: durationpb.New(at)}, Data: s.Opus})
 			}
 		}
 	}
 }
 
-func lengthOf(packet []byte) time.Duration { return samples(opus.PacketDuration2(packet)) }
-
-// samples is how long a number of them lasts at Opus's 48 kHz.
-func samples(count int64) time.Duration {
-	const rate = 48000
-	return time.Duration(count/rate)*time.Second + time.Duration(count%rate)*time.Second/rate
-}
-
-// last says when the last picture and the last keyframe went out.
-func (o *output) last() (picture, keyframe time.Time) {
+// Last says when the last picture and the last keyframe went out.
+func (o *Output) Last() (picture, keyframe time.Time) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	return o.shownAt, o.keyframeAt
 }
 
-func (o *output) soundDropped() {
+func (o *Output) soundDropped() {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	o.sink.AudioDropped()
 }
 
-func (o *output) waiting(reason string) {
+func (o *Output) waiting(reason string) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
-	o.sink.Waiting(reason)
+	o.sink.Waiting(o.source.String() + ": " + reason)
 }
 
-func (o *output) treating(track, treatment string) {
+// Treating says what is done to a track. Only a change reaches the sink.
+func (o *Output) Treating(track, treatment string) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	if o.treatments[track] != treatment {
 		o.treatments[track] = treatment
 		o.sink.Treating(track, treatment)
 	}
+}
+
+// Inspected describes the picture for [Probe]. A source that uses Relay need not, since its frames are sampled.
+func (o *Output) Inspected(picture video.Stream) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	o.inspected = picture
 }

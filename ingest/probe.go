@@ -10,7 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"signwire/ingest/rtsp"
+	"signwire/ingest/media"
+	"signwire/internal/ffmpeg"
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
 )
@@ -21,7 +22,7 @@ const (
 	// Enough to reach a keyframe that is 10 s away, at 25 Mbit/s.
 	largestSample = 32 << 20
 	// Enough for a minute at 30 Mbit/s.
-	mostProbeBytes = 256 << 20
+	maxProbeBytes = 256 << 20
 )
 
 // Report is what a source held while it was played for a moment.
@@ -42,10 +43,10 @@ type Report struct {
 func Probe(ctx context.Context, source Source, length time.Duration) (Report, error) {
 	playing, stop := context.WithTimeout(ctx, length+probePatience)
 	defer stop()
-	p := &prober{length: length, stop: stop}
-	out := newOutput(NewClock(time.Time{}), p)
+	p := &prober{length: length, stop: stop, ivf: ffmpeg.IVF{Tick: time.Millisecond}}
+	out := newOutput(source, NewClock(time.Time{}), p)
 	out.tap = p.tap
-	err := source.play(playing, out)
+	err := source.Play(playing, out)
 	switch {
 	case ctx.Err() != nil:
 		return Report{}, ctx.Err()
@@ -55,7 +56,7 @@ func Probe(ctx context.Context, source Source, length time.Duration) (Report, er
 		err = fmt.Errorf("gave up after %v: %s", length+probePatience, cmp.Or(strings.TrimPrefix(p.reason, source.String()+": "), "too few frames came"))
 	}
 	if len(p.report.Frames) > 0 {
-		p.report.Picture = p.describe(ctx, source)
+		p.report.Picture = p.describe(ctx, out.inspected)
 	}
 	return p.report, err
 }
@@ -71,7 +72,8 @@ type prober struct {
 	reason   string
 	// A feed's first frames, in a form that ffprobe reads.
 	sample      []byte
-	codec       rtsp.Codec
+	ivf         ffmpeg.IVF
+	codec       media.Codec
 	inTransport bool
 }
 
@@ -80,17 +82,18 @@ func (p *prober) Video(video *pb.Video, _ time.Time) {
 		return
 	}
 	p.report.Frames, p.bytes = append(p.report.Frames, video), p.bytes+len(video.GetData())
-	if p.complete = video.GetHeader().GetMediaTime().AsDuration() >= p.length || p.bytes > mostProbeBytes; p.complete {
+	p.complete = video.GetHeader().GetMediaTime().AsDuration() >= p.length || p.bytes > maxProbeBytes
+	if p.complete {
 		p.stop()
 	}
 }
 
-func (p *prober) Audio(audio *pb.Audio) { p.report.Heard += lengthOf(audio.GetData()) }
+func (p *prober) Audio(audio *pb.Audio) { p.report.Heard += media.OpusLength(audio.GetData()) }
 func (p *prober) AudioDropped()         {}
 func (p *prober) Waiting(reason string) { p.reason = reason }
 
 func (p *prober) Treating(track, treatment string) {
-	if track == videoTrack {
+	if track == media.VideoTrack {
 		p.report.Video = treatment
 	} else {
 		p.report.Sound = treatment
@@ -98,14 +101,14 @@ func (p *prober) Treating(track, treatment string) {
 }
 
 // sampleForm gives ffmpeg's name for a codec's bare stream, or for one that has none, its tag in IVF.
-func sampleForm(codec rtsp.Codec) (format, ivfTag string) {
-	if tag := map[rtsp.Codec]string{rtsp.VP8: "VP80", rtsp.VP9: "VP90", rtsp.AV1: "AV01"}[codec]; tag != "" {
+func sampleForm(codec media.Codec) (format, ivfTag string) {
+	if tag := map[media.Codec]string{media.VP8: "VP80", media.VP9: "VP90", media.AV1: "AV01"}[codec]; tag != "" {
 		return "ivf", tag
 	}
-	return cmp.Or(map[rtsp.Codec]string{rtsp.MPEG2: "mpegvideo", rtsp.MPEG4: "m4v"}[codec], string(codec)), ""
+	return cmp.Or(map[media.Codec]string{media.MPEG2: "mpegvideo", media.MPEG4: "m4v"}[codec], string(codec)), ""
 }
 
-func (p *prober) tap(frame rtsp.Frame) {
+func (p *prober) tap(frame media.Frame) {
 	if frame.Sound {
 		return
 	}
@@ -118,42 +121,35 @@ func (p *prober) tap(frame rtsp.Frame) {
 	}
 	units := slices.Concat(frame.Parameters, frame.Units)
 	switch _, tag := sampleForm(frame.Codec); {
-	case frame.Codec == rtsp.H264 || frame.Codec == rtsp.H265:
-		p.sample = append(p.sample, annexB(units)...)
+	case frame.Codec == media.H264 || frame.Codec == media.H265:
+		p.sample = append(p.sample, media.AnnexB(units)...)
 	case tag == "":
 		p.sample = append(p.sample, bytes.Join(units, nil)...)
 	default:
-		if p.sample == nil {
-			p.sample = []byte(ivfHeader[:8] + tag + ivfHeader[12:])
+		p.ivf.Tag = tag
+		p.sample = p.ivf.Append(p.sample, bytes.Join(units, nil), frame.Time)
+	}
+}
+
+// describe words what the source knows of its picture, or else what ffprobe finds in the sample.
+func (p *prober) describe(ctx context.Context, v video.Stream) string {
+	if v.Width == 0 {
+		format, _ := sampleForm(p.codec)
+		input := []string{"-analyzeduration", "60000000", "-probesize", fmt.Sprint(largestSample), "-f", format, "-i", "pipe:0"}
+		found, err := video.Inspect(ctx, input, bytes.NewReader(p.sample), 0)
+		if err != nil || found.Picture.Width == 0 {
+			return "of unknown size"
 		}
-		p.sample = appendIVF(p.sample, bytes.Join(units, nil), frame.Time)
-	}
-}
-
-func (p *prober) inspect(ctx context.Context, source Source) (contents, error) {
-	if f, isFile := source.(file); isFile {
-		_, found, err := f.inspect(ctx)
-		return found, err
-	}
-	format, _ := sampleForm(p.codec)
-	input := []string{"-analyzeduration", "60000000", "-probesize", fmt.Sprint(largestSample), "-f", format, "-i", "pipe:0"}
-	return inspect(ctx, input, bytes.NewReader(p.sample), video.Selection{Sound: video.NoSound})
-}
-
-func (p *prober) describe(ctx context.Context, source Source) string {
-	found, err := p.inspect(ctx, source)
-	v := found.video
-	if err != nil || v.Width == 0 {
-		return "of unknown size"
+		v = found.Picture
 	}
 	facts := []string{fmt.Sprintf("%dx%d", v.Width, v.Height)}
 	for _, fact := range []struct {
 		holds bool
 		text  string
 	}{
-		{v.interlaced(), "interlaced"},
-		{v.oblong(), "pixels of " + v.Aspect},
-		{v.rotation() != 0, fmt.Sprintf("rotated by %.0f degrees", v.rotation())},
+		{v.Interlaced(), "interlaced"},
+		{v.Oblong(), "pixels of " + v.Aspect},
+		{v.Rotation() != 0, fmt.Sprintf("rotated by %.0f degrees", v.Rotation())},
 		{strings.Trim(v.Profile, "0123456789") != "", v.Profile + " profile"},
 		{p.inTransport, "in MPEG-TS"},
 	} {

@@ -9,7 +9,8 @@ import (
 
 	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h265"
 
-	"signwire/ingest/rtsp"
+	"signwire/ingest/media"
+	"signwire/ingest/transcode"
 )
 
 const (
@@ -22,9 +23,9 @@ const (
 
 // router passes on the frames of one connection that a browser can play, and transcodes the others.
 type router struct {
-	out    *output
+	out    *Output
 	sound  soundRouter
-	stream h264Stream
+	stream media.H264Stream
 
 	// What is added to the source's times to close up its jumps, and with that the last time and the highest.
 	shift, last, highest time.Duration
@@ -38,17 +39,17 @@ type router struct {
 	passing bool
 	// The first frame need not be a keyframe.
 	midstream  bool
-	transcoder *transcoder
+	transcoder *transcode.Video
 	// The header that gives the size of the transcoder's input.
 	shape []byte
 }
 
-func newRouter(out *output) *router {
+func newRouter(out *Output) *router {
 	standby, found := out.sink.(standbySink)
 	return &router{out: out, sound: soundRouter{out: out}, midstream: found && standby.joinsMidstream()}
 }
 
-func (r *router) route(ctx context.Context, frame rtsp.Frame) error {
+func (r *router) route(ctx context.Context, frame media.Frame) error {
 	if frame.TooLarge {
 		r.leaveOut(frame)
 		return nil
@@ -63,30 +64,30 @@ func (r *router) route(ctx context.Context, frame rtsp.Frame) error {
 		return nil
 	}
 	reordered := r.follow(&frame)
-	if frame.Codec == rtsp.H264 {
+	if frame.Codec == media.H264 {
 		if reordered {
-			r.obstacle = bFrames
+			r.obstacle = media.BFrames
 		}
 		return r.routeH264(ctx, frame)
 	}
-	r.out.treating(videoTrack, videoTreatment(frame.Stream, frame.Codec, otherCodec))
+	r.out.Treating(media.VideoTrack, media.VideoTreatment(frame.Stream, frame.Codec, media.OtherCodec))
 	units := slices.Concat(frame.Parameters, frame.Units)
-	if frame.Codec == rtsp.H265 {
-		return r.transcode(ctx, frame, annexB(units), shapeOf(frame.Codec, units))
+	if frame.Codec == media.H265 {
+		return r.transcode(ctx, frame, media.AnnexB(units), shapeOf(frame.Codec, units))
 	}
 	return r.transcode(ctx, frame, bytes.Join(units, nil), shapeOf(frame.Codec, units))
 }
 
 // leaveOut says why a frame was not kept. The next one comes as damaged.
-func (r *router) leaveOut(frame rtsp.Frame) {
-	if len(frame.Parameters) > 0 && frame.Codec == rtsp.H264 {
-		r.stream.describe(frame.Parameters)
+func (r *router) leaveOut(frame media.Frame) {
+	if len(frame.Parameters) > 0 && frame.Codec == media.H264 {
+		r.stream.Describe(frame.Parameters)
 	}
 	r.tooLargeAt = frame.Arrived
 }
 
 // follow closes up a jump, which ffmpeg could not cross, and reports whether the frame is shown before the last.
-func (r *router) follow(frame *rtsp.Frame) (reordered bool) {
+func (r *router) follow(frame *media.Frame) (reordered bool) {
 	step := frame.Time - r.last
 	switch {
 	case r.videoAt.IsZero():
@@ -101,62 +102,64 @@ func (r *router) follow(frame *rtsp.Frame) (reordered bool) {
 	return reordered
 }
 
-func (r *router) routeH264(ctx context.Context, frame rtsp.Frame) error {
+func (r *router) routeH264(ctx context.Context, frame media.Frame) error {
 	if len(frame.Parameters) > 0 {
-		r.stream.describe(frame.Parameters)
+		r.stream.Describe(frame.Parameters)
 	}
-	unit := r.stream.next(frame.Units)
+	unit := r.stream.Next(frame.Units)
 	r.passing = r.passing && !frame.Damaged
-	if len(unit.units) == 0 {
+	if len(unit.Units) == 0 {
 		return nil
 	}
-	if unit.recoveryPoint {
-		r.obstacle = cmp.Or(r.obstacle, recoveryPoints)
+	if unit.RecoveryPoint {
+		r.obstacle = cmp.Or(r.obstacle, media.RecoveryPoints)
 	}
-	obstacle := cmp.Or(r.stream.obstacle, r.obstacle)
-	r.out.treating(videoTrack, videoTreatment(frame.Stream, frame.Codec, obstacle))
+	obstacle := cmp.Or(r.stream.Obstacle, r.obstacle)
+	r.out.Treating(media.VideoTrack, media.VideoTreatment(frame.Stream, frame.Codec, obstacle))
 	if obstacle != "" {
 		r.passing, r.midstream = false, false
-		if r.transcoder == nil && !unit.keyframe && !unit.recoveryPoint {
+		if r.transcoder == nil && !unit.Keyframe && !unit.RecoveryPoint {
 			return nil
 		}
-		return r.transcode(ctx, frame, annexB(unit.units), r.stream.sps)
+		return r.transcode(ctx, frame, media.AnnexB(unit.Units), r.stream.SPS)
 	}
 	r.stopTranscoder()
-	if r.passing = r.passing || (unit.keyframe || r.midstream) && unit.whole; r.passing {
+	r.passing = r.passing || (unit.Keyframe || r.midstream) && unit.Whole
+	if r.passing {
 		r.midstream = false
-		r.out.picture(picture{annexB: annexB(unit.units), keyframe: unit.keyframe, time: frame.Time, arrived: frame.Arrived})
+		r.out.Picture(media.Picture{AnnexB: media.AnnexB(unit.Units), Keyframe: unit.Keyframe, Time: frame.Time, Arrived: frame.Arrived})
 	}
 	return nil
 }
 
 // transcode starts a new ffmpeg when the picture's shape changes, since one would stretch it to the first shape.
-func (r *router) transcode(ctx context.Context, frame rtsp.Frame, data, shape []byte) (err error) {
+func (r *router) transcode(ctx context.Context, frame media.Frame, data, shape []byte) (err error) {
 	reshaped := shape != nil && r.shape != nil && !bytes.Equal(shape, r.shape)
-	if reshaped || r.transcoder != nil && r.transcoder.codec != frame.Codec {
+	if reshaped || r.transcoder != nil && r.transcoder.Codec != frame.Codec {
 		r.stopTranscoder()
 	}
 	if shape != nil {
 		r.shape = bytes.Clone(shape)
 	}
 	if r.transcoder == nil {
-		if r.transcoder, err = startTranscoder(ctx, frame, r.out.picture); err != nil {
+		r.transcoder, err = transcode.StartVideo(ctx, frame, r.out.Picture)
+		if err != nil {
 			return err
 		}
 	}
-	return r.transcoder.write(data, frame.Time, frame.Arrived)
+	return r.transcoder.Write(data, frame.Time, frame.Arrived)
 }
 
 // shapeOf returns the part of a keyframe's header that holds its size, for the codecs whose senders change it.
-func shapeOf(codec rtsp.Codec, units [][]byte) []byte {
+func shapeOf(codec media.Codec, units [][]byte) []byte {
 	for _, unit := range slices.Backward(units) {
 		switch {
 		case len(unit) < 10:
-		case codec == rtsp.H265 && h265.NALUType(unit[0]>>1&0x3f) == h265.NALUType_SPS_NUT:
+		case codec == media.H265 && h265.NALUType(unit[0]>>1&0x3f) == h265.NALUType_SPS_NUT:
 			return unit
-		case codec == rtsp.MPEG2 && string(unit[:4]) == "\x00\x00\x01\xb3": // ITU-T H.262, 6.2.2.1
+		case codec == media.MPEG2 && string(unit[:4]) == "\x00\x00\x01\xb3": // ITU-T H.262, 6.2.2.1
 			return unit[4:8]
-		case codec == rtsp.VP8 && unit[0]&1 == 0: // RFC 6386, 9.1
+		case codec == media.VP8 && unit[0]&1 == 0: // RFC 6386, 9.1
 			return unit[6:10]
 		}
 	}
@@ -180,7 +183,7 @@ func (r *router) awaited() string {
 
 func (r *router) stopTranscoder() {
 	if r.transcoder != nil {
-		r.transcoder.close()
+		r.transcoder.Close()
 		r.transcoder, r.shape = nil, nil
 	}
 }

@@ -4,10 +4,8 @@ import (
 	"context"
 	"crypto/x509"
 	"fmt"
-	"strings"
 	"time"
 
-	"signwire/ingest/rtsp"
 	pb "signwire/proto/signwire/v1"
 )
 
@@ -19,43 +17,23 @@ const (
 	steadyAfter = 10 * time.Second
 )
 
-// picture is one access unit that a browser can play, on its source's clock.
-type picture struct {
-	annexB   []byte
-	keyframe bool
-	time     time.Duration
-	arrived  time.Time
-}
-
-// sound is one Opus packet, on the clock of its source's pictures.
-type sound struct {
-	opus []byte
-	time time.Duration
-}
-
-// Source is an RTSP feed, a video file or a [Push]. It prints without its password.
+// Source is anything that a channel's picture and sound can come from.
 type Source interface {
+	// String names the source for logs and statuses, and so holds no password or key.
 	fmt.Stringer
-	// play blocks until the source fails or ctx is done.
-	play(ctx context.Context, out *output) error
+	// Play sends picture and sound to out until the source fails or ctx is done, and always returns an error.
+	// It is then called again. Most sources only call [Output.Relay].
+	Play(ctx context.Context, out *Output) error
+	// Shared reports whether two replicas that play it at once get the same frames, so that one can be a [Standby].
+	Shared() bool
 }
 
-// Open checks an RTSP address or the path of a video file. It does not connect. The certificate of an rtsps://
-// server must come from one of the [Authorities], or from the system's if they are nil.
-func Open(ctx context.Context, source string, authorities *x509.CertPool) (Source, error) {
-	return OpenStream(ctx, source, 0, authorities)
-}
-
-// OpenStream is [Open] for one of a source's video streams, counted from 1. With 0 it is the one that a player would show.
-func OpenStream(ctx context.Context, source string, stream int, authorities *x509.CertPool) (Source, error) {
-	if !strings.Contains(source, "://") {
-		return openFile(ctx, source, stream)
-	}
-	address, err := rtsp.ParseAddress(source)
-	if err != nil {
-		return nil, err
-	}
-	return feed{address: address, stream: stream, authorities: authorities}, nil
+// Options are what any kind of source is opened with.
+type Options struct {
+	// Which of several video streams to read, counted from 1. With 0 it is the one that a player would show.
+	Stream int
+	// Who may vouch for a server's certificate. Nil means the system's authorities.
+	Authorities *x509.CertPool
 }
 
 // Sink receives what [Run] makes, from one goroutine at a time. Its methods must not block.
@@ -77,7 +55,7 @@ func Run(ctx context.Context, source Source, clock *Clock, sink Sink) {
 	for pause := firstRetry; ; pause = min(2*pause, slowestRetry) {
 		clock.Restart()
 		began := time.Now()
-		err := source.play(ctx, newOutput(clock, sink))
+		err := source.Play(ctx, newOutput(source, clock, sink))
 		if ctx.Err() != nil {
 			return
 		}
@@ -85,14 +63,14 @@ func Run(ctx context.Context, source Source, clock *Clock, sink Sink) {
 		if time.Since(began) > steadyAfter {
 			pause = firstRetry
 		}
-		if !sleep(ctx, pause) {
+		if !Sleep(ctx, pause) {
 			return
 		}
 	}
 }
 
-// sleep reports whether the time passed before ctx was done.
-func sleep(ctx context.Context, duration time.Duration) bool {
+// Sleep reports whether the time passed before ctx was done.
+func Sleep(ctx context.Context, duration time.Duration) bool {
 	select {
 	case <-time.After(duration):
 		return true

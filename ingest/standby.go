@@ -14,8 +14,8 @@ import (
 
 const (
 	// A standby holds this much of its own feed, which has a keyframe in it even if they are 10 s apart.
-	longestHeld   = 12 * time.Second
-	mostInStandby = 32 << 20
+	longestHeld  = 12 * time.Second
+	maxHeldBytes = 32 << 20
 	// The owner's last frame is known by the run of frames that ends in it, since one frame of a still picture is
 	// much like another. A standby that has just connected may have only the shortest run.
 	longestRun, shortestRun = 32, 4
@@ -51,7 +51,7 @@ func (f heldFrame) time() time.Duration { return f.GetHeader().GetMediaTime().As
 
 // NewStandby returns nil for a source that needs none: a file starts with a keyframe, and a webcam sends to one replica.
 func NewStandby(source Source) *Standby {
-	if _, shared := source.(feed); !shared {
+	if source == nil || !source.Shared() {
 		return nil
 	}
 	return &Standby{source: source, clock: NewClock(time.Time{}), treatments: map[string]string{}}
@@ -93,7 +93,7 @@ func (s *Standby) Origin() time.Time { return s.clock.Origin().Add(-s.offset) }
 
 func (s *Standby) hold(frame heldFrame) {
 	s.own, s.heldBytes = append(s.own, frame), s.heldBytes+len(frame.GetData())
-	for len(s.own) > 1 && (s.heldBytes > mostInStandby || frame.arrived.Sub(s.own[0].arrived) > longestHeld) {
+	for len(s.own) > 1 && (s.heldBytes > maxHeldBytes || frame.arrived.Sub(s.own[0].arrived) > longestHeld) {
 		s.heldBytes -= len(s.own[0].GetData())
 		s.own[0], s.own = heldFrame{}, s.own[1:]
 	}
@@ -159,11 +159,13 @@ func (s standbySink) joinsMidstream() bool {
 func (s standbySink) Video(video *pb.Video, arrived time.Time) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.waiting = ""; s.joined {
+	s.waiting = ""
+	if s.joined {
 		s.send(heldFrame{video, arrived})
 		return
 	}
-	if s.hold(heldFrame{video, arrived}); s.sink == nil {
+	s.hold(heldFrame{video, arrived})
+	if s.sink == nil {
 		return
 	}
 	frames, joined := s.join()
@@ -199,7 +201,8 @@ func (s standbySink) AudioDropped() {
 func (s standbySink) Waiting(reason string) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.waiting, s.own, s.heldBytes = reason, nil, 0; s.sink != nil {
+	s.waiting, s.own, s.heldBytes = reason, nil, 0
+	if s.sink != nil {
 		s.sink.Waiting(reason)
 	}
 }
@@ -207,7 +210,8 @@ func (s standbySink) Waiting(reason string) {
 func (s standbySink) Treating(track, treatment string) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	if s.treatments[track] = treatment; s.sink != nil {
+	s.treatments[track] = treatment
+	if s.sink != nil {
 		s.sink.Treating(track, treatment)
 	}
 }

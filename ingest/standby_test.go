@@ -8,13 +8,27 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"signwire/ingest/media"
 	pb "signwire/proto/signwire/v1"
 )
 
+// sharedSource is never played: the test gives its frames to the output itself.
+type sharedSource struct{ Source }
+
+func (sharedSource) String() string { return "feed" }
+func (sharedSource) Shared() bool   { return true }
+
+// frameSink keeps the frames that it is sent.
+type frameSink struct {
+	Sink
+	videos []*pb.Video
+}
+
+func (s *frameSink) Video(video *pb.Video, _ time.Time) { s.videos = append(s.videos, video) }
+func (s *frameSink) Waiting(string)                     {}
+
 func TestAStandbyGoesOnFromTheOwnersLastFrame(t *testing.T) {
 	const step, ownerZero = 40 * time.Millisecond, time.Hour
-	source, err := Open(t.Context(), "rtsp://127.0.0.1/news", nil)
-	require.NoError(t, err)
 	moving := func(n int) string { return fmt.Sprint(n) }
 	for name, c := range map[string]struct {
 		// What the owner's and the standby's frames hold. Every 250th is a keyframe.
@@ -32,14 +46,14 @@ func TestAStandbyGoesOnFromTheOwnersLastFrame(t *testing.T) {
 		"an owner that never was":    {moving, moving, 0, -1, 340, 250},
 	} {
 		t.Run(name, func(t *testing.T) {
-			start, standby, sink := time.Unix(1_000_000, 0), NewStandby(source), &recorder{}
+			start, standby, sink := time.Unix(1_000_000, 0), NewStandby(sharedSource{}), &frameSink{}
 			arrived := func(n int) time.Time { return start.Add(time.Duration(n) * step) }
 			for n := 0; n <= c.last; n++ {
 				standby.Saw(&pb.Video{Header: &pb.Header{MediaTime: durationpb.New(ownerZero + time.Duration(n)*step)}, Data: []byte(c.owners(n))}, arrived(n))
 			}
-			out := newOutput(standby.clock, standbySink{standby})
+			out := newOutput(sharedSource{}, standby.clock, standbySink{standby})
 			for n := c.connected; n <= 600; n++ {
-				out.picture(picture{annexB: []byte(c.own(n)), keyframe: n%250 == 0, time: time.Duration(n) * step, arrived: arrived(n)})
+				out.Picture(media.Picture{AnnexB: []byte(c.own(n)), Keyframe: n%250 == 0, Time: time.Duration(n) * step, Arrived: arrived(n)})
 				if n == c.takenAt {
 					require.Empty(t, sink.videos)
 					standby.TakeOver(start.Add(-ownerZero), sink)

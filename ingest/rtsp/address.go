@@ -13,12 +13,8 @@ type Address struct {
 	url *base.URL
 }
 
-// ParseAddress reads an rtsp:// or rtsps:// address. Its errors never quote the text.
-func ParseAddress(text string) (Address, error) {
-	scheme, _, _ := strings.Cut(strings.ToLower(text), "://")
-	if scheme != "rtsp" && scheme != "rtsps" {
-		return Address{}, errors.New("the source's address must start with rtsp:// or rtsps://")
-	}
+// parseAddress reads an rtsp:// or rtsps:// address. Its errors never quote the text.
+func parseAddress(text string) (Address, error) {
 	url, err := base.ParseURL(text)
 	// An @ after the host is the sign of a password with a bare / or ?, part of which would be taken for the host.
 	if err != nil || url.Hostname() == "" || strings.Contains(url.RawQuery, "@") || hasBareAtInPath(text) {

@@ -15,9 +15,8 @@ import (
 )
 
 var (
-	errSilent  = errors.New("the feed sent no video")
-	errNoVideo = errors.New("the feed has no video: waiting for it to bring a picture")
-	errLost    = errors.New("the connection was lost")
+	errSilent = errors.New("the feed sent no video")
+	errLost   = errors.New("the connection was lost")
 )
 
 // explain words the usual reasons for which a connection fails, with what to try.

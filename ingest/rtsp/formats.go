@@ -1,7 +1,6 @@
 package rtsp
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -10,64 +9,50 @@ import (
 	"github.com/bluenviron/mediacommon/v2/pkg/codecs/av1"
 	"github.com/bluenviron/mediacommon/v2/pkg/codecs/mpeg4audio"
 	"github.com/pion/rtp"
+
+	"signwire/ingest/media"
+	"signwire/ingest/rtpmedia"
 )
 
-// transportStream stands for whatever an MPEG-TS holds.
-const transportStream Codec = "mpegts"
-
-// decode returns the units that a packet completes, or an error if there are none.
-type decode func(*rtp.Packet) ([][]byte, error)
-
-// payload says how a format lies in RTP packets.
-type payload struct {
-	// What all of its frames share.
-	frame     Frame
-	clockRate int
-	start     func() (decode, error)
-	// Set for H.264 and H.265, whose start only checks that the SDP's mode of packing is one that can be read.
-	syntax *nalSyntax
-}
-
 // videoPayload fails on a format that cannot be read.
-func videoPayload(offered format.Format) (payload, error) {
-	var p payload
+func videoPayload(offered format.Format) (rtpmedia.Payload, error) {
+	var p rtpmedia.Payload
 	switch f := offered.(type) {
 	case *format.H264:
-		p.frame, p.start = Frame{Codec: H264, Parameters: [][]byte{f.SPS, f.PPS}}, inUnits(f.CreateDecoder)
-		p.syntax = h264Syntax()
+		p.Frame, p.Start = media.Frame{Codec: media.H264, Parameters: [][]byte{f.SPS, f.PPS}}, inUnits(f.CreateDecoder)
 	case *format.H265:
-		p.frame, p.start = Frame{Codec: H265, Parameters: [][]byte{f.VPS, f.SPS, f.PPS}}, inUnits(f.CreateDecoder)
-		p.syntax = h265Syntax()
+		p.Frame, p.Start = media.Frame{Codec: media.H265, Parameters: [][]byte{f.VPS, f.SPS, f.PPS}}, inUnits(f.CreateDecoder)
 	case *format.AV1:
-		p.frame.Codec, p.start = AV1, then(inUnits(f.CreateDecoder), func(units [][]byte) ([][]byte, error) {
+		p.Frame.Codec, p.Start = media.AV1, then(inUnits(f.CreateDecoder), func(units [][]byte) ([][]byte, error) {
 			data, err := av1.Bitstream(units).Marshal()
 			return [][]byte{data}, err
 		})
 	case *format.MPEG1Video:
-		p.frame.Codec, p.start = MPEG2, inOnePiece(f.CreateDecoder)
+		p.Frame.Codec, p.Start = media.MPEG2, inOnePiece(f.CreateDecoder)
 	case *format.MPEG4Video:
-		p.frame, p.start = Frame{Codec: MPEG4, Parameters: [][]byte{f.Config}}, inOnePiece(f.CreateDecoder)
+		p.Frame, p.Start = media.Frame{Codec: media.MPEG4, Parameters: [][]byte{f.Config}}, inOnePiece(f.CreateDecoder)
 	case *format.MJPEG:
-		p.frame.Codec, p.start = MJPEG, inOnePiece(f.CreateDecoder)
+		p.Frame.Codec, p.Start = media.MJPEG, inOnePiece(f.CreateDecoder)
 	case *format.VP8:
-		p.frame.Codec, p.start = VP8, inOnePiece(f.CreateDecoder)
+		p.Frame.Codec, p.Start = media.VP8, rtpmedia.VP8
 	case *format.VP9:
-		p.frame.Codec, p.start = VP9, inOnePiece(f.CreateDecoder)
+		p.Frame.Codec, p.Start = media.VP9, inOnePiece(f.CreateDecoder)
 	case *format.MPEGTS:
-		p.frame.Codec, p.start = transportStream, asItIs
+		p.Frame.Codec, p.Start = rtpmedia.TransportStream, rtpmedia.Whole
 	default:
 		return p, fmt.Errorf("the feed's video is %q, which signwire cannot read: send H.264", nameOf(offered))
 	}
-	p.clockRate = offered.ClockRate()
-	p.frame.Parameters = slices.DeleteFunc(p.frame.Parameters, func(unit []byte) bool { return len(unit) == 0 })
-	_, err := p.start()
+	p.ClockRate = offered.ClockRate()
+	p.Frame.Parameters = slices.DeleteFunc(p.Frame.Parameters, func(unit []byte) bool { return len(unit) == 0 })
+	// For H.264 and H.265 this checks only that the SDP's mode of packing can be read.
+	_, err := p.Start()
 	return p, err
 }
 
 // soundPayload reports whether the format is sound that can be read.
-func soundPayload(offered format.Format) (payload, bool) {
-	const mostChannels, highestRate = 8, 192000
-	p := payload{start: asItIs}
+func soundPayload(offered format.Format) (rtpmedia.Payload, bool) {
+	const maxChannels, highestRate = 8, 192000
+	p := rtpmedia.Payload{Start: rtpmedia.Whole}
 	switch f := offered.(type) {
 	case *format.MPEG4Audio:
 		p = aacPayload(f.Config, inUnits(f.CreateDecoder))
@@ -78,35 +63,35 @@ func soundPayload(offered format.Format) (payload, bool) {
 		p = aacPayload(f.StreamMuxConfig.Programs[0].Layers[0].AudioSpecificConfig,
 			then(inOnePiece(f.CreateDecoder), func(pieces [][]byte) ([][]byte, error) { return unpackLATM(pieces[0], f.StreamMuxConfig) }))
 	case *format.MPEG1Audio:
-		p.frame.Codec, p.start = mp2, inUnits(f.CreateDecoder)
+		p.Frame.Codec, p.Start = media.MP2, inUnits(f.CreateDecoder)
 	case *format.AC3:
-		p.frame.Codec, p.start = ac3, inUnits(f.CreateDecoder)
+		p.Frame.Codec, p.Start = media.AC3, inUnits(f.CreateDecoder)
 	case *format.G711:
-		p.frame = Frame{Codec: aLaw, SampleRate: f.SampleRate, Channels: f.ChannelCount}
+		p.Frame = media.Frame{Codec: media.ALaw, SampleRate: f.SampleRate, Channels: f.ChannelCount}
 		if f.MULaw {
-			p.frame.Codec = muLaw
+			p.Frame.Codec = media.MuLaw
 		}
 	case *format.G722:
-		p.frame = Frame{Codec: g722, SampleRate: 16000, Channels: 1}
+		p.Frame = media.Frame{Codec: media.G722, SampleRate: 16000, Channels: 1}
 	case *format.LPCM:
-		codec := map[int]Codec{8: "pcm_u8", 16: "pcm_s16be", 24: "pcm_s24be"}[f.BitDepth]
-		p.frame = Frame{Codec: codec, SampleRate: f.SampleRate, Channels: f.ChannelCount}
+		codec := map[int]media.Codec{8: "pcm_u8", 16: "pcm_s16be", 24: "pcm_s24be"}[f.BitDepth]
+		p.Frame = media.Frame{Codec: codec, SampleRate: f.SampleRate, Channels: f.ChannelCount}
 	case *format.Opus:
 		if f.ChannelCount <= 2 {
-			p.frame.Codec = Opus
+			p.Frame.Codec = media.Opus
 		}
 	}
-	p.frame.Sound, p.clockRate = true, offered.ClockRate()
-	_, err := p.start()
-	return p, err == nil && p.frame.Codec != "" && p.clockRate > 0 && p.frame.Channels <= mostChannels && p.frame.SampleRate <= highestRate
+	p.Frame.Sound, p.ClockRate = true, offered.ClockRate()
+	_, err := p.Start()
+	return p, err == nil && p.Frame.Codec != "" && p.ClockRate > 0 && p.Frame.Channels <= maxChannels && p.Frame.SampleRate <= highestRate
 }
 
-func aacPayload(config *mpeg4audio.AudioSpecificConfig, start func() (decode, error)) payload {
+func aacPayload(config *mpeg4audio.AudioSpecificConfig, start func() (rtpmedia.Decode, error)) rtpmedia.Payload {
 	data, err := config.Marshal()
 	if err != nil {
-		return payload{start: start}
+		return rtpmedia.Payload{Start: start}
 	}
-	return payload{frame: Frame{Codec: aac, Parameters: [][]byte{data}}, start: start}
+	return rtpmedia.Payload{Frame: media.Frame{Codec: media.AAC, Parameters: [][]byte{data}}, Start: start}
 }
 
 // unpackLATM returns the access units of the first programme and layer.
@@ -125,23 +110,19 @@ func nameOf(offered format.Format) string {
 	return cmp.Or(offered.RTPMap(), fmt.Sprintf("RTP payload type %d", offered.PayloadType()))
 }
 
-func asItIs() (decode, error) {
-	return func(packet *rtp.Packet) ([][]byte, error) { return [][]byte{bytes.Clone(packet.Payload)}, nil }, nil
-}
-
 type decoderOf[T any] interface {
 	Decode(*rtp.Packet) (T, error)
 }
 
-func inUnits[D decoderOf[[][]byte]](create func() (D, error)) func() (decode, error) {
-	return func() (decode, error) {
+func inUnits[D decoderOf[[][]byte]](create func() (D, error)) func() (rtpmedia.Decode, error) {
+	return func() (rtpmedia.Decode, error) {
 		decoder, err := create()
 		return decoder.Decode, err
 	}
 }
 
-func inOnePiece[D decoderOf[[]byte]](create func() (D, error)) func() (decode, error) {
-	return func() (decode, error) {
+func inOnePiece[D decoderOf[[]byte]](create func() (D, error)) func() (rtpmedia.Decode, error) {
+	return func() (rtpmedia.Decode, error) {
 		decoder, err := create()
 		return func(packet *rtp.Packet) ([][]byte, error) {
 			data, err := decoder.Decode(packet)
@@ -151,8 +132,8 @@ func inOnePiece[D decoderOf[[]byte]](create func() (D, error)) func() (decode, e
 }
 
 // then adds a step to the decoders that start makes.
-func then(start func() (decode, error), step func([][]byte) ([][]byte, error)) func() (decode, error) {
-	return func() (decode, error) {
+func then(start func() (rtpmedia.Decode, error), step func([][]byte) ([][]byte, error)) func() (rtpmedia.Decode, error) {
+	return func() (rtpmedia.Decode, error) {
 		first, err := start()
 		return func(packet *rtp.Packet) ([][]byte, error) {
 			units, err := first(packet)

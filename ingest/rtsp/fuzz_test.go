@@ -12,6 +12,9 @@ import (
 	"github.com/bluenviron/gortsplib/v4/pkg/sdp"
 	"github.com/pion/rtp"
 	"github.com/stretchr/testify/require"
+
+	"signwire/ingest/media"
+	"signwire/ingest/rtpmedia"
 )
 
 func FuzzParseAddress(f *testing.F) {
@@ -19,7 +22,7 @@ func FuzzParseAddress(f *testing.F) {
 	f.Add("me", "1/2?3#", "[fe80::1%25eth0]/news")
 	f.Fuzz(func(t *testing.T, user, password, rest string) {
 		const mark = "hunter2"
-		address, err := ParseAddress("rtsp://" + user + ":" + mark + password + mark + "@" + rest)
+		address, err := parseAddress("rtsp://" + user + ":" + mark + password + mark + "@" + rest)
 		if err != nil {
 			require.NotContains(t, err.Error(), mark)
 		} else if !strings.Contains(user+rest, mark) {
@@ -59,14 +62,16 @@ func FuzzTrack(f *testing.F) {
 			if text.Unmarshal(response.Body) != nil || session.Unmarshal(&text) != nil {
 				continue
 			}
-			receiver, err := NewWebRTCReceiver(H264, func(frame Frame) { require.NotEmpty(t, frame.Codec) })
-			require.NoError(t, err)
-			if video, _, err := chooseVideo(&session, 0); err == nil {
-				receiver.video = newDepacketizer(video.payload)
+			video := rtpmedia.Payload{Frame: media.Frame{Codec: media.H264}, ClockRate: 90000}
+			if chosen, _, err := chooseVideo(&session, 0); err == nil {
+				video = chosen.payload
 			}
-			if sound, readable := soundPayload(session.Medias[0].Formats[0]); readable {
-				receiver.sound = newDepacketizer(sound)
+			receiver := rtpmedia.NewReceiver(video, 0, func(frame media.Frame) { require.NotEmpty(t, frame.Codec) })
+			sound, readable := soundPayload(session.Medias[0].Formats[0])
+			if !readable {
+				sound = rtpmedia.Payload{Frame: media.Frame{Codec: media.Opus, Sound: true}, ClockRate: 48000, Start: rtpmedia.Whole}
 			}
+			receiver.SetSound(sound)
 			for i, payload := range bytes.Split(payloads, []byte("|")) {
 				packet := &rtp.Packet{Header: rtp.Header{SequenceNumber: uint16(i), Timestamp: uint32(i/2) * 3000, Marker: i%2 == 1}, Payload: payload}
 				receiver.Video(packet, time.Unix(int64(i), 0))
@@ -74,5 +79,14 @@ func FuzzTrack(f *testing.F) {
 				receiver.Report(i%2 == 0, uint64(len(payload))<<56, packet.Timestamp)
 			}
 		}
+	})
+}
+
+func FuzzMendDescription(f *testing.F) {
+	f.Add("v=0\r\no=- 0 0 IN IP4 127.0.0.1\r\ns=-\r\nt=0 0\r\nm=video 0 RTP/AVP 96\r\na=rtpmap:96 H264/90000\r\na=fmtp:96 sprop-parameter-sets=!,!\r\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		response := base.Response{Body: []byte(text)}
+		mendDescription(&response)
+		require.Equal(t, text == "", len(response.Body) == 0)
 	})
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
@@ -17,6 +16,9 @@ import (
 	"github.com/bluenviron/gortsplib/v4/pkg/liberrors"
 	"github.com/pion/rtcp"
 	"github.com/pion/rtp"
+
+	"signwire/ingest/media"
+	"signwire/ingest/rtpmedia"
 )
 
 const (
@@ -29,15 +31,10 @@ const (
 	udpBuffer = 4 << 20
 )
 
-// Pull reads a feed until the connection fails or ctx is done, and always returns an error. It calls connected once
-// the server plays, and deliver from one goroutine at a time; deliver must not block. For rtsps:// the server's
-// certificate must come from one of the authorities, or from the system's if they are nil. Of several
-// video streams it reads the one numbered stream, counted from 1, or with 0 the first.
-//
-// It asks for TCP, which loses nothing and crosses firewalls, and for UDP only if the server refuses. It follows
-// redirects, and calls connected again if one comes while it plays.
-func Pull(ctx context.Context, address Address, stream int, authorities *x509.CertPool, connected func(), deliver func(Frame)) error {
-	p := puller{address: address, stream: stream, authorities: authorities, connected: connected, deliver: deliver}
+// receive is the feed's [ingest.Receive]. It asks for TCP, which loses nothing and crosses firewalls, and for UDP only if
+// the server refuses. It follows redirects, and calls connected again if one comes while it plays.
+func (f feed) receive(ctx context.Context, connected func(), deliver func(media.Frame)) error {
+	p := puller{feed: f, connected: connected, deliver: deliver}
 	for range maxRedirects + 1 {
 		connection, hangUp := context.WithCancel(ctx)
 		p.redirection = &redirection{hangUp: hangUp}
@@ -49,7 +46,8 @@ func Pull(ctx context.Context, address Address, stream int, authorities *x509.Ce
 		case p.redirection.location == "":
 			return explain(err, p.address)
 		}
-		if p.address, err = p.redirection.target(p.address); err != nil {
+		p.address, err = p.redirection.target(p.address)
+		if err != nil {
 			return err
 		}
 		p.moved = true
@@ -65,7 +63,8 @@ func (p puller) pullAnyhow(ctx context.Context) error {
 		err = p.pull(ctx, gortsplib.TransportTCP)
 	}
 	if refusedTransport(err) {
-		if err = p.pull(ctx, gortsplib.TransportUDP); errors.Is(err, errSilent) {
+		err = p.pull(ctx, gortsplib.TransportUDP)
+		if errors.Is(err, errSilent) {
 			err = fmt.Errorf("%w over UDP, and the server refuses TCP: allow TCP there, or let UDP through the firewall", err)
 		}
 	}
@@ -77,11 +76,9 @@ func refusedTransport(err error) bool {
 }
 
 type puller struct {
-	address     Address
-	stream      int
-	authorities *x509.CertPool
+	feed
 	connected   func()
-	deliver     func(Frame)
+	deliver     func(media.Frame)
 	redirection *redirection
 	// The feed has been redirected, so its first picture does not follow on from any that was delivered.
 	moved bool
@@ -96,9 +93,10 @@ func (p puller) client(ctx context.Context, transport gortsplib.Transport) *gort
 	return &gortsplib.Client{
 		Scheme: p.address.url.Scheme, Host: p.address.url.Host, Transport: &transport, UserAgent: "signwire",
 		ReadTimeout: firstFrameLimit + silenceLimit, WriteTimeout: silenceLimit,
-		TLSConfig: &tls.Config{RootCAs: p.authorities},
+		TLSConfig: &tls.Config{RootCAs: p.options.Authorities},
 		DialContext: func(ctx context.Context, network, address string) (_ net.Conn, err error) {
-			if conn, err = (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address); err == nil {
+			conn, err = (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
+			if err == nil {
 				_ = conn.SetReadDeadline(time.Now().Add(dialTimeout))
 			}
 			return conn, err
@@ -136,15 +134,15 @@ func (p puller) pull(ctx context.Context, transport gortsplib.Transport) error {
 	if err != nil {
 		return err
 	}
-	for _, media := range session.Medias {
-		media.Secure = media.Secure && p.srtp
+	for _, section := range session.Medias {
+		section.Secure = section.Secure && p.srtp
 	}
-	video, programme, err := chooseVideo(session, p.stream)
+	video, programme, err := chooseVideo(session, p.options.Stream)
 	if err != nil {
 		return err
 	}
 	heard := make(chan struct{}, 1)
-	receiver := &Receiver{video: newDepacketizer(video.payload), deliver: func(frame Frame) {
+	receiver := rtpmedia.NewReceiver(video.payload, programme, func(frame media.Frame) {
 		if !frame.Sound && len(heard) == 0 {
 			heard <- struct{}{}
 		}
@@ -152,12 +150,11 @@ func (p puller) pull(ctx context.Context, transport gortsplib.Transport) error {
 			frame.Damaged, p.moved = true, false
 		}
 		p.deliver(frame)
-	}}
-	receiver.transport.multiplex.wanted = programme
+	})
 	if err := video.setUp(client, session, receiver); err != nil {
 		return err
 	}
-	if video.payload.frame.Codec != transportStream {
+	if video.payload.Frame.Codec != rtpmedia.TransportStream {
 		p.addSound(client, session, receiver)
 	}
 	if _, err := client.Play(nil); err != nil {
@@ -166,22 +163,22 @@ func (p puller) pull(ctx context.Context, transport gortsplib.Transport) error {
 	p.connected()
 	err = watch(client, heard)
 	if errors.Is(err, errSilent) {
-		return cmp.Or(receiver.refusal(), err)
+		return cmp.Or(receiver.Refusal(), err)
 	}
 	return err
 }
 
 // addSound never fails the feed, because the picture matters more.
-func (p puller) addSound(client *gortsplib.Client, session *description.Session, receiver *Receiver) {
+func (p puller) addSound(client *gortsplib.Client, session *description.Session, receiver *rtpmedia.Receiver) {
 	unread := ""
-	for _, media := range session.Medias {
-		if media.Type != description.MediaTypeAudio || media.IsBackChannel {
+	for _, section := range session.Medias {
+		if section.Type != description.MediaTypeAudio || section.IsBackChannel {
 			continue
 		}
-		for _, offered := range media.Formats {
+		for _, offered := range section.Formats {
 			if sound, readable := soundPayload(offered); readable {
-				receiver.sound = newDepacketizer(sound)
-				if (track{media, offered, sound}).setUp(client, session, receiver) == nil {
+				receiver.SetSound(sound)
+				if (track{section, offered, sound}).setUp(client, session, receiver) == nil {
 					return
 				}
 			}
@@ -189,29 +186,29 @@ func (p puller) addSound(client *gortsplib.Client, session *description.Session,
 		}
 	}
 	if unread != "" {
-		p.deliver(Frame{Sound: true, Codec: Codec(unread), Arrived: time.Now()})
+		p.deliver(media.Frame{Sound: true, Codec: media.Codec(unread), Arrived: time.Now()})
 	}
 }
 
 // track is one format of one of a feed's media.
 type track struct {
-	media   *description.Media
+	section *description.Media
 	format  format.Format
-	payload payload
+	payload rtpmedia.Payload
 }
 
-func (t track) setUp(client *gortsplib.Client, session *description.Session, receiver *Receiver) error {
-	if _, err := client.Setup(session.BaseURL, t.media, 0, 0); err != nil {
+func (t track) setUp(client *gortsplib.Client, session *description.Session, receiver *rtpmedia.Receiver) error {
+	if _, err := client.Setup(session.BaseURL, t.section, 0, 0); err != nil {
 		return err
 	}
 	take := receiver.Video
-	if t.payload.frame.Sound {
+	if t.payload.Frame.Sound {
 		take = receiver.Sound
 	}
-	client.OnPacketRTP(t.media, t.format, func(packet *rtp.Packet) { take(packet, time.Now()) })
-	client.OnPacketRTCP(t.media, func(packet rtcp.Packet) {
+	client.OnPacketRTP(t.section, t.format, func(packet *rtp.Packet) { take(packet, time.Now()) })
+	client.OnPacketRTCP(t.section, func(packet rtcp.Packet) {
 		if report, ok := packet.(*rtcp.SenderReport); ok {
-			receiver.Report(t.payload.frame.Sound, report.NTPTime, report.RTPTime)
+			receiver.Report(t.payload.Frame.Sound, report.NTPTime, report.RTPTime)
 		}
 	})
 	return nil
@@ -220,15 +217,15 @@ func (t track) setUp(client *gortsplib.Client, session *description.Session, rec
 // chooseVideo takes one of the tracks that can be read. If the only one is MPEG-TS, wanted counts its programmes instead.
 func chooseVideo(session *description.Session, wanted int) (chosen track, programme int, err error) {
 	var tracks []track
-	refusal := errNoVideo
-	for _, media := range session.Medias {
-		for _, offered := range media.Formats {
+	refusal := media.ErrNoVideo
+	for _, section := range session.Medias {
+		for _, offered := range section.Formats {
 			video, err := videoPayload(offered)
 			if err == nil {
-				tracks = append(tracks, track{media, offered, video})
+				tracks = append(tracks, track{section, offered, video})
 				break
 			}
-			if media.Type == description.MediaTypeVideo {
+			if section.Type == description.MediaTypeVideo {
 				refusal = err
 			}
 		}
@@ -236,11 +233,11 @@ func chooseVideo(session *description.Session, wanted int) (chosen track, progra
 	if len(tracks) == 0 {
 		return track{}, 0, refusal
 	}
-	if len(tracks) == 1 && tracks[0].payload.frame.Codec == transportStream {
+	if len(tracks) == 1 && tracks[0].payload.Frame.Codec == rtpmedia.TransportStream {
 		return tracks[0], wanted, nil
 	}
-	index, name, err := chooseStream(wanted, len(tracks))
-	tracks[index].payload.frame.Stream = name
+	index, name, err := media.ChooseStream(wanted, len(tracks))
+	tracks[index].payload.Frame.Stream = name
 	return tracks[index], 0, err
 }
 

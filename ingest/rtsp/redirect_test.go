@@ -7,7 +7,7 @@ import (
 )
 
 func TestARedirectNamesTheFeed(t *testing.T) {
-	from, err := ParseAddress("rtsps://me:secret@front.example/live/news")
+	from, err := parseAddress("rtsps://me:secret@front.example/live/news")
 	require.NoError(t, err)
 	const asked = "rtsps://front.example/live/news/trackID=0"
 	for location, want := range map[string]string{

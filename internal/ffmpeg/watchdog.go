@@ -24,40 +24,26 @@ const (
 // An ffmpeg that uses the CPU may be merely slow, and is given this many times as long.
 const busyAllowance = 12
 
-// ErrHung is the cause when a [Watchdog] has killed its process.
+// ErrHung is the cause when ffmpeg owed output and gave none.
 var ErrHung = errors.New("ffmpeg has hung, and was killed")
 
-// Watchdog kills an ffmpeg that owes output and gives none. It is safe for concurrent use.
-type Watchdog struct {
+// watchdog kills an ffmpeg that owes output and gives none. It is safe for concurrent use.
+type watchdog struct {
 	// In seconds. They are counted one by one, so a pause of this process itself counts as one.
-	Patience int
+	patience int
 
 	waiting              atomic.Int32
 	fed, delivered, hung atomic.Bool
 }
 
-// Await says that the caller is blocked on ffmpeg, until done is called.
-func (w *Watchdog) Await() (done func()) {
+// await says that the caller is blocked on ffmpeg, until done is called.
+func (w *watchdog) await() (done func()) {
 	w.waiting.Add(1)
 	return func() { w.waiting.Add(-1) }
 }
 
-// Fed says that ffmpeg was given input, which it should answer soon.
-func (w *Watchdog) Fed() { w.fed.Store(true) }
-
-// Delivered says that ffmpeg has made progress.
-func (w *Watchdog) Delivered() { w.delivered.Store(true) }
-
-// Explain returns [ErrHung] in place of an error that follows from the kill.
-func (w *Watchdog) Explain(err error) error {
-	if err != nil && w.hung.Load() {
-		return ErrHung
-	}
-	return err
-}
-
-// Start starts a command, and watches it. wait takes the place of the command's own, and can be called twice.
-func (w *Watchdog) Start(command *exec.Cmd) (wait func() error, err error) {
+// start starts a command, and watches it. wait takes the place of the command's own, and can be called twice.
+func (w *watchdog) start(command *exec.Cmd) (wait func() error, err error) {
 	if err := command.Start(); err != nil {
 		return nil, err
 	}
@@ -67,18 +53,18 @@ func (w *Watchdog) Start(command *exec.Cmd) (wait func() error, err error) {
 	return sync.OnceValue(func() error {
 		defer watching.Wait()
 		defer stop()
-		defer w.Await()()
-		return w.Explain(command.Wait())
+		defer w.await()()
+		return command.Wait()
 	}), nil
 }
 
-func (w *Watchdog) watch(ctx context.Context, process *os.Process) {
+func (w *watchdog) watch(ctx context.Context, process *os.Process) {
 	ticker := time.NewTicker(time.Second)
 	defer ticker.Stop()
 	// Seconds in which output was owed: since the last, and of those since the CPU was last used.
 	var owed, idle int
 	used := cpuUsed(process)
-	for idle < w.Patience && owed < busyAllowance*w.Patience {
+	for idle < w.patience && owed < busyAllowance*w.patience {
 		select {
 		case <-ticker.C:
 		case <-ctx.Done():
@@ -109,36 +95,20 @@ func cpuUsed(process *os.Process) string {
 	return fields[utime] + " " + fields[stime]
 }
 
-// Reader wraps one of ffmpeg's outputs, and counts what comes from it as progress. With awaited, ffmpeg owes output
-// whenever a Read blocks, as it does when its input is a file.
-func (w *Watchdog) Reader(output io.Reader, awaited bool) io.Reader {
-	return watchedReader{output: output, watchdog: w, awaited: awaited}
-}
-
+// watchedReader counts what comes from an output as progress. With awaited, ffmpeg owes output whenever a Read blocks.
 type watchedReader struct {
 	output   io.Reader
-	watchdog *Watchdog
+	watchdog *watchdog
 	awaited  bool
 }
 
 func (r watchedReader) Read(data []byte) (int, error) {
 	if r.awaited {
-		defer r.watchdog.Await()()
+		defer r.watchdog.await()()
 	}
 	count, err := r.output.Read(data)
 	if count > 0 {
-		r.watchdog.Delivered()
+		r.watchdog.delivered.Store(true)
 	}
 	return count, err
-}
-
-// Output is the command's own Output, for an ffprobe that must not hang.
-func Output(command *exec.Cmd) ([]byte, error) {
-	var output bytes.Buffer
-	command.Stdout = &output
-	wait, err := (&Watchdog{Patience: FilePatience}).Start(command)
-	if err == nil {
-		err = wait()
-	}
-	return output.Bytes(), err
 }

@@ -5,7 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
+	"strings"
 	"time"
+
+	"signwire/internal/ffmpeg"
 )
 
 // shortfall is how far before its stated end a whole file's last frame can lie.
@@ -13,10 +17,10 @@ const shortfall = 250 * time.Millisecond
 
 // File gives the frames of a video file. Its errors say the cause and leave the file's name to the caller.
 type File struct {
-	process *process
-	chosen  Selection
-	frames  int
-	last    time.Duration
+	reader *frameReader
+	chosen Selection
+	frames int
+	last   time.Duration
 }
 
 // OpenFile starts decoding the picture that a player would show, of any file that ffmpeg can read.
@@ -31,13 +35,13 @@ func OpenStream(ctx context.Context, path string, number int) (*File, error) {
 	// A recording that starts between keyframes opens with frames that cannot be decoded, and they can be most of it.
 	input := append([]string{"-max_error_rate", "1"}, chosen.Input()...)
 	if chosen.clockNeedsSound {
-		input = append(input, "-map", fmt.Sprint("0:", chosen.Sound), "-c", "copy", "-f", "null", "-")
+		input = append(input, "-map", fmt.Sprint("0:", chosen.Sound.Index), "-c", "copy", "-f", "null", "-")
 	}
-	process, err := startProcess(ctx, input, chosen.Picture, "yadif=deint=interlaced,", nil)
+	reader, err := startReader(ctx, ffmpeg.Job{Arguments: input, Patience: ffmpeg.FilePatience}, chosen.Picture.Index, "yadif=deint=interlaced,")
 	if err != nil {
 		return nil, err
 	}
-	return &File{process: process, chosen: chosen}, nil
+	return &File{reader: reader, chosen: chosen}, nil
 }
 
 // Selection is the streams that are read.
@@ -50,7 +54,7 @@ func (f *File) Duration() time.Duration { return f.chosen.length }
 // It ends with io.EOF, or with another error when the file is truncated.
 func (f *File) Next() (*Frame, error) {
 	for {
-		frame, err := f.process.next()
+		frame, err := f.reader.next()
 		if errors.Is(err, io.EOF) {
 			return nil, f.ending()
 		}
@@ -67,10 +71,10 @@ func (f *File) Next() (*Frame, error) {
 }
 
 func (f *File) ending() error {
-	log := &f.process.log
+	log := f.reader.process.Log()
 	endsEarly := f.last+shortfall < f.chosen.end
 	switch {
-	case log.saysCutShort() || endsEarly && log.text != "":
+	case saysCutShort(log) || endsEarly && log != "":
 		return fmt.Errorf("the file is truncated: its video stops at %.1f s", f.last.Seconds())
 	case f.frames == 0:
 		return errors.New("the file has no frame that can be decoded")
@@ -79,8 +83,14 @@ func (f *File) ending() error {
 	}
 }
 
+// saysCutShort looks for what the MP4 and Matroska readers log when a file stops early.
+func saysCutShort(log string) bool {
+	signs := []string{"moov atom not found", "partial file", "File ended prematurely"}
+	return slices.ContainsFunc(signs, func(sign string) bool { return strings.Contains(log, sign) })
+}
+
 // Close stops decoding. It can be called twice.
 func (f *File) Close() error {
-	f.process.close()
+	f.reader.process.Close()
 	return nil
 }

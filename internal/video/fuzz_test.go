@@ -25,21 +25,11 @@ func FuzzFrames(f *testing.F) {
 	f.Add("YUV4MPEG2 W4294967296 H4294967296\nFRAME\n", times)
 	f.Add("YUV4MPEG2 W-3 H1\nFRAME\n123456789", times)
 	f.Fuzz(func(t *testing.T, pictures, times string) {
-		p := process{pictures: bufio.NewReader(strings.NewReader(pictures)), times: bufio.NewScanner(strings.NewReader(times))}
+		p := frameReader{pictures: bufio.NewReader(strings.NewReader(pictures)), times: bufio.NewScanner(strings.NewReader(times))}
 		for p.readFrame() == nil {
 			size := p.frame.Image.Rect.Max
 			require.Positive(t, min(size.X, size.Y))
 			p.frame.Image.YCbCrAt(size.X-1, size.Y-1)
 		}
-	})
-}
-
-func FuzzLog(f *testing.F) {
-	f.Add([]byte("first\n[h264 @ 0x55d0c] [in @ 0x1] moov atom not found\n"))
-	f.Fuzz(func(t *testing.T, data []byte) {
-		var log lastLines
-		_, _ = log.Write(data)
-		require.NotContains(t, log.last(), "\n")
-		require.LessOrEqual(t, len(log.last()), logLimit)
 	})
 }

@@ -17,7 +17,7 @@ func TestAHungFFmpegEndsAFileWithAnError(t *testing.T) {
 	file, err := OpenFile(t.Context(), testkit.FFmpeg(t, "clip.mp4", "-f", "lavfi", "-i", "testsrc2=s=320x240:d=2"))
 	require.NoError(t, err)
 	defer file.Close()
-	require.NoError(t, file.process.command.Process.Signal(syscall.SIGSTOP))
+	require.NoError(t, syscall.Kill(file.reader.process.Pid(), syscall.SIGSTOP))
 	for err == nil {
 		_, err = file.Next()
 	}
@@ -31,7 +31,7 @@ func TestAHungDecoderFailsItsWriter(t *testing.T) {
 	decoder, err := NewDecoder(t.Context())
 	require.NoError(t, err)
 	defer decoder.Close()
-	require.NoError(t, decoder.process.command.Process.Signal(syscall.SIGSTOP))
+	require.NoError(t, syscall.Kill(decoder.reader.process.Pid(), syscall.SIGSTOP))
 	for at := time.Duration(0); err == nil; at += time.Second {
 		err = decoder.Write(keyframe, at)
 	}

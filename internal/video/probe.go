@@ -5,20 +5,16 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"math/big"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"signwire/internal/ffmpeg"
 )
-
-// reportEntries are the fields of a report, as ffprobe names them.
-const reportEntries = "format=duration,start_time,format_name:program=program_num:stream_disposition=default,attached_pic:" +
-	"stream=index,codec_type,width,height,sample_rate,start_time,duration,nb_frames,avg_frame_rate"
 
 // report is what ffprobe finds in a file.
 type report struct {
@@ -29,25 +25,9 @@ type report struct {
 	} `json:"format"`
 	Programmes []struct {
 		Number  int      `json:"program_num"`
-		Streams []stream `json:"streams"`
+		Streams []Stream `json:"streams"`
 	} `json:"programs"`
-	Streams []stream `json:"streams"`
-}
-
-type stream struct {
-	Index       int    `json:"index"`
-	Type        string `json:"codec_type"`
-	Width       int    `json:"width"`
-	Height      int    `json:"height"`
-	SampleRate  string `json:"sample_rate"`
-	Start       string `json:"start_time"`
-	Duration    string `json:"duration"`
-	Frames      string `json:"nb_frames"`
-	Rate        string `json:"avg_frame_rate"`
-	Disposition struct {
-		Default int `json:"default"`
-		Cover   int `json:"attached_pic"`
-	} `json:"disposition"`
+	Streams []Stream `json:"streams"`
 }
 
 // followPIDs keeps a picture of an MPEG-TS one stream when its programme moves it to another PID. ffprobe ignores
@@ -73,22 +53,25 @@ func Select(ctx context.Context, path string, number int) (Selection, error) {
 		return Selection{}, errors.New("the file is empty")
 	}
 
-	var log lastLines
-	command := ffmpeg.Command(ctx, "ffprobe", slices.Concat(followPIDs(), fileInput(path),
-		[]string{"-v", "error", "-of", "json", "-show_entries", reportEntries})...)
-	command.Stderr = &log
-	output, err := ffmpeg.Output(command)
+	chosen, err := Inspect(ctx, append(followPIDs(), fileInput(path)...), nil, number)
+	failure, failed := errors.AsType[*ffmpeg.Failure](err)
 	switch {
-	case err != nil && log.saysCutShort():
+	case failed && saysCutShort(failure.Log):
 		return Selection{}, errors.New("the file is truncated: its index is missing")
-	case err != nil && log.text != "":
-		return Selection{}, fmt.Errorf("ffmpeg cannot read it: %s", strings.TrimPrefix(log.last(), "file:"+path+": "))
-	case err != nil:
-		return Selection{}, fmt.Errorf("run ffprobe: %w", err)
+	case failed && failure.Log != "":
+		return Selection{}, fmt.Errorf("ffmpeg cannot read it: %s", strings.TrimPrefix(failure.LastLine(), "file:"+path+": "))
 	}
-	chosen, err := parseProbe(output, number)
 	chosen.path = path
 	return chosen, err
+}
+
+// Inspect is [Select] for the input that some of ffprobe's options open. stdin may be nil.
+func Inspect(ctx context.Context, input []string, stdin io.Reader, number int) (Selection, error) {
+	output, err := ffmpeg.Probe(ctx, stdin, append(input, "-of", "json", "-show_format", "-show_programs", "-show_streams")...)
+	if err != nil {
+		return Selection{}, err
+	}
+	return parseProbe(output, number)
 }
 
 func parseProbe(output []byte, number int) (Selection, error) {
@@ -100,7 +83,7 @@ func parseProbe(output []byte, number int) (Selection, error) {
 }
 
 // statedEnd is the time at which a file says that a stream ends, or zero.
-func (r report) statedEnd(s stream) time.Duration {
+func (r report) statedEnd(s Stream) time.Duration {
 	// A broadcast container states no length, and ffprobe only guesses one from the times that it finds.
 	if r.canJump() {
 		return 0

@@ -71,14 +71,18 @@ func TestOneOfSeveralPicturesIsChosenAndNamed(t *testing.T) {
 	}{
 		{multiplex, 0, 128, 3, "video stream 2 of 2 (128x96, programme 7)"},
 		{multiplex, 1, 64, 1, "video stream 1 of 2 (64x48, programme 1)"},
-		{marked, 0, 64, video.NoSound, "video stream 2 of 2 (64x48)"},
+		{marked, 0, 64, -1, "video stream 2 of 2 (64x48)"},
 	} {
 		file, err := video.OpenStream(t.Context(), c.path, c.number)
 		require.NoError(t, err)
 		defer file.Close()
 		frame, err := file.Next()
 		require.NoError(t, err)
-		require.Equal(t, []any{c.width, c.sound, c.name}, []any{frame.Image.Rect.Dx(), file.Selection().Sound, file.Selection().Name})
+		sound := -1
+		if chosen := file.Selection().Sound; chosen.Audible() {
+			sound = chosen.Index
+		}
+		require.Equal(t, []any{c.width, c.sound, c.name}, []any{frame.Image.Rect.Dx(), sound, file.Selection().Name})
 	}
 	_, err := video.OpenStream(t.Context(), multiplex, 3)
 	require.EqualError(t, err, "there is no video stream 3: the file has 2")

@@ -4,7 +4,7 @@ import (
 	"context"
 	"image"
 
-	"signwire/internal/encode"
+	"signwire/internal/video"
 )
 
 // Render draws the [Plain] script of some sentences.
@@ -18,7 +18,7 @@ func (s Script) Render(ctx context.Context, path string) ([]Word, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, err := encode.Create(ctx, path, encode.Format{Size: image.Pt(width, height), FrameRate: frameRate})
+	file, err := video.Create(ctx, path, video.Format{Size: image.Pt(width, height), FrameRate: frameRate})
 	if err != nil {
 		return nil, err
 	}

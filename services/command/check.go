@@ -10,6 +10,7 @@ import (
 	"text/tabwriter"
 
 	"signwire/ingest"
+	"signwire/ingest/sources"
 	"signwire/services/live"
 	"signwire/services/packs"
 	"signwire/services/settings"
@@ -78,7 +79,7 @@ func (c *checkCommand) Run(ctx context.Context, out *console) error {
 func tryPath(ctx context.Context, key, path string, out *console) (err error) {
 	switch key {
 	case "source":
-		_, err = ingest.Open(ctx, path, nil)
+		_, err = sources.Open(ctx, path, ingest.Options{})
 	case "source_ca":
 		_, err = ingest.Authorities(path)
 	case "glossary":

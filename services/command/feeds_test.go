@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/ingest"
+	"signwire/ingest/sources"
 	"signwire/internal/video"
 	"signwire/services/bulletin"
 	"signwire/test/rtsptest"
@@ -49,24 +50,24 @@ func served(t *testing.T, arguments ...string) string {
 	return "rtsp://" + rtsptest.Serve(t, rtsptest.Encode(t, arguments...), rtsptest.Options{}) + "/news"
 }
 
-// ingested plays sources side by side, and returns for each a file of the frames that its viewers would get.
-func ingested(t *testing.T, length time.Duration, sources ...string) (paths []string) {
+// ingested plays addresses side by side, and returns for each a file of the frames that its viewers would get.
+func ingested(t *testing.T, length time.Duration, addresses ...string) (paths []string) {
 	t.Helper()
 	const ivfHeader = "DKIF\x00\x00\x20\x00H264\x00\x00\x00\x00\x40\x42\x0f\x00\x01\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
 	probe := func(address string) (ingest.Report, error) {
-		source, err := ingest.Open(t.Context(), address, nil)
+		source, err := sources.Open(t.Context(), address, ingest.Options{})
 		if err != nil {
 			return ingest.Report{}, err
 		}
 		return ingest.Probe(t.Context(), source, length)
 	}
-	reports, failures := make([]ingest.Report, len(sources)), make([]error, len(sources))
+	reports, failures := make([]ingest.Report, len(addresses)), make([]error, len(addresses))
 	var playing sync.WaitGroup
-	for i, source := range sources {
+	for i, source := range addresses {
 		playing.Go(func() { reports[i], failures[i] = probe(source) })
 	}
 	playing.Wait()
-	for i, source := range sources {
+	for i, source := range addresses {
 		if failures[i] != nil { // The machine was too slow for all at once.
 			reports[i], failures[i] = probe(source)
 		}
@@ -150,9 +151,9 @@ func TestPicturesWithoutSigningGetNoCaptions(t *testing.T) {
 			"[0]trim=end_frame=1,crop=iw/2:ih/2:0:0,scale=400:225[words];[1]negate=enable='lt(mod(t,2),1)'[back];[back][words]overlay=120+100*sin(3*t):60"},
 		{"-i", drawn, "-vf", talking},
 	}
-	var sources []string
+	var addresses []string
 	for _, input := range inputs {
-		sources = append(sources, served(t, slices.Concat(input, strings.Fields(quickH264))...))
+		addresses = append(addresses, served(t, slices.Concat(input, strings.Fields(quickH264))...))
 	}
-	require.Empty(t, cuesOf(t, ingested(t, length, sources...)...))
+	require.Empty(t, cuesOf(t, ingested(t, length, addresses...)...))
 }

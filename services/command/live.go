@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"signwire/ingest"
+	"signwire/ingest/sources"
 	"signwire/internal/bus"
 	"signwire/internal/inference"
 	"signwire/internal/secret"
@@ -142,7 +143,7 @@ func (f liveFlags) declare(ctx context.Context, c *live.Config, name, source str
 		return nil
 	}
 	// A slip in what was just typed stops the process. A file's channel that cannot start is only down.
-	_, err := ingest.OpenStream(ctx, source, channel.VideoStream, c.Authorities)
+	_, err := sources.Open(ctx, source, ingest.Options{Stream: channel.VideoStream, Authorities: c.Authorities})
 	return err
 }
 

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"signwire/ingest"
+	"signwire/ingest/sources"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/settings"
 )
@@ -41,7 +42,7 @@ func (c *probeCommand) Run(ctx context.Context, console *console) error {
 	if err != nil {
 		return err
 	}
-	source, err := ingest.OpenStream(ctx, c.Source, int(c.VideoStream), authorities)
+	source, err := sources.Open(ctx, c.Source, ingest.Options{Stream: int(c.VideoStream), Authorities: authorities})
 	if err != nil {
 		return err
 	}

@@ -11,7 +11,7 @@ import (
 
 	"signwire/ingest"
 	"signwire/internal/bus"
-	"signwire/internal/gop"
+	"signwire/ingest/gop"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/pipeline"
 	"signwire/services/stage"

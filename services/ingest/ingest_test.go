@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/ingest"
+	"signwire/ingest/sources"
 	"signwire/internal/bus"
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
@@ -19,7 +20,7 @@ import (
 
 func startIngest(t *testing.T, w stage.Wiring, feed rtsptest.Feed) {
 	t.Helper()
-	source, err := ingest.Open(t.Context(), "rtsp://"+rtsptest.Serve(t, feed, rtsptest.Options{})+"/news", nil)
+	source, err := sources.Open(t.Context(), "rtsp://"+rtsptest.Serve(t, feed, rtsptest.Options{})+"/news", ingest.Options{})
 	require.NoError(t, err)
 	var running sync.WaitGroup
 	t.Cleanup(running.Wait)

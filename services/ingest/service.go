@@ -7,11 +7,12 @@ import (
 	"fmt"
 
 	"signwire/ingest"
+	"signwire/ingest/sources"
 	"signwire/services/fleet/registry"
 	"signwire/services/stage"
 )
 
-// Open returns the service that reads each channel's source. authorities are as in [ingest.Open].
+// Open returns the service that reads each channel's source. authorities are as in [ingest.Options].
 func Open(authorities *x509.CertPool) stage.Service {
 	basis := func(c registry.Channel) any {
 		if c.Temporary {
@@ -27,7 +28,7 @@ func Open(authorities *x509.CertPool) stage.Service {
 			if c.Source == "" {
 				return nil, errors.New("the channel has no source: give it one in the file or through the API")
 			}
-			return ingest.OpenStream(ctx, c.Source, c.VideoStream, authorities)
+			return sources.Open(ctx, c.Source, ingest.Options{Stream: c.VideoStream, Authorities: authorities})
 		}, c.TestSignal)
 		return stage.Work{Run: func(ctx context.Context) { runner.Leased(ctx, ingester.Run, ingester.StandBy) }}
 	}}

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"signwire/ingest"
-	"signwire/internal/gop"
+	"signwire/ingest/gop"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/pipeline"
 	"signwire/services/stage"

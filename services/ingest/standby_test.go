@@ -11,6 +11,7 @@ import (
 
 	"signwire/ingest"
 	"signwire/ingest/rtsp"
+	"signwire/ingest/sources"
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/pipeline"
@@ -28,7 +29,9 @@ func TestAStandbyIngestLosesNoFrameAndNeedsNoKeyframe(t *testing.T) {
 		"-f lavfi -i testsrc2=s=32x32:r=25 -t 160 -pix_fmt yuv420p -c:v libx264 -preset ultrafast -bf 0 -g 9999 -sc_threshold 0")...), "127.0.0.1:0")
 	require.NoError(t, err)
 	t.Cleanup(loop.Close)
-	source := func(ctx context.Context) (ingest.Source, error) { return ingest.Open(ctx, loop.URL(), nil) }
+	source := func(ctx context.Context) (ingest.Source, error) {
+		return sources.Open(ctx, loop.URL(), ingest.Options{})
+	}
 	videos, err := bus.Subscribe[pb.Video](t.Context(), w.Bus, bus.Video, 4096)
 	require.NoError(t, err)
 

@@ -8,7 +8,6 @@ import (
 	"os"
 	"time"
 
-	"signwire/internal/encode"
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
 )
@@ -74,11 +73,11 @@ func (r *Recording) Write(ctx context.Context, source, out string) error {
 	if err != nil {
 		return err
 	}
-	format := encode.Format{Size: size, FrameRate: rate}
-	if sound := frames.Selection().Sound; sound != video.NoSound {
-		format.Sound, format.SoundStream = source, sound
+	format := video.Format{Size: size, FrameRate: rate}
+	if sound := frames.Selection().Sound; sound.Audible() {
+		format.Sound, format.SoundStream = source, sound.Index
 	}
-	file, err := encode.Create(ctx, out, format)
+	file, err := video.Create(ctx, out, format)
 	if err != nil {
 		return err
 	}

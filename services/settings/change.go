@@ -10,7 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"signwire/ingest/rtsp"
+	"signwire/ingest"
+	"signwire/ingest/sources"
 	"signwire/services/packs"
 )
 
@@ -143,7 +144,7 @@ func checkAddress(source string) error {
 	if len(source) > longestSource {
 		return fmt.Errorf("an address has at most %d characters", longestSource)
 	}
-	_, err := rtsp.ParseAddress(source)
+	_, err := sources.OpenAddress(source, ingest.Options{})
 	return err
 }
 

@@ -9,7 +9,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"signwire/ingest/rtsp"
+	"signwire/ingest"
+	"signwire/ingest/sources"
 	"signwire/internal/confidence"
 	"signwire/internal/visible"
 )
@@ -62,7 +63,7 @@ func (c Channel) Protected() bool { return c.TokenDigest() != "" || c.Temporary 
 
 // From says where the picture comes from, with no secret and no path. It is empty if this process has not been told.
 func (c Channel) From() string {
-	switch address, err := rtsp.ParseAddress(c.Source); {
+	switch address, err := sources.OpenAddress(c.Source, ingest.Options{}); {
 	case c.Temporary:
 		return "whip"
 	case c.TestSignal:

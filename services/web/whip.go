@@ -4,7 +4,7 @@ import (
 	"net/http"
 
 	"signwire/captioner/whep"
-	"signwire/ingest"
+	"signwire/ingest/webcam"
 	pb "signwire/proto/signwire/v1"
 )
 
@@ -13,7 +13,7 @@ func (s *Site) addWHIP(routes *http.ServeMux) {
 	routes.Handle("/channels/{name}/whip", s.operatorOnly(func(w http.ResponseWriter, r *http.Request) {
 		name := r.PathValue("name")
 		s.Media.ServePublisherEndpoint(w, r, name, func(publisher *whep.Publisher) (whep.Receiver, <-chan struct{}) {
-			camera := ingest.NewPush(publisher.RequestKeyframe)
+			camera := webcam.New(publisher.RequestKeyframe)
 			ended, err := s.List.Temporary(publisher.Life(), name, camera)
 			if err != nil {
 				refuse(w, err)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/ingest"
+	"signwire/ingest/webcam"
 	"signwire/internal/bus"
 	"signwire/internal/secret"
 	pb "signwire/proto/signwire/v1"
@@ -156,7 +156,7 @@ func TestABadEntryTakesOnlyItsOwnChannelOffAir(t *testing.T) {
 func TestATemporaryChannelLastsAsLongAsItsSession(t *testing.T) {
 	server := bustest.Start(t)
 	holder, other := join(t, server, news), join(t, server, news)
-	camera := ingest.NewPush(func() {})
+	camera := webcam.New(func() {})
 	session, hangUp := context.WithCancel(t.Context())
 	defer hangUp()
 	ended, err := holder.Temporary(session, "camera", camera)
@@ -211,7 +211,7 @@ func TestATemporaryChannelDoesNotOutliveAKilledRun(t *testing.T) {
 	connection, err := bus.Embed(bus.Store{}, telemetry.NewMetrics(), quiet)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, connection.Close()) })
-	_, err = New(connection, Declared{}, func([]Channel) {}, quiet).Temporary(t.Context(), "camera", ingest.NewPush(func() {}))
+	_, err = New(connection, Declared{}, func([]Channel) {}, quiet).Temporary(t.Context(), "camera", webcam.New(func() {}))
 	require.NoError(t, err)
 	next := New(connection, Declared{}, func([]Channel) {}, quiet)
 	require.Empty(t, read(t, next))

@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/ingest"
+	"signwire/ingest/webcam"
 	"signwire/internal/bus"
 	"signwire/internal/secret"
 	pb "signwire/proto/signwire/v1"
@@ -71,7 +71,7 @@ func TestANewChannelDoesNotServeARemovedOnesPrivateRecord(t *testing.T) {
 	require.NoError(t, put(t, l, "sport", protectedSource))
 	require.NoError(t, put(t, l, "public", newSource))
 	session, hangUp := context.WithCancel(t.Context())
-	ended, err := l.Temporary(session, "camera", ingest.NewPush(func() {}))
+	ended, err := l.Temporary(session, "camera", webcam.New(func() {}))
 	require.NoError(t, err)
 	recorded := time.Now()
 	hangUp()
