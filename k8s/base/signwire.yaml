@@ -1,4 +1,4 @@
-# The station's channels: see docs/config.md. Ingest gets the variables of the secret `sources`, and the captioner
+# The station's channels: see docs/settings.md. Ingest gets the variables of the secret `sources`, and the captioner
 # those of `tokens`.
 channels:
   - name: main

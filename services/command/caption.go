@@ -12,11 +12,12 @@ import (
 	"signwire/services/offline"
 	"signwire/services/overlay"
 	"signwire/services/settings"
+	"signwire/services/translator/translation"
 )
 
 // captionCommand captions files as fast as it can.
 type captionCommand struct {
-	Format subtitle.Format `default:"vtt" placeholder:"FORMAT" help:"What to write to standard output: one of ${formats} (default: ${default})."`
+	Format subtitle.Format `default:"vtt" placeholder:"FORMAT" help:"Write one of ${formats} (default: ${default})."`
 	batchFlags
 }
 
@@ -30,17 +31,14 @@ func (c *captionCommand) Run(ctx context.Context, console *console) error {
 // batchFlags are embedded by the commands that caption video files.
 type batchFlags struct {
 	Videos []string `arg:"" name:"video" sep:"none" help:"Any files that ffmpeg can read. For caption, - is standard input."`
-	videoStreamFlag
-	readingFlags
-	Threshold float32 `default:"0.5" placeholder:"CONFIDENCE" help:"Show no word under this confidence, from 0.5 to 1 (default: ${default})."`
-	Overlay   string  `placeholder:"OUT.mp4" help:"Also write a copy of the video that shows the people found, the signer's skeleton and the letters read."`
+	deviceFlag
+	Overlay string `placeholder:"OUT.mp4" help:"Also write a copy of the video that shows the people found, the signer's skeleton and the letters read."`
 }
+
+func (*batchFlags) takes(s settings.Setting) bool { return s.Batch }
 
 // Validate is called by kong, so that these count as mistakes of usage.
 func (f *batchFlags) Validate() error {
-	if err := settings.CheckThreshold(f.Threshold); err != nil {
-		return err
-	}
 	files := slices.DeleteFunc(slices.Clone(f.Videos), offline.IsStdin)
 	piped := len(f.Videos) - len(files)
 	switch {
@@ -63,11 +61,12 @@ type modelLoader = func() (offline.Models, error)
 
 // runBatch opens what the flags name, calls work, and frees the models. It fails if the reporter heard of a failed file.
 func (f *batchFlags) runBatch(console *console, work func(modelLoader, offline.Options, *captionReporter) error) error {
-	settings, err := f.translation(console)
+	channel := console.settings.Main
+	opened, err := translation.OpenSettings(console.settings.Process, channel, console.log)
 	if err != nil {
 		return err
 	}
-	pack, err := f.Packs.Find(f.Pack)
+	pack, err := console.settings.Packs.Find(channel.Pack)
 	if err != nil {
 		return err
 	}
@@ -81,9 +80,12 @@ func (f *batchFlags) runBatch(console *console, work func(modelLoader, offline.O
 		if err != nil {
 			return loaded, err
 		}
-		return offline.LoadModels(runtime, pack, settings, console.log)
+		return offline.LoadModels(runtime, pack, opened, console.log)
 	}
-	options := offline.Options{Threshold: f.Threshold, Region: f.Region.Box(), VideoStream: int(f.VideoStream), Stdin: os.Stdin, Scene: !f.NoScene, Overlay: f.Overlay}
+	options := offline.Options{
+		Threshold: channel.Threshold, Region: channel.Region.Box(), VideoStream: channel.VideoStream, Scene: !channel.NoScene,
+		Stdin: os.Stdin, Overlay: f.Overlay,
+	}
 	err = work(load, options, reporter)
 	if runtime != nil {
 		err = errors.Join(err, runtime.Close())

@@ -18,7 +18,6 @@ import (
 	"signwire/services/pipeline"
 	"signwire/services/settings"
 	"signwire/services/telemetry"
-	"signwire/services/translator/translation"
 	"signwire/test/bustest"
 	"signwire/test/fleettest"
 	"signwire/test/rtsptest"
@@ -63,7 +62,7 @@ func TestAtSpeed(t *testing.T) {
 	running.Go(func() { standIn.rehearse(t.Context(), models) })
 	running.Go(func() { assert.NoError(t, standIn.perform(t.Context())) })
 
-	fleettest.Eventually(t, "the first recording", func() bool { return standIn.rehearsed.Load() > 0 })
+	testkit.Eventually(t, "the first recording", func() bool { return standIn.rehearsed.Load() > 0 })
 	awaitPlay(t, feed)
 	run{pid: os.Getpid(), site: site, witness: seen, crowd: &crowd{site: site, spareFeed: spareFeed(t, p), each: 1}}.judge(t, func() {
 		p.play(atSpeed(t, seen, standIn), (time.Second / time.Duration(*slateRate)).Truncate(frameInterval), feed)
@@ -100,15 +99,16 @@ func atSpeed(tb testing.TB, seen *witness, standIn *understudy) func(time.Durati
 func runStages(tb testing.TB, natsURL, source string, keep time.Duration, stages ...string) string {
 	tb.Helper()
 	tb.Setenv("SIGNWIRE_ASSETS", testkit.AssetsWithout(tb, "vision"))
-	defaults := settings.Channel{Threshold: settings.LeastThreshold}
+	defaults := settings.NewChannel()
+	defaults.Dictionary = tb.TempDir()
 	main := defaults
 	main.Name, main.Source = "main", source
 	started, stopped := make(chan string, 1), make(chan struct{})
 	process := live.Config{
 		Stages: stages, Declared: registry.Declared{Channels: []settings.Channel{main}, Defaults: defaults},
-		NATS: natsURL, Store: bus.Store{Keep: keep, ShortenKeep: keep != 0}, Listen: "127.0.0.1:0", OperatorToken: fleettest.OperatorToken, Device: inference.CPU,
-		Translation: func(settings.Channel) (translation.Settings, error) { return translation.Settings{}, nil },
-		Started:     func(s live.Started) { started <- s.Address },
+		Process: settings.Process{NATS: natsURL, Store: bus.Store{Keep: keep, ShortenKeep: keep != 0}, Listen: "127.0.0.1:0", OperatorToken: fleettest.OperatorToken},
+		Device:  inference.CPU,
+		Started: func(s live.Started) { started <- s.Address },
 	}
 	tb.Cleanup(func() { <-stopped })
 	go func() {
