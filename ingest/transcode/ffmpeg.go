@@ -18,7 +18,7 @@ import (
 // Encoding makes H.264 that any browser plays, with a keyframe each second and no frame held back.
 // The quality is high because fingers are small. Pictures above 1080 lines are scaled down.
 func Encoding() []string {
-	const filters = `yadif=deint=media.Interlaced,` +
+	const filters = `yadif=deint=interlaced,` +
 		`scale='round(iw*sar*min(1,1080/min(iw*sar,ih))/2)*2':'round(ih*min(1,1080/min(iw*sar,ih))/2)*2':out_range=tv,` +
 		`setsar=1,format=yuv420p`
 	return []string{

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"signwire/ingest"
+	"signwire/ingest/sources"
 	"signwire/internal/inference"
 	"signwire/services/fleet/registry"
 	"signwire/services/live"

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"signwire/ingest"
+	"signwire/ingest/sources"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/settings"
 )

@@ -10,8 +10,8 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"signwire/ingest"
-	"signwire/internal/bus"
 	"signwire/ingest/gop"
+	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/pipeline"
 	"signwire/services/stage"

@@ -10,7 +10,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"signwire/ingest/rtsp"
+	"signwire/ingest"
+	"signwire/ingest/sources"
 	"signwire/internal/confidence"
 	"signwire/internal/visible"
 )

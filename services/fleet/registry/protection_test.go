@@ -11,7 +11,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/ingest"
+	"signwire/ingest/webcam"
 	"signwire/internal/bus"
 	"signwire/internal/secret"
 	pb "signwire/proto/signwire/v1"
