@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"strings"
 
+	"signwire/services/captioner/channel"
 	"signwire/services/fleet/registry"
 )
 
@@ -29,7 +30,7 @@ type Access struct {
 	Proxies []netip.Prefix
 }
 
-type channelHandler = func(*Channel, http.ResponseWriter, *http.Request)
+type channelHandler = func(*channel.Channel, http.ResponseWriter, *http.Request)
 
 // viewer serves a route of the channel named in the path.
 func (s *Site) viewer(serve channelHandler) http.Handler {
@@ -93,7 +94,7 @@ func (s *Site) operatorOnly(serve http.HandlerFunc) http.Handler {
 
 // noSuchChannel tells the client to try again if this process has yet to learn which channels there are.
 func (s *Site) noSuchChannel(w http.ResponseWriter) {
-	if s.List != nil && s.List.Err() != nil {
+	if s.Registry != nil && s.Registry.Err() != nil {
 		refuse(w, errors.New("the channel list is out of reach"))
 	} else {
 		refuse(w, registry.ErrNotFound)

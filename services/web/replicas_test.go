@@ -18,6 +18,7 @@ import (
 	"signwire/captioner"
 	"signwire/captioner/whep"
 	"signwire/internal/bus"
+	"signwire/services/captioner/channel"
 	"signwire/services/fleet/registry"
 	"signwire/services/health"
 	"signwire/services/settings"
@@ -49,15 +50,16 @@ func startReplica(t *testing.T, nats *bustest.Server) *replica {
 	require.NoError(t, err)
 	list := registry.New(connection, registry.Declared{}, func([]registry.Channel) {}, log)
 	list.Read(t.Context())
-	site := &Site{Metrics: metrics.Handler(), Media: media, Peers: connection, List: list, Access: Access{OperatorToken: accessOperator}}
+	site := &Site{Metrics: metrics.Handler(), Media: media, Peers: connection, Registry: list, Access: Access{OperatorToken: accessOperator}}
 	site.Health = health.New(site.Err)
 	for _, declared := range []settings.Channel{{Name: "news"}, {Name: "board", ViewerToken: accessViewer}} {
 		record, err := connection.Channel(declared.Name)
 		require.NoError(t, err)
-		channel := NewChannel(record, media, metrics)
-		channel.Notice(captioner.Live, nil, false)
-		channel.Preview.Notice(captioner.Live, nil, false)
-		site.Add(channel, func() settings.Channel { return declared })
+		served := channel.New(record, media, metrics)
+		live := captioner.Item{Status: &captioner.Status{Notice: captioner.Live}}
+		served.OnAir.Air(live, time.Now())
+		served.Preview.Air(live, time.Now())
+		site.Add(served, func() settings.Channel { return declared })
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	served := make(chan error, 1)
