@@ -28,6 +28,14 @@ type Candidate struct {
 // enoughExamples is the number beyond which a sign gains nothing. Few of the training signs have more.
 const enoughExamples = 6
 
+// The weights for a sign made alone are fitted on strangers, who seldom come as near to an example as its own signer
+// does. So each unit of similarity above ownSigner adds ownSignerGain to the log odds. On 300 training clips, nine in
+// ten candidates above it were the clip's sign.
+const (
+	ownSigner     = 0.9
+	ownSignerGain = 25
+)
+
 // calibration has weights for a sign made alone and for one in a sentence, where its company tells much. A sign with
 // few neighbours gets some of each.
 type calibration struct {
@@ -62,7 +70,8 @@ func (c calibration) chances(e Evidence) []float64 {
 	chances := make([]float64, len(e.Candidates))
 	total := 1.0
 	for i, each := range e.Candidates {
-		chances[i] = math.Exp((1-together)*c.Alone.logOdds(e, each) + together*c.Together.logOdds(e, each))
+		alone := c.Alone.logOdds(e, each) + ownSignerGain*max(min(each.Similarity, 1)-ownSigner, 0)
+		chances[i] = math.Exp((1-together)*alone + together*c.Together.logOdds(e, each))
 		total += chances[i]
 	}
 	for i := range chances {
