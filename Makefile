@@ -105,7 +105,7 @@ figures: build ## Measure accuracy on the signing in DATA; ARGS chooses among th
 	$(call python,figures) -m signwire_train.figures $(measured) $(ARGS)
 ifeq ($(ARGS),)
 	$(call python,figures) -m signwire_train.translation.figures $(measured)
-	go test -p 1 -count 1 -v -run '^TestFigures$$' ./translator/spelled ./translator/scene -args -figures
+	go test -p 1 -count 1 -v -run '^TestFigures$$' ./translator/scene -args -figures
 endif
 
 trainer: build ## Leave bin/signwire-train, which trains on your own video

@@ -1,6 +1,7 @@
 package fsdetect
 
 import (
+	"fmt"
 	"maps"
 	"math"
 	"math/rand/v2"
@@ -199,5 +200,22 @@ func TestHiddenAndBrokenHandsAreMissing(t *testing.T) {
 		if taken.hands[0] != [oneHand]float32{} || taken.hands[1][0] != 1 {
 			t.Errorf("a %s hand gives %v", name, taken.hands)
 		}
+	}
+}
+
+func TestAFinalSpellingCarriesItsFramesPooled(t *testing.T) {
+	m := modelOf("ABELO")
+	span := spanOf(m, "B B B - - EA EA L")
+	var got []string
+	for _, slot := range m.spell(span, true).GetFrames() {
+		for _, choice := range slot.GetChoices() {
+			got = append(got, fmt.Sprintf("%dx%s=%.1f", slot.GetCount(), choice.GetLetters(), choice.GetProbability()))
+		}
+	}
+	if want := []string{"3xB=1.0", "2x=1.0", "2xA=0.5", "2xE=0.5", "1xL=1.0"}; !slices.Equal(got, want) {
+		t.Errorf("the frames are %v, want %v", got, want)
+	}
+	if partial := m.spell(span, false); len(partial.GetFrames()) > 0 {
+		t.Error("a partial spelling has frames")
 	}
 }

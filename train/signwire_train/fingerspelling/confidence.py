@@ -1,7 +1,6 @@
 """Fits a spelling's confidence to what a model reads of signers whom it has not seen."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,7 +10,7 @@ from scipy.optimize import minimize
 from scipy.special import logit
 
 from signwire_train.archive.reading import as_span
-from signwire_train.figures.metrics import GAP, Span, Video, align, letter_accuracy, outcomes, word_readings
+from signwire_train.figures.metrics import Span, Video, letter_accuracy, outcomes, word_readings
 
 # Fewer spellings than this say too little for five weights.
 LEAST_SPELLINGS = 30
@@ -70,10 +69,3 @@ def calibrate(trial: Trial) -> Calibration:
         return float(np.sum(np.logaddexp(0, odds) - accuracy * odds) + _SHRINKAGE * weights @ weights) / len(odds)
 
     return Calibration(*minimize(loss, np.zeros(evidence.shape[1])).x.round(3).tolist())
-
-
-def confusion(trial: Trial, alphabet: str) -> dict[str, Any]:
-    """Counts true letters (rows) against those read (columns). The last of each stands for no letter."""
-    pairs = Counter(pair for truth, read in trial.readings() for pair in align(truth, read))
-    symbols = [*alphabet, GAP]
-    return {"alphabet": alphabet, "counts": [[pairs[truth, read] for read in symbols] for truth in symbols]}

@@ -34,6 +34,8 @@ _VIDEO_VIEWS = {"small": "hflip,scale=-2:270"}
 _PHOTO_VIEWS = {"plain": "scale=640:480", "turned": "scale=480:360,hflip,rotate=0.15"}
 # Every sixth sign and sentence is tracked: more of the same few signers adds little.
 _NEGATIVE_STRIDE = 6
+# A dictionary seldom spells a longer word than this, so the search for spelled signs does not track those.
+_LONGEST_SPELLED = 5
 # The landmark sets do not record their picture's shape. These are a webcam's and web video's.
 _WEBCAM_ASPECT, _WEB_ASPECT = 4 / 3, 1.55
 # Two hands closer than this, in palms, are one hand that MediaPipe found twice.
@@ -72,8 +74,12 @@ def load_spelling(data: Path, extractor: Extractor) -> tuple[list[Take], list[Ta
     """Gives the clips of spelled words, and the signs that may be spelled or built on letters."""
     clips = [clip for clip in training_clips(data) if clip.signer != _DEV_SIGNER]
     words = [clip for clip in clips if clip.kind == "spelling"]
-    signs = [clip for clip in clips if clip.kind == "sign" and (clip.label in LETTER_SIGNS or not _is_negative(clip))]
+    signs = [clip for clip in clips if clip.kind == "sign" and _may_be_spelled(clip)]
     return _tracked(words, _paths(words), extractor), _tracked(signs, _paths(signs), extractor)
+
+
+def _may_be_spelled(clip: Clip) -> bool:
+    return clip.label in LETTER_SIGNS or (not _is_negative(clip) and len(clip.label) <= _LONGEST_SPELLED)
 
 
 def _paths(clips: list[Clip]) -> list[Path]:

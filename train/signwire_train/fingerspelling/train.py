@@ -1,7 +1,6 @@
 """From the data folder, an archive or both to a finished fingerspelling model."""
 
 import argparse
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 from signwire_train.archive.labels import MARKED, SIGN, SPELLING
 from signwire_train.archive.store import MINED
 from signwire_train.fingerspelling import held_out
-from signwire_train.fingerspelling.confidence import LEAST_SPELLINGS, Calibration, Trial, calibrate, confusion
+from signwire_train.fingerspelling.confidence import LEAST_SPELLINGS, Calibration, Trial, calibrate
 from signwire_train.fingerspelling.corpus import Corpus, Take, load_corpus, load_spelling
 from signwire_train.fingerspelling.exemplars import find_exemplars
 from signwire_train.fingerspelling.fit import Material, Recipe, fit
@@ -27,6 +26,8 @@ from signwire_train.training.options import BOTH, DETECTOR, RECOGNISER
 _HELD_OUT = ["english2bsl", "polarbear"]
 # Steps and learning rate, from scratch and from other weights.
 _FRESH, _TUNING = (2800, 3e-3), (600, 7e-4)
+# The same for learning real words, after synthetic ones.
+_REAL = (1600, 1e-3)
 _OTHER = {DETECTOR: RECOGNISER, RECOGNISER: DETECTOR}
 _ROLE_NAMES = {BOTH: "one that detects and recognises", DETECTOR: "a detector", RECOGNISER: "a recogniser"}
 
@@ -60,7 +61,7 @@ def train(options: argparse.Namespace) -> None:
     if job.data and options.role == BOTH:
         runs = _with_real_words(job, runs, recipe)
         if not job.start:
-            recipe = replace(recipe, steps=min(options.steps, _TUNING[0]), learning_rate=_TUNING[1])
+            recipe = replace(recipe, steps=min(options.steps, _REAL[0]), learning_rate=_REAL[1])
     members = [Member(_fit(job, run, recipe, number), options.role) for number, run in enumerate(runs)]
     if not job.team.part():
         return
@@ -75,13 +76,13 @@ def train(options: argparse.Namespace) -> None:
         if run.unseen:
             folder = job.checkpoint(run.name, material.alphabet, shown=False).with_suffix("")
             write_model([member, *others], material.alphabet, folder, job.signwire)
-            held_out.try_takes(trial, job.signwire, folder, run.unseen, material.alphabet)
+            held_out.try_takes(trial, job.signwire, folder, run.unseen)
             held_out.try_words(trial, job.signwire, folder, run.unseen_words)
     with job.packing(facts) as folder:
         facts.rows["Export"] = write_model([*members, *others], material.alphabet, folder, job.signwire)
         if job.archive:
             held_out.try_archive(trial, job.signwire, folder, job.archive)
-        _fit_confidence(folder, trial, material.alphabet, job.start or SHIPPED / "fingerspelling", facts)
+        _fit_confidence(folder, trial, job.start or SHIPPED / "fingerspelling", facts)
 
 
 def _material(job: Job, kept: Path | None) -> Material:
@@ -197,7 +198,7 @@ def _facts(job: Job, material: Material, members: list[Member], kept: Path | Non
     return facts
 
 
-def _fit_confidence(folder: Path, trial: Trial, alphabet: str, fallback: Path, facts: Facts) -> None:
+def _fit_confidence(folder: Path, trial: Trial, fallback: Path, facts: Facts) -> None:
     if len(trial.evidence) < LEAST_SPELLINGS or not trial.readings():
         set_confidence(folder, Calibration(**read_manifest(fallback)["confidence"]))
         facts.limits.append(
@@ -207,6 +208,5 @@ def _fit_confidence(folder: Path, trial: Trial, alphabet: str, fallback: Path, f
         print(facts.limits[-1])
         return
     set_confidence(folder, calibrate(trial))
-    (folder / "confusion.json").write_text(json.dumps(confusion(trial, alphabet)) + "\n")
     facts.rows["Confidence"] = f"Fitted to {len(trial.evidence):,} spellings by signers who were held out"
     print(f"held-out signers: {trial.letter_accuracy():.1%} of letters, before the confidence was fitted to them")

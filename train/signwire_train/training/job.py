@@ -24,7 +24,7 @@ from signwire_train.training.team import Team
 # The options that say where things are, or that change no weight.
 _PLACES = {"archive", "base", "cache", "data", "device", "model", "notes", "out", "pack", "run", "signwire", "start"}
 # What one model of a kind can have and the next lack.
-_OPTIONAL = ("language", "mapping.onnx", "confusion.json")
+_OPTIONAL = ("language", "mapping.onnx")
 
 
 class Job:
