@@ -74,6 +74,7 @@ func TestWhatCountsAsRight(t *testing.T) {
 		{"a", "Rain.", "a", "rain"},
 		{"with… you…", "With you.", "", ""},
 		{"with…", "with", "", ""},
+		{"I like cream.", "[automatic captions]\nI like[?] cream[?]. [signing not captioned]", "", ""},
 		{"Rain is coming.", "", "rain|coming", ""},
 	} {
 		result := english.Compare([]subtitle.Cue{cueAt(0, c.aired)}, []subtitle.Cue{cueAt(0, c.meant)})

@@ -56,6 +56,8 @@ SENTENCES = [("Rain is on its way to Mt. Isa, says Dr Ngo.", 1, 5), ("Good night
         ("news.srt", "\ufeff" + SRT.replace("\n\n", "\n").replace(",000", ".0")),
         ("news.srt", SRT.replace("\n", "\n\n")),
         ("NEWS.vtt", VTT),
+        ("news.srt", SRT.replace("Rain", "[automatic captions]\nRain[?]").replace("Ngo.", "Ngo[?].")),
+        ("news.srt", SRT.replace("[MUSIC]", "[signing not captioned]")),
     ],
 )
 def test_cues_are_joined_parted_and_cleaned(station, name, content):
