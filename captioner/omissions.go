@@ -14,6 +14,9 @@ import (
 )
 
 const (
+	// Less signing than this may be only the hands on their way. It is half the shortest unread sentence among ten real
+	// Auslan ones. It can be under longestUnread, because no caption is still to come by the time that it is applied.
+	minOmission = 1200 * time.Millisecond
 	// Longer signing is given out in pieces of this length, so that a live playlist does not wait for its end.
 	maxOmission = 6 * time.Second
 	// Two poses that are further apart say nothing of the time between them.
@@ -110,7 +113,7 @@ func (o *omissions) settle(known time.Duration) (found []*pb.Cue) {
 		}
 		o.stretches = o.stretches[count:]
 		goesOn := o.continued > 0 && run.from <= o.continued
-		if !run.certain && !goesOn && signed < longestUnread {
+		if !run.certain && !goesOn && signed < minOmission {
 			continue
 		}
 		if run.to-run.from >= maxOmission {

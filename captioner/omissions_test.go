@@ -45,7 +45,7 @@ func TestSigningWithoutACaptionIsAnOmission(t *testing.T) {
 		play func(*studio)
 		want string
 	}{
-		"a short movement":            {func(s *studio) { s.sign(3.5, true) }, ""},
+		"a short movement":            {func(s *studio) { s.sign(2, true) }, ""},
 		"unread signing":              {func(s *studio) { s.sign(5, true) }, "1.0-5.0"},
 		"long signing, in pieces":     {func(s *studio) { s.sign(14, true) }, "1.0-7.0 7.0-13.0 13.0-14.0"},
 		"a word under the threshold":  {doubted(0.7), "1.0-3.0"},

@@ -20,7 +20,7 @@ const (
 	format = 1
 	// A correction made this long after its signing has lost its poses.
 	posesKept = 2 * time.Minute
-	mostPoses = 120 * 60
+	maxPoses  = 120 * 60
 	// Twice what an operator can still correct.
 	sentencesKept = 256
 	// A sentence's times are those of the words that were read, so signing that was missed can lie outside them.
@@ -60,7 +60,7 @@ func (r *Recorder) Pose(p *pb.Pose) {
 		r.poses, r.sentences = nil, nil
 	}
 	r.poses = append(r.poses, p)
-	for len(r.poses) > mostPoses || timeOf(p)-timeOf(r.poses[0]) > posesKept {
+	for len(r.poses) > maxPoses || timeOf(p)-timeOf(r.poses[0]) > posesKept {
 		r.poses = r.poses[1:]
 	}
 }

@@ -19,7 +19,7 @@ import (
 
 const (
 	// Each file under way has a decoder of its own, which holds up to a few hundred megabytes.
-	mostAtOnce = 8
+	maxAtOnce = 8
 	// What a file may get ahead of the one being written: about two hours of signing.
 	itemsAhead       = 1 << 14
 	progressInterval = 100 * time.Millisecond
@@ -107,7 +107,7 @@ func runBatch(ctx context.Context, output sink, paths []string, load func() (Mod
 	defer cancel()
 
 	load = sync.OnceValues(load)
-	atOnce := min(runtime.GOMAXPROCS(0), mostAtOnce)
+	atOnce := min(runtime.GOMAXPROCS(0), maxAtOnce)
 	var queue []*job
 	degraded := map[string]bool{}
 	for i := range paths {

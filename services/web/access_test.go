@@ -283,10 +283,10 @@ func TestEachClientHasItsOwnAllowance(t *testing.T) {
 		require.True(t, rates.allow(addressOf("[2001:db8::1]:1"), now))
 	}
 	require.False(t, rates.allow(addressOf("[2001:db8::2]:2"), now), "one subscriber's addresses count as one")
-	for i := range mostAddresses + 10 {
+	for i := range maxAddresses + 10 {
 		require.True(t, rates.allow(addressOf(fmt.Sprintf("[2001:db8:1:%x::1]:1", i)), now))
 	}
-	require.Len(t, rates.buckets, mostAddresses+1)
+	require.Len(t, rates.buckets, maxAddresses+1)
 	require.True(t, rates.allow(addressOf("[2001:db8::1]:1"), now.Add(time.Minute)))
 	require.Len(t, rates.buckets, 1)
 }

@@ -85,7 +85,7 @@ func TestTheStatedLimitsAreTrue(t *testing.T) {
 	page := strings.ReplaceAll(manual(t, "security.md"), ",000", "000")
 	rate := func(a allowance) string { return fmt.Sprintf("%d a second, after a burst of %d", a.perSecond, a.burst) }
 	for what, limit := range map[string]any{
-		"Connections": mostConnections, "Event streams": mostEventStreams, "Exports at once": mostExports, "Channels": settings.MaxChannels,
+		"Connections": maxConnections, "Event streams": maxEventStreams, "Exports at once": maxExports, "Channels": settings.MaxChannels,
 		"A request's body": fmt.Sprint(largestBody>>10, " KiB"), "A request's headers": fmt.Sprint(largestHeader>>10, " KiB"),
 		"Requests from an address": rate(addressRate), "Requests with the operator's token": rate(operatorRate), "Changes to channels": rate(changeRate),
 	} {

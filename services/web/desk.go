@@ -18,7 +18,7 @@ import (
 
 const (
 	largestCommand = 4 << 10
-	mostConsoles   = 64
+	maxConsoles    = 64
 )
 
 func (s *Site) addDesk(routes *http.ServeMux) {
@@ -27,8 +27,8 @@ func (s *Site) addDesk(routes *http.ServeMux) {
 		return s.operatorOnly(atMost(count, s.operator(serve)).ServeHTTP)
 	}
 	routes.Handle("POST /api/channels/{name}/control", s.operator(serveControl))
-	routes.Handle("GET /api/channels/{name}/desk", limited(mostConsoles, serveDesk))
-	routes.Handle("GET /api/channels/{name}/log", limited(mostExports, serveLog))
+	routes.Handle("GET /api/channels/{name}/desk", limited(maxConsoles, serveDesk))
+	routes.Handle("GET /api/channels/{name}/log", limited(maxExports, serveLog))
 }
 
 func serveDesk(c *channel.Channel, w http.ResponseWriter, r *http.Request) {

@@ -24,7 +24,7 @@ const (
 
 // addRecord adds the routes that are served from the record.
 func (s *Site) addRecord(routes *http.ServeMux) {
-	export := atMost(mostExports, s.viewer(serveExport))
+	export := atMost(maxExports, s.viewer(serveExport))
 	for _, format := range subtitle.Formats() {
 		routes.Handle("GET /channels/{name}/captions."+format.Name, export)
 	}

@@ -13,12 +13,12 @@ import (
 )
 
 const (
-	mostConnections  = 8000
-	mostEventStreams = 1000
+	maxConnections  = 8000
+	maxEventStreams = 1000
 	// Each export reads up to a day of the record.
-	mostExports = 16
+	maxExports = 16
 	// Addresses whose rates are kept apart. Any more share one allowance.
-	mostAddresses = 50_000
+	maxAddresses = 50_000
 
 	largestHeader = 64 << 10
 	largestBody   = 64 << 10
@@ -80,7 +80,7 @@ func (a *addressRates) allow(sender netip.Addr, now time.Time) bool {
 		a.swept = now
 	}
 	client := clientOf(sender)
-	if a.buckets[client] == nil && len(a.buckets) >= mostAddresses {
+	if a.buckets[client] == nil && len(a.buckets) >= maxAddresses {
 		client = netip.Prefix{}
 	}
 	if a.buckets[client] == nil {

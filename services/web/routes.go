@@ -37,7 +37,7 @@ func (s *Site) routes() *http.ServeMux {
 	s.addWHEP(routes)
 	s.addWHIP(routes)
 	s.addRecord(routes)
-	routes.Handle("GET /channels/{name}/events", atMost(mostEventStreams, s.untilDrained(s.viewer(serveEvents))))
+	routes.Handle("GET /channels/{name}/events", atMost(maxEventStreams, s.untilDrained(s.viewer(serveEvents))))
 	return routes
 }
 
@@ -83,7 +83,7 @@ func (s *Site) guard(routes http.Handler) http.Handler {
 // Serve answers requests until ctx is done, which also ends those under way.
 func (s *Site) Serve(ctx context.Context, listener net.Listener, log *slog.Logger) error {
 	server := &http.Server{
-		Handler: s.Handler(), BaseContext: func(net.Listener) context.Context { return ctx }, ConnState: closeBeyond(mostConnections),
+		Handler: s.Handler(), BaseContext: func(net.Listener) context.Context { return ctx }, ConnState: closeBeyond(maxConnections),
 		ReadTimeout: requestLimit, WriteTimeout: responseLimit, IdleTimeout: idleLimit, MaxHeaderBytes: largestHeader,
 		ErrorLog: stdlog.New(serverLog{log}, "", 0),
 	}

@@ -11,12 +11,12 @@ import (
 )
 
 // Each of these requests reads the record, or makes every process add up its figures.
-const mostTimingRequests = 4
+const maxTimingRequests = 4
 
 func (s *Site) addTiming(routes *http.ServeMux) {
 	// The places are taken after the token is checked, so that strangers cannot fill them.
 	limited := func(next http.Handler) http.Handler {
-		return s.operatorOnly(atMost(mostTimingRequests, next).ServeHTTP)
+		return s.operatorOnly(atMost(maxTimingRequests, next).ServeHTTP)
 	}
 	routes.Handle("GET /api/channels/{name}/cues", limited(s.operator(serveCues)))
 	routes.Handle("GET /api/channels/{name}/cues/{id}", limited(s.operator(serveTiming)))
