@@ -107,6 +107,10 @@ func TestAFileAndALiveChannelGiveTheSameCues(t *testing.T) {
 			require.EventuallyWithT(t, func(c *assert.CollectT) {
 				assert.Equal(c, want, s.ask(http.MethodGet, "/channels/news/captions.srt", "", http.StatusOK))
 			}, feedtest.Patience, 100*time.Millisecond)
+
+			s.events.await(`"type":"signer"`)
+			read := regexp.MustCompile(`"type":"(sign|spelling)"`)
+			require.Equal(t, threshold < 1, slices.ContainsFunc(s.events.all(), read.MatchString), "events have only what reaches the threshold")
 		})
 	}
 }
