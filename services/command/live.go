@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"signwire/ingest"
+	"signwire/ingest/sources"
 	"signwire/internal/inference"
 	"signwire/services/fleet/registry"
 	"signwire/services/live"
@@ -60,7 +61,7 @@ func (f liveFlags) declare(ctx context.Context, out *console, c *live.Config, na
 		return nil
 	}
 	// A slip in what was just typed stops the process. A file's channel that cannot start is only down.
-	_, err := ingest.OpenStream(ctx, source, channel.VideoStream, c.Authorities)
+	_, err := sources.Open(ctx, source, ingest.Options{Stream: channel.VideoStream, Authorities: c.Authorities})
 	return err
 }
 

@@ -10,7 +10,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"signwire/ingest/rtsp"
+	"signwire/ingest"
+	"signwire/ingest/sources"
 	"signwire/internal/confidence"
 	"signwire/internal/visible"
 )
@@ -71,7 +72,7 @@ func checkAddress(source string) error {
 	if len(source) > maxSourceLength {
 		return fmt.Errorf("an address has at most %d characters", maxSourceLength)
 	}
-	_, err := rtsp.ParseAddress(source)
+	_, err := sources.OpenAddress(source, ingest.Options{})
 	return err
 }
 
