@@ -7,6 +7,10 @@ import (
 	pb "signwire/proto/signwire/v1"
 )
 
+// Patience is how long a live word waits for its next pose before it is withdrawn. That is longer than the tracker holds
+// poses back, and shorter than the translator waits.
+const Patience = 3 * time.Second
+
 // unsureStart is how soon after a gap a word can seem to start, and yet have started in the gap.
 const unsureStart = 500 * time.Millisecond
 

@@ -8,7 +8,7 @@
 //
 // Only the context depends on how the messages interleave. A [Writer] (writer.go)
 // then has a language model weigh and compose each final draft (drafts.go), with the context that story.go says
-// still holds. Both can go on from where another replica's left off (resume.go).
+// still holds. Both can go on from where another replica's left off (resume.go, joining.go).
 //
 // The subpackages are sign (the sign spotter), dictionary (taught signs), spelled (from letters to words), english
 // (composing), scene (the picture's words), and lattice and llama, which those use.

@@ -37,6 +37,7 @@ func (w *Writer) Resume(state *pb.TranslatorState) {
 // that sentence may then be given to it, and none of their words is said again.
 func (t *Translator) Resume(state *pb.TranslatorState) {
 	from := state.GetOpenFrom().AsDuration()
+	t.joining = joining{awaitsPose: true, awaitsReading: true, openFrom: from, readUntil: from}
 	// A period starts in the middle of a pause.
 	t.pauses = pauses{begun: true, open: &period{start: from, announced: state.GetAnnounced()}, now: from, quietSince: from + pauseLength/2}
 	t.read.saidUntil, t.story.lastMoved, t.story.contextFrom = from, from, state.GetContextFrom().AsDuration()

@@ -52,6 +52,7 @@ type Translator struct {
 	runs     spelled.Runs
 	read     timeline
 	story    story
+	joining  joining
 	// The places of the sentences under way. They are searched again once something has changed.
 	places []*place
 	stale  bool
@@ -70,6 +71,9 @@ func New(lexicon *spelled.Lexicon, options Options) *Translator {
 
 // Pose takes the channel's next pose.
 func (t *Translator) Pose(pose *pb.Pose) Result {
+	if t.joining.startsLate(pose) {
+		return t.PoseAfterLoss(pose)
+	}
 	t.pauses.observe(pose)
 	t.brows.Add(pose)
 	t.now = max(t.now, t.pauses.now)
@@ -83,11 +87,15 @@ func (t *Translator) Pose(pose *pb.Pose) Result {
 
 // Reading takes fsdetect's next reading. It may come before or after the pose that it answers.
 func (t *Translator) Reading(reading *pb.Reading) Result {
+	news, gap := t.joining.spellings(reading)
+	if gap {
+		t.Gap()
+	}
 	at := reading.GetHeader().GetMediaTime().AsDuration()
 	t.pauses.begin(at)
 	t.now, t.lastReading = max(t.now, at), max(t.lastReading, at)
 	var spellings []*pb.Spelling
-	for _, spelling := range reading.GetSpellings() {
+	for _, spelling := range news {
 		spellings = append(spellings, t.runs.Take(spelling)...)
 	}
 	until := reading.GetReadUntil().AsDuration()

@@ -18,10 +18,6 @@ import (
 	"signwire/services/telemetry"
 )
 
-// After this long without a pose, the word under way is withdrawn. That is longer than the tracker holds poses
-// back, and within the translator's deadline.
-const wordDeadline = 3 * time.Second
-
 // Run reads fingerspelling in a channel's poses, and publishes one reading for each. It reads the last seconds'
 // poses again as it starts, so it has nothing to finish when it hands over.
 func Run(ctx context.Context, w stage.Wiring, model *fsdetect.Model) error {
@@ -51,7 +47,7 @@ func Run(ctx context.Context, w stage.Wiring, model *fsdetect.Model) error {
 				stage.AskRecent(ctx, w, bus.RecentPoses, &earlier)
 			}
 			s.take(stage.Before(stage.Since(earlier.GetPoses(), 0), stage.MediaTime(delivery.Message)), delivery)
-			silence = time.After(wordDeadline)
+			silence = time.After(fsdetect.Patience)
 		case <-silence:
 			s.readings.Skip()
 			s.answer(s.core.Withdraw)
@@ -88,14 +84,16 @@ func (s *spelling) take(earlier []*pb.Pose, delivery bus.Delivery[*pb.Pose]) {
 	s.answer(func() (reading *pb.Reading, err error) {
 		var spellings []*pb.Spelling
 		for _, pose := range append(earlier, delivery.Message) {
-			if reading, err = s.read(bus.Delivery[*pb.Pose]{Message: pose, Received: delivery.Received}); err != nil {
+			reading, err = s.read(bus.Delivery[*pb.Pose]{Message: pose, Received: delivery.Received})
+			if err != nil {
 				return nil, err
 			}
 			for _, next := range reading.GetSpellings() {
 				spellings = append(slices.DeleteFunc(spellings, func(old *pb.Spelling) bool { return proto.Equal(old.GetStart(), next.GetStart()) }), next)
 			}
 		}
-		if reading.Spellings = spellings; len(earlier) > 0 {
+		reading.Spellings = spellings
+		if len(earlier) > 0 {
 			reading.RereadFrom = durationpb.New(s.core.WholeFrom())
 		}
 		return reading, nil

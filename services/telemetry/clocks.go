@@ -13,7 +13,7 @@ import (
 
 const (
 	// Over this many roll calls, two clocks drift apart by under a millisecond.
-	readingsKept = 8
+	samplesKept = 8
 	// Cues can bear the stamps of a replica that has been gone this long.
 	clockLife = 5 * time.Minute
 )
@@ -21,41 +21,41 @@ const (
 // Clocks knows how far other replicas' clocks are from this one's. It is safe for concurrent use, and its zero value is ready.
 //
 // A replica read its clock between the asking and the answer's arrival. That bounds its skew on both sides, and
-// several readings narrow the bounds.
+// several samples narrow the bounds.
 type Clocks struct {
-	mutex    sync.Mutex
-	readings map[string][]reading
+	mutex   sync.Mutex
+	samples map[string][]sample
 }
 
-type reading struct {
+type sample struct {
 	least, most time.Duration
 	at          time.Time
 }
 
-// Note takes what a replica's clock said between two readings of this one's.
+// Note takes what a replica's clock said between two times on this one's.
 func (c *Clocks) Note(replica string, asked, said, answered time.Time) {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	if c.readings[replica] == nil {
-		maps.DeleteFunc(c.readings, func(_ string, old []reading) bool { return answered.Sub(old[len(old)-1].at) > clockLife })
+	if c.samples[replica] == nil {
+		maps.DeleteFunc(c.samples, func(_ string, old []sample) bool { return answered.Sub(old[len(old)-1].at) > clockLife })
 	}
-	if c.readings == nil {
-		c.readings = map[string][]reading{}
+	if c.samples == nil {
+		c.samples = map[string][]sample{}
 	}
-	old := c.readings[replica]
-	c.readings[replica] = append(old[max(0, len(old)+1-readingsKept):], reading{least: said.Sub(answered), most: said.Sub(asked), at: answered})
+	old := c.samples[replica]
+	c.samples[replica] = append(old[max(0, len(old)+1-samplesKept):], sample{least: said.Sub(answered), most: said.Sub(asked), at: answered})
 }
 
 // Skew says how far a replica's clock is ahead. Clocks that cannot be told apart, as on one host, have none.
 func (c *Clocks) Skew(replica string) *pb.Skew {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	skew, readings := &pb.Skew{Replica: replica}, c.readings[replica]
-	if len(readings) == 0 {
+	skew, samples := &pb.Skew{Replica: replica}, c.samples[replica]
+	if len(samples) == 0 {
 		return skew
 	}
-	least, most := readings[len(readings)-1].least, readings[len(readings)-1].most
-	for _, earlier := range slices.Backward(readings) {
+	least, most := samples[len(samples)-1].least, samples[len(samples)-1].most
+	for _, earlier := range slices.Backward(samples) {
 		if earlier.least > most || earlier.most < least {
 			break // One of the clocks has been set since.
 		}

@@ -14,7 +14,7 @@ func TestASkewIsWithinItsDoubtHoweverUnevenTheNetwork(t *testing.T) {
 		require.Nil(t, clocks.Skew("far").GetAhead())
 		ahead := rapid.SampledFrom([]time.Duration{0, 3 * ms, -250 * ms, time.Hour}).Draw(t, "ahead")
 		now, quickest := time.Unix(1_800_000_000, 0), time.Hour
-		for range rapid.IntRange(1, readingsKept).Draw(t, "calls") {
+		for range rapid.IntRange(1, samplesKept).Draw(t, "calls") {
 			there, back := time.Duration(rapid.IntRange(1, 2e9).Draw(t, "there")), time.Duration(rapid.IntRange(1, 2e9).Draw(t, "back"))
 			clocks.Note("far", now, now.Add(there+ahead), now.Add(there+back))
 			now, quickest = now.Add(5*time.Second), min(quickest, there+back)

@@ -2,6 +2,7 @@ package telemetry
 
 import (
 	"net/http"
+	"os"
 	"strings"
 	"sync"
 	"time"
@@ -10,13 +11,31 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	dto "github.com/prometheus/client_model/go"
 
 	pb "signwire/proto/signwire/v1"
 )
 
-// Metrics are one process's. Every label comes from the configuration or from a fixed set.
+// The metrics that [Metrics.Figures] reads.
+const (
+	messagesName = "signwire_messages_total"
+	dropsName    = "signwire_drops_total"
+	viewersName  = "signwire_viewers"
+	waitName     = "signwire_stage_wait_seconds"
+	workName     = "signwire_stage_work_seconds"
+	videoName    = "signwire_video_latency_seconds"
+	cueName      = "signwire_cue_latency_seconds"
+	shownName    = "signwire_cue_shown_seconds"
+)
+
+// Metrics are one process's. Every label comes from the configuration or from a fixed set. It is safe for concurrent use.
 type Metrics struct {
-	*Vitals
+	// The other replicas' clocks. Only a captioner measures them.
+	Clocks Clocks
+
+	host, replica string
+	pauses        pauses
+
 	registry *prometheus.Registry
 	vectors  []interface{ DeletePartialMatch(prometheus.Labels) int }
 
@@ -24,27 +43,35 @@ type Metrics struct {
 	commands, takes, signing      *prometheus.CounterVec
 	up, state, lost, feed, signer *prometheus.GaugeVec
 	viewers, notice, unowned      *prometheus.GaugeVec
+	held, serves, capacity, skew  *prometheus.GaugeVec
 	wait, work, video             *prometheus.HistogramVec
 	delay, finals, shown, steps   *prometheus.HistogramVec
 	read, aired                   *prometheus.HistogramVec
-	skew                          *prometheus.GaugeVec
-	watched                       *watched
+	queues                        *queueCollector
 
-	stepsMutex sync.Mutex
-	stepNames  [][2]string
+	mutex     sync.Mutex
+	stepNames [][2]string
+	// How many leases of each stage are held.
+	leases map[string]int
+	// Oldest first, and never empty.
+	snapshots []snapshot
 }
 
-// NewMetrics includes those of the Go runtime and the process.
+// NewMetrics names the process after its host.
 func NewMetrics() *Metrics {
-	m := &Metrics{Vitals: NewVitals(), registry: prometheus.NewRegistry(), watched: newWatched()}
-	m.registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}), m.watched)
+	host, _ := os.Hostname() // Traces do without it.
+	m := &Metrics{
+		host: host, replica: host, registry: prometheus.NewRegistry(), queues: newQueueCollector(),
+		leases: map[string]int{}, snapshots: []snapshot{{at: time.Now()}},
+	}
+	m.registry.MustRegister(m.queues)
 
 	// The budgets of 0.1, 1 and 2 s are edges, as are the confidences at which a word is shown and is sure.
 	seconds := []float64{0.001, 0.002, 0.005, 0.01, 0.02, 0.04, 0.07, 0.1, 0.2, 0.5, 1, 2, 5}
 	confidences := []float64{0.1, 0.25, 0.5, 0.6, 0.75, 0.9, 1}
 
-	m.published = m.counter("signwire_messages_total", "Messages published.", "channel", "kind")
-	m.dropped = m.counter("signwire_drops_total", "Messages and frames lost or left out.", "channel", "kind", "reason")
+	m.published = m.counter(messagesName, "Messages published.", "channel", "kind")
+	m.dropped = m.counter(dropsName, "Messages and frames lost or left out.", "channel", "kind", "reason")
 	m.sentences = m.counter("signwire_sentences_total", "Final sentences with words, by what became of them.", "channel", "outcome")
 	m.commands = m.counter("signwire_commands_total", "Operators' commands, by whether they were carried out.", "channel", "command", "outcome")
 	m.takes = m.counter("signwire_lease_takes_total", "Times that this replica took a lease.", "channel", "stage")
@@ -55,17 +82,20 @@ func NewMetrics() *Metrics {
 	m.lost = m.gauge("signwire_ability_lost", "1 while a stage lacks an ability.", "channel", "stage", "ability")
 	m.feed = m.gauge("signwire_feed_up", "1 while video flows from the source.", "channel")
 	m.signer = m.gauge("signwire_signer_present", "1 if the last pose had a signer.", "channel")
-	m.viewers = m.gauge("signwire_viewers", "Connected WHEP viewers.", "channel")
+	m.viewers = m.gauge(viewersName, "Connected WHEP viewers.", "channel")
 	m.notice = m.gauge("signwire_notice", "1 for what this replica's viewers are being told.", "channel", "notice")
 	m.unowned = m.gauge("signwire_lease_unowned", "1 while no replica has room for a stage of a channel.", "channel", "stage")
+	m.held = m.gauge("signwire_lease_held", "1 for each lease that this replica holds.", "channel", "stage")
+	m.serves = m.gauge("signwire_replica_info", "1 for each stage that this replica serves.", "stage")
+	m.capacity = m.gauge("signwire_lease_capacity", "The most leases that this replica takes.", "stage")
 	m.skew = m.gauge("signwire_clock_skew_seconds", "How far the clock of any replica is from this captioner's.")
 
-	m.wait = m.histogram("signwire_stage_wait_seconds", "From a message's arrival at a stage to the start of work on it.", seconds, "channel", "stage")
-	m.work = m.histogram("signwire_stage_work_seconds", "From the start of a stage's work on a message to its result.", seconds, "channel", "stage")
-	m.video = m.histogram("signwire_video_latency_seconds", "From a frame's arrival at ingest to a viewer's socket.", seconds, "channel")
-	m.delay = m.histogram("signwire_cue_latency_seconds", "From the arrival at ingest of the frame that led to a cue, to its sending.", seconds, "channel")
+	m.wait = m.histogram(waitName, "From a message's arrival at a stage to the start of work on it.", seconds, "channel", "stage")
+	m.work = m.histogram(workName, "From the start of a stage's work on a message to its result.", seconds, "channel", "stage")
+	m.video = m.histogram(videoName, "From a frame's arrival at ingest to a viewer's socket.", seconds, "channel")
+	m.delay = m.histogram(cueName, "From the arrival at ingest of the frame that led to a cue, to its sending.", seconds, "channel")
 	m.finals = m.histogram("signwire_final_latency_seconds", "The latency of final cues alone.", seconds, "channel")
-	m.shown = m.histogram("signwire_cue_shown_seconds", "From the arrival at ingest of the frame that led to a cue, to a player's showing it.", seconds, "channel", "final")
+	m.shown = m.histogram(shownName, "From the arrival at ingest of the frame that led to a cue, to a player's showing it.", seconds, "channel", "final")
 	m.steps = m.histogram("signwire_cue_step_seconds", "What each step added to a cue's latency.", seconds, "stage", "step")
 	m.read = m.histogram("signwire_word_confidence", "The confidence of each spelling and sign, shown or not.", confidences, "channel", "kind")
 	m.aired = m.histogram("signwire_cue_confidence", "The confidence of each final cue that the machine wrote.", confidences, "channel")
@@ -85,34 +115,66 @@ func (m *Metrics) gauge(name, help string, labels ...string) *prometheus.GaugeVe
 }
 
 func (m *Metrics) histogram(name, help string, buckets []float64, labels ...string) *prometheus.HistogramVec {
-	vector := promauto.With(m.registry).NewHistogramVec(prometheus.HistogramOpts{Name: name, Help: help, Buckets: buckets}, labels)
+	vector := promauto.With(m.registry).NewHistogramVec(prometheus.HistogramOpts{
+		Name: name, Help: help, Buckets: buckets,
+		// The native buckets give the percentiles of [Metrics.Figures].
+		NativeHistogramBucketFactor: bucketGrowth, NativeHistogramMaxExemplars: -1,
+	}, labels)
 	m.vectors = append(m.vectors, vector)
 	return vector
 }
 
-// Handler serves the metrics. A client that asks for OpenMetrics, as Prometheus does, also gets the exemplars.
+// SetReplica names the process. Call it before anything else.
+func (m *Metrics) SetReplica(name string) { m.replica = name }
+
+// Replica is the name of this process.
+func (m *Metrics) Replica() string { return m.replica }
+
+// Host is the name of this machine.
+func (m *Metrics) Host() string { return m.host }
+
+// Handler serves the metrics, with those of the Go runtime and the process. A client that asks for OpenMetrics, as
+// Prometheus does, also gets the exemplars.
 func (m *Metrics) Handler() http.Handler {
-	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{EnableOpenMetrics: true})
+	process := prometheus.NewRegistry()
+	process.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return promhttp.HandlerFor(prometheus.Gatherers{process, prometheus.GathererFunc(m.gatherClassic)}, promhttp.HandlerOpts{EnableOpenMetrics: true})
+}
+
+// gatherClassic leaves out the native buckets. A Prometheus that took those would drop the classic ones, which the
+// dashboard and the alerts read.
+func (m *Metrics) gatherClassic() ([]*dto.MetricFamily, error) {
+	families, err := m.registry.Gather()
+	for _, family := range families {
+		for _, metric := range family.GetMetric() {
+			if h := metric.GetHistogram(); h != nil {
+				metric.Histogram = &dto.Histogram{SampleCount: h.SampleCount, SampleSum: h.SampleSum, Bucket: h.GetBucket(), CreatedTimestamp: h.GetCreatedTimestamp()}
+			}
+		}
+	}
+	return families, err
 }
 
 // Forget removes the series of a channel that is gone.
 func (m *Metrics) Forget(channel string) {
-	m.forget(channel)
 	for _, metric := range m.vectors {
 		metric.DeletePartialMatch(prometheus.Labels{"channel": channel})
+	}
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	for _, old := range m.snapshots {
+		delete(old.totals, channel)
 	}
 }
 
 // Published counts a message.
 func (m *Metrics) Published(channel, kind string) {
 	m.published.WithLabelValues(channel, kind).Inc()
-	m.countMessage(channel, kind)
 }
 
 // Dropped counts a loss.
 func (m *Metrics) Dropped(channel, kind, reason string) {
 	m.dropped.WithLabelValues(channel, kind, reason).Inc()
-	m.countDrop(channel, kind, reason)
 }
 
 // Sentence counts a final sentence.
@@ -138,11 +200,9 @@ func labelOf(name string) string {
 // Viewers records viewers who come or go.
 func (m *Metrics) Viewers(channel string, change int) {
 	m.viewers.WithLabelValues(channel).Add(float64(change))
-	m.countViewers(channel, change)
 }
 
 // VideoSent records a frame's latency.
 func (m *Metrics) VideoSent(channel string, latency time.Duration) {
 	m.video.WithLabelValues(channel).Observe(latency.Seconds())
-	m.Timed(channel, TimingVideo, latency)
 }

@@ -9,29 +9,10 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 
 	pb "signwire/proto/signwire/v1"
-	"signwire/services/pipeline"
 )
 
 // The most pairs of stage and step. Their names come from messages, and so from any release.
-const mostSteps = 64
-
-// CueSent records a cue's latency, less the time that it was kept back on purpose. A cue that an operator's
-// command led to has none.
-func (m *Metrics) CueSent(cue *pb.Cue, sent time.Time) {
-	header := cue.GetHeader()
-	latency := sent.Sub(header.GetCaptureTime().AsTime())
-	for i, stamp := range header.GetStamps() {
-		if stamp.GetStage() != pipeline.Desk {
-			continue
-		}
-		if i == 0 {
-			return
-		}
-		latency -= stamp.GetStarted().AsTime().Sub(stamp.GetReceived().AsTime())
-	}
-	m.CueLatency(header.GetChannel(), cue.GetFinal(), latency, TraceID(header))
-	m.CueConfidence(cue)
-}
+const maxSteps = 64
 
 // CueLatency records the time from a cue's last frame to its sending.
 func (m *Metrics) CueLatency(channel string, final bool, latency time.Duration, traceID string) {
@@ -49,11 +30,11 @@ func (m *Metrics) CueShown(channel string, final bool, latency time.Duration, tr
 
 // CueStep records one part of a cue's latency.
 func (m *Metrics) CueStep(stage, step string, took time.Duration, traceID string) {
-	m.stepsMutex.Lock()
-	defer m.stepsMutex.Unlock()
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
 	name := [2]string{stage, step}
 	if !slices.Contains(m.stepNames, name) {
-		if len(m.stepNames) == mostSteps || len(stage)+len(step) > 64 {
+		if len(m.stepNames) == maxSteps || len(stage)+len(step) > 64 {
 			return
 		}
 		m.stepNames = append(m.stepNames, name)

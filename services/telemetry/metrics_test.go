@@ -72,6 +72,8 @@ func TestTheManualHasEachMetricWithItsLabelsAndExemplars(t *testing.T) {
 		documented = append(documented, fmt.Sprint(row[1], labels, strings.Contains(row[3], "with exemplars")))
 	}
 
+	// The two of the queues, the leases' usage and the connection.
+	const readAtEachScrape = 4
 	m := busyMetrics(t.Context())
 	families, err := m.registry.Gather()
 	require.NoError(t, err)
@@ -85,7 +87,7 @@ func TestTheManualHasEachMetricWithItsLabelsAndExemplars(t *testing.T) {
 			exported = append(exported, fmt.Sprint(name, labels, regexp.MustCompile(name+`_bucket.* # \{trace_id="`+someTrace).MatchString(open)))
 		}
 	}
-	require.Len(t, exported, len(m.vectors)+len(m.watched.all()), "busyMetrics leaves one out")
+	require.Len(t, exported, len(m.vectors)+readAtEachScrape, "busyMetrics leaves one out")
 	require.ElementsMatch(t, documented, exported)
 }
 
@@ -137,7 +139,7 @@ func TestWhatComesFromMessagesCannotSpoilOrSwellTheMetrics(t *testing.T) {
 	m.CueConfidence(&pb.Cue{Header: &pb.Header{Channel: "news"}, Final: true, Text: "typed", Edited: true, Confidence: 1})
 
 	text := scrapeAs(t, m, "application/openmetrics-text")
-	require.LessOrEqual(t, strings.Count(text, "signwire_cue_step_seconds_count"), mostSteps)
+	require.LessOrEqual(t, strings.Count(text, "signwire_cue_step_seconds_count"), maxSteps)
 	require.NotRegexp(t, `signwire_cue_latency.* # `, text)
 	requireSeries(t, m, `signwire_commands_total{channel="news",command="",outcome="refused"} 1000`,
 		`signwire_cue_latency_seconds_sum{channel="news"} 0`, `signwire_final_latency_seconds_count{channel="news"} 0`,

@@ -22,9 +22,7 @@ type pauses struct {
 	paused, resumed time.Time
 }
 
-// WatchPauses lets stamps say when the process stood still, until ctx is done.
-func (v *Vitals) WatchPauses(ctx context.Context) {
-	p := &v.pauses
+func (p *pauses) watch(ctx context.Context) {
 	for ctx.Err() == nil {
 		p.beat(time.Now(), true)
 		time.Sleep(beatInterval)
@@ -36,7 +34,8 @@ func (p *pauses) beat(now time.Time, again bool) {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
 	p.notice(now)
-	if p.due = (time.Time{}); again {
+	p.due = time.Time{}
+	if again {
 		p.due = now.Add(beatInterval)
 	}
 }

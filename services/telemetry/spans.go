@@ -151,10 +151,3 @@ func linkAttributes(link *pb.Link) []attribute.KeyValue {
 	}
 	return []attribute.KeyValue{attribute.String("signwire.spelling.letters", link.GetRead()), attribute.String("signwire.spelling.word", link.GetWord())}
 }
-
-// Cue exports a cue that has just been sent.
-func (t Tracer) Cue(cue *pb.Cue, _ time.Time) {
-	if way := WaterfallOf(cue.GetHeader().GetStamps(), nil); t.Keeps(cue, way.Latency()) {
-		t.ExportCue(cue, way)
-	}
-}

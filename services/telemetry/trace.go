@@ -44,7 +44,8 @@ type Tracer struct {
 // NewTracer follows the standard OTEL_* variables. Unless they name an endpoint or the otlp exporter, it sends nothing.
 func NewTracer(ctx context.Context, replica string, log *slog.Logger) (t Tracer, err error) {
 	if text := os.Getenv(slowVariable); text != "" {
-		if t.slow, err = time.ParseDuration(text); err != nil || t.slow <= 0 {
+		t.slow, err = time.ParseDuration(text)
+		if err != nil || t.slow <= 0 {
 			return Tracer{}, fmt.Errorf("%s is %.40q: give a duration such as 800ms", slowVariable, text)
 		}
 	}

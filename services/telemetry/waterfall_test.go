@@ -74,12 +74,12 @@ func TestAPausedProcessIsNotTakenForASlowNATS(t *testing.T) {
 }
 
 func TestAStampBearsAPauseThatTheBeatHasYetToSee(t *testing.T) {
-	vitals, now := NewVitals(), time.Now()
-	require.Nil(t, vitals.Stamp("tracker", now, now, now.Add(time.Hour)).GetPaused(), "nothing beats")
-	vitals.pauses.beat(now, true)
-	require.Nil(t, vitals.Stamp("tracker", now, now, now.Add(beatInterval+50*ms)).GetPaused())
+	metrics, now := NewMetrics(), time.Now()
+	require.Nil(t, metrics.Stamp("tracker", now, now, now.Add(time.Hour)).GetPaused(), "nothing beats")
+	metrics.pauses.beat(now, true)
+	require.Nil(t, metrics.Stamp("tracker", now, now, now.Add(beatInterval+50*ms)).GetPaused())
 	for _, finished := range []time.Duration{2 * time.Second, 2010 * ms} {
-		stamp := vitals.Stamp("tracker", now, now, now.Add(finished))
+		stamp := metrics.Stamp("tracker", now, now, now.Add(finished))
 		require.Equal(t, 2*time.Second-beatInterval, stamp.GetResumed().AsTime().Sub(stamp.GetPaused().AsTime()))
 	}
 }

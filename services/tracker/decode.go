@@ -21,7 +21,7 @@ const (
 	// Decoded frames that may wait for the tracker: the pacer's longest wait at 30 frames a second.
 	decodedQueue = 32
 	// More frames than fit in the pipe to a decoder that works.
-	mostUndecoded = 4096
+	maxUndecoded = 4096
 	// A decoder that is this far behind gives up the frames until the next keyframe.
 	longestDecoderLag = 2 * pace.LongestWait
 )
@@ -46,7 +46,7 @@ type decoder struct {
 	spare    sync.Pool
 
 	process  *video.Decoder
-	reading  sync.WaitGroup
+	readers  sync.WaitGroup
 	written  chan written
 	sps      []byte
 	last     time.Duration
@@ -115,8 +115,8 @@ func (d *decoder) restart(ctx context.Context, sps []byte) {
 		d.status.Result(err)
 		return
 	}
-	d.process, d.sps, d.skipping, d.written = process, sps, false, make(chan written, mostUndecoded)
-	d.reading.Go(func() {
+	d.process, d.sps, d.skipping, d.written = process, sps, false, make(chan written, maxUndecoded)
+	d.readers.Go(func() {
 		// Closing makes the next write fail, and so reports a decoder that has died.
 		defer process.Close()
 		for {
@@ -168,7 +168,7 @@ func (d *decoder) recycle(picture decoded) { d.spare.Put(picture.frame.Image) }
 func (d *decoder) close() {
 	if d.process != nil {
 		_ = d.process.Close()
-		d.reading.Wait()
+		d.readers.Wait()
 		d.process = nil
 	}
 }

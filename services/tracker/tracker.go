@@ -16,6 +16,7 @@ import (
 	"signwire/services/stage"
 	"signwire/services/telemetry"
 	"signwire/tracker"
+	"signwire/tracker/handover"
 	"signwire/tracker/pace"
 )
 
@@ -50,7 +51,10 @@ func Run(ctx context.Context, w stage.Wiring, models *tracker.Models, options tr
 		t.run(ctx, source)
 	})
 	running.Go(func() { w.Bus.WatchSettings(ctx, func(settings *pb.Settings) { t.pin.Store(settings.GetPin()) }) })
-	return stage.FollowVideo(ctx, w, func(video *pb.Video, came stage.Arrival) { source.write(ctx, video, t.handOver.admit(video, came)) })
+	return stage.FollowVideo(ctx, w, func(video *pb.Video, came stage.Arrival) {
+		came.Behind = t.joiner.Admit(video, came.Behind)
+		source.write(ctx, video, came)
+	})
 }
 
 type tracking struct {
@@ -59,7 +63,7 @@ type tracking struct {
 	stamper   telemetry.Stamper
 	poses     *stage.Recent[*pb.Pose]
 	backdrops *bus.Publisher
-	handOver  handOver
+	joiner    handover.Joiner
 	models    *tracker.Models
 	options   tracker.Options
 	// The operator's, which takes the place of the channel's region.
@@ -99,7 +103,7 @@ func (t *tracking) run(ctx context.Context, source *decoder) {
 			t.take(picture)
 			source.recycle(picture)
 			if overdue != nil && picture.keyframe {
-				leaveAt = min(leaveAt, t.last+warmUp)
+				leaveAt = min(leaveAt, t.last+handover.WarmUp)
 			}
 		case <-time.After(flushAfter):
 			t.publish(t.core.Flush())
@@ -117,7 +121,7 @@ func (t *tracking) run(ctx context.Context, source *decoder) {
 func (t *tracking) take(picture decoded) {
 	defer t.status.Work()()
 	if picture.frame.Time < t.last {
-		t.handOver.sentUntil.Store(-1)
+		t.joiner.Rewind()
 		t.restart()
 	} else if !proto.Equal(t.pin.Load(), t.pinned) {
 		t.publish(t.core.Flush())
@@ -155,7 +159,7 @@ func (t *tracking) track(picture decoded) error {
 	}
 	t.owed = append(t.owed, tracked{header: picture.header, received: picture.ready, started: started, worked: time.Now()})
 	t.publish(result.Poses)
-	if result.Backdrop != nil && t.handOver.fresh(picture.frame.Time) {
+	if result.Backdrop != nil && t.joiner.Fresh(picture.frame.Time) {
 		result.Backdrop.Header = t.stamper.Follow(picture.header, picture.ready, started)
 		t.backdrops.Publish(result.Backdrop)
 	}
@@ -168,7 +172,7 @@ func (t *tracking) publish(poses []*pb.Pose) {
 		for len(t.owed) > 0 && t.owed[0].header.GetMediaTime().AsDuration() <= stage.MediaTime(pose) {
 			frame, t.owed = t.owed[0], t.owed[1:]
 		}
-		if !t.handOver.fresh(stage.MediaTime(pose)) {
+		if !t.joiner.Fresh(stage.MediaTime(pose)) {
 			continue
 		}
 		if t.pacer.Overloaded() {
@@ -176,7 +180,7 @@ func (t *tracking) publish(poses []*pb.Pose) {
 			t.wiring.Dropped(bus.Pose, "suspended")
 			continue
 		}
-		if sequence, unbroken := t.handOver.join(pose); unbroken {
+		if sequence, unbroken := t.joiner.Join(pose); unbroken {
 			t.poses.Continue(sequence)
 		}
 		pose.Header = t.stamper.FollowHeld(frame.header, frame.received, frame.started, frame.worked)

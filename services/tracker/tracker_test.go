@@ -99,7 +99,7 @@ func TestDecoderFollowsAChangeOfSizeAndOutlivesItsProcess(t *testing.T) {
 	awaitWidth(large, 128)
 
 	require.NoError(t, source.process.Close())
-	source.reading.Wait()
+	source.readers.Wait()
 	for len(source.pictures) > 0 {
 		<-source.pictures
 	}

@@ -1,25 +1,16 @@
 package translator
 
 import (
-	"cmp"
 	"context"
-	"slices"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
-	"signwire/fsdetect"
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/stage"
 	"signwire/translator"
 )
 
-const (
-	translatorState = "translator"
-	// The spotter reads this much before the open sentence, so that it does not take the end of a sign for another.
-	spotterLead = 2 * time.Second
-)
+const translatorState = "translator"
 
 // resume goes on from a predecessor's state, once the first live pose has come. It reads the open sentence again from
 // the messages that the tracker and fsdetect have kept, so that sentence is late but whole.
@@ -33,7 +24,7 @@ func (t *translating) resume(ctx context.Context, state *pb.TranslatorState, fir
 	var readings pb.RecentReadings
 	stage.AskRecent(ctx, t.wiring, bus.RecentPoses, &poses)
 	stage.AskRecent(ctx, t.wiring, bus.RecentReadings, &readings)
-	t.replay(state, stage.Before(stage.Since(poses.GetPoses(), from-spotterLead), stage.MediaTime(first)), stage.Since(readings.GetReadings(), from))
+	t.replay(state, stage.Before(stage.Since(poses.GetPoses(), from-translator.SpotterLead), stage.MediaTime(first)), stage.Since(readings.GetReadings(), from))
 }
 
 func (t *translating) replay(state *pb.TranslatorState, poses []*pb.Pose, readings []*pb.Reading) {
@@ -41,7 +32,7 @@ func (t *translating) replay(state *pb.TranslatorState, poses []*pb.Pose, readin
 	t.core.Resume(state)
 	t.writer.core.Resume(state)
 	t.writer.scene.Store(state.GetScene())
-	t.resumed, t.readUntil = state, state.GetOpenFrom().AsDuration()
+	t.resumed = state
 
 	var drafts []translator.Draft
 	t.replayed = &drafts
@@ -56,11 +47,9 @@ func (t *translating) replay(state *pb.TranslatorState, poses []*pb.Pose, readin
 		}
 	}
 	t.reread = t.lastReading.header
-	// Only the last state of each sentence goes out, under the newest header, so that neither text nor time goes back.
-	for i, draft := range drafts {
-		if !slices.ContainsFunc(drafts[i+1:], func(later translator.Draft) bool { return later.Read().GetId() == draft.Read().GetId() }) {
-			t.writer.add(draft, t.header(started))
-		}
+	// They go out under the newest header, so that time does not go back.
+	for _, draft := range translator.LastStates(drafts) {
+		t.writer.add(draft, t.header(started))
 	}
 }
 
@@ -72,45 +61,4 @@ func (t *translating) wasReplayed(header *pb.Header) bool {
 	}
 	t.reread = nil
 	return false
-}
-
-// poseStep counts a start in the middle of things as a gap, since a sentence may be under way.
-func (t *translating) poseStep(header *pb.Header) bus.Step {
-	step := t.poseCursor.Advance(header)
-	switch {
-	case step != bus.Next || t.lastPose.header != nil:
-		return step
-	case t.resumed != nil && header.GetMediaTime().AsDuration() > t.resumed.GetOpenFrom().AsDuration(), t.resumed == nil && header.GetSequence() > 1:
-		return bus.Gap
-	}
-	return bus.Next
-}
-
-// readingStep counts the first reading of a new fsdetect as the next, if it has read again all that was unsettled.
-// It takes out of that reading the words that the last owner has sent, and withdraws the one that it left unfinished.
-func (t *translating) readingStep(reading *pb.Reading) bus.Step {
-	step := t.readingCursor.Advance(reading.GetHeader())
-	first := t.lastReading.header == nil && t.resumed != nil
-	if reading.GetRereadFrom() != nil {
-		reading.Spellings = slices.DeleteFunc(reading.GetSpellings(), func(spelling *pb.Spelling) bool {
-			return spelling.GetStart().AsDuration()/2+spelling.GetEnd().AsDuration()/2 < t.readUntil
-		})
-		if t.unfinished != nil {
-			reading.Spellings = slices.Insert(reading.Spellings, 0, fsdetect.Withdrawal(t.unfinished))
-		}
-	}
-	if from := cmp.Or(reading.GetRereadFrom(), reading.GetHeader().GetMediaTime()); step != bus.Rewind && (first || reading.GetRereadFrom() != nil) {
-		if step = bus.Next; from.AsDuration() > t.readUntil {
-			step = bus.Gap
-		}
-	}
-	for _, spelling := range reading.GetSpellings() {
-		if !spelling.GetFinal() {
-			t.unfinished = spelling
-		} else if proto.Equal(spelling.GetStart(), t.unfinished.GetStart()) {
-			t.unfinished = nil
-		}
-	}
-	t.readUntil = reading.GetReadUntil().AsDuration()
-	return step
 }

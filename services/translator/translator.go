@@ -16,9 +16,7 @@ import (
 )
 
 const (
-	// A sentence stops waiting for poses and readings after this long. The tracker can hold poses back for 2.4 s.
-	sentenceDeadline = 4 * time.Second
-	tickInterval     = time.Second
+	tickInterval = time.Second
 	// A spotter that has failed counts as lost until it has gone this long without failing.
 	spotterProbation = 5 * time.Second
 )
@@ -127,9 +125,6 @@ type translating struct {
 	poseCursor, readingCursor       bus.Cursor
 	lastPose, lastReading, followed cause
 	spotterFailed                   time.Time
-	// How far fsdetect has read, and the word that it is still reading.
-	readUntil  time.Duration
-	unfinished *pb.Spelling
 
 	// The predecessor's state, if this goes on from it, and the last reading that was read again.
 	resumed *pb.TranslatorState
@@ -164,14 +159,19 @@ func (t *translating) attempt(kind bus.Kind, message bus.Message, take func()) {
 
 func (t *translating) pose(delivery bus.Delivery[*pb.Pose]) {
 	started := time.Now()
-	step := t.poseStep(delivery.Message.GetHeader())
-	t.follow(step, started)
-	t.lastPose = cause{delivery.Message.GetHeader(), delivery.Received}
-	result := t.core.Pose(delivery.Message)
-	if step == bus.Gap {
-		// A long gap ends one sentence, and may have taken the start of the next.
-		t.core.Gap()
+	header := delivery.Message.GetHeader()
+	step := t.poseCursor.Advance(header)
+	// A sentence may be under way.
+	joinedLate := t.lastPose.header == nil && t.resumed == nil && header.GetSequence() > 1
+	if step == bus.Rewind {
+		t.rewind(started)
 	}
+	t.lastPose = cause{header, delivery.Received}
+	take := t.core.Pose
+	if step == bus.Gap || step == bus.Next && joinedLate {
+		take = t.core.PoseAfterLoss
+	}
+	result := take(delivery.Message)
 	t.spotter.Observe(delivery.Received, started, time.Now())
 	t.send(result, started)
 }
@@ -181,7 +181,13 @@ func (t *translating) reading(delivery bus.Delivery[*pb.Reading]) {
 	if t.wasReplayed(delivery.Message.GetHeader()) {
 		return
 	}
-	t.follow(t.readingStep(delivery.Message), started)
+	switch step := t.readingCursor.Advance(delivery.Message.GetHeader()); {
+	case step == bus.Rewind:
+		t.rewind(started)
+	// Of a new fsdetect that has read the last seconds again, the core knows whether it missed anything.
+	case step == bus.Gap && delivery.Message.GetRereadFrom() == nil:
+		t.core.Gap()
+	}
 	t.lastReading = cause{delivery.Message.GetHeader(), delivery.Received}
 	t.send(t.core.Reading(delivery.Message), started)
 }
@@ -198,16 +204,11 @@ func (t *translating) correct(correction *pb.Correction) {
 	t.writer.correction.Store(correction)
 }
 
-func (t *translating) follow(step bus.Step, started time.Time) {
-	switch step {
-	case bus.Rewind:
-		t.core.Gap()
-		t.send(t.core.Flush(), started)
-		t.restart()
-	case bus.Gap:
-		t.core.Gap()
-	case bus.Next:
-	}
+// rewind ends the sentences under way, because media time has started again.
+func (t *translating) rewind(started time.Time) {
+	t.core.Gap()
+	t.send(t.core.Flush(), started)
+	t.restart()
 }
 
 func (t *translating) restart() {
@@ -219,7 +220,7 @@ func (t *translating) expire() {
 	if t.lastPose.header != nil {
 		started := time.Now()
 		now := t.lastPose.header.GetMediaTime().AsDuration() + started.Sub(t.lastPose.received)
-		t.send(t.core.Expire(now-sentenceDeadline), started)
+		t.send(t.core.Expire(now-translator.Patience), started)
 	}
 }
 
@@ -250,7 +251,7 @@ func (t *translating) send(result translator.Result, started time.Time) {
 func (t *translating) header(started time.Time) *pb.Header {
 	at := func(c cause) time.Duration { return c.header.GetMediaTime().AsDuration() }
 	next := t.lastReading
-	if next.header == nil || at(t.lastPose)-at(next) > sentenceDeadline {
+	if next.header == nil || at(t.lastPose)-at(next) > translator.Patience {
 		next = t.lastPose
 	}
 	if t.followed.header == nil || at(next) >= at(t.followed) {

@@ -44,79 +44,79 @@ func New(b *bus.Bus, metrics *telemetry.Metrics, stages []string, now func() tim
 	return &Poller{bus: b, metrics: metrics, stages: stages, now: now, instance: rand.Text(), known: map[string]member{}}
 }
 
-// Run answers roll calls and watches for pauses of the process, until ctx is done. With calls it also calls the roll,
+// Run answers roll calls and keeps the figures that they ask for, until ctx is done. With calls it also calls the roll,
 // and so measures the other replicas' clocks.
-func (c *Poller) Run(ctx context.Context, calls bool) error {
-	if err := c.bus.AnswerRollCalls(ctx, c.answer); err != nil {
+func (p *Poller) Run(ctx context.Context, calls bool) error {
+	if err := p.bus.AnswerRollCalls(ctx, p.answer); err != nil {
 		return err
 	}
 	var running sync.WaitGroup
 	defer running.Wait()
-	running.Go(func() { c.metrics.WatchPauses(ctx) })
+	running.Go(func() { p.metrics.Run(ctx) })
 	for calls && ctx.Err() == nil {
 		round, cancel := context.WithTimeout(ctx, callInterval)
-		_ = c.call(round, &pb.RollCall{}, func(*pb.Presence) bool { return true }) // The bus reports its own outages.
+		_ = p.call(round, &pb.RollCall{}, func(*pb.Presence) bool { return true }) // The bus reports its own outages.
 		<-round.Done()
 		cancel()
 		var largest time.Duration
-		for _, m := range c.members() {
-			largest = max(largest, c.metrics.Clocks.Skew(m.presence.GetReplica()).GetAhead().AsDuration().Abs())
+		for _, m := range p.members() {
+			largest = max(largest, p.metrics.Clocks.Skew(m.presence.GetReplica()).GetAhead().AsDuration().Abs())
 		}
-		c.metrics.ClockSkew(largest)
+		p.metrics.ClockSkew(largest)
 	}
 	return nil
 }
 
-func (c *Poller) answer(call *pb.RollCall) *pb.Presence {
+func (p *Poller) answer(call *pb.RollCall) *pb.Presence {
 	presence := &pb.Presence{
-		Replica: c.metrics.Replica(), Instance: c.instance, Host: c.metrics.Host(), Stages: c.stages, Version: telemetry.Version(),
-		Time: timestamppb.New(c.now()),
+		Replica: p.metrics.Replica(), Instance: p.instance, Host: p.metrics.Host(), Stages: p.stages, Version: telemetry.Version(),
+		Time: timestamppb.New(p.now()),
 	}
 	if call.GetFigures() {
-		presence.Channels = c.metrics.Figures()
+		presence.Channels = p.metrics.Figures(time.Now())
 	}
 	return presence
 }
 
-func (c *Poller) call(ctx context.Context, call *pb.RollCall, take func(*pb.Presence) (more bool)) error {
-	asked := c.now()
-	return c.bus.CallRoll(ctx, call, func(presence *pb.Presence) bool {
+func (p *Poller) call(ctx context.Context, call *pb.RollCall, take func(*pb.Presence) (more bool)) error {
+	asked := p.now()
+	return p.bus.CallRoll(ctx, call, func(presence *pb.Presence) bool {
 		if !call.GetFigures() && presence.GetTime().IsValid() {
-			c.metrics.Clocks.Note(presence.GetReplica(), asked, presence.GetTime().AsTime(), c.now())
-			c.mutex.Lock()
-			c.known[presence.GetInstance()] = member{presence: presence, heard: time.Now()}
-			c.mutex.Unlock()
+			p.metrics.Clocks.Note(presence.GetReplica(), asked, presence.GetTime().AsTime(), p.now())
+			p.mutex.Lock()
+			p.known[presence.GetInstance()] = member{presence: presence, heard: time.Now()}
+			p.mutex.Unlock()
 		}
 		return take(presence)
 	})
 }
 
 // members returns the processes that have answered lately.
-func (c *Poller) members() map[string]member {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	maps.DeleteFunc(c.known, func(_ string, m member) bool { return time.Since(m.heard) > silentFor })
-	return maps.Clone(c.known)
+func (p *Poller) members() map[string]member {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	maps.DeleteFunc(p.known, func(_ string, m member) bool { return time.Since(m.heard) > silentFor })
+	return maps.Clone(p.known)
 }
 
 // gather returns every process's figures, and the last word of those that give none in time.
-func (c *Poller) gather(ctx context.Context) (answered, silent map[string]*pb.Presence, err error) {
+func (p *Poller) gather(ctx context.Context) (answered, silent map[string]*pb.Presence, err error) {
 	answered, silent = map[string]*pb.Presence{}, map[string]*pb.Presence{}
-	for instance, m := range c.members() {
+	for instance, m := range p.members() {
 		silent[instance] = m.presence
 	}
 	known := len(silent) > 0
 	ctx, cancel := context.WithTimeout(ctx, callInterval)
 	defer cancel()
-	err = c.call(ctx, &pb.RollCall{Figures: true}, func(presence *pb.Presence) bool {
+	err = p.call(ctx, &pb.RollCall{Figures: true}, func(presence *pb.Presence) bool {
 		answered[presence.GetInstance()] = presence
 		delete(silent, presence.GetInstance())
 		return len(silent) > 0 || !known
 	})
 	// Without NATS, this process still knows its own.
-	if answered[c.instance] == nil {
-		answered[c.instance] = c.answer(&pb.RollCall{Figures: true})
-		delete(silent, c.instance)
+	if answered[p.instance] == nil {
+		answered[p.instance] = p.answer(&pb.RollCall{Figures: true})
+		delete(silent, p.instance)
 	}
 	return answered, silent, err
 }

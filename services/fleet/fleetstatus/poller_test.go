@@ -59,8 +59,8 @@ func TestAPollerAddsUpTheFleetAndSaysWhoIsSilent(t *testing.T) {
 	}
 	other.metrics.Viewers("news", 5)
 	asked.metrics.Viewers("news", 2)
-	other.metrics.Timed("news", telemetry.TimingScreen, 900*time.Millisecond)
-	asked.metrics.Timed("news", telemetry.TimingScreen, 100*time.Millisecond)
+	other.metrics.CueShown("news", true, 900*time.Millisecond, "")
+	asked.metrics.CueShown("news", true, 100*time.Millisecond, "")
 	heard := map[string]map[string]Stage{"news": {"tracker": {Owner: "tracker-a", State: "degraded", Detail: "slow"}}}
 	var fleet Fleet
 	require.Eventually(t, func() bool {
@@ -94,12 +94,12 @@ func TestAPollerAddsUpTheFleetAndSaysWhoIsSilent(t *testing.T) {
 
 func TestAnswersTooLargeForOneMessageDoNotMix(t *testing.T) {
 	t.Parallel()
-	const channels = 12_000
+	const channels = 300
 	nats := bustest.Start(t)
 	for _, name := range []string{"a", "b"} {
 		c, _ := join(t, nats, name, 0, "tracker")
 		for i := range channels {
-			c.metrics.Timed(fmt.Sprintf("%064d", i), "tracker work", time.Second)
+			c.metrics.Dropped(fmt.Sprintf("%04000d", i), "video", "awaiting_keyframe")
 		}
 		require.Greater(t, proto.Size(c.answer(&pb.RollCall{Figures: true})), 1<<20)
 	}

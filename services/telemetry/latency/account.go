@@ -65,7 +65,6 @@ func (a *accounting) sent(s *sending) {
 	cue, way, channel := s.cue, s.way(), a.bus.Name()
 	if !s.typed() {
 		a.metrics.CueLatency(channel, cue.GetFinal(), s.latency, s.traceID)
-		a.metrics.Timed(channel, telemetry.TimingCue, s.latency)
 		a.metrics.CueConfidence(cue)
 		a.countSteps(way, s.traceID)
 	}
@@ -108,7 +107,8 @@ func (a *accounting) shown(shown *pb.Shown) {
 		return
 	}
 	way := wayToScreen(s.cue, shown)
-	if a.export(s, max(way.Latency(), s.latency)); s.exported {
+	a.export(s, max(way.Latency(), s.latency))
+	if s.exported {
 		a.exporter.ExportScreen(s.cue, shown, way)
 	}
 }

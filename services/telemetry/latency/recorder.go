@@ -111,7 +111,8 @@ func (r *Recorder) skewFrom(replica string) *pb.Skew {
 		return nil
 	}
 	skew := r.metrics.Clocks.Skew(replica)
-	if skew.Replica = r.metrics.Replica(); skew.GetAhead() != nil {
+	skew.Replica = r.metrics.Replica()
+	if skew.GetAhead() != nil {
 		skew.Ahead = durationpb.New(-skew.GetAhead().AsDuration())
 	}
 	return skew

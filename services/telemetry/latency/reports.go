@@ -6,8 +6,6 @@ import (
 	"time"
 
 	"golang.org/x/time/rate"
-
-	"signwire/services/telemetry"
 )
 
 // Viewers are strangers. These bound what one can cost, and how far it can move a figure.
@@ -81,14 +79,15 @@ func (v *viewer) take(message []byte, now time.Time) (refusal string) {
 
 	after = min(after, elapsed)
 	seen := sample{network: (elapsed - after) / 2, early: min(after, s.early), player: max(after-s.early, 0)}
-	if s.viewers, s.unshared = s.viewers+1, true; len(s.samples) < samplesKept {
+	s.viewers++
+	s.unshared = true
+	if len(s.samples) < samplesKept {
 		s.samples = append(s.samples, seen)
 	} else if i := rand.Uint32N(s.viewers); i < samplesKept {
 		s.samples[i] = seen
 	}
 	if !s.typed() {
 		r.metrics.CueShown(r.bus.Name(), s.cue.GetFinal(), s.latency+seen.latency(), traceID)
-		r.metrics.Timed(r.bus.Name(), telemetry.TimingScreen, s.latency+seen.latency())
 	}
 	return ""
 }

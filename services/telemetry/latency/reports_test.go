@@ -31,7 +31,7 @@ func TestAReportSplitsItsTimeIntoNetworkPlayerAndWaitingForTheFrame(t *testing.T
 	recorder, s := sentEarly(400 * ms)
 	require.Empty(t, viewerOf(recorder).take(report(s.traceID, 450*ms), s.sent.Add(530*ms)))
 	require.Equal(t, []sample{{network: 40 * ms, early: 400 * ms, player: 50 * ms}}, s.samples)
-	screen := telemetry.PercentilesOf([]*pb.Spread{recorder.metrics.Figures()[""].GetTimings()[telemetry.TimingScreen]})
+	screen := telemetry.PercentilesOf([]*pb.Spread{recorder.metrics.Figures(time.Now())[""].GetTimings()[telemetry.TimingScreen]})
 	require.InEpsilon(t, s.latency+90*ms, time.Duration(screen.P50), 0.05)
 }
 

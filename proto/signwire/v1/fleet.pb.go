@@ -2,7 +2,7 @@
 // versions:
 // 	protoc-gen-go v1.36.12
 // 	protoc        (unknown)
-// source: signwire/v1/census.proto
+// source: signwire/v1/fleet.proto
 
 package signwirev1
 
@@ -34,7 +34,7 @@ type RollCall struct {
 
 func (x *RollCall) Reset() {
 	*x = RollCall{}
-	mi := &file_signwire_v1_census_proto_msgTypes[0]
+	mi := &file_signwire_v1_fleet_proto_msgTypes[0]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -46,7 +46,7 @@ func (x *RollCall) String() string {
 func (*RollCall) ProtoMessage() {}
 
 func (x *RollCall) ProtoReflect() protoreflect.Message {
-	mi := &file_signwire_v1_census_proto_msgTypes[0]
+	mi := &file_signwire_v1_fleet_proto_msgTypes[0]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -59,7 +59,7 @@ func (x *RollCall) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use RollCall.ProtoReflect.Descriptor instead.
 func (*RollCall) Descriptor() ([]byte, []int) {
-	return file_signwire_v1_census_proto_rawDescGZIP(), []int{0}
+	return file_signwire_v1_fleet_proto_rawDescGZIP(), []int{0}
 }
 
 func (x *RollCall) GetFigures() bool {
@@ -87,7 +87,7 @@ type Presence struct {
 
 func (x *Presence) Reset() {
 	*x = Presence{}
-	mi := &file_signwire_v1_census_proto_msgTypes[1]
+	mi := &file_signwire_v1_fleet_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -99,7 +99,7 @@ func (x *Presence) String() string {
 func (*Presence) ProtoMessage() {}
 
 func (x *Presence) ProtoReflect() protoreflect.Message {
-	mi := &file_signwire_v1_census_proto_msgTypes[1]
+	mi := &file_signwire_v1_fleet_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -112,7 +112,7 @@ func (x *Presence) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Presence.ProtoReflect.Descriptor instead.
 func (*Presence) Descriptor() ([]byte, []int) {
-	return file_signwire_v1_census_proto_rawDescGZIP(), []int{1}
+	return file_signwire_v1_fleet_proto_rawDescGZIP(), []int{1}
 }
 
 func (x *Presence) GetReplica() string {
@@ -180,7 +180,7 @@ type Figures struct {
 
 func (x *Figures) Reset() {
 	*x = Figures{}
-	mi := &file_signwire_v1_census_proto_msgTypes[2]
+	mi := &file_signwire_v1_fleet_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -192,7 +192,7 @@ func (x *Figures) String() string {
 func (*Figures) ProtoMessage() {}
 
 func (x *Figures) ProtoReflect() protoreflect.Message {
-	mi := &file_signwire_v1_census_proto_msgTypes[2]
+	mi := &file_signwire_v1_fleet_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -205,7 +205,7 @@ func (x *Figures) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Figures.ProtoReflect.Descriptor instead.
 func (*Figures) Descriptor() ([]byte, []int) {
-	return file_signwire_v1_census_proto_rawDescGZIP(), []int{2}
+	return file_signwire_v1_fleet_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Figures) GetRates() map[string]float64 {
@@ -236,7 +236,7 @@ func (x *Figures) GetViewers() int64 {
 	return 0
 }
 
-// Spread counts durations by bucket. Bucket n ends at 2^(n/8) microseconds, so those of many processes add up.
+// Spread counts durations by bucket. Bucket n ends at 2^((n-159)/8) seconds, so those of many processes add up.
 type Spread struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Counts        map[uint32]uint64      `protobuf:"bytes,1,rep,name=counts,proto3" json:"counts,omitempty" protobuf_key:"varint,1,opt,name=key" protobuf_val:"varint,2,opt,name=value"`
@@ -246,7 +246,7 @@ type Spread struct {
 
 func (x *Spread) Reset() {
 	*x = Spread{}
-	mi := &file_signwire_v1_census_proto_msgTypes[3]
+	mi := &file_signwire_v1_fleet_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -258,7 +258,7 @@ func (x *Spread) String() string {
 func (*Spread) ProtoMessage() {}
 
 func (x *Spread) ProtoReflect() protoreflect.Message {
-	mi := &file_signwire_v1_census_proto_msgTypes[3]
+	mi := &file_signwire_v1_fleet_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -271,7 +271,7 @@ func (x *Spread) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Spread.ProtoReflect.Descriptor instead.
 func (*Spread) Descriptor() ([]byte, []int) {
-	return file_signwire_v1_census_proto_rawDescGZIP(), []int{3}
+	return file_signwire_v1_fleet_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Spread) GetCounts() map[uint32]uint64 {
@@ -302,7 +302,7 @@ type Shown struct {
 
 func (x *Shown) Reset() {
 	*x = Shown{}
-	mi := &file_signwire_v1_census_proto_msgTypes[4]
+	mi := &file_signwire_v1_fleet_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -314,7 +314,7 @@ func (x *Shown) String() string {
 func (*Shown) ProtoMessage() {}
 
 func (x *Shown) ProtoReflect() protoreflect.Message {
-	mi := &file_signwire_v1_census_proto_msgTypes[4]
+	mi := &file_signwire_v1_fleet_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -327,7 +327,7 @@ func (x *Shown) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Shown.ProtoReflect.Descriptor instead.
 func (*Shown) Descriptor() ([]byte, []int) {
-	return file_signwire_v1_census_proto_rawDescGZIP(), []int{4}
+	return file_signwire_v1_fleet_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Shown) GetHeader() *Header {
@@ -386,11 +386,11 @@ func (x *Shown) GetPlayer() *durationpb.Duration {
 	return nil
 }
 
-var File_signwire_v1_census_proto protoreflect.FileDescriptor
+var File_signwire_v1_fleet_proto protoreflect.FileDescriptor
 
-const file_signwire_v1_census_proto_rawDesc = "" +
+const file_signwire_v1_fleet_proto_rawDesc = "" +
 	"\n" +
-	"\x18signwire/v1/census.proto\x12\vsignwire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18signwire/v1/header.proto\"$\n" +
+	"\x17signwire/v1/fleet.proto\x12\vsignwire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18signwire/v1/header.proto\"$\n" +
 	"\bRollCall\x12\x18\n" +
 	"\afigures\x18\x01 \x01(\bR\afigures\"\xca\x02\n" +
 	"\bPresence\x12\x18\n" +
@@ -436,19 +436,19 @@ const file_signwire_v1_census_proto_rawDesc = "" +
 	"\x06player\x18\b \x01(\v2\x19.google.protobuf.DurationR\x06playerB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
 
 var (
-	file_signwire_v1_census_proto_rawDescOnce sync.Once
-	file_signwire_v1_census_proto_rawDescData []byte
+	file_signwire_v1_fleet_proto_rawDescOnce sync.Once
+	file_signwire_v1_fleet_proto_rawDescData []byte
 )
 
-func file_signwire_v1_census_proto_rawDescGZIP() []byte {
-	file_signwire_v1_census_proto_rawDescOnce.Do(func() {
-		file_signwire_v1_census_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_signwire_v1_census_proto_rawDesc), len(file_signwire_v1_census_proto_rawDesc)))
+func file_signwire_v1_fleet_proto_rawDescGZIP() []byte {
+	file_signwire_v1_fleet_proto_rawDescOnce.Do(func() {
+		file_signwire_v1_fleet_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_signwire_v1_fleet_proto_rawDesc), len(file_signwire_v1_fleet_proto_rawDesc)))
 	})
-	return file_signwire_v1_census_proto_rawDescData
+	return file_signwire_v1_fleet_proto_rawDescData
 }
 
-var file_signwire_v1_census_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
-var file_signwire_v1_census_proto_goTypes = []any{
+var file_signwire_v1_fleet_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
+var file_signwire_v1_fleet_proto_goTypes = []any{
 	(*RollCall)(nil),              // 0: signwire.v1.RollCall
 	(*Presence)(nil),              // 1: signwire.v1.Presence
 	(*Figures)(nil),               // 2: signwire.v1.Figures
@@ -465,7 +465,7 @@ var file_signwire_v1_census_proto_goTypes = []any{
 	(*Skew)(nil),                  // 13: signwire.v1.Skew
 	(*durationpb.Duration)(nil),   // 14: google.protobuf.Duration
 }
-var file_signwire_v1_census_proto_depIdxs = []int32{
+var file_signwire_v1_fleet_proto_depIdxs = []int32{
 	10, // 0: signwire.v1.Presence.time:type_name -> google.protobuf.Timestamp
 	5,  // 1: signwire.v1.Presence.channels:type_name -> signwire.v1.Presence.ChannelsEntry
 	6,  // 2: signwire.v1.Figures.rates:type_name -> signwire.v1.Figures.RatesEntry
@@ -487,9 +487,9 @@ var file_signwire_v1_census_proto_depIdxs = []int32{
 	0,  // [0:14] is the sub-list for field type_name
 }
 
-func init() { file_signwire_v1_census_proto_init() }
-func file_signwire_v1_census_proto_init() {
-	if File_signwire_v1_census_proto != nil {
+func init() { file_signwire_v1_fleet_proto_init() }
+func file_signwire_v1_fleet_proto_init() {
+	if File_signwire_v1_fleet_proto != nil {
 		return
 	}
 	file_signwire_v1_header_proto_init()
@@ -497,17 +497,17 @@ func file_signwire_v1_census_proto_init() {
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
-			RawDescriptor: unsafe.Slice(unsafe.StringData(file_signwire_v1_census_proto_rawDesc), len(file_signwire_v1_census_proto_rawDesc)),
+			RawDescriptor: unsafe.Slice(unsafe.StringData(file_signwire_v1_fleet_proto_rawDesc), len(file_signwire_v1_fleet_proto_rawDesc)),
 			NumEnums:      0,
 			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},
-		GoTypes:           file_signwire_v1_census_proto_goTypes,
-		DependencyIndexes: file_signwire_v1_census_proto_depIdxs,
-		MessageInfos:      file_signwire_v1_census_proto_msgTypes,
+		GoTypes:           file_signwire_v1_fleet_proto_goTypes,
+		DependencyIndexes: file_signwire_v1_fleet_proto_depIdxs,
+		MessageInfos:      file_signwire_v1_fleet_proto_msgTypes,
 	}.Build()
-	File_signwire_v1_census_proto = out.File
-	file_signwire_v1_census_proto_goTypes = nil
-	file_signwire_v1_census_proto_depIdxs = nil
+	File_signwire_v1_fleet_proto = out.File
+	file_signwire_v1_fleet_proto_goTypes = nil
+	file_signwire_v1_fleet_proto_depIdxs = nil
 }

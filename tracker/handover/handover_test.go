@@ -1,4 +1,4 @@
-package tracker
+package handover
 
 import (
 	"testing"
@@ -7,7 +7,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	pb "signwire/proto/signwire/v1"
-	"signwire/services/stage"
 	"signwire/test/feedtest"
 	"signwire/tracker/pace"
 )
@@ -30,14 +29,14 @@ func TestANewTrackerJoinsItsPosesToThoseBefore(t *testing.T) {
 		"an owner that is lost": {live: 165, first: 165, signer: right},
 	} {
 		t.Run(name, func(t *testing.T) {
-			h, first, read := handOver{last: c.last}, 0, 0
+			h, first, read := Joiner{Last: c.last}, 0, 0
 			for n := 100; n <= c.live; n++ {
 				frame := feedtest.Frame(n)
-				came := h.admit(frame, stage.Arrival{Behind: time.Duration(c.live-n) * 40 * time.Millisecond})
-				if came.Behind >= pace.LongestWait/2 {
+				if h.Admit(frame, time.Duration(c.live-n)*40*time.Millisecond) >= pace.LongestWait/2 {
 					continue
 				}
-				if read++; first == 0 && h.fresh(stage.MediaTime(frame)) {
+				read++
+				if first == 0 && h.Fresh(timeOf(frame.Header)) {
 					first = n
 					require.GreaterOrEqual(t, read, 10, "it reads some frames first")
 				}
@@ -48,7 +47,7 @@ func TestANewTrackerJoinsItsPosesToThoseBefore(t *testing.T) {
 			if c.signer != nil {
 				pose.Signer = &pb.Person{Id: 1, Box: c.signer}
 			}
-			sequence, unbroken := h.join(pose)
+			sequence, unbroken := h.Join(pose)
 			require.Equal(t, c.unbroken, unbroken)
 			if unbroken && c.signer != nil {
 				require.Equal(t, []uint64{150, 7, 1}, []uint64{sequence, uint64(pose.Signer.Id), uint64(pose.Others[0].Id)})
