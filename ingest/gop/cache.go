@@ -9,8 +9,8 @@ import (
 
 // The limits hold ten seconds at 20 Mbit/s and 60 frames a second, and fit in one answer on the bus.
 const (
-	mostBytes  = 30 << 20
-	mostFrames = 1000
+	maxBytes  = 30 << 20
+	maxFrames = 1000
 )
 
 // Cache is safe for concurrent use, and its zero value is ready. Past its limits it is empty until the next keyframe.
@@ -30,7 +30,7 @@ func (c *Cache) Add(video *pb.Video) {
 		return
 	}
 	c.frames, c.bytes = append(c.frames, video), c.bytes+len(video.GetData())
-	if c.bytes > mostBytes || len(c.frames) > mostFrames {
+	if c.bytes > maxBytes || len(c.frames) > maxFrames {
 		c.frames = nil
 	}
 }

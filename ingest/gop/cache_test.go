@@ -10,7 +10,7 @@ import (
 
 func TestCacheAlwaysStartsAtAKeyframe(t *testing.T) {
 	var cache Cache
-	key, delta, huge := &pb.Video{Keyframe: true}, &pb.Video{}, &pb.Video{Data: make([]byte, mostBytes+1)}
+	key, delta, huge := &pb.Video{Keyframe: true}, &pb.Video{}, &pb.Video{Data: make([]byte, maxBytes+1)}
 	var lengths []int
 	for _, video := range []*pb.Video{delta, key, delta, key, delta, huge, delta, key} {
 		cache.Add(video)

@@ -51,7 +51,7 @@ func join(t *testing.T, address string) (Channel, *tally) {
 	if address == "" {
 		bus, err = Embed(Store{}, counter, log)
 	} else {
-		bus, err = Connect(address, 0, counter, log)
+		bus, err = Join(Options{Addresses: address}, counter, log)
 	}
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, bus.Close()) })
@@ -204,7 +204,7 @@ func TestNamesAndAddressesAreChecked(t *testing.T) {
 		_, err := new(Bus).Channel(name)
 		require.ErrorContains(t, err, "cannot name a channel")
 	}
-	_, err := Connect("nats://user:hunter%zz@127.0.0.1:1", 0, nil, nil)
+	_, err := Join(Options{Addresses: "nats://user:hunter%zz@127.0.0.1:1"}, nil, nil)
 	require.ErrorContains(t, err, "nats://***@127.0.0.1:1")
 	require.NotContains(t, err.Error(), "hunter")
 }

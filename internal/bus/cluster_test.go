@@ -22,7 +22,7 @@ func TestClusterKeepsEverythingThroughALostLeaderAndARestart(t *testing.T) {
 	replicas, faults := make([]Channel, 4), make([]error, 4)
 	var racing sync.WaitGroup
 	for i := range replicas {
-		bus, err := Connect(cluster.URL, time.Duration(i)*time.Hour, &tally{drops: map[string]int{}}, quiet)
+		bus, err := Join(Options{Addresses: cluster.URL, Keep: time.Duration(i) * time.Hour}, &tally{drops: map[string]int{}}, quiet)
 		require.NoError(t, err)
 		t.Cleanup(func() { require.NoError(t, bus.Close()) })
 		c, _ := bus.Channel(fmt.Sprint("c", i))

@@ -24,7 +24,7 @@ const (
 	pingInterval = time.Second
 	writeTimeout = 2 * time.Second
 	// JetStream's own limit.
-	mostCopies = 5
+	maxCopies = 5
 )
 
 // Options says how to reach NATS, and how it is to keep things.
@@ -49,8 +49,8 @@ type Files struct {
 
 // Check reads the files and refuses what could never work. It connects to nothing.
 func (o Options) Check() error {
-	if o.Copies < 0 || o.Copies > mostCopies {
-		return fmt.Errorf("NATS cannot keep %d copies: give --nats-replicas from 1 to %d", o.Copies, mostCopies)
+	if o.Copies < 0 || o.Copies > maxCopies {
+		return fmt.Errorf("NATS cannot keep %d copies: give --nats-replicas from 1 to %d", o.Copies, maxCopies)
 	}
 	return errors.Join(retention{o.Keep, o.ShortenKeep}.check(), checkCreds(o.Creds), checkAuthority(o.CA), checkPair(o.Cert, o.Key))
 }
@@ -121,11 +121,6 @@ func Join(options Options, counter Counter, log *slog.Logger) (*Bus, error) {
 	return connect(options, counter, log, options.options()...)
 }
 
-// Connect is Join with no files.
-func Connect(addresses string, keep time.Duration, counter Counter, log *slog.Logger) (*Bus, error) {
-	return Join(Options{Addresses: addresses, Keep: keep}, counter, log)
-}
-
 func connect(options Options, counter Counter, log *slog.Logger, more ...nats.Option) (*Bus, error) {
 	b := &Bus{counter: counter, log: log, retention: retention{options.Keep, options.ShortenKeep}, copies: options.Copies, stopServer: func() error { return nil }}
 	if err := b.dial("signwire", options.Addresses, more); err != nil {
@@ -162,7 +157,8 @@ func (b *Bus) dial(name, addresses string, more []nats.Option) (err error) {
 		// The client's own error can quote a piece of the password.
 		return fmt.Errorf("cannot use the NATS address %s: write nats://USER:PASSWORD@HOST:PORT", secret.Redact(addresses))
 	}
-	if b.streams, err = jetstream.New(b.conn); err == nil {
+	b.streams, err = jetstream.New(b.conn)
+	if err == nil {
 		b.reader, err = b.conn.JetStream()
 	}
 	if err != nil {

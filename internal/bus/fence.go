@@ -22,7 +22,7 @@ const (
 	// its successor, is the owner after all, and the higher number was a mistake.
 	fencePatience = 5 * time.Second
 	fenceMemory   = time.Minute
-	mostFences    = 1 << 13
+	maxFences     = 1 << 13
 )
 
 // ErrSuperseded means that nothing was stored, because a later owner has stored something.
@@ -134,7 +134,7 @@ func (f *fence) admits(at post, number uint64, now time.Time) bool {
 			f.latest = map[post]holder{}
 		}
 		maps.DeleteFunc(f.latest, func(_ post, h holder) bool { return now.Sub(h.heard) > fenceMemory })
-		if len(f.latest) >= mostFences {
+		if len(f.latest) >= maxFences {
 			return true
 		}
 	case number >= latest.number:

@@ -164,7 +164,8 @@ func (b *Bus) watchRecord(ctx context.Context) (err error) {
 	for err == nil && pause(ctx, followBeat) == nil {
 		look, cancel := context.WithTimeout(ctx, recordTimeout)
 		var stream jetstream.Stream
-		if stream, err = b.record(look); err == nil {
+		stream, err = b.record(look)
+		if err == nil {
 			if cluster := stream.CachedInfo().Cluster; cluster != nil && cluster.Leader == "" {
 				err = errors.New("its stream has no leader")
 			}

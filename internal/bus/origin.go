@@ -18,7 +18,8 @@ func (c Channel) Origin(ctx context.Context) (time.Time, error) {
 	last, _ := c.bus.lastStored(ctx, origins().stream(), origins().subject(c.name), nats.DirectGet())
 	if !last.exists() {
 		var err error
-		if last, err = c.bus.get(ctx, origins(), c.name); !last.exists() {
+		last, err = c.bus.get(ctx, origins(), c.name)
+		if !last.exists() {
 			return time.Time{}, err
 		}
 	}

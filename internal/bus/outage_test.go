@@ -68,7 +68,8 @@ func TestReplayMakesUpForMessagesLostOnTheWay(t *testing.T) {
 	stream, err := channel.bus.record(t.Context())
 	require.NoError(t, err)
 	require.NoError(t, Replay(t.Context(), channel, Cue, time.Time{}, func(d Delivery[*pb.Cue]) bool {
-		if got = append(got, d.Message.Id); len(got) == replayBatch {
+		got = append(got, d.Message.Id)
+		if len(got) == replayBatch {
 			// These go where the end of a slow fetch would: to nobody.
 			consumer, err := stream.Consumer(t.Context(), <-stream.ConsumerNames(t.Context()).Name())
 			require.NoError(t, err)

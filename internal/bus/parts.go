@@ -79,7 +79,8 @@ func (j *joiner) add(received *nats.Msg) (data []byte, whole bool, err error) {
 		j.data = nil
 		return nil, false, errBadPart
 	}
-	if j.data = append(j.data, received.Data...); len(j.data) < total {
+	j.data = append(j.data, received.Data...)
+	if len(j.data) < total {
 		return nil, false, nil
 	}
 	data, j.data = j.data, nil

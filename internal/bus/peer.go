@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	mostAnswering = 16
+	maxAnswering = 16
 	// Requests that wait for a turn. Any more are dropped, and their senders time out.
 	sessionQueue = 1024
 	// How long a holder that stops waits for NATS to know it.
@@ -36,7 +36,7 @@ func (b *Bus) ServeSessions(ctx context.Context, holder string, answer func(*pb.
 	}
 	var answering sync.WaitGroup
 	parted := make(chan struct{})
-	for range mostAnswering {
+	for range maxAnswering {
 		answering.Go(func() {
 			for {
 				select {

@@ -33,7 +33,7 @@ func TestAHolderThatStopsLeavesNoRequestWaiting(t *testing.T) {
 			})
 		})
 		require.Eventually(t, func() bool { return ask() == nil }, patience, time.Millisecond)
-		for range 4 * mostAnswering {
+		for range 4 * maxAnswering {
 			group.Go(func() error {
 				for {
 					if err := ask(); errors.Is(err, ErrNoHolder) {

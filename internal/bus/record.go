@@ -100,7 +100,8 @@ func (p *Publisher) store(ctx context.Context, data []byte, draft bool, failed f
 				return err
 			}
 			// The message is the last already if only the answer to an earlier attempt was lost.
-			if p.stored = last.sequence; last.id == id {
+			p.stored = last.sequence
+			if last.id == id {
 				return nil
 			}
 		}

@@ -104,10 +104,12 @@ func (r *replay) read(ctx context.Context) (finished bool, err error) {
 		before := count
 		for received := range batch.Messages() {
 			place, err := received.Metadata()
-			if count++; err != nil || place.Sequence.Consumer != count {
+			count++
+			if err != nil || place.Sequence.Consumer != count {
 				return false, err
 			}
-			if r.last = place.Sequence.Stream; !r.handle(received.Data(), place.Timestamp) {
+			r.last = place.Sequence.Stream
+			if !r.handle(received.Data(), place.Timestamp) {
 				return true, nil
 			}
 		}

@@ -48,7 +48,8 @@ func (c Channel) SaveState(ctx context.Context, name string, state proto.Message
 	if len(data) > largestState {
 		return fmt.Errorf("the state %s has %d bytes, and the limit is %d", name, len(data), largestState)
 	}
-	if data, err = c.saveParts(ctx, name, data); err != nil {
+	data, err = c.saveParts(ctx, name, data)
+	if err != nil {
 		return err
 	}
 	return c.set(ctx, states(), c.name+"."+name, data)

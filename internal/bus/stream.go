@@ -45,7 +45,8 @@ func (b *Bus) ensure(ctx context.Context, name string, create func(copies int) e
 	}
 	stream, err := b.streams.Stream(ctx, name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		if err = b.create(name, create); err == nil {
+		err = b.create(name, create)
+		if err == nil {
 			stream, err = b.streams.Stream(ctx, name)
 		}
 	}
@@ -65,8 +66,10 @@ func (b *Bus) ensure(ctx context.Context, name string, create func(copies int) e
 		changed, err := b.streams.UpdateStream(ctx, wanted)
 		if _, refused := errors.AsType[*jetstream.APIError](err); refused {
 			b.log.Warn("NATS keeps a stream as it was, in spite of --keep or --nats-replicas", "stream", name, "error", err)
-		} else if stream = changed; err != nil {
+		} else if err != nil {
 			return nil, err
+		} else {
+			stream = changed
 		}
 	}
 	if name == recordStream {
@@ -162,7 +165,8 @@ func (b *Bus) put(ctx context.Context, in storage, message *nats.Msg) (sequence 
 		return answer.Sequence, nil
 	}
 	if _, settled := b.settled.Load(in.stream()); settled && b.Err() == nil {
-		if sequence, err = publish(); !errors.Is(err, jetstream.ErrNoStreamResponse) {
+		sequence, err = publish()
+		if !errors.Is(err, jetstream.ErrNoStreamResponse) {
 			return sequence, err
 		}
 	}

@@ -68,10 +68,12 @@ func (r *Runtime) loadGraph(
 	}
 	graph := &Graph{name: name, outputs: outputs}
 	// An arena would keep its largest size for ever, and a memory plan would be kept for every shape seen.
-	if err = errors.Join(options.SetCpuMemArena(false), options.SetMemPattern(false)); err == nil {
+	err = errors.Join(options.SetCpuMemArena(false), options.SetMemPattern(false))
+	if err == nil {
 		graph.session, err = open(options)
 	}
-	if err = errors.Join(err, options.Destroy()); err != nil {
+	err = errors.Join(err, options.Destroy())
+	if err != nil {
 		return nil, fmt.Errorf("model %s: %w", name, err)
 	}
 	r.keep(graph)

@@ -25,10 +25,12 @@ func newModel(name string, graph []byte, inputs, outputs []string, device Device
 		return nil, err
 	}
 	model := &Model{name: name}
-	if model.inputs, err = rowShapes(declaredInputs, inputs); err != nil {
+	model.inputs, err = rowShapes(declaredInputs, inputs)
+	if err != nil {
 		return nil, err
 	}
-	if model.outputs, err = rowShapes(declaredOutputs, outputs); err != nil {
+	model.outputs, err = rowShapes(declaredOutputs, outputs)
+	if err != nil {
 		return nil, err
 	}
 	options, err := sessionOptions(device)

@@ -20,7 +20,8 @@ func Read(model fs.FS, format int, described any) error {
 		return err
 	}
 	var versioned struct{ Format int }
-	if err = json.Unmarshal(text, &versioned); err == nil && versioned.Format != format {
+	err = json.Unmarshal(text, &versioned)
+	if err == nil && versioned.Format != format {
 		return fmt.Errorf("it has format %d, and this release reads format %d", versioned.Format, format)
 	}
 	if err := json.Unmarshal(text, described); err != nil {

@@ -72,7 +72,8 @@ func (t *Table) header() []byte {
 // Spill moves the rows that are in memory to a file, which after each call is the whole table. NPY is then of no use.
 func (t *Table) Spill(file io.WriterAt) error {
 	_, err := file.WriteAt(t.data, int64(headerSize+t.rows*rowSize-len(t.data)))
-	if t.data = t.data[:0]; err == nil {
+	t.data = t.data[:0]
+	if err == nil {
 		_, err = file.WriteAt(t.header(), 0)
 	}
 	return err

@@ -44,7 +44,7 @@ func (w *tripwire) Published(_, kind string) {
 func connected(t *testing.T, address string) (stage.Wiring, *tripwire) {
 	t.Helper()
 	counter, log := &tripwire{Metrics: telemetry.NewMetrics()}, slog.New(slog.DiscardHandler)
-	connection, err := bus.Connect(address, 0, counter, log)
+	connection, err := bus.Join(bus.Options{Addresses: address}, counter, log)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, connection.Close()) })
 	channel, err := connection.Channel("news")
@@ -471,8 +471,8 @@ func TestBadMessagesStopNothingAndLoseNothingThatWaits(t *testing.T) {
 		bus.Status:     &pb.Status{Header: &pb.Header{}, Stage: "newer", State: 99, Lost: []pb.Ability{99}},
 		bus.Recap:      &pb.RecapRequest{Header: &pb.Header{}},
 		bus.Airing: &pb.Airing{
-			Header: &pb.Header{}, OnAir: &pb.Readings{Cues: []*pb.Cue{{}}, Letters: []*pb.Word{{}}, Scenes: []*pb.Scene{{}}},
-			Preview: &pb.Readings{Cues: []*pb.Cue{{}}, Words: []*pb.Word{{}}}, Recap: &pb.Recap{Cues: []*pb.Cue{{}}},
+			Header: &pb.Header{}, OnAir: &pb.Display{Cues: []*pb.Cue{{}}, Letters: []*pb.Word{{}}, Scenes: []*pb.Scene{{}}},
+			Preview: &pb.Display{Cues: []*pb.Cue{{}}, Words: []*pb.Word{{}}}, Recap: &pb.Recap{Cues: []*pb.Cue{{}}},
 			Sentences: []*pb.DeskSentence{{Fate: "newer"}}, Answers: []*pb.Action{{Refusal: 99}},
 		},
 	} {

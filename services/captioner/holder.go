@@ -68,7 +68,7 @@ type pendingStep struct {
 }
 
 func newStep() pendingStep {
-	return pendingStep{airing: &pb.Airing{OnAir: &pb.Readings{}, Preview: &pb.Readings{}}}
+	return pendingStep{airing: &pb.Airing{OnAir: &pb.Display{}, Preview: &pb.Display{}}}
 }
 
 func newHolder(w stage.Wiring, r *replica, lexicon *spelled.Lexicon) *holder {

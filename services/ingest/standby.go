@@ -102,7 +102,8 @@ func (i *Ingester) Run(ctx context.Context, w stage.Wiring) error {
 	return sink.run(ctx, func() {
 		var origin time.Time
 		if s.last == nil {
-			if origin = awaitOrigin(ctx, w, sink.status); ctx.Err() != nil {
+			origin = awaitOrigin(ctx, w, sink.status)
+			if ctx.Err() != nil {
 				return
 			}
 		}
@@ -129,7 +130,8 @@ func (i *Ingester) startAfresh(ctx context.Context, w stage.Wiring) error {
 func (i *Ingester) take() (s *standing) {
 	i.mutex.Lock()
 	defer i.mutex.Unlock()
-	if s, i.waiting = i.waiting, nil; s != nil {
+	s, i.waiting = i.waiting, nil
+	if s != nil {
 		close(s.taken)
 	}
 	return s

@@ -49,7 +49,8 @@ func (p *process) listen() error {
 	if err != nil {
 		return err
 	}
-	if p.listener, err = net.ListenTCP("tcp", address); err != nil {
+	p.listener, err = net.ListenTCP("tcp", address)
+	if err != nil {
 		return badAddress(err)
 	}
 	p.closers = append(p.closers, func() error {

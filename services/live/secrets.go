@@ -24,13 +24,15 @@ const (
 func (p *process) makeToken() (token, path string, err error) {
 	folder := p.bus.Folder()
 	if folder == "" {
-		if folder, err = os.MkdirTemp("", "signwire-token-"); err != nil {
+		folder, err = os.MkdirTemp("", "signwire-token-")
+		if err != nil {
 			return "", "", noToken(err)
 		}
 		p.closers = append(p.closers, func() error { return os.RemoveAll(folder) })
 	}
 	path = filepath.Join(folder, tokenFile)
-	if token, err = keepSecret(path); err != nil {
+	token, err = keepSecret(path)
+	if err != nil {
 		return "", "", noToken(err)
 	}
 	return token, path, nil

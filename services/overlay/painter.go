@@ -44,7 +44,8 @@ func newPainter(size image.Point) (*painter, error) {
 		text:   color.YCbCr{Y: 235, Cb: 128, Cr: 128},
 		plate:  color.YCbCr{Y: 24, Cb: 128, Cr: 128},
 	}}
-	if p.small, err = opentype.NewFace(typeface, &opentype.FaceOptions{Size: max(10, float64(short)/36), DPI: 72}); err != nil {
+	p.small, err = opentype.NewFace(typeface, &opentype.FaceOptions{Size: max(10, float64(short)/36), DPI: 72})
+	if err != nil {
 		return nil, err
 	}
 	p.large, err = opentype.NewFace(typeface, &opentype.FaceOptions{Size: max(14, float64(short)/15), DPI: 72})

@@ -91,7 +91,8 @@ func (f Folder) Find(name string) (Pack, error) {
 		return open(name)
 	}
 	dir, err := f.Path()
-	if err = cmp.Or(CheckName(name), err); err != nil {
+	err = cmp.Or(CheckName(name), err)
+	if err != nil {
 		return Pack{}, err
 	}
 	if _, err := os.Stat(filepath.Join(dir, name)); errors.Is(err, fs.ErrNotExist) {

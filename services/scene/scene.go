@@ -135,7 +135,8 @@ func (s *watching) describe(ctx context.Context, shot *scene.Shot) scene.Descrip
 			case <-ctx.Done():
 				return ctx.Err()
 			}
-			if woke = time.Now(); !s.sheds(pb.Shed_SHED_DESCRIPTIONS) {
+			woke = time.Now()
+			if !s.sheds(pb.Shed_SHED_DESCRIPTIONS) {
 				return nil
 			}
 		}

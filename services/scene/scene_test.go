@@ -29,7 +29,8 @@ func TestSceneShedsDescriptionsAndThenText(t *testing.T) {
 		for range 10 {
 			second++
 			backdrop := &pb.Backdrop{Header: feedtest.Frame(25 * second).Header, Jpeg: picture}
-			if s.read(bus.Delivery[*pb.Backdrop]{Message: backdrop, Received: time.Now()}); s.last == backdrop.Header {
+			s.read(bus.Delivery[*pb.Backdrop]{Message: backdrop, Received: time.Now()})
+			if s.last == backdrop.Header {
 				read++
 			}
 		}

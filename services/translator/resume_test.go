@@ -124,7 +124,8 @@ func (r *chain) start(name string) (lose, handOver func()) {
 // play sends poses at the next media times. A nil one is lost.
 func (r *chain) play(poses ...*pb.Pose) {
 	for _, pose := range poses {
-		if r.frames++; pose != nil {
+		r.frames++
+		if pose != nil {
 			pose = proto.CloneOf(pose)
 			pose.Header = feedtest.Frame(r.frames).Header
 			r.sent.Publish(pose)

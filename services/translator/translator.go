@@ -152,7 +152,11 @@ func (t *translating) attempt(kind bus.Kind, message bus.Message, take func()) {
 		return
 	}
 	defer t.status.Work()()
-	if t.wiring.Contain(func() error { take(); return nil }) != nil {
+	err := t.wiring.Contain(func() error {
+		take()
+		return nil
+	})
+	if err != nil {
 		t.restart()
 	}
 }

@@ -77,7 +77,8 @@ func (s *studio) play(length time.Duration, withReadings bool, spellings ...*pb.
 		pose := &pb.Pose{Header: s.tracker.Follow(frame.Header, now, now), Signer: &pb.Person{Id: 1}, Active: s.frames%50 < 12}
 		pose.Header.Sequence = frame.Header.Sequence
 		s.pose(bus.Delivery[*pb.Pose]{Message: pose, Received: time.Now()})
-		if now = time.Now(); withReadings {
+		now = time.Now()
+		if withReadings {
 			reading := &pb.Reading{Header: s.fsdetect.Follow(pose.Header, now, now), ReadUntil: frame.Header.MediaTime, Spellings: spellings}
 			reading.Header.Sequence = frame.Header.Sequence
 			s.reading(bus.Delivery[*pb.Reading]{Message: reading, Received: time.Now()})

@@ -42,7 +42,7 @@ type recordSite struct {
 
 func newRecordSite(tb testing.TB, nats *bustest.Server, settings settings.Channel) *recordSite {
 	tb.Helper()
-	connection, err := bus.Connect(nats.URL, 0, telemetry.NewMetrics(), slog.New(slog.DiscardHandler))
+	connection, err := bus.Join(bus.Options{Addresses: nats.URL}, telemetry.NewMetrics(), slog.New(slog.DiscardHandler))
 	require.NoError(tb, err)
 	tb.Cleanup(func() { require.NoError(tb, connection.Close()) })
 	return serveRecord(tb, connection, settings)

@@ -42,7 +42,7 @@ type replica struct {
 func startReplica(t *testing.T, nats *bustest.Server) *replica {
 	t.Helper()
 	metrics, log := telemetry.NewMetrics(), slog.New(slog.DiscardHandler)
-	connection, err := bus.Connect(nats.URL, 0, metrics, log)
+	connection, err := bus.Join(bus.Options{Addresses: nats.URL}, metrics, log)
 	require.NoError(t, err)
 	media, err := whep.Listen(whep.Config{Listen: netip.MustParseAddrPort("127.0.0.1:0"), MaxViewers: 10})
 	require.NoError(t, err)

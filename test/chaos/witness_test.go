@@ -36,7 +36,7 @@ type heard struct {
 }
 
 func startWitness(t *testing.T, addresses string) *witness {
-	connection, err := bus.Connect(addresses, 0, telemetry.NewMetrics(), slog.New(slog.DiscardHandler))
+	connection, err := bus.Join(bus.Options{Addresses: addresses}, telemetry.NewMetrics(), slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, connection.Close()) })
 	part, err := connection.Channel(channel)

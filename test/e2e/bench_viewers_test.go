@@ -172,7 +172,7 @@ func airClip(b *testing.B, keyframeInterval time.Duration) string {
 func startCaptioner(b *testing.B, feed string) (*fleettest.Service, string) {
 	nats := bustest.Start(b)
 	captioner := relayStages(b, nats.URL, feed)
-	connection, err := bus.Connect(nats.URL, 0, telemetry.NewMetrics(), slog.New(slog.DiscardHandler))
+	connection, err := bus.Join(bus.Options{Addresses: nats.URL}, telemetry.NewMetrics(), slog.New(slog.DiscardHandler))
 	require.NoError(b, err)
 	b.Cleanup(func() { require.NoError(b, connection.Close()) })
 	channel, err := connection.Channel("main")

@@ -58,7 +58,7 @@ func openStudioTo(t *testing.T, origin string, settings ...string) *studio {
 	nats := bustest.Start(t)
 	start(t, "serve", "ingest", "--nats", nats.URL, "--config", file)
 	s := &studio{Service: start(t, "serve", "captioner", "--nats", nats.URL, "--config", file)}
-	connection, err := bus.Connect(nats.URL, 0, telemetry.NewMetrics(), slog.New(slog.DiscardHandler))
+	connection, err := bus.Join(bus.Options{Addresses: nats.URL}, telemetry.NewMetrics(), slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, connection.Close()) })
 	s.news, err = connection.Channel("news")

@@ -127,7 +127,7 @@ func runStages(tb testing.TB, natsURL, source string, keep time.Duration, stages
 // connect gives some channels on one connection, which lasts until the test ends.
 func connect(tb testing.TB, natsURL string, names ...string) (channels []bus.Channel) {
 	tb.Helper()
-	connection, err := bus.Connect(natsURL, 0, telemetry.NewMetrics(), slog.New(slog.DiscardHandler))
+	connection, err := bus.Join(bus.Options{Addresses: natsURL}, telemetry.NewMetrics(), slog.New(slog.DiscardHandler))
 	require.NoError(tb, err)
 	tb.Cleanup(func() { assert.NoError(tb, connection.Close()) })
 	for _, name := range names {

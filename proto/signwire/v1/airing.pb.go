@@ -28,11 +28,11 @@ type Airing struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	Header *Header                `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
 	// What has come out of the gate, for viewers.
-	OnAir *Readings `protobuf:"bytes,2,opt,name=on_air,json=onAir,proto3" json:"on_air,omitempty"`
+	OnAir *Display `protobuf:"bytes,2,opt,name=on_air,json=onAir,proto3" json:"on_air,omitempty"`
 	// The picture has reached signing that gets no caption.
 	Uncaptioned bool `protobuf:"varint,3,opt,name=uncaptioned,proto3" json:"uncaptioned,omitempty"`
 	// The rest is for operators. The preview has not been through the gate.
-	Preview *Readings `protobuf:"bytes,4,opt,name=preview,proto3" json:"preview,omitempty"`
+	Preview *Display `protobuf:"bytes,4,opt,name=preview,proto3" json:"preview,omitempty"`
 	// Those that are new or have changed.
 	Sentences []*DeskSentence `protobuf:"bytes,5,rep,name=sentences,proto3" json:"sentences,omitempty"`
 	// Absent if they have not changed.
@@ -83,7 +83,7 @@ func (x *Airing) GetHeader() *Header {
 	return nil
 }
 
-func (x *Airing) GetOnAir() *Readings {
+func (x *Airing) GetOnAir() *Display {
 	if x != nil {
 		return x.OnAir
 	}
@@ -97,7 +97,7 @@ func (x *Airing) GetUncaptioned() bool {
 	return false
 }
 
-func (x *Airing) GetPreview() *Readings {
+func (x *Airing) GetPreview() *Display {
 	if x != nil {
 		return x.Preview
 	}
@@ -139,8 +139,8 @@ func (x *Airing) GetRecap() *Recap {
 	return nil
 }
 
-// Readings are captions and what they were made from.
-type Readings struct {
+// Display is captions and what they were made from.
+type Display struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Cues  []*Cue                 `protobuf:"bytes,1,rep,name=cues,proto3" json:"cues,omitempty"`
 	// Signs and finished spellings, and words that are still being spelled.
@@ -151,20 +151,20 @@ type Readings struct {
 	sizeCache     protoimpl.SizeCache
 }
 
-func (x *Readings) Reset() {
-	*x = Readings{}
+func (x *Display) Reset() {
+	*x = Display{}
 	mi := &file_signwire_v1_airing_proto_msgTypes[1]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
 
-func (x *Readings) String() string {
+func (x *Display) String() string {
 	return protoimpl.X.MessageStringOf(x)
 }
 
-func (*Readings) ProtoMessage() {}
+func (*Display) ProtoMessage() {}
 
-func (x *Readings) ProtoReflect() protoreflect.Message {
+func (x *Display) ProtoReflect() protoreflect.Message {
 	mi := &file_signwire_v1_airing_proto_msgTypes[1]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
@@ -176,33 +176,33 @@ func (x *Readings) ProtoReflect() protoreflect.Message {
 	return mi.MessageOf(x)
 }
 
-// Deprecated: Use Readings.ProtoReflect.Descriptor instead.
-func (*Readings) Descriptor() ([]byte, []int) {
+// Deprecated: Use Display.ProtoReflect.Descriptor instead.
+func (*Display) Descriptor() ([]byte, []int) {
 	return file_signwire_v1_airing_proto_rawDescGZIP(), []int{1}
 }
 
-func (x *Readings) GetCues() []*Cue {
+func (x *Display) GetCues() []*Cue {
 	if x != nil {
 		return x.Cues
 	}
 	return nil
 }
 
-func (x *Readings) GetWords() []*Word {
+func (x *Display) GetWords() []*Word {
 	if x != nil {
 		return x.Words
 	}
 	return nil
 }
 
-func (x *Readings) GetLetters() []*Word {
+func (x *Display) GetLetters() []*Word {
 	if x != nil {
 		return x.Letters
 	}
 	return nil
 }
 
-func (x *Readings) GetScenes() []*Scene {
+func (x *Display) GetScenes() []*Scene {
 	if x != nil {
 		return x.Scenes
 	}
@@ -530,18 +530,18 @@ var File_signwire_v1_airing_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_airing_proto_rawDesc = "" +
 	"\n" +
-	"\x18signwire/v1/airing.proto\x12\vsignwire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x19signwire/v1/control.proto\x1a\x15signwire/v1/cue.proto\x1a\x18signwire/v1/header.proto\x1a\x17signwire/v1/scene.proto\x1a\x1asignwire/v1/sentence.proto\"\xa7\x03\n" +
+	"\x18signwire/v1/airing.proto\x12\vsignwire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x19signwire/v1/control.proto\x1a\x15signwire/v1/cue.proto\x1a\x18signwire/v1/header.proto\x1a\x17signwire/v1/scene.proto\x1a\x1asignwire/v1/sentence.proto\"\xa5\x03\n" +
 	"\x06Airing\x12+\n" +
-	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12,\n" +
-	"\x06on_air\x18\x02 \x01(\v2\x15.signwire.v1.ReadingsR\x05onAir\x12 \n" +
-	"\vuncaptioned\x18\x03 \x01(\bR\vuncaptioned\x12/\n" +
-	"\apreview\x18\x04 \x01(\v2\x15.signwire.v1.ReadingsR\apreview\x127\n" +
+	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12+\n" +
+	"\x06on_air\x18\x02 \x01(\v2\x14.signwire.v1.DisplayR\x05onAir\x12 \n" +
+	"\vuncaptioned\x18\x03 \x01(\bR\vuncaptioned\x12.\n" +
+	"\apreview\x18\x04 \x01(\v2\x14.signwire.v1.DisplayR\apreview\x127\n" +
 	"\tsentences\x18\x05 \x03(\v2\x19.signwire.v1.DeskSentenceR\tsentences\x121\n" +
 	"\bsettings\x18\x06 \x01(\v2\x15.signwire.v1.SettingsR\bsettings\x12-\n" +
 	"\aanswers\x18\a \x03(\v2\x13.signwire.v1.ActionR\aanswers\x12*\n" +
 	"\x06stamps\x18\b \x03(\v2\x12.signwire.v1.StampR\x06stamps\x12(\n" +
-	"\x05recap\x18\t \x01(\v2\x12.signwire.v1.RecapR\x05recap\"\xb2\x01\n" +
-	"\bReadings\x12$\n" +
+	"\x05recap\x18\t \x01(\v2\x12.signwire.v1.RecapR\x05recap\"\xb1\x01\n" +
+	"\aDisplay\x12$\n" +
 	"\x04cues\x18\x01 \x03(\v2\x10.signwire.v1.CueR\x04cues\x12'\n" +
 	"\x05words\x18\x02 \x03(\v2\x11.signwire.v1.WordR\x05words\x12+\n" +
 	"\aletters\x18\x03 \x03(\v2\x11.signwire.v1.WordR\aletters\x12*\n" +
@@ -591,7 +591,7 @@ func file_signwire_v1_airing_proto_rawDescGZIP() []byte {
 var file_signwire_v1_airing_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_signwire_v1_airing_proto_goTypes = []any{
 	(*Airing)(nil),              // 0: signwire.v1.Airing
-	(*Readings)(nil),            // 1: signwire.v1.Readings
+	(*Display)(nil),             // 1: signwire.v1.Display
 	(*Recap)(nil),               // 2: signwire.v1.Recap
 	(*RecapRequest)(nil),        // 3: signwire.v1.RecapRequest
 	(*DeskSentence)(nil),        // 4: signwire.v1.DeskSentence
@@ -607,17 +607,17 @@ var file_signwire_v1_airing_proto_goTypes = []any{
 }
 var file_signwire_v1_airing_proto_depIdxs = []int32{
 	6,  // 0: signwire.v1.Airing.header:type_name -> signwire.v1.Header
-	1,  // 1: signwire.v1.Airing.on_air:type_name -> signwire.v1.Readings
-	1,  // 2: signwire.v1.Airing.preview:type_name -> signwire.v1.Readings
+	1,  // 1: signwire.v1.Airing.on_air:type_name -> signwire.v1.Display
+	1,  // 2: signwire.v1.Airing.preview:type_name -> signwire.v1.Display
 	4,  // 3: signwire.v1.Airing.sentences:type_name -> signwire.v1.DeskSentence
 	7,  // 4: signwire.v1.Airing.settings:type_name -> signwire.v1.Settings
 	8,  // 5: signwire.v1.Airing.answers:type_name -> signwire.v1.Action
 	9,  // 6: signwire.v1.Airing.stamps:type_name -> signwire.v1.Stamp
 	2,  // 7: signwire.v1.Airing.recap:type_name -> signwire.v1.Recap
-	10, // 8: signwire.v1.Readings.cues:type_name -> signwire.v1.Cue
-	11, // 9: signwire.v1.Readings.words:type_name -> signwire.v1.Word
-	11, // 10: signwire.v1.Readings.letters:type_name -> signwire.v1.Word
-	12, // 11: signwire.v1.Readings.scenes:type_name -> signwire.v1.Scene
+	10, // 8: signwire.v1.Display.cues:type_name -> signwire.v1.Cue
+	11, // 9: signwire.v1.Display.words:type_name -> signwire.v1.Word
+	11, // 10: signwire.v1.Display.letters:type_name -> signwire.v1.Word
+	12, // 11: signwire.v1.Display.scenes:type_name -> signwire.v1.Scene
 	10, // 12: signwire.v1.Recap.cues:type_name -> signwire.v1.Cue
 	6,  // 13: signwire.v1.RecapRequest.header:type_name -> signwire.v1.Header
 	13, // 14: signwire.v1.DeskSentence.start:type_name -> google.protobuf.Duration

@@ -22,7 +22,7 @@ const patience = 2 * time.Minute
 func join(t *testing.T, nats *bustest.Server, name string, ahead time.Duration, stages ...string) (_ *Poller, stop func()) {
 	metrics := telemetry.NewMetrics()
 	metrics.SetReplica(name)
-	connection, err := bus.Connect(nats.URL, 0, metrics, slog.New(slog.DiscardHandler))
+	connection, err := bus.Join(bus.Options{Addresses: nats.URL}, metrics, slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 	c := New(connection, metrics, stages, func() time.Time { return time.Now().Add(ahead) })
 	ctx, cancel := context.WithCancel(t.Context())

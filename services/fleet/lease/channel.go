@@ -91,7 +91,8 @@ func (k *Keeper) Serve(ctx context.Context, job Job) {
 func (k *Keeper) enter(job *Job) (s *channelState) {
 	k.update(func() {
 		name := job.Channel.Name()
-		if s = k.channels[name]; s == nil {
+		s = k.channels[name]
+		if s == nil {
 			s = &channelState{channel: name, directed: make(chan struct{}, 1)}
 			k.channels[name] = s
 			for _, p := range k.roster.peers {
@@ -147,7 +148,8 @@ func (k *Keeper) hold(ctx context.Context, s *channelState, job Job, started fun
 	var number uint64
 	finish, returned := make(chan struct{}), make(chan struct{})
 	k.update(func() {
-		if number = s.number; number != 0 {
+		number = s.number
+		if number != 0 {
 			s.finish, s.cancel = finish, cancel
 		}
 	})
@@ -183,7 +185,8 @@ func (k *Keeper) hold(ctx context.Context, s *channelState, job Job, started fun
 	cancel()
 	k.leases.Flush()
 	k.update(func() {
-		if s.finish, s.cancel = nil, nil; s.number == number && (s.leaving || ctx.Err() == nil) {
+		s.finish, s.cancel = nil, nil
+		if s.number == number && (s.leaving || ctx.Err() == nil) {
 			s.release()
 		}
 	})

@@ -47,7 +47,8 @@ func (k *Keeper) store(ctx context.Context, channel string, decide func(entry) (
 	if err != nil {
 		return 0, err
 	}
-	if number, err = decide(parseEntry(data)); err != nil {
+	number, err = decide(parseEntry(data))
+	if err != nil {
 		return 0, err
 	}
 	data, _ = json.Marshal(entry{Replica: k.options.Replica, ID: k.id, Number: number}) // Strings and a number.
@@ -112,7 +113,8 @@ func (k *Keeper) renew(ctx context.Context, s *channelState, number uint64) {
 			}
 			return number, nil
 		})
-		if wait = renewInterval; err != nil {
+		wait = renewInterval
+		if err != nil {
 			wait = renewRetry
 		}
 	}

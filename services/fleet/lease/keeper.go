@@ -168,7 +168,8 @@ func (k *Keeper) note(b beat) {
 		if s := k.channels[channel]; s != nil {
 			// An attempt that is under way must not take this lease for one that has ended.
 			s.free = false
-			if s.highest = max(s.highest, lease.Number); lease.Number == s.number && b.ID < k.id {
+			s.highest = max(s.highest, lease.Number)
+			if lease.Number == s.number && b.ID < k.id {
 				s.highest = max(s.highest, s.number+1)
 			}
 		}
@@ -201,7 +202,8 @@ func (k *Keeper) step(due bool) (next beat, send bool) {
 		next.Serial++
 	}
 	inFull := k.greet || due && next.Serial%wantsInterval == 0 || !slices.Equal(next.Wants, k.said.Wants)
-	if k.said, k.greet = next, false; !inFull {
+	k.said, k.greet = next, false
+	if !inFull {
 		next.Wants = nil
 	}
 	return next, true

@@ -40,7 +40,7 @@ type replica struct {
 func start(tb testing.TB, address string, options Options) *replica {
 	tb.Helper()
 	metrics, quiet := telemetry.NewMetrics(), slog.New(slog.DiscardHandler)
-	connection, err := bus.Connect(address, 0, metrics, quiet)
+	connection, err := bus.Join(bus.Options{Addresses: address}, metrics, quiet)
 	require.NoError(tb, err)
 	options.Stage, options.Replica, options.Gauges = "tracker", "test", metrics
 	r := &replica{

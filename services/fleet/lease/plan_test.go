@@ -63,7 +63,8 @@ func TestPlansSettleOnAnEvenSpreadWithinCapacity(t *testing.T) {
 		var members []member
 		for i := range 8 {
 			if random.IntN(3) == 0 && len(members) > 0 {
-				if members[0].Draining = true; random.IntN(2) == 0 {
+				members[0].Draining = true
+				if random.IntN(2) == 0 {
 					members = members[1:]
 				}
 			} else {

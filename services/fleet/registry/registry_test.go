@@ -32,7 +32,7 @@ var (
 
 func join(t *testing.T, server *bustest.Server, channels ...settings.Channel) *Registry {
 	t.Helper()
-	connection, err := bus.Connect(server.URL, 0, telemetry.NewMetrics(), quiet)
+	connection, err := bus.Join(bus.Options{Addresses: server.URL}, telemetry.NewMetrics(), quiet)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, connection.Close()) })
 	return New(connection, Declared{Channels: channels, ServesViewers: true, Keys: keys}, func([]Channel) {}, quiet)

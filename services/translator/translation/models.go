@@ -27,12 +27,14 @@ func (s *Shared) LoadPack(runtime *inference.Runtime, pack packs.Pack, translato
 
 func (s *Shared) fill(m *Models, runtime *inference.Runtime, pack packs.Pack, translator string) (err error) {
 	if pack.Dir(packs.Signs) != "" {
-		if m.encoder, err = sign.LoadEncoder(runtime, pack.Files(packs.Signs)); err != nil {
+		m.encoder, err = sign.LoadEncoder(runtime, pack.Files(packs.Signs))
+		if err != nil {
 			return err
 		}
 	}
 	if dir := pack.Dir(packs.Translation); dir != "" {
-		if m.composer, err = s.loadComposer(runtime, dir); err != nil {
+		m.composer, err = s.loadComposer(runtime, dir)
+		if err != nil {
 			return err
 		}
 		if !m.composer.Tuned() {
@@ -48,7 +50,8 @@ func (s *Shared) fill(m *Models, runtime *inference.Runtime, pack packs.Pack, tr
 		return err
 	}
 	if encoder == nil {
-		if encoder, err = s.signEncoder(runtime); err != nil {
+		encoder, err = s.signEncoder(runtime)
+		if err != nil {
 			return err
 		}
 	}

@@ -57,7 +57,8 @@ func Load(runtime *inference.Runtime, pack packs.Pack, settings Settings, log *s
 func (s *Shared) Parts(runtime *inference.Runtime, own *Models, settings Settings) (p *Parts, err error) {
 	settings.Glossary = cmp.Or(settings.Glossary, &spelled.Glossary{})
 	p = &Parts{Settings: settings, encoder: own.encoder, model: s.composer(runtime, settings.Translator)}
-	if p.lexicon, err = s.Lexicon(); err != nil {
+	p.lexicon, err = s.Lexicon()
+	if err != nil {
 		return nil, err
 	}
 	if p.encoder == nil {
