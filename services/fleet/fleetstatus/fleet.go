@@ -25,7 +25,7 @@ type Fleet struct {
 	Replicas []Replica `json:"replicas"`
 }
 
-// Channel has the rates of the last five seconds, and the drops and latencies of the last minute.
+// Channel has the rates of the last 4 to 6 seconds, and the drops and latencies of the last minute.
 type Channel struct {
 	Name    string `json:"name"`
 	Viewers int64  `json:"viewers"`
