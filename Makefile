@@ -42,7 +42,7 @@ build: ## Leave a working bin/signwire
 # One package at a time: those that run live video each need both cores of a small machine.
 # The Python tests take the time that those leave.
 test: trainer ## Run every test; flags for `go test` go in ARGS
-	@$(setup) browser tools prometheus
+	@$(setup) browser tools prometheus export uv
 	nice -n 19 env $(call python,train) -m pytest -q train > .tools/pytest.log 2>&1 & \
 	pytest=$$!; trap 'kill $$pytest; exit 1' INT TERM; failed=0; \
 	$(built) go test -p 1 -timeout 15m $(ARGS) ./... || failed=1; \
@@ -104,7 +104,6 @@ figures: build ## Measure accuracy on the signing in DATA; ARGS chooses among th
 	@$(setup) figures
 	$(call python,figures) -m signwire_train.figures $(measured) $(ARGS)
 ifeq ($(ARGS),)
-	$(call python,figures) -m signwire_train.translation.figures $(measured)
 	go test -p 1 -count 1 -v -run '^TestFigures$$' ./translator/spelled ./translator/scene -args -figures
 endif
 
@@ -119,15 +118,21 @@ train: trainer ## Rebuild every model from DATA, or MODEL=fingerspelling, signs 
 		$(MAKE) --no-print-directory build; \
 	done
 
-lock = uv pip compile --quiet --universal --only-binary :all: --generate-hashes --no-header --no-annotate \
-	--group train/pyproject.toml:$(1) --python-version $(2) --output-file train/requirements/$(1).txt
+locks := train/requirements
+lock = .tools/uv/bin/uv pip compile --quiet --universal --only-binary :all: --generate-hashes --no-header --no-annotate \
+	--group train/pyproject.toml:$(1) --python-version $(2) --output-file $(locks)/$(1).txt
 
-lock: ## Pin the Python packages of train/pyproject.toml (needs uv)
-	$(call lock,export,3.10)
+lock: ## Pin the Python packages of train/pyproject.toml
+	@$(setup) uv tools
+	$(call lock,uv,3.8)
+	$(call lock,export,3.11)
 	$(call lock,tools,3.10)
 	$(call lock,figures,3.10)
 	$(call lock,peer,3.10)
-	$(call lock,train,3.11)
+	echo torch | $(call lock,train,3.11) --excludes -
+	$(call lock,torch,3.11) --constraints $(locks)/train.txt
+	.tools/tools/bin/python tools/setup/conda.py lock "pytorch ==$$(sed -n 's/^torch==\([0-9.]*\).*/\1/p' $(locks)/torch.txt) cpu_*" > .tools/torch-cpu.txt
+	mv .tools/torch-cpu.txt $(locks)
 
 clean: ## Remove what was built; the cache stays
 	rm -rf bin lib dist .tools

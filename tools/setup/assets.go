@@ -1,19 +1,19 @@
 package main
 
 import (
-	"archive/zip"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
+	"slices"
 	"strings"
 )
 
 // Raised when the code here changes what a step leaves in its folder.
-const layoutVersion = "1"
+const layoutVersion = "2"
 
 // assets gets ffmpeg and fills lib/signwire. Each step's folder is laid out as its part of lib/signwire.
 func (s *setup) assets(ctx context.Context, complete bool) error {
@@ -36,12 +36,14 @@ func (s *setup) assets(ctx context.Context, complete bool) error {
 	if err != nil {
 		return err
 	}
-	for _, w := range runtimeWheels(s.arch, cuda) {
-		steps = append(steps, s.libraries(ctx, w))
-	}
 	files, err := s.gather(ctx, steps, complete)
 	if err != nil {
 		return err
+	}
+	for _, w := range runtimeWheels(s.arch, cuda) {
+		if _, err := s.addFromWheel(ctx, files, w, libraryName, licenceName(w)); err != nil {
+			return err
+		}
 	}
 	unlock, err := s.cache.lock(ctx, "checkout")
 	if err != nil {
@@ -94,17 +96,25 @@ func wantsCUDA(device, arch, root string) (bool, error) {
 	}
 }
 
-func (s *setup) libraries(ctx context.Context, w wheel) step {
-	return step{
-		name: w.name, title: fmt.Sprintf("Setting up %s %s", w.name, w.version), inputs: []string{layoutVersion, w.sha256},
-		build: func(dir string) error {
-			archive, err := s.download(ctx, w)
-			if err != nil {
-				return err
-			}
-			return errors.Join(unpack(archive, dir, libraryName), unpack(archive, dir, licenceName(w)))
-		},
+// addFromWheel adds those members of a wheel that some function gives a name, and returns the wheel's folder.
+func (s *setup) addFromWheel(ctx context.Context, files fileSet, w wheel, namers ...func(member string) string) (string, error) {
+	dir, err := s.wheelFiles(ctx, w)
+	if err != nil {
+		return "", err
 	}
+	members := fileSet{}
+	if err := members.addTree(dir); err != nil {
+		return "", err
+	}
+	// Sorted, so that of two members with one name the same one is always taken.
+	for _, member := range slices.Sorted(maps.Keys(members)) {
+		for _, nameOf := range namers {
+			if name := nameOf(member); name != "" {
+				files[name] = members[member]
+			}
+		}
+	}
+	return dir, nil
 }
 
 // libraryName gives the name in lib/signwire of a wheel's member, or "" for one that signwire never loads.
@@ -113,7 +123,7 @@ func libraryName(member string) string {
 	switch {
 	case name == "libonnxruntime.so."+onnxRuntimeVersion:
 		return "libonnxruntime.so"
-	case regexp.MustCompile(`tensorrt|nvblas|cufftw|\.alt\.`).MatchString(name):
+	case slices.ContainsFunc([]string{"tensorrt", "nvblas", "cufftw", ".alt."}, func(unused string) bool { return strings.Contains(name, unused) }):
 		return ""
 	case strings.HasPrefix(name, "lib") && strings.Contains(name, ".so"):
 		return name
@@ -140,27 +150,4 @@ func isLicence(name string) bool {
 	}
 	return strings.HasPrefix(stem, "LICEN") || stem == "COPYING" || stem == "NOTICE" || stem == "THIRDPARTYNOTICES" ||
 		stem == "MODEL_LICENSES"
-}
-
-// unpack writes out those members of a zip archive that rename gives a name.
-func unpack(archive, dir string, rename func(member string) string) error {
-	reader, err := zip.OpenReader(archive)
-	if err != nil {
-		return fmt.Errorf("open %s: %w", archive, err)
-	}
-	defer reader.Close()
-	for _, member := range reader.File {
-		name := rename(member.Name)
-		if name == "" || member.FileInfo().IsDir() {
-			continue
-		}
-		data, err := member.Open()
-		if err == nil {
-			err = errors.Join(writeWhole(filepath.Join(dir, name), data, 0o644), data.Close())
-		}
-		if err != nil {
-			return fmt.Errorf("unpack %s from %s: %w", member.Name, archive, err)
-		}
-	}
-	return nil
 }

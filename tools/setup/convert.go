@@ -12,7 +12,7 @@ import (
 	"strings"
 )
 
-// A conversion fills the folder of lib/signwire that has its name. Its module of signwire_train is given the path of
+// A conversion fills the folder of lib/signwire that has its name. Its module of signwire_train is given the folder of
 // each wheel, then the folder of each model, then the folder to fill.
 type conversion struct {
 	name, what, module string
@@ -80,15 +80,16 @@ func moduleSources(dir, module string) ([]string, error) {
 
 func (s *setup) convert(ctx context.Context, c conversion, dir string) error {
 	arguments := []string{"-E", "-B", "-m", "signwire_train." + c.module}
+	licences := fileSet{}
 	for _, w := range c.wheels {
-		archive, err := s.download(ctx, w)
+		folder, err := s.addFromWheel(ctx, licences, w, licenceName(w))
 		if err != nil {
 			return err
 		}
-		if err := unpack(archive, dir, licenceName(w)); err != nil {
-			return err
-		}
-		arguments = append(arguments, archive)
+		arguments = append(arguments, folder)
+	}
+	if err := licences.mirror(dir); err != nil {
+		return err
 	}
 	for _, m := range c.models {
 		folder, err := s.weights(ctx, m)

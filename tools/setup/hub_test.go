@@ -11,70 +11,83 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
-const sampleWeights = "weights that take two tries to arrive"
+const (
+	sampleWeights  = "weights that take two tries to arrive"
+	sampleRevision = "0a1b0a1b0a1b0a1b0a1b0a1b0a1b0a1b0a1b0a1b"
+)
 
 func sampleModel() hubModel {
-	return hubModel{"maker/sample", "0a1b", []hubFile{{"model.safetensors", fmt.Sprintf("%x", sha256.Sum256([]byte(sampleWeights)))}}}
+	return hubModel{"maker/sample", sampleRevision, []hubFile{{"model.safetensors", fmt.Sprintf("%x", sha256.Sum256([]byte(sampleWeights)))}}}
 }
 
-// useHub serves the sample model's address, and counts the requests for it.
+// useHub serves the sample model's address with the headers that the hub gives, and counts the requests for it.
 func useHub(t *testing.T, serve http.HandlerFunc) *atomic.Int32 {
 	t.Helper()
 	var requests atomic.Int32
 	routes := http.NewServeMux()
-	routes.HandleFunc("GET /mirror/maker/sample/resolve/0a1b/model.safetensors", func(w http.ResponseWriter, r *http.Request) {
+	routes.HandleFunc("GET /secret/maker/sample/resolve/"+sampleRevision+"/model.safetensors", func(w http.ResponseWriter, r *http.Request) {
 		requests.Add(1)
+		assert.Empty(t, r.Header.Get("Authorization"))
+		w.Header().Set("X-Repo-Commit", sampleRevision)
+		w.Header().Set("ETag", `"1"`)
 		serve(w, r)
 	})
 	hub := httptest.NewServer(routes)
 	t.Cleanup(hub.Close)
-	t.Setenv("HF_ENDPOINT", hub.URL+"/mirror/")
+	t.Setenv("HF_ENDPOINT", hub.URL+"/secret")
+	t.Setenv("HF_HOME", t.TempDir())
+	t.Setenv("HF_TOKEN", "private")
 	t.Setenv("HF_HUB_OFFLINE", "")
-	t.Setenv("HF_HUB_DOWNLOAD_TIMEOUT", "60")
 	t.Setenv("SIGNWIRE_MODELS", "")
 	return &requests
 }
 
-func TestABrokenDownloadGoesOnFromWhereItStopped(t *testing.T) {
-	requests := useHub(t, func(w http.ResponseWriter, r *http.Request) {
-		if r.Header.Get("Range") == "bytes=10-" {
-			http.ServeContent(w, r, "", time.Time{}, strings.NewReader(sampleWeights))
-			return
-		}
-		w.Header().Set("Content-Length", fmt.Sprint(len(sampleWeights)))
-		_, _ = fmt.Fprint(w, sampleWeights[:10])
-	})
-	s := newSetup(t)
-	for range 2 {
-		dir, err := s.weights(t.Context(), sampleModel())
-		require.NoError(t, err)
-		require.Equal(t, sampleWeights, read(t, filepath.Join(dir, "model.safetensors")))
+func serveText(text string) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		http.ServeContent(w, r, "", time.Time{}, strings.NewReader(text))
 	}
-	require.EqualValues(t, 2, requests.Load())
+}
+
+func TestADownloadWaitsOutARateLimitAndSurvivesABrokenTransfer(t *testing.T) {
+	s, progress := setupInCheckout(t)
+	var turn atomic.Int32
+	useHub(t, func(w http.ResponseWriter, r *http.Request) {
+		switch turn.Add(1) {
+		case 1, 2:
+			w.Header().Set("RateLimit", `"resolvers";r=0;t=0`)
+			w.WriteHeader(http.StatusTooManyRequests)
+		case 4:
+			w.Header().Set("Content-Length", fmt.Sprint(len(sampleWeights)))
+			_, _ = fmt.Fprint(w, sampleWeights[:10])
+		default:
+			serveText(sampleWeights)(w, r)
+		}
+	})
+	dir := t.TempDir()
+	require.NoError(t, s.download(t.Context(), s.path(toolsDir, "export"), sampleModel(), dir), progress)
+	require.Equal(t, sampleWeights, read(t, filepath.Join(dir, "model.safetensors")))
+	require.Contains(t, progress.String(), "Rate limited. Waiting")
+	require.NotContains(t, progress.String(), "/secret")
 }
 
 func TestAModelThatTheHubDoesNotGiveIsLeftOutWithAWarning(t *testing.T) {
 	for _, c := range []struct {
-		cause, variable, value string
-		serve                  http.HandlerFunc
+		cause, offline string
+		serve          http.HandlerFunc
 	}{
 		{cause: "404 Not Found", serve: http.NotFound},
-		{cause: "does not match its checksum", serve: func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, "Please log in") }},
-		{"no answer", "HF_HUB_DOWNLOAD_TIMEOUT", "0.01", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }},
-		{"HF_HUB_OFFLINE is set", "HF_HUB_OFFLINE", "1", http.NotFound},
+		{cause: "does not match its checksum", serve: serveText("Please log in")},
+		{cause: "HF_HUB_OFFLINE", offline: "1", serve: serveText(sampleWeights)},
 	} {
 		t.Run(c.cause, func(t *testing.T) {
+			s, progress := setupInCheckout(t)
 			useHub(t, c.serve)
-			if c.variable != "" {
-				t.Setenv(c.variable, c.value)
-			}
-			s := newSetup(t)
-			var progress strings.Builder
-			s.cache.progress = &progress
-			_, hubErr := s.weights(t.Context(), sampleModel())
+			t.Setenv("HF_HUB_OFFLINE", c.offline)
+			hubErr := s.download(t.Context(), s.path(toolsDir, "export"), sampleModel(), t.TempDir())
 			steps := []step{
 				{name: "vision", build: func(string) error { return hubErr }},
 				{name: "words", build: func(dir string) error { write(t, filepath.Join(dir, "words.tsv"), ""); return nil }},
@@ -84,10 +97,10 @@ func TestAModelThatTheHubDoesNotGiveIsLeftOutWithAWarning(t *testing.T) {
 			require.Contains(t, files, "words.tsv")
 			require.Contains(t, progress.String(), c.cause)
 			require.Contains(t, progress.String(), "will run without its vision model")
-			require.NotContains(t, progress.String(), "/mirror")
+			require.NotContains(t, progress.String(), "/secret")
 
 			_, err = s.gather(t.Context(), steps, true)
-			require.ErrorContains(t, err, c.cause)
+			require.ErrorIs(t, err, errHub)
 		})
 	}
 }
@@ -98,7 +111,7 @@ func TestTheUsersFolderStandsInForTheHub(t *testing.T) {
 	t.Setenv("SIGNWIRE_MODELS", theirs)
 	s := newSetup(t)
 	_, err := s.weights(t.Context(), sampleModel())
-	require.ErrorContains(t, err, "SIGNWIRE_MODELS must hold revision 0a1b of maker/sample")
+	require.ErrorContains(t, err, "SIGNWIRE_MODELS must hold revision "+sampleRevision+" of maker/sample")
 	require.NotErrorIs(t, err, errHub)
 
 	weights := write(t, filepath.Join(theirs, "sample", "model.safetensors"), "version https://git-lfs.github.com/spec/v1")

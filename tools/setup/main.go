@@ -63,14 +63,16 @@ func (s *setup) reach(ctx context.Context, goal string) error {
 	case "browser":
 		return s.browser(ctx)
 	case "tools":
+		if err := s.linkEnvironment(ctx, "tools"); err != nil {
+			return err
+		}
 		return s.fromConda(ctx, toolPackages())
 	case "prometheus":
 		return s.linkPrometheus(ctx)
 	case "cluster":
 		return s.fromConda(ctx, clusterPackages())
-	case "figures", "peer", "train":
-		_, err := s.linkEnvironment(ctx, goal)
-		return err
+	case "export", "figures", "peer", "train", "uv":
+		return s.linkEnvironment(ctx, goal)
 	case "language-weights":
 		return s.linkLanguageWeights(ctx)
 	case "install":

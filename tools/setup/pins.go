@@ -1,6 +1,6 @@
 package main
 
-// A wheel is a PyPI package that set-up opens as an archive and never installs. It is always the one built
+// A wheel is a PyPI package that set-up unpacks for its files and never runs. It is always the one built
 // for wheelPython, so its checksum does not depend on the local Python.
 type wheel struct {
 	name, version string
@@ -137,16 +137,14 @@ func axeCore() npmFile {
 	return npmFile{"axe-core", "4.14.1", "axe.min.js", "e6b0ce02b84d892e2e33e403485e7f3d6c29e2be6df65daf44d89ba564139745"}
 }
 
-const oldestPython, anyPython = 10, 99
-
-// pythonRange gives the minor versions of Python 3 for which an environment's lock has wheels.
-func pythonRange(environment string) (oldest, newest int) {
+// pythonVersions tells uv for which versions of Python an environment's lock has wheels.
+func pythonVersions(environment string) string {
 	switch environment {
 	case "peer":
-		return oldestPython, 12
-	case "train":
-		return 11, anyPython
+		return ">=3.10,<3.13"
+	case "export", "train":
+		return ">=3.11"
 	default:
-		return oldestPython, anyPython
+		return ">=3.10"
 	}
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"archive/zip"
 	"context"
 	"errors"
 	"io"
@@ -18,6 +17,18 @@ import (
 func newSetup(t *testing.T) *setup {
 	t.Helper()
 	return &setup{checkout: t.TempDir(), arch: "amd64", cache: &cache{root: t.TempDir(), progress: io.Discard}, progress: io.Discard}
+}
+
+// setupInCheckout gives a set-up that has the checkout's scripts and locks and an empty cache, and what it prints.
+func setupInCheckout(t *testing.T) (*setup, *strings.Builder) {
+	t.Helper()
+	checkout, err := filepath.Abs(filepath.Join("..", ".."))
+	require.NoError(t, err)
+	if !exists(filepath.Join(checkout, toolsDir, "export")) {
+		t.Skip("skipped: this test needs the Python environment that make test sets up")
+	}
+	var progress strings.Builder
+	return &setup{checkout: checkout, arch: "amd64", cache: &cache{root: t.TempDir(), progress: &progress}, progress: &progress}, &progress
 }
 
 func write(t *testing.T, path, text string) string {
@@ -72,27 +83,6 @@ func TestAnInterruptedStepResumesAfterWhatItFinished(t *testing.T) {
 	_, err = c.ensure(t.Context(), convert)
 	require.NoError(t, err)
 	require.Equal(t, 1, downloads)
-}
-
-func TestPipRefusesAWheelWithAnotherChecksum(t *testing.T) {
-	t.Chdir(filepath.Join("..", ".."))
-	s := newSetup(t)
-	var progress strings.Builder
-	s.progress = &progress
-	environment := filepath.Join(toolsDir, "figures")
-	if !exists(environment) {
-		t.Skip("skipped: this test needs the environment that make test sets up")
-	}
-	index := t.TempDir()
-	file, err := os.Create(filepath.Join(index, "sample-1.0-py3-none-any.whl"))
-	require.NoError(t, err)
-	require.NoError(t, errors.Join(zip.NewWriter(file).Close(), file.Close()))
-	requirement := write(t, filepath.Join(index, "requirement.txt"), "sample==1.0 --hash=sha256:"+strings.Repeat("0", 64))
-
-	out := t.TempDir()
-	require.Error(t, s.pip(t.Context(), environment, "download", "--no-index", "--find-links", index, "--dest", out, "--requirement", requirement))
-	require.Contains(t, progress.String(), "DO NOT MATCH THE HASHES")
-	require.NoFileExists(t, filepath.Join(out, filepath.Base(file.Name())))
 }
 
 func TestTheConverterIsKeyedOnAllItsSource(t *testing.T) {

@@ -52,12 +52,10 @@ func systemPython() program {
 	return program{
 		name: "python3",
 		installed: func(ctx context.Context) bool {
-			_, found := findPython(ctx, oldestPython, anyPython)
-			return found
+			_, err := output(ctx, "python3", "-I", "-c", describePython)
+			return err == nil
 		},
-		packages: map[string][]string{
-			"apt-get": {"python3-venv"}, "dnf": {"python3.12", "python3"}, "zypper": {"python312", "python3"}, "pacman": {"python"},
-		},
+		packages: map[string][]string{"apt-get": {"python3-venv"}, "pacman": {"python"}},
 	}
 }
 

@@ -13,10 +13,6 @@ const toolsDir = ".tools"
 
 // fromConda links each package's programs into the checkout.
 func (s *setup) fromConda(ctx context.Context, packages []condaPackage) error {
-	environment, err := s.linkEnvironment(ctx, "tools")
-	if err != nil {
-		return err
-	}
 	for _, p := range packages {
 		platform, spec := "linux-64", fmt.Sprintf("%s ==%s[sha256=%s]", p.name, p.version, p.sha256)
 		if s.arch == "arm64" {
@@ -24,13 +20,7 @@ func (s *setup) fromConda(ctx context.Context, packages []condaPackage) error {
 		}
 		dir, err := s.cache.ensure(ctx, step{
 			name: p.name, title: fmt.Sprintf("Downloading %s %s", p.name, p.version), inputs: []string{platform, spec},
-			build: func(dir string) error {
-				script := s.path("tools", "setup", "fetch_conda.py")
-				if err := s.command(ctx, pythonIn(environment), "-I", script, spec, platform, dir).Run(); err != nil {
-					return fmt.Errorf("get %s from conda-forge: %w", p.name, err)
-				}
-				return nil
-			},
+			build: func(dir string) error { return s.conda(ctx, platform, dir, spec) },
 		})
 		if err != nil {
 			return err
@@ -44,12 +34,34 @@ func (s *setup) fromConda(ctx context.Context, packages []condaPackage) error {
 	return nil
 }
 
-func (s *setup) linkEnvironment(ctx context.Context, name string) (string, error) {
-	environment, err := s.environment(ctx, name)
+// conda installs exactly the pinned packages in a folder.
+func (s *setup) conda(ctx context.Context, platform, dir string, pins ...string) error {
+	environment, err := s.environment(ctx, "tools")
 	if err != nil {
-		return "", err
+		return err
 	}
-	return environment, link(environment, s.path(toolsDir, name))
+	arguments := append([]string{"-I", s.path("tools", "setup", "conda.py"), "install", platform, dir}, pins...)
+	if err := s.command(ctx, pythonIn(environment), arguments...).Run(); err != nil {
+		return fmt.Errorf("install from conda-forge: %w; see the message above, then run the same command again", err)
+	}
+	return nil
+}
+
+func (s *setup) linkEnvironment(ctx context.Context, name string) error {
+	var environment string
+	var err error
+	switch name {
+	case "uv":
+		environment, err = s.uvEnvironment(ctx)
+	case "train":
+		environment, err = s.trainingEnvironment(ctx)
+	default:
+		environment, err = s.environment(ctx, name)
+	}
+	if err != nil {
+		return err
+	}
+	return link(environment, s.path(toolsDir, name))
 }
 
 // linkLanguageWeights gives training the same checked files that set-up converts.

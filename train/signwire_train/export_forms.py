@@ -1,4 +1,4 @@
-"""Writes the forms of English nouns and verbs from LemmInflect's wheel: export_forms WHEEL OUT_DIR.
+"""Writes the forms of English nouns and verbs from LemmInflect's wheel: export_forms WHEEL_DIR OUT_DIR.
 
 Each line is a word, its plurals, its verb forms in -s, its past tenses, its past participles, its forms in -ing,
 and itself again if it is an adjective, with tabs between them and spaces between variants.
@@ -8,7 +8,6 @@ A word is capitalised if it is only ever a name. Comparatives are left out: "bet
 import argparse
 import csv
 import gzip
-import zipfile
 from pathlib import Path
 
 # The table gives these words forms that mean something else.
@@ -25,8 +24,7 @@ def main() -> None:
     parser.add_argument("wheel", type=Path)
     parser.add_argument("out", type=Path)
     arguments = parser.parse_args()
-    with zipfile.ZipFile(arguments.wheel) as wheel:
-        table = gzip.decompress(wheel.read("lemminflect/resources/infl_lu.csv.gz")).decode()
+    table = gzip.decompress((arguments.wheel / "lemminflect/resources/infl_lu.csv.gz").read_bytes()).decode()
 
     words: dict[str, list[str]] = {name: [""] * 6 for name in _NAMES}
     words["be"] = ["", "am is are", "was were", "been", "being", ""]

@@ -1,7 +1,6 @@
-"""Adapts the PP-OCRv6 models in RapidOCR's wheel to grey pictures: export_ocr WHEEL OUT_DIR."""
+"""Adapts the PP-OCRv6 models in RapidOCR's wheel to grey pictures: export_ocr WHEEL_DIR OUT_DIR."""
 
 import argparse
-import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -48,15 +47,14 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
-    with zipfile.ZipFile(arguments.wheel) as wheel:
-        for name, member, give in (("detector", "det", _give_map), ("recogniser", "rec", _give_characters)):
-            model = onnx.load_from_string(wheel.read(f"rapidocr/models/PP-OCRv6_{member}_small.onnx"))
-            del model.graph.value_info[:]
-            _take_grey(model.graph)
-            give(model)
-            model.doc_string = _NOTICE
-            onnx.checker.check_model(model)
-            onnx.save(model, arguments.out / f"{name}.onnx")
+    for name, member, give in (("detector", "det", _give_map), ("recogniser", "rec", _give_characters)):
+        model = onnx.load(arguments.wheel / f"rapidocr/models/PP-OCRv6_{member}_small.onnx")
+        del model.graph.value_info[:]
+        _take_grey(model.graph)
+        give(model)
+        model.doc_string = _NOTICE
+        onnx.checker.check_model(model)
+        onnx.save(model, arguments.out / f"{name}.onnx")
 
 
 if __name__ == "__main__":

@@ -1,8 +1,7 @@
-"""Converts the pose models in MediaPipe's wheel to ONNX: export_pose WHEEL OUT_DIR."""
+"""Converts the pose models in MediaPipe's wheel to ONNX: export_pose WHEEL_DIR OUT_DIR."""
 
 import argparse
 import json
-import zipfile
 from pathlib import Path
 
 import onnx
@@ -48,15 +47,14 @@ def main() -> None:
     arguments = parser.parse_args()
     arguments.out.mkdir(parents=True, exist_ok=True)
     ranges = json.loads(RANGES.read_text())
-    with zipfile.ZipFile(arguments.wheel) as wheel:
-        for name, (member, outputs) in _MODELS.items():
-            model = convert(wheel.read(f"mediapipe/modules/{member}.tflite"), outputs)
-            onnx.checker.check_model(model, full_check=True)
-            onnx.save(model, arguments.out / f"{name}.onnx")
-            if name in ranges:
-                onnx.save(to_int8(model, ranges[name]), arguments.out / f"{name}.int8.onnx")
-            if name in _FP16:
-                onnx.save(to_fp16(model), arguments.out / f"{name}.fp16.onnx")
+    for name, (member, outputs) in _MODELS.items():
+        model = convert((arguments.wheel / f"mediapipe/modules/{member}.tflite").read_bytes(), outputs)
+        onnx.checker.check_model(model, full_check=True)
+        onnx.save(model, arguments.out / f"{name}.onnx")
+        if name in ranges:
+            onnx.save(to_int8(model, ranges[name]), arguments.out / f"{name}.int8.onnx")
+        if name in _FP16:
+            onnx.save(to_fp16(model), arguments.out / f"{name}.fp16.onnx")
 
 
 if __name__ == "__main__":
