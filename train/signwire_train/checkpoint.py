@@ -1,13 +1,11 @@
-"""Reads a model hub's safetensors weights with numpy alone."""
+"""Reads a model hub's safetensors weights as float32, without PyTorch."""
 
-import json
 from pathlib import Path
 
+import ml_dtypes  # noqa: F401 (gives numpy its bfloat16)
 import numpy as np
 from numpy.typing import NDArray
-
-# numpy has no bfloat16. Its bits are the upper half of a float32's.
-_TYPES = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
+from safetensors import SafetensorError, safe_open
 
 
 class Checkpoint:
@@ -15,24 +13,13 @@ class Checkpoint:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._entries: dict[str, tuple[Path, int, str, list[int]]] = {}
-        for path in sorted(folder.glob("*.safetensors")):
-            with path.open("rb") as file:
-                size = int.from_bytes(file.read(8), "little")
-                if size > path.stat().st_size:
-                    raise ValueError(f"{path} is not a safetensors file")
-                header = json.loads(file.read(size))
-            header.pop("__metadata__", None)
-            for name, entry in header.items():
-                self._entries[name] = (path, 8 + size + entry["data_offsets"][0], entry["dtype"], entry["shape"])
+        try:
+            files = [safe_open(path, "numpy") for path in sorted(folder.glob("*.safetensors"))]
+        except SafetensorError as error:
+            raise ValueError(f"a safetensors file in {folder} is damaged: {error}") from error
+        self._files = {name: file for file in files for name in file.offset_keys()}
 
     def tensor(self, name: str) -> NDArray[np.float32]:
-        if name not in self._entries:
+        if name not in self._files:
             raise ValueError(f"no safetensors file in {self._folder} holds {name}")
-        path, offset, kind, shape = self._entries[name]
-        if kind not in _TYPES:
-            raise ValueError(f"{name} in {path} is {kind}, not one of {', '.join(_TYPES)}")
-        values = np.fromfile(path, _TYPES[kind], int(np.prod(shape)), offset=offset).reshape(shape)
-        if kind == "BF16":
-            return (values.astype(np.uint32) << 16).view(np.float32)
-        return values.astype(np.float32)
+        return self._files[name].get_tensor(name).astype(np.float32)

@@ -13,8 +13,7 @@ from signwire_train import program
 from signwire_train.training import options
 from signwire_train.training.team import Team
 from signwire_train.translation import pack
-from signwire_train.translation.learner import Learner
-from signwire_train.translation.prompt import WORDING
+from signwire_train.translation.learner import Learner, Lesson
 from signwire_train.translation.recipe import Recipe
 
 TEXTS = ["\nSigns: storm  damage Wagga 35\nEnglish:", "\nSigns: café Ngũgĩ <s> €\nEnglish: The"]
@@ -57,28 +56,38 @@ def llama(tmp_path_factory):
         rope_parameters={**rope, "original_max_position_embeddings": 64, "rope_theta": 500.0},
     )
     torch.manual_seed(0)
-    reference = LlamaForCausalLM(config).eval()
-    reference.save_pretrained(folder, max_shard_size="200KB")
+    LlamaForCausalLM(config).save_pretrained(folder, max_shard_size="200KB")
     assert len(list(folder.glob("*.safetensors"))) > 1
 
+    return folder
+
+
+def learner_of(folder, *flags):
+    """Its LoRA is random, as a trained one is not zero."""
     parser = argparse.ArgumentParser()
     options.add_commands(parser.add_subparsers())
-    given = parser.parse_args(["translation", "--paper", "--lora-on=qkv", "--steps=1", "--learning-rate=0.1"])
-    recipe = Recipe.settle(given, {})
-    return Learner(folder, recipe, Float32Team(torch.device("cpu"))), recipe, reference
+    given = parser.parse_args(["translation", "--paper", "--steps=1", "--learning-rate=0.1", *flags])
+    recipe = Recipe.settle(given, {"lora_on": "qv"})
+    learner = Learner(folder, recipe, Float32Team(torch.device("cpu")))
+    for matrix in learner.decoder.lora.parameters():
+        torch.nn.init.normal_(matrix, std=0.1)
+    return learner, recipe
 
 
-@pytest.mark.parametrize("text", TEXTS)
-def test_the_decoder_is_that_of_transformers(llama, text):
-    learner, _, reference = llama
-    tokens = learner._encode(WORDING["instruction"]) + learner._encode(text)
-    expected = reference(torch.tensor([tokens])).logits[0, -1].log_softmax(0)
-    torch.testing.assert_close(learner.next_token(text), expected, atol=1e-4, rtol=0)
+def test_lessons_in_one_batch_do_not_see_each_other(llama):
+    learner, _ = learner_of(llama)
+    lessons = [Lesson(text, "the licence") for text in TEXTS]
+    torch.testing.assert_close(learner.losses(lessons), [learner.losses([lesson])[0] for lesson in lessons])
+    assert learner.predict(lessons) == [learner.predict([lesson])[0] for lesson in lessons]
 
 
-def test_signwire_cuts_text_and_runs_the_model_as_training_does(llama, tmp_path):
-    learner, recipe, _ = llama
+@pytest.mark.parametrize("lora_on", ["qkv", "kv"])
+def test_signwire_and_a_later_run_take_up_the_model_as_it_was_trained(llama, tmp_path, lora_on):
+    learner, recipe = learner_of(llama, f"--lora-on={lora_on}")
     pack.write_lora(tmp_path, learner, recipe, SIGNWIRE)
+    later, _ = learner_of(llama, f"--lora-on={lora_on}")
+    later.decoder.load_adapter((tmp_path / "lora.bin").read_bytes())
     [answers] = program.ask(SIGNWIRE, [{"texts": TEXTS}], "infer", "--device=cpu", tmp_path)
     for text, answer in zip(TEXTS, answers, strict=True):
         torch.testing.assert_close(torch.tensor(answer), learner.next_token(text), atol=0.3, rtol=0)
+        torch.testing.assert_close(later.next_token(text), learner.next_token(text))

@@ -3,11 +3,10 @@
 import json
 import shutil
 
-import numpy as np
 import pytest
 import torch
 from conftest import SIGNWIRE, tool
-from safetensors.numpy import save_file
+from transformers import LlamaConfig, LlamaForCausalLM
 
 from signwire_train import program
 from signwire_train.archive.labels import SPELLING
@@ -27,17 +26,10 @@ GLOSSES = {"school": "lamington", "like": "pavlova"}
 
 def tiny_llama(folder):
     """Two layers of random weights, with the installed model's tokenizer."""
-    folder.mkdir()
+    sizes = {"hidden_size": 32, "intermediate_size": 32, "num_hidden_layers": 2, "num_attention_heads": 2}
+    torch.manual_seed(0)
+    LlamaForCausalLM(LlamaConfig(vocab_size=49152, initializer_range=0.1, **sizes)).save_pretrained(folder)
     shutil.copy(program.CHECKOUT / ".tools/language-weights/tokenizer.json", folder)
-    sizes = {"num_hidden_layers": 2, "hidden_size": 32, "num_attention_heads": 2, "tie_word_embeddings": True}
-    (folder / "config.json").write_text(json.dumps(sizes))
-    rng, layers = np.random.default_rng(0), [f"model.layers.{number}" for number in range(2)]
-    parts = [*(f"self_attn.{part}" for part in "qkvo"), "mlp.gate", "mlp.up", "mlp.down"]
-    weights = {f"{layer}.{part}_proj.weight": rng.normal(0, 0.1, (32, 32)) for layer in layers for part in parts}
-    norms = ["model.norm", *(f"{layer}.{part}_layernorm" for layer in layers for part in ("input", "post_attention"))]
-    weights |= {f"{name}.weight": np.ones(32) for name in norms}
-    weights["model.embed_tokens.weight"] = rng.normal(0, 0.3, (49152, 32))
-    save_file({name: value.astype(np.float32) for name, value in weights.items()}, folder / "model.safetensors")
     return folder
 
 
@@ -136,7 +128,8 @@ def test_the_report_has_the_figures_and_keeps_text_as_text(made):
     assert figures["Letter accuracy"] == pytest.approx(100 * 16 / 17, abs=0.01)
     assert figures["AP at IoU 0.5"] == figures["AP at accuracy 0.5"] == 100
     assert figures["Letter accuracy in context"] > 70
-    assert figures["Recall of content words"] > 50
+    # Of the subtitles' nine, the three names: the rest are not signed, or were taught under other glosses.
+    assert figures["Recall of content words"] == pytest.approx(100 * 3 / 9, abs=0.01)
     assert figures["Precision of content words"] > 50
     assert {"BLEU-4", "ROUGE-L", "CIDEr", "Word IoU"} < figures.keys()
     assert [row["cues"] for row in report["ablation"]][1:3] == ["Video tokens", "+ signs and spellings"]

@@ -105,7 +105,7 @@ def _name_of(base: Path, fingerprint: str) -> str:
 
 def _mapping(job: Job, learner: Learner, recipe: Recipe, features: int, signs: Path) -> Mapping:
     torch.manual_seed(recipe.seed)
-    mapping = Mapping(features, learner.decoder.config.width, recipe.mapping, recipe.feature_stride)
+    mapping = Mapping(features, learner.decoder.llama.config.hidden_size, recipe.mapping, recipe.feature_stride)
     if job.start:
         pack.read_mapping(job.start, mapping, signs / "model.onnx")
     return mapping.to(job.team.device)
@@ -116,14 +116,14 @@ def _on_data(job: Job, learner: Learner, recipe: Recipe, signs: Path, facts: Fac
     options = job.options
     text = TextStage(Corpus.of(job.data, English(program.assets_of(job.signwire))), learner, recipe)
     checkpoint = job.checkpoint("lora", learner.fingerprint, without=["video_steps", "hold_out"])
-    fit(learner.decoder, text.round, recipe, checkpoint, job.team)
+    fit(learner.decoder.lora, text.round, recipe, checkpoint, job.team)
     facts.limits.append(
         "It has seen no Auslan. Its glosses were made from English by rule, and are far nearer to English."
     )
 
     with job.team.leader_first():
         wanted = options.video_steps and "video" in recipe.cues
-        videos = read_videos(job.data, "train", job.extractor, signs, options.hold_out) if wanted else []
+        videos = read_videos(job.data, job.extractor, signs, options.hold_out) if wanted else []
     if not (taught := [video for video in videos if video.signer != options.hold_out]):
         return None, []
     mapping = _mapping(job, learner, recipe, len(taught[0].features[0]), signs)
@@ -152,7 +152,8 @@ def _on_archive(job: Job, archive: Archive, learner: Learner, recipe: Recipe, si
     stage = ArchiveStage(learner, mapping, sentences, text if text.can_teach() else None, recipe)
     validate = (lambda: fmean(video_stage.losses(learner, mapping, unseen[:_DEV_CURVE]))) if unseen else None
     checkpoint = job.checkpoint("translation", learner.fingerprint, sentences[0].features_file.parent.name)
-    fit(nn.ModuleList(filter(None, [learner.decoder, mapping])), stage.round, recipe, checkpoint, job.team, validate)
+    trained = nn.ModuleList(filter(None, [learner.decoder.lora, mapping]))
+    fit(trained, stage.round, recipe, checkpoint, job.team, validate)
     facts.rows["Signed sentences"] = f"{len(sentences):,}"
     facts.signers = {sentence.label.signer for sentence in sentences} - {""}
     return mapping, unseen

@@ -25,7 +25,7 @@ class VideoStage:
 
     def __init__(self, learner: Learner, mapping: Mapping, videos: list[Video], recipe: Recipe) -> None:
         self._learner, self._mapping, self._videos, self._recipe = learner, mapping, videos, recipe
-        learner.decoder.requires_grad_(False).eval()
+        learner.decoder.lora.requires_grad_(False).eval()
 
     def round(self, random: Random) -> Iterator[Step]:
         videos = random.sample(self._videos, len(self._videos))

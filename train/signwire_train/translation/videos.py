@@ -8,7 +8,7 @@ import numpy as np
 from signwire_train import program
 from signwire_train.clip_list import read_rows
 from signwire_train.extract import Extractor
-from signwire_train.pose_table import Floats, table_path
+from signwire_train.pose_table import Floats
 
 
 @dataclass(frozen=True)
@@ -20,17 +20,15 @@ class Video:
     cues: str = ""
 
 
-def read_videos(data: Path, split: str, extractor: Extractor, signs: Path, hold_out: str = "") -> list[Video]:
+def read_videos(data: Path, extractor: Extractor, signs: Path, hold_out: str) -> list[Video]:
     """Reads the ASL sentences, the only ones with a `train` split. Of those it takes every second one, which the
     other models have tracked already, and all of those by a signer who is held out."""
-    wanted = ("sentence", "asl", split)
+    wanted = ("sentence", "asl", "train")
     clips = [row for row in read_rows(data) if (row["kind"], row["language"], row["split"]) == wanted]
-    clips = [row for at, row in enumerate(clips) if split != "train" or at % 2 or row["signer"] == hold_out]
+    clips = [row for at, row in enumerate(clips) if at % 2 or row["signer"] == hold_out]
     if not clips:
         return []
-    paths = [data.resolve() / row["path"] for row in clips]
-    extractor.poses(paths)
-    tables = (str(table_path(extractor.cache / "poses", path)) for path in paths)
+    tables = extractor.tables([data / row["path"] for row in clips])
     spotted = program.answers(extractor.signwire, "spot", "--features", f"--pack={signs}", *tables)
     pairs = ((row, each.get("features")) for row, each in zip(clips, spotted, strict=True))
     return [Video(row["english"], row["signer"], np.array(features, np.float32)) for row, features in pairs if features]
