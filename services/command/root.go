@@ -44,6 +44,7 @@ type root struct {
 	Dictionary dictionaryCommand `cmd:"" help:"Teach, list and forget signs."`
 	Models     modelsCommand     `cmd:"" help:"List and verify model packs, and switch a running channel to one."`
 	Poses      posesCommand      `cmd:"" hidden:"" help:"Write the poses in videos as NumPy tables, for training."`
+	Tracker    trackerCommand    `cmd:"" name:"tracker-version" hidden:"" help:"Print the version of the tracker, for training."`
 	Spell      spellCommand      `cmd:"" hidden:"" help:"Read the fingerspelling in pose tables, for training."`
 	Spot       spotCommand       `cmd:"" hidden:"" help:"Spot the signs in pose tables, for training and the figures."`
 	Translate  translateCommand  `cmd:"" hidden:"" help:"Compose sentences from files of cues, for the figures."`

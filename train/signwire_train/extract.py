@@ -6,9 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from signwire_train.pose_cache import WHOLE_PICTURE, PoseCache
 from signwire_train.pose_table import PoseTable, read_poses
-from signwire_train.refusal import Refusal
-from signwire_train.tracking import WHOLE_PICTURE, Tracker
 
 # Each photo is held for a few frames, so that the tracker settles. The next one comes after
 # a gap long enough for the tracker to start afresh.
@@ -22,11 +21,11 @@ class Extractor:
     signwire: Path
     cache: Path
 
+    def tables(self, videos: Sequence[Path]) -> list[Path]:
+        return PoseCache.shared(self.signwire, WHOLE_PICTURE).tables(videos)
+
     def poses(self, videos: Sequence[Path]) -> list[PoseTable]:
-        tables = self.cache / "poses"
-        for video, fault in Tracker(self.signwire, tables, WHOLE_PICTURE).track(videos).items():
-            raise Refusal(f"{video}: {fault}")
-        return [read_poses(tables, video) for video in videos]
+        return list(map(read_poses, self.tables(videos)))
 
     def altered(self, name: str, video: Path, filters: str) -> Path:
         """Makes a filtered copy of a video, on which the tracker errs in other ways."""

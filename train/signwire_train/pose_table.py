@@ -49,9 +49,9 @@ def read_table(path: Path, start: float = 0, end: float = math.inf) -> PoseTable
     return _table(rows_between(path, start, end))
 
 
-def read_poses(out: Path, video: Path) -> PoseTable:
-    """Reads what `signwire poses VIDEO --out OUT` wrote, into memory, since each mapped file stays open."""
-    return _table(np.array(rows_between(table_path(out, video))))
+def read_poses(path: Path) -> PoseTable:
+    """Reads a whole table into memory, since each mapped file stays open."""
+    return _table(np.array(rows_between(path)))
 
 
 def _table(rows: Floats) -> PoseTable:

@@ -1,6 +1,7 @@
 """Runs the signwire program, so that training sees what the product does."""
 
 import json
+import os
 import subprocess
 import tempfile
 from collections.abc import Iterable
@@ -15,6 +16,12 @@ SHIPPED = CHECKOUT / "models"
 
 def assets_of(signwire: Path) -> Path:
     return signwire.resolve().parent.parent / "lib/signwire"
+
+
+def cache_root() -> Path:
+    """The folder that set-up also uses."""
+    users = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("SIGNWIRE_CACHE") or users / "signwire").resolve()
 
 
 def command(signwire: Path, *arguments: str | Path) -> list[str]:

@@ -15,7 +15,6 @@ from signwire_train.evaluation import judges, text_scores
 from signwire_train.evaluation.measure import difference, estimate, mean
 from signwire_train.figures.metrics import errors_in_context, precision_area
 from signwire_train.refusal import Refusal
-from signwire_train.translation import metrics
 
 
 def sentences(*texts, signers=1):
@@ -27,7 +26,6 @@ def test_each_text_metric_on_a_worked_case():
     captions = ["the cat sat on a mat", "Rain fell in Perth today!"]
     scores = {each.name: each.value(np.ones(2)) for each in text_scores.measures(labels, captions, {})}
     assert scores["BLEU-4"] == pytest.approx(100 * (10 / 11 * 7 / 9 * 5 / 7 * 3 / 5) ** 0.25)
-    assert scores["BLEU-4"] == pytest.approx(metrics.bleu4(captions, [label.text for label in labels]))
     assert scores["ROUGE-L"] == pytest.approx(100 * (5 / 6 + 1) / 2)
     assert scores["Word IoU"] == pytest.approx(100 * (5 / 6 + 1) / 2)
     # Every phrase is equally rare, so each order's term is a plain cosine. The reference has "the" twice.

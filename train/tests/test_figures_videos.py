@@ -12,7 +12,7 @@ from signwire_train.figures.joined import MARGIN, Speller, draw_words, words_alo
 from signwire_train.figures.layout_scores import score
 from signwire_train.figures.layouts import Layout, Place, Turn
 from signwire_train.figures.motion import approach_and_hold, before_fade
-from signwire_train.figures.product import Track
+from signwire_train.figures.track import Track
 
 RISE, HOLD = [0, 0, 0, 0, 8, 16, 24, 32], [40] * 10
 

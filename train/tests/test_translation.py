@@ -56,9 +56,8 @@ def test_targets_never_teach_invention(english, data):
 
 
 def test_metrics_on_worked_cases():
-    assert metrics.bleu4(["The dog bit a man."], ["the dog bit a man"]) == pytest.approx(100)
-    assert metrics.rouge_l(["dog man"], ["The dog bit a man."]) == pytest.approx(100 * 2 * 0.4 / 1.4)
-    assert metrics.word_iou(["dog bite man"], ["The dog bit a man."]) == pytest.approx(100 * 2 / 6)
+    assert metrics.rouge_l(["dog man"], ["The dog bit a man."]) == pytest.approx([100 * 2 * 0.4 / 1.4])
+    assert metrics.word_iou(["dog bite man"], ["The dog bit a man."]) == pytest.approx([100 * 2 / 6])
 
 
 def test_bfloat16_weights_are_read(tmp_path):

@@ -11,9 +11,9 @@ from signwire_train.archive.labels import MARKED, Label
 from signwire_train.archive.reading import Reader
 from signwire_train.archive.splits import assign_new_signers
 from signwire_train.archive.store import Archive
+from signwire_train.pose_cache import PoseCache, tracker_version
 from signwire_train.pose_table import read_table
 from signwire_train.refusal import Refusal
-from signwire_train.tracking import Tracker
 from signwire_train.translation.english import English
 
 # In seconds. The product reads a video in pieces of this length, and the lag is taken from its first hour.
@@ -31,12 +31,12 @@ def extract(archive: Archive, signwire: Path, jobs: int = 1, scene: bool = False
             archive.set("scene", "on")
         db.execute("DELETE FROM videos WHERE path NOT IN (SELECT video FROM labels)")
     scene = bool(archive.setting("scene"))
-    _forget_changed(archive, scene)
+    _forget_changed(archive, f"{scene} {tracker_version(signwire)}")
     for (region,) in archive.db.execute("SELECT DISTINCT region FROM videos WHERE seconds IS NULL").fetchall():
         query = "SELECT path FROM videos WHERE seconds IS NULL AND fault IS NULL AND region = ? ORDER BY path"
         videos = [Path(path) for (path,) in archive.db.execute(query, (region,))]
-        tracker = Tracker(signwire, archive.folder / "poses", region, scene, jobs)
-        faults = tracker.track([video for video in videos if archive.table(video) != video])
+        poses = PoseCache(signwire, archive.folder / "poses", region, scene, jobs)
+        faults = poses.track([video for video in videos if archive.table(video) != video])
         with archive.db:
             for video in videos:
                 _note_tracked(archive, video, faults.get(video))
@@ -45,12 +45,12 @@ def extract(archive: Archive, signwire: Path, jobs: int = 1, scene: bool = False
     assign_new_signers(archive)
 
 
-def _forget_changed(archive: Archive, scene: bool) -> None:
-    """A video that is offline keeps its poses."""
+def _forget_changed(archive: Archive, tracking: str) -> None:
+    """`tracking` says how videos are now tracked. One that is offline keeps the poses that it has."""
     with archive.db as db:
         for path, region, stamp, seconds in db.execute("SELECT path, region, stamp, seconds FROM videos").fetchall():
             video, table = Path(path), archive.table(Path(path))
-            now = f"{video.stat().st_size} {video.stat().st_mtime_ns} {region} {scene}" if video.exists() else stamp
+            now = f"{video.stat().st_size} {video.stat().st_mtime_ns} {region} {tracking}" if video.exists() else stamp
             if now == stamp and (seconds is None or table.exists()):
                 continue
             if table != video:

@@ -14,8 +14,8 @@ from signwire_train.archive.labels import MARKED, Label, Skip, checked, tidy
 from signwire_train.archive.sentences import sentences_of
 from signwire_train.archive.store import Archive
 from signwire_train.archive.subtitles import Cue, read_cues
+from signwire_train.pose_cache import WHOLE_PICTURE
 from signwire_train.refusal import Refusal
-from signwire_train.tracking import WHOLE_PICTURE
 
 _SUBTITLES = (".srt", ".vtt")
 _ENDINGS = (*_SUBTITLES, ".eaf", *table.ENDINGS, ".json")

@@ -39,7 +39,7 @@ def bleu(labels: Sequence[Label], captions: Sequence[str]) -> Measure:
 
 def measures(labels: Sequence[Label], captions: Sequence[str], models: Mapping[str, Scorer]) -> list[Measure]:
     """`models` are the scorers that the user has named."""
-    scorers: dict[str, Scorer] = {"ROUGE-L": metrics.each_rouge_l, "CIDEr": cider, "Word IoU": metrics.each_word_iou}
+    scorers: dict[str, Scorer] = {"ROUGE-L": metrics.rouge_l, "CIDEr": cider, "Word IoU": metrics.word_iou}
     references = [label.text for label in labels]
     means = [
         mean(name, labels, score(captions, references), "sentences") for name, score in {**scorers, **models}.items()

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ..arguments import positive
 from ..clip_list import Clip
+from ..pose_cache import PoseCache
 from ..program import CHECKOUT
 from . import fingerspelling, layout_scores, plots, real, signs
 from .cast import choose_cast
@@ -40,7 +41,11 @@ def main() -> None:
     clips = read_clips(options.data)
     signwire, tracker = options.signwire.resolve(), (options.tracker or options.signwire).resolve()
     speller = options.pack or CHECKOUT / "models" / "fingerspelling"
-    product = Product(signwire, tracker, speller.resolve(), Cache(options.cache), options.jobs, options.poses)
+    if options.poses:
+        poses = PoseCache(tracker, options.poses, jobs=options.jobs)
+    else:
+        poses = PoseCache.shared(tracker, jobs=options.jobs)
+    product = Product(signwire, poses, speller.resolve(), Cache(options.cache))
     models = {"fingerspelling": options.pack, "signs": options.signs}
     replayer = Replayer(product, {kind: folder for kind, folder in models.items() if folder})
     parts = [options.part] if options.part else PARTS

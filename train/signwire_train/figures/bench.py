@@ -11,13 +11,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from .. import program
 from ..arguments import positive
 from ..clip_list import Clip
+from ..pose_table import table_path
 from .clips import read_clips, select
 from .footage import Cache, decode, digest, encode
 from .options import new_parser, run
-from .product import poses_command, read_track
 from .table import print_table
+from .track import read_track
 
 # Two hands whose points lie closer than this on average, in palm lengths, are one hand found twice.
 SAME_HAND = 0.3
@@ -78,8 +80,8 @@ def measure(command: Sequence[str | Path]) -> tuple[Cost, bytes]:
 
 def run_tracker(signwire: Path, video: Path) -> Run:
     with tempfile.TemporaryDirectory() as folder:
-        cost, _ = measure([*poses_command(signwire, video, Path(folder)), "--device", "cpu"])
-        track = read_track(Path(folder), video)
+        cost, _ = measure(program.command(signwire, "poses", video.resolve(), "--out", folder, "--device=cpu"))
+        track = read_track(table_path(Path(folder), video.resolve()))
         return Run(cost, (track.hands == 2).tolist(), (track.kept_hands == 2).tolist())
 
 
@@ -129,13 +131,13 @@ def main() -> None:
         "Holistic": run_holistic,
     }
     # The first start also fills the disk cache.
-    start_up = {name: [program(one_frame) for _ in range(2)][-1].cost for name, program in programs.items()}
+    start_up = {name: [tracker(one_frame) for _ in range(2)][-1].cost for name, tracker in programs.items()}
     runs: dict[str, list[Run]] = {name: [] for name in programs}
 
     def rows() -> Iterator[list[str]]:
         for footage, video in videos.items():
-            for name, program in programs.items():
-                runs[name].append(program(video))
+            for name, tracker in programs.items():
+                runs[name].append(tracker(video))
                 yield [footage, name, *cells(runs[name][-1:], start_up[name])[1]]
         for name in programs:
             yield ["All", name, *cells(runs[name], start_up[name])[1]]

@@ -114,7 +114,7 @@ class Measurement:
 
     def asl(self) -> Iterator[Row]:
         sentences = select(self.clips, kind="sentence", language="asl", split=self.split)[:25]
-        read = list(self.product.each(lambda clip: self.product.spellings(clip.path), sentences))
+        read = self.product.spellings([clip.path for clip in sentences])
         self.videos += [Video([], spans) for spans in read]
         minutes = sum(len(decode(clip.path, (16, 16))) for clip in sentences) / FPS / 60
         shown = sum(span.confidence >= SHOWABLE for spans in read for span in spans)
@@ -141,7 +141,7 @@ class Measurement:
             yield variant.name, f"{changed:.1%} ({100 * (changed - plain):+.1f} points)", "-5 points", ""
 
     def _read_clips(self, clips: Sequence[Clip]) -> list[tuple[str, str]]:
-        read = self.product.each(lambda clip: self.product.spellings(clip.path), clips)
+        read = self.product.spellings([clip.path for clip in clips])
         return [(clip.label, shown_letters(spans)) for clip, spans in zip(clips, read, strict=True)]
 
     def _read_joined(self, words: Sequence[str], speed: float, variant: Variant) -> list[Video]:
@@ -152,17 +152,17 @@ class Measurement:
     def _read_built(
         self, kind: str, words: Sequence[str], build: Callable[[Sequence[str]], Timeline], variant: Variant
     ) -> list[Video]:
-        def read(first: int) -> Video:
+        def film(first: int) -> tuple[Path, list[Span]]:
             some = words[first : first + WORDS_A_VIDEO]
             timeline = build(some)
             name = f"{kind}-{self.speller.name}-{first}-{digest(some, self.seed, variant.fps, variant.filters)}.mp4"
             video = self.product.cache.file(
                 name, lambda path: encode(path, timeline.frames(variant.fps), variant.fps, variant.filters)
             )
-            spans: list[Span] = self.product.spellings(video)
-            return Video(timeline.words, spans)
+            return video, timeline.words
 
-        return list(self.product.each(read, range(0, len(words), WORDS_A_VIDEO)))
+        videos, truths = zip(*self.product.each(film, range(0, len(words), WORDS_A_VIDEO)), strict=True)
+        return list(map(Video, truths, self.product.spellings(videos)))
 
 
 def exact(pairs: Sequence[tuple[str, str]]) -> str:

@@ -76,7 +76,3 @@ class Cache:
             finally:
                 draft.unlink(missing_ok=True)
         return path
-
-
-def default_cache() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "signwire" / "figures"

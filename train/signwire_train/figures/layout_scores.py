@@ -8,8 +8,9 @@ import numpy as np
 
 from .footage import FPS, encode
 from .layouts import Layout, Place
-from .product import Product, Track
+from .product import Product
 from .table import print_table
+from .track import Track, read_track
 
 # The first sign is kept when this share of a turn's first second has the right person and a hand.
 FIRST_SIGN_SHARE = 0.8
@@ -74,10 +75,12 @@ def report(product: Product, layouts: Sequence[Layout], tag: str) -> None:
         name = f"layout-{layout.name}-{tag}.mp4"
         return product.cache.file(name, lambda path: encode(path, layout.compose(), filters=layout.filters))
 
+    tables = product.poses.tables(list(product.each(video, layouts)))
+
     def rows() -> Iterator[list[str]]:
         scores = []
-        for layout, track in zip(layouts, product.each(lambda each: product.track(video(each)), layouts), strict=True):
-            scores.append(score(layout, track))
+        for layout, table in zip(layouts, tables, strict=True):
+            scores.append(score(layout, read_track(table)))
             yield cells(layout.name, scores[-1:], layout.length)
         yield cells("all", scores, sum(layout.length for layout in layouts))
 

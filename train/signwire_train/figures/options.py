@@ -6,9 +6,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from ..program import CHECKOUT
+from ..program import CHECKOUT, cache_root
 from ..refusal import Refusal
-from .footage import default_cache
 
 
 def new_parser(program: str, description: str | None) -> argparse.ArgumentParser:
@@ -17,7 +16,7 @@ def new_parser(program: str, description: str | None) -> argparse.ArgumentParser
         "--data", type=Path, default=CHECKOUT.parent / "shared" / "data", help="the folder with clips.tsv"
     )
     parser.add_argument("--signwire", type=Path, default=CHECKOUT / "bin" / "signwire", help="the program to measure")
-    parser.add_argument("--cache", type=Path, default=default_cache(), help="where built videos are kept")
+    parser.add_argument("--cache", type=Path, default=cache_root() / "figures", help="where built videos are kept")
     parser.add_argument("--split", choices=["dev", "train"], default="dev", help="whose clips to use; tune on train")
     parser.add_argument("--seed", type=int, default=1)
     return parser

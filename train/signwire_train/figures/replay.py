@@ -8,9 +8,8 @@ from typing import Any
 
 from .. import program
 from ..clip_list import Clip
-from ..pose_table import rows_between, table_path
+from ..pose_table import rows_between
 from ..signs.spotting import gloss_of, glosses_in
-from ..tracking import Tracker
 from .product import Product
 
 
@@ -45,7 +44,7 @@ class Replayer:
 
     def read(self, clips: Sequence[Clip], *flags: str) -> list[Replayed]:
         """Tracks the clips that have no poses yet. The flags are those of `signwire replay`."""
-        tables = self._tables(clips)
+        tables = self.product.poses.tables([clip.path for clip in clips])
         passages = [{"table": str(t), "references": references(c)} for c, t in zip(clips, tables, strict=True)]
         with tempfile.TemporaryDirectory() as pack:
             for kind, folder in self.models.items():
@@ -56,13 +55,6 @@ class Replayer:
             Replayed(clip, _seconds(table), answer["words"], answer["cues"], answer["scores"])
             for clip, table, answer in zip(clips, tables, answers, strict=True)
         ]
-
-    def _tables(self, clips: Sequence[Clip]) -> list[Path]:
-        videos = [clip.path.resolve() for clip in clips]
-        faults = Tracker(self.product.tracker, self.product.poses, jobs=self.product.jobs).track(videos)
-        if faults:
-            raise OSError("; ".join(f"{video}: {fault}" for video, fault in faults.items()))
-        return [table_path(self.product.poses, video) for video in videos]
 
 
 def _seconds(table: Path) -> float:

@@ -13,6 +13,7 @@ from signwire_train import program
 from signwire_train.archive.extraction import extract
 from signwire_train.archive.store import Archive
 from signwire_train.extract import Extractor
+from signwire_train.pose_cache import tracker_version
 from signwire_train.refusal import Refusal
 from signwire_train.training import card, curves
 from signwire_train.training.graphs import checksum
@@ -51,6 +52,7 @@ class Job:
         self._learnt_from = [
             self.archive and self.archive.digest(*kinds),
             self.data and checksum(self.data / "clips.tsv"),
+            tracker_version(self.signwire),
         ]
         self._checkpoints: list[Path] = []
 

@@ -24,17 +24,14 @@ class Composer:
 
     def compose(self, cues: Iterable[dict[str, Any]]) -> list[str]:
         """Gives a caption for each of the cues: a sentence, a fragment or nothing."""
-        return list(map(caption_of, self.drafts(cues)))
-
-    def drafts(self, cues: Iterable[dict[str, Any]]) -> list[dict[str, Any]]:
-        return program.ask(self._signwire, cues, "translate", f"--pack={self._model}")
+        return list(map(_caption_of, program.ask(self._signwire, cues, "translate", f"--pack={self._model}")))
 
     def fits(self, cues: Iterable[dict[str, Any]]) -> list[list[list[dict[str, Any]]]]:
         """How well each reading of each item suits its sentence, for each of the cues."""
         return program.ask(self._signwire, cues, "translate", "--fits", f"--pack={self._model}")
 
 
-def caption_of(draft: dict[str, Any]) -> str:
+def _caption_of(draft: dict[str, Any]) -> str:
     return " ".join(word["text"] + word["punctuation"] for word in draft["words"] or [])
 
 

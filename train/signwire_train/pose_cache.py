@@ -1,6 +1,7 @@
-"""Runs the product's own tracker over videos, into a folder of tables that resumes after a kill."""
+"""Runs the product's own tracker over videos and keeps their poses. A run that is killed resumes."""
 
 import fcntl
+import functools
 import json
 import subprocess
 import sys
@@ -21,25 +22,43 @@ _VIDEOS_A_CALL = 20
 _BAR = "tracking {desc}: {percentage:3.0f}% |{bar}| {elapsed} gone, {remaining} left"
 
 
+@functools.cache
+def tracker_version(signwire: Path) -> str:
+    return program.run(signwire, "tracker-version").strip()
+
+
 @dataclass(frozen=True)
-class Tracker:
+class PoseCache:
     signwire: Path
-    tables: Path
+    folder: Path
     region: str = ""
     scene: bool = False
     jobs: int = 1
+
+    @classmethod
+    def shared(cls, signwire: Path, region: str = "", jobs: int = 1) -> "PoseCache":
+        """The cache that training and the figures share. Each version of the tracker has a folder of its own."""
+        folder = program.cache_root() / "poses" / tracker_version(signwire) / (region or "unpinned")
+        return cls(signwire, folder, region, jobs=jobs)
+
+    def tables(self, videos: Sequence[Path]) -> list[Path]:
+        """Gives the path of each video's table, and refuses if any cannot be tracked."""
+        resolved = [video.resolve() for video in videos]
+        if faults := self.track(resolved):
+            raise Refusal("\n".join(f"{video}: {fault}" for video, fault in faults.items()))
+        return [table_path(self.folder, video) for video in resolved]
 
     def track(self, videos: Sequence[Path]) -> dict[Path, str]:
         """Tracks the videos that have no table yet, and returns why any could not be read."""
         if not self._missing(videos):
             return {}
-        self.tables.mkdir(parents=True, exist_ok=True)
-        with (self.tables / ".lock").open("w") as lock:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with (self.folder / ".lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             return self._track(self._missing(videos))
 
     def _missing(self, videos: Sequence[Path]) -> list[Path]:
-        return [video for video in dict.fromkeys(videos) if not table_path(self.tables, video).exists()]
+        return [video for video in dict.fromkeys(videos) if not table_path(self.folder, video).exists()]
 
     def _track(self, videos: list[Path]) -> dict[Path, str]:
         # A file's size stands for its length, which only opening every one would tell.
@@ -59,7 +78,7 @@ class Tracker:
         return faults
 
     def _call(self, videos: list[Path], sizes: dict[Path, int], bar: tqdm) -> dict[Path, str]:
-        flags = [f"--out={self.tables}", *[f"--region={self.region}"] * bool(self.region), *["--scene"] * self.scene]
+        flags = [f"--out={self.folder}", *[f"--region={self.region}"] * bool(self.region), *["--scene"] * self.scene]
         command = program.command(self.signwire, "poses", "--progress", *flags, *videos)
         faults, ended, counted = {}, 0, 0
         with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
