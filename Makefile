@@ -125,7 +125,7 @@ lock = .tools/uv/bin/uv pip compile --quiet --universal --only-binary :all: --ge
 lock: ## Pin the Python packages of train/pyproject.toml
 	@$(setup) uv tools
 	$(call lock,uv,3.8)
-	$(call lock,export,3.11)
+	$(call lock,export,3.10)
 	$(call lock,tools,3.10)
 	$(call lock,figures,3.10)
 	$(call lock,peer,3.10)

@@ -142,7 +142,7 @@ func pythonVersions(environment string) string {
 	switch environment {
 	case "peer":
 		return ">=3.10,<3.13"
-	case "export", "train":
+	case "train":
 		return ">=3.11"
 	default:
 		return ">=3.10"

@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 import onnx
 from numpy.typing import NDArray
-from onnx import helper, numpy_helper
-from onnxruntime.quantization.onnx_model import ONNXModel
-from onnxruntime.transformers.float16 import convert_float_to_float16
+from onnx import TensorProto, helper, numpy_helper
 
 _ACTIVATIONS = ("Clip", "Relu")
 _CONTRIB = "com.microsoft"
@@ -16,9 +14,24 @@ _CONTRIB = "com.microsoft"
 
 def to_fp16(model: onnx.ModelProto) -> onnx.ModelProto:
     """Computes in fp16, with the input and the outputs still in fp32."""
-    half = ONNXModel(convert_float_to_float16(model, keep_io_types=True))
-    half.topological_sort()
-    return half.model
+    half = onnx.ModelProto()
+    half.CopyFrom(model)
+    graph = half.graph
+    scales = {node.input[2] for node in graph.node if node.op_type == "Resize"}
+    for weight in graph.initializer:
+        if weight.data_type == TensorProto.FLOAT and weight.name not in scales:
+            values = numpy_helper.to_array(weight).astype(np.float16)
+            weight.CopyFrom(numpy_helper.from_array(values, weight.name))
+    edges = {value.name: f"{value.name}_half" for value in [*graph.input, *graph.output]}
+    for node in graph.node:
+        node.input[:] = [edges.get(name, name) for name in node.input]
+        node.output[:] = [edges.get(name, name) for name in node.output]
+    image = graph.input[0].name
+    graph.node.insert(0, helper.make_node("Cast", [image], [edges[image]], to=TensorProto.FLOAT16))
+    for output in graph.output:
+        names = [edges[output.name]], [output.name]
+        graph.node.append(helper.make_node("Cast", *names, to=TensorProto.FLOAT))
+    return half
 
 
 def quantised_tensors(model: onnx.ModelProto) -> list[str]:
