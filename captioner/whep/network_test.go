@@ -92,7 +92,8 @@ func (r *router) forwardTCP(ctx context.Context, listener net.Listener, server n
 			defer outside.Close()
 			for passed, tick := int64(0), time.Tick(time.Millisecond); ctx.Err() == nil; <-tick {
 				count, err := io.CopyN(outside, inside, r.allowed.Load()-passed)
-				if passed += count; err != nil {
+				passed += count
+				if err != nil {
 					return
 				}
 			}

@@ -34,7 +34,8 @@ func startBalancer(t *testing.T) *balancer {
 	b.Server = httptest.NewServer(&httputil.ReverseProxy{ErrorLog: log.New(io.Discard, "", 0), Rewrite: func(r *httputil.ProxyRequest) {
 		b.mutex.Lock()
 		defer b.mutex.Unlock()
-		if b.turn++; b.only != nil {
+		b.turn++
+		if b.only != nil {
 			r.SetURL(b.only)
 		} else if len(b.ready) > 0 {
 			r.SetURL(b.ready[b.turn%len(b.ready)])
@@ -54,7 +55,8 @@ func (b *balancer) add(t *testing.T, address string) {
 			response, err := client.Get(address + "readyz")
 			ready := err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
 			b.mutex.Lock()
-			if b.ready = slices.DeleteFunc(b.ready, func(other *url.URL) bool { return other == target }); ready {
+			b.ready = slices.DeleteFunc(b.ready, func(other *url.URL) bool { return other == target })
+			if ready {
 				b.ready = append(b.ready, target)
 			}
 			b.mutex.Unlock()
@@ -66,7 +68,8 @@ func (b *balancer) add(t *testing.T, address string) {
 func (b *balancer) steer(t *testing.T, address string) {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	if b.only = nil; address != "" {
+	b.only = nil
+	if address != "" {
 		var err error
 		b.only, err = url.Parse(address)
 		require.NoError(t, err)

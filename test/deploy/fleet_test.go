@@ -81,7 +81,8 @@ func reporter(t *testing.T, viewer *fleettest.Viewer) func() {
 	var reported int
 	return func() {
 		for _, o := range viewer.Captions()[reported:] {
-			if reported++; o.Type == "cue" && o.Text != "" {
+			reported++
+			if o.Type == "cue" && o.Text != "" {
 				require.NoError(t, viewer.Send("captions", `{"type": "shown", "after_ms": 0, "trace_id": "`+o.TraceID+`"}`))
 			}
 		}

@@ -53,8 +53,9 @@ func TestBrowsersReachEveryKindOfDeployment(t *testing.T) {
 		// A browser uses only the interface of its default route.
 		"route add default via "+serverIPv4, "route add default via "+serverIPv6)
 	remote.IP(t, "address add "+serverIPv4+"/24 dev eth0", "address add "+serverIPv6+"/64 dev eth0 nodad",
-		// A bridge that viewers cannot reach, as Docker leaves.
-		"link add name docker0 type veth", "address add 172.17.0.1/16 dev docker0", "link set docker0 up")
+		// Addresses that viewers cannot reach, as Docker's bridges have.
+		"link add name docker0 type veth", "link set docker0 up",
+"address add 172.17.0.1/16 dev docker0", "address add 172.18.0.1/16 dev docker0", "address add 172.19.0.1/16 dev docker0")
 
 	nats := bustest.StartWith(t, func(options *server.Options) { options.Host = viewerIPv4 })
 	card := testkit.FFmpeg(t, "card.mp4", strings.Fields("-f lavfi -i testsrc2=s=160x90:r=5:d=4 -pix_fmt yuv420p -c:v libx264 -bf 0 -g 5")...)
@@ -87,7 +88,8 @@ func TestBrowsersReachEveryKindOfDeployment(t *testing.T) {
 				captioner *fleettest.Service
 				routes    []string
 			}{
-				{"twelve by any route", direct, slices.Repeat(anyRoute, 12)},
+				// Each is shown all of the server's IPv4 addresses, and cannot fall back on TCP or IPv6.
+				{"twelve over UDP", direct, slices.Repeat([]string{` udp \d+ [\d.]+ `}, 12)},
 				{"each route alone", direct, routesTo(serverIPv4, secondIPv4, serverIPv6, secondIPv6)},
 				{"a public IPv4 address", nat4, append(routesTo(publicIPv4), anyRoute...)},
 				{"a public IPv6 address", nat6, append(routesTo(publicIPv6), anyRoute...)},

@@ -12,9 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Patience is [testkit.Patience].
-const Patience = testkit.Patience
-
 // Reading the path "private" takes this user and password.
 const (
 	User     = "viewer"

@@ -26,11 +26,12 @@ var work struct {
 
 // Main runs a package's tests, and removes the programs that they built.
 func Main(m *testing.M) {
-	var err error
-	if work.dir, err = os.MkdirTemp("", "signwire-fleet-"); err != nil {
+	dir, err := os.MkdirTemp("", "signwire-fleet-")
+	if err != nil {
 		panic(err)
 	}
-	defer os.RemoveAll(work.dir)
+	defer os.RemoveAll(dir)
+	work.dir = dir
 	m.Run()
 }
 

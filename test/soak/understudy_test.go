@@ -106,7 +106,8 @@ func (u *understudy) perform(ctx context.Context) error {
 				case current = <-u.takes:
 				case <-ctx.Done():
 				}
-				if until += u.programme.repeats; current.err != nil || ctx.Err() != nil {
+				until += u.programme.repeats
+				if current.err != nil || ctx.Err() != nil {
 					return current.err
 				}
 			}

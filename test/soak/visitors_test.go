@@ -27,7 +27,7 @@ const (
 	// Longer than the server waits for a viewer who never connects, so that each lull shows what stays behind.
 	lull = 30 * time.Second
 	// A busy machine may turn a few away.
-	mostFailedVisits = 0.02
+	maxFailedVisits = 0.02
 )
 
 // crowd is those who come and go, in waves.
@@ -68,7 +68,7 @@ func (c *crowd) run(ctx context.Context, tb testing.TB) {
 
 func (c *crowd) testify(tb testing.TB) string {
 	tb.Helper()
-	assert.LessOrEqual(tb, float64(c.failed.Load()), mostFailedVisits*float64(c.visits.Load()), "too many visits failed")
+	assert.LessOrEqual(tb, float64(c.failed.Load()), maxFailedVisits*float64(c.visits.Load()), "too many visits failed")
 	return fmt.Sprintf("%d visits, of which %d failed and %d added and removed a channel.\n", c.visits.Load(), c.failed.Load(), c.channels.Load())
 }
 
@@ -141,7 +141,8 @@ func (v *visit) end(c *crowd) {
 	for _, cleanup := range slices.Backward(v.cleanups) {
 		cleanup()
 	}
-	if c.visits.Add(1); v.failed {
+	c.visits.Add(1)
+	if v.failed {
 		c.failed.Add(1)
 	}
 }

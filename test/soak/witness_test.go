@@ -85,7 +85,8 @@ func (w *witness) sound(packet *rtp.Packet) {
 	if packet.Timestamp < w.soundStamp {
 		w.soundWraps++
 	}
-	if w.soundStamp = packet.Timestamp; marked && at >= w.soundDue && w.frames > 0 {
+	w.soundStamp = packet.Timestamp
+	if marked && at >= w.soundDue && w.frames > 0 {
 		w.soundDue = at + w.ledger.length/readingsInRun
 		w.ledger.note(soundDrift, at, milliseconds(lead(packet.Timestamp, at, soundClock)-lead(w.stamp, w.at, videoClock)))
 	}

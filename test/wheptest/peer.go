@@ -79,7 +79,8 @@ func (p *Peer) Post(tb testing.TB, endpoint string) int {
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)
 	require.NoError(tb, err)
-	if p.Answer = string(answer); response.StatusCode != http.StatusCreated {
+	p.Answer = string(answer)
+	if response.StatusCode != http.StatusCreated {
 		return response.StatusCode
 	}
 	location, err := response.Location()

@@ -85,7 +85,8 @@ func (v *Viewer) receive(track *webrtc.TrackRemote) {
 		} else {
 			v.video = append(v.video, packet)
 			units, _ := joiner.Unmarshal(packet.Payload)
-			if annexB = append(annexB, units...); packet.Marker {
+			annexB = append(annexB, units...)
+			if packet.Marker {
 				v.frames, annexB = append(v.frames, Frame{Timestamp: packet.Timestamp, AnnexB: annexB, Arrived: time.Now()}), nil
 			}
 		}
