@@ -16,6 +16,7 @@ import (
 	pb "signwire/proto/signwire/v1"
 	"signwire/test/feedtest"
 	"signwire/test/rtsptest"
+	"signwire/test/testkit"
 )
 
 // repeated has the parameter sets sent with each keyframe. ffmpeg puts them only in the SDP.
@@ -126,7 +127,7 @@ func TestRTPTimeMayWrapAndJump(t *testing.T) {
 					}
 					require.Positive(t, step)
 				}
-				require.Less(t, timeOf(got.videos[10])-timeOf(got.videos[9]), feedtest.Patience)
+				require.Less(t, timeOf(got.videos[10])-timeOf(got.videos[9]), testkit.Patience)
 				require.Equal(t, []time.Duration{timeOf(got.videos[30])}, got.flashes(t), "a time names the same frame as before")
 				got.requireInStep(t)
 			})

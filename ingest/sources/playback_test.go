@@ -20,7 +20,6 @@ import (
 	"signwire/ingest/media"
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
-	"signwire/test/feedtest"
 	"signwire/test/rtsptest"
 	"signwire/test/testkit"
 )
@@ -77,7 +76,7 @@ func decode(t *testing.T, videos []*pb.Video) (frames []shown) {
 	var stream media.H264Stream
 	require.True(t, stream.Next(media.SplitAnnexB(videos[0].Data)).Keyframe)
 	require.Empty(t, stream.Obstacle)
-	ctx, cancel := context.WithTimeout(t.Context(), feedtest.Patience)
+	ctx, cancel := context.WithTimeout(t.Context(), testkit.Patience)
 	defer cancel()
 	decoder, err := video.NewDecoder(ctx)
 	require.NoError(t, err)

@@ -13,8 +13,8 @@ import (
 	"signwire/ingest"
 	"signwire/ingest/media"
 	pb "signwire/proto/signwire/v1"
-	"signwire/test/feedtest"
 	"signwire/test/rtsptest"
+	"signwire/test/testkit"
 )
 
 func TestMain(m *testing.M) {
@@ -81,7 +81,7 @@ func (r *recorder) Waiting(reason string) {
 // await waits for a condition, and returns what there was then.
 func (r *recorder) await(t *testing.T, met func() bool) (videos []*pb.Video, reasons string) {
 	t.Helper()
-	deadline := time.After(feedtest.Patience)
+	deadline := time.After(testkit.Patience)
 	for done := false; !done; {
 		r.mutex.Lock()
 		done, videos, reasons = met(), r.videos, r.reasons

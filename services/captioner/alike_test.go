@@ -106,7 +106,7 @@ func TestAFileAndALiveChannelGiveTheSameCues(t *testing.T) {
 			s.play(timed, file)
 			require.EventuallyWithT(t, func(c *assert.CollectT) {
 				assert.Equal(c, want, s.ask(http.MethodGet, "/channels/news/captions.srt", "", http.StatusOK))
-			}, feedtest.Patience, 100*time.Millisecond)
+			}, testkit.Patience, 100*time.Millisecond)
 		})
 	}
 }
@@ -174,7 +174,7 @@ func (s *station) play(passages [][]*pb.Pose, file offline.Replayed) {
 		require.Eventually(s.t, func() bool {
 			told := strings.Join(s.desk.all(), "\n")
 			return strings.Count(told, `"type":"sign"`)+strings.Count(told, `"type":"spelling"`) >= len(due)
-		}, feedtest.Patience, 5*time.Millisecond)
+		}, testkit.Patience, 5*time.Millisecond)
 	}
 	s.frame(int(end/time.Second) + 10)
 }

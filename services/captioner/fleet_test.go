@@ -26,6 +26,7 @@ import (
 	"signwire/services/telemetry"
 	"signwire/test/bustest"
 	"signwire/test/feedtest"
+	"signwire/test/testkit"
 )
 
 // tripwire lets a test act at the moment when its process has stored or sent a message.
@@ -284,7 +285,7 @@ func TestACheckpointLargerThanAMessageLosesNoCue(t *testing.T) {
 			return true
 		})
 		return err == nil && slices.Equal(texts, stored)
-	}, feedtest.Patience, 50*time.Millisecond)
+	}, testkit.Patience, 50*time.Millisecond)
 }
 
 func TestAFrozenHolderThatWakesAirsNothingThatItsSuccessorHasStopped(t *testing.T) {
@@ -396,7 +397,7 @@ func (p *programme) awaitNotice(notice captioner.Notice) {
 			states := slices.DeleteFunc(s.desk.all(), func(line string) bool { return !strings.Contains(line, `"type":"state"`) })
 			return !strings.Contains(states[len(states)-1], `"notice":"`+string(notice)+`"`)
 		})
-	}, feedtest.Patience, 40*time.Millisecond, notice)
+	}, testkit.Patience, 40*time.Millisecond, notice)
 }
 
 func TestViewersAreToldWhileNobodyCanMakeCuesAndThePictureGoesOn(t *testing.T) {

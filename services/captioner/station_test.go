@@ -27,7 +27,7 @@ import (
 	"signwire/services/stage"
 	"signwire/services/telemetry"
 	"signwire/services/web"
-	"signwire/test/feedtest"
+	"signwire/test/testkit"
 )
 
 const deskToken = "the-operator's-token"
@@ -215,7 +215,7 @@ func (s *stream) await(parts ...string) (found string) {
 			found = line
 			return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(line, part) })
 		})
-	}, feedtest.Patience, 5*time.Millisecond, "no message has %q", parts)
+	}, testkit.Patience, 5*time.Millisecond, "no message has %q", parts)
 	return found
 }
 
@@ -230,7 +230,7 @@ func (p *programme) frame(second int) {
 	require.Eventually(p.t, func() bool {
 		p.video.Publish(&pb.Video{Header: p.header(p.live), Keyframe: true, Data: []byte{0, 0, 0, 1, 0x65}})
 		return !slices.ContainsFunc(p.stations, func(s *station) bool { return s.air.Preview.Picture() != p.live })
-	}, feedtest.Patience, 5*time.Millisecond)
+	}, testkit.Patience, 5*time.Millisecond)
 }
 
 func (p *programme) sentence(id, text string, second int, others ...string) *pb.Sentence {

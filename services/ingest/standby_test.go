@@ -39,7 +39,7 @@ func TestAStandbyIngestLosesNoFrameAndNeedsNoKeyframe(t *testing.T) {
 	last := feedtest.Receive(t, videos).Message
 	second := NewIngester(source, false)
 	t.Cleanup(background(t.Context(), func(ctx context.Context) { assert.NoError(t, second.StandBy(ctx, w)) }))
-	require.Eventually(t, second.warm, feedtest.Patience, 10*time.Millisecond)
+	require.Eventually(t, second.warm, testkit.Patience, 10*time.Millisecond)
 	lose()
 	stagetest.Own(t, w, pipeline.Ingest, 2, second.Run)
 

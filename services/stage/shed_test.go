@@ -11,8 +11,8 @@ import (
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/pipeline"
 	"signwire/services/stage"
-	"signwire/test/feedtest"
 	"signwire/test/stagetest"
+	"signwire/test/testkit"
 )
 
 func TestOnlyATrackerOnThisHostIsGivenWayTo(t *testing.T) {
@@ -26,7 +26,7 @@ func TestOnlyATrackerOnThisHostIsGivenWayTo(t *testing.T) {
 	tracker := w.Reporter(pipeline.Tracker)
 	tracker.AskToShed(pb.Shed_SHED_TEXT)
 	running.Go(func() { tracker.Run(t.Context()) })
-	require.Eventually(t, func() bool { return sheds(pb.Shed_SHED_DESCRIPTIONS) }, feedtest.Patience, time.Millisecond)
+	require.Eventually(t, func() bool { return sheds(pb.Shed_SHED_DESCRIPTIONS) }, testkit.Patience, time.Millisecond)
 	require.True(t, sheds(pb.Shed_SHED_TEXT))
 	require.False(t, sheds(pb.Shed_SHED_PARTIALS))
 }

@@ -93,7 +93,7 @@ func TestDecoderFollowsAChangeOfSizeAndOutlivesItsProcess(t *testing.T) {
 				}
 			}
 			return false
-		}, feedtest.Patience, 20*time.Millisecond)
+		}, testkit.Patience, 20*time.Millisecond)
 	}
 	awaitWidth(small, 64)
 	awaitWidth(large, 128)

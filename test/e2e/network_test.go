@@ -55,7 +55,7 @@ func TestBrowsersReachEveryKindOfDeployment(t *testing.T) {
 	remote.IP(t, "address add "+serverIPv4+"/24 dev eth0", "address add "+serverIPv6+"/64 dev eth0 nodad",
 		// Addresses that viewers cannot reach, as Docker's bridges have.
 		"link add name docker0 type veth", "link set docker0 up",
-"address add 172.17.0.1/16 dev docker0", "address add 172.18.0.1/16 dev docker0", "address add 172.19.0.1/16 dev docker0")
+		"address add 172.17.0.1/16 dev docker0", "address add 172.18.0.1/16 dev docker0", "address add 172.19.0.1/16 dev docker0")
 
 	nats := bustest.StartWith(t, func(options *server.Options) { options.Host = viewerIPv4 })
 	card := testkit.FFmpeg(t, "card.mp4", strings.Fields("-f lavfi -i testsrc2=s=160x90:r=5:d=4 -pix_fmt yuv420p -c:v libx264 -bf 0 -g 5")...)
