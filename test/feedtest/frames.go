@@ -19,7 +19,7 @@ func Receive[T any](tb testing.TB, queue <-chan T) (value T) {
 	tb.Helper()
 	select {
 	case value = <-queue:
-	case <-time.After(Patience):
+	case <-time.After(testkit.Patience):
 		tb.Fatal("nothing came")
 	}
 	return value
