@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "signwire/proto/signwire/v1"
+	"signwire/test/testkit"
 )
 
 // Frame makes frame n, with no picture, of a feed of 25 a second that has a keyframe every 100.
