@@ -85,3 +85,15 @@ func TestPlayerOutlivesItsFeedAndItsServer(t *testing.T) {
 	page.awaitFrames()
 	run.Stop(t)
 }
+
+func TestPlayerOnTheTestSignal(t *testing.T) {
+	run := start(t, "run", "--no-scene")
+	page := openTab(t, run.URL)
+	page.awaitText("test-signal", "Test signal")
+	page.awaitFrames()
+	require.Equal(t, []int{1280, 720}, evaluate[[]int](page, videoSize))
+	require.False(t, evaluate[bool](page, trackingDrawn))
+	page.click("#show-tracking")
+	page.await("the tracking", trackingDrawn)
+	run.Stop(t)
+}

@@ -67,15 +67,6 @@ func TestRunCaptionsTheTestBulletin(t *testing.T) {
 
 	traces.requireTraces(t, events.Only(fleettest.OfType("cue")))
 	traces.requireWholeTrace(t, cue)
-
-	// The browser comes last, because it takes CPU from the tracker.
-	player := openTab(t, run.URL)
-	player.awaitText("test-signal", "Test signal")
-	player.awaitFrames()
-	require.Equal(t, []int{1280, 720}, evaluate[[]int](player, videoSize))
-	require.False(t, evaluate[bool](player, trackingDrawn))
-	player.click("#show-tracking")
-	player.await("the tracking", trackingDrawn)
 	run.Stop(t)
 }
 
