@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "signwire/proto/signwire/v1"
+	"signwire/test/testkit"
 )
 
 // Frame makes frame n, with no picture, of a feed of 25 a second that has a keyframe every 100.
@@ -19,7 +20,7 @@ func Receive[T any](tb testing.TB, queue <-chan T) (value T) {
 	tb.Helper()
 	select {
 	case value = <-queue:
-	case <-time.After(Patience):
+	case <-time.After(testkit.Patience):
 		tb.Fatal("nothing came")
 	}
 	return value
