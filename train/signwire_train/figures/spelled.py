@@ -25,7 +25,9 @@ def report(replayer: Replayer, clips: list[Clip], data: Path, split: str, signer
         print(*_suburbs(data), *sorted({clip.label for clip in words}), sep="\n", file=glossary, flush=True)
         listed = replayer.read(words, "--cues", f"--glossary={glossary.name}")
 
-    rows = ([a.clip.label, _letters(a), " / ".join(a.cues), " / ".join(b.cues)] for a, b in zip(alone, listed, strict=True))
+    rows = (
+        [a.clip.label, _letters(a), " / ".join(a.cues), " / ".join(b.cues)] for a, b in zip(alone, listed, strict=True)
+    )
     print_table(f"Really spelled {split} words", ["Spelled", "Read", "Aired", "Aired with the glossary"], rows)
     total = sum(len(clip.label) for clip in words)
     right = round(total * letter_accuracy([(each.clip.label, _letters(each)) for each in alone]))
