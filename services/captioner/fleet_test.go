@@ -26,6 +26,7 @@ import (
 	"signwire/services/telemetry"
 	"signwire/test/bustest"
 	"signwire/test/feedtest"
+	"signwire/test/testkit"
 )
 
 // tripwire lets a test act at the moment when its process has stored or sent a message.
@@ -44,7 +45,7 @@ func (w *tripwire) Published(_, kind string) {
 func connected(t *testing.T, address string) (stage.Wiring, *tripwire) {
 	t.Helper()
 	counter, log := &tripwire{Metrics: telemetry.NewMetrics()}, slog.New(slog.DiscardHandler)
-	connection, err := bus.Connect(address, 0, counter, log)
+	connection, err := bus.Join(bus.Options{Addresses: address}, counter, log)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, connection.Close()) })
 	channel, err := connection.Channel("news")
@@ -284,7 +285,7 @@ func TestACheckpointLargerThanAMessageLosesNoCue(t *testing.T) {
 			return true
 		})
 		return err == nil && slices.Equal(texts, stored)
-	}, feedtest.Patience, 50*time.Millisecond)
+	}, testkit.Patience, 50*time.Millisecond)
 }
 
 func TestAFrozenHolderThatWakesAirsNothingThatItsSuccessorHasStopped(t *testing.T) {
@@ -396,7 +397,7 @@ func (p *programme) awaitNotice(notice captioner.Notice) {
 			states := slices.DeleteFunc(s.desk.all(), func(line string) bool { return !strings.Contains(line, `"type":"state"`) })
 			return !strings.Contains(states[len(states)-1], `"notice":"`+string(notice)+`"`)
 		})
-	}, feedtest.Patience, 40*time.Millisecond, notice)
+	}, testkit.Patience, 40*time.Millisecond, notice)
 }
 
 func TestViewersAreToldWhileNobodyCanMakeCuesAndThePictureGoesOn(t *testing.T) {
@@ -471,8 +472,8 @@ func TestBadMessagesStopNothingAndLoseNothingThatWaits(t *testing.T) {
 		bus.Status:     &pb.Status{Header: &pb.Header{}, Stage: "newer", State: 99, Lost: []pb.Ability{99}},
 		bus.Recap:      &pb.RecapRequest{Header: &pb.Header{}},
 		bus.Airing: &pb.Airing{
-			Header: &pb.Header{}, OnAir: &pb.Readings{Cues: []*pb.Cue{{}}, Letters: []*pb.Word{{}}, Scenes: []*pb.Scene{{}}},
-			Preview: &pb.Readings{Cues: []*pb.Cue{{}}, Words: []*pb.Word{{}}}, Recap: &pb.Recap{Cues: []*pb.Cue{{}}},
+			Header: &pb.Header{}, OnAir: &pb.Display{Cues: []*pb.Cue{{}}, Letters: []*pb.Word{{}}, Scenes: []*pb.Scene{{}}},
+			Preview: &pb.Display{Cues: []*pb.Cue{{}}, Words: []*pb.Word{{}}}, Recap: &pb.Recap{Cues: []*pb.Cue{{}}},
 			Sentences: []*pb.DeskSentence{{Fate: "newer"}}, Answers: []*pb.Action{{Refusal: 99}},
 		},
 	} {

@@ -93,13 +93,13 @@ func TestDecoderFollowsAChangeOfSizeAndOutlivesItsProcess(t *testing.T) {
 				}
 			}
 			return false
-		}, feedtest.Patience, 20*time.Millisecond)
+		}, testkit.Patience, 20*time.Millisecond)
 	}
 	awaitWidth(small, 64)
 	awaitWidth(large, 128)
 
 	require.NoError(t, source.process.Close())
-	source.reading.Wait()
+	source.readers.Wait()
 	for len(source.pictures) > 0 {
 		<-source.pictures
 	}
