@@ -111,9 +111,12 @@ func (w *weighing) add(key string) *candidate {
 		c.text, c.supported = term.text, true
 		c.prior += likelihoodOf(term.cost)
 	}
-	if word, built := letterBuilt(key); built && !c.supported {
-		c.text, c.built = word, true
+	// One tap is only a letter, so a sign that taps twice must be seen whole.
+	if word, built := letterBuilt(key); built && (key == w.letters || DistinctLetters(key) > 1) {
 		c.prior += builtShare
+		if !c.supported {
+			c.text, c.built = word, true
+		}
 	}
 	c.known = c.prior > 0
 	c.prior += unlistedShare * w.lexicon.unlisted.probability(key)

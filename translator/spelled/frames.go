@@ -8,21 +8,22 @@ import (
 	pb "signwire/proto/signwire/v1"
 )
 
-// How far the recogniser's frames are believed.
-var (
-	// Each pooled frame counts for frameWeight, times its number of frames to the power of lengthPower.
-	frameWeight = 0.8
-	lengthPower = 0.3
-	// Any letter may be in any frame with letterFloor, and none with blankFloor.
-	letterFloor = 0.002
-	blankFloor  = 0.02
+// How far the recogniser's frames are believed. These were tuned on the 24 really spelled training words and on 81
+// spellings that were falsely found in signs, each read by a network that had not seen its signer's words.
+const (
+	// A pooled frame counts for frameWeight, times its number of frames to the power of lengthPower.
+	frameWeight = 0.7
+	lengthPower = 0.15
+	// Any frame may hold any letter with the probability letterFloor, and none with blankFloor.
+	letterFloor = 0.001
+	blankFloor  = 0.005
 	// confusedShare of a letter's probability is spread over those that look like it.
 	confusedShare = 0.1
-	// A word's prior pays for each of its letters, and so do the frames. letterRefund gives some of that back.
-	letterRefund = 2.0
-	// Fluent spellers drop letters, and more often make a double letter once. These are the costs.
-	droppedLetter = 3.0
-	droppedDouble = 1.5
+	// A word's prior pays for each of its letters, and so do the frames. letterRefund gives some of that cost back.
+	letterRefund = 1.5
+	// Fluent spellers drop letters, and more often make a double letter once. These are the costs of each.
+	droppedLetter = 4
+	droppedDouble = 2
 )
 
 // lookAlikes are the letters that the tracker's points confuse: fingertips that are touched, fingers on the palm, shapes
@@ -34,9 +35,7 @@ const maxFrames = 400
 
 // evidenceOfFrames scores words by the likeliest CTC path through a spelling's frames.
 func evidenceOfFrames(frames []*pb.LetterSlot) *evidence {
-	read := &evidence{
-		pooled: true, missing: float32(droppedLetter), missingDouble: float32(droppedDouble), swapped: impossible, refund: float32(letterRefund),
-	}
+	read := &evidence{pooled: true, missing: droppedLetter, missingDouble: droppedDouble, swapped: impossible, refund: letterRefund}
 	previous := symbolCount
 	for _, frame := range frames[:min(len(frames), maxFrames)] {
 		place := confused(choicesOf(frame))

@@ -12,14 +12,16 @@ import (
 	pb "signwire/proto/signwire/v1"
 )
 
-// Where spelled words come from, as rough shares. Estimates; TestFigures with -splits train shows
-// what a change does to all but the glossary's and the scene's.
+// Where spelled words come from, as rough shares. These are estimates.
 const (
+	glossaryShare = 0.6
 	lexiconShare  = 0.6
-	glossaryShare = 0.2
 	sceneShare    = 0.2
 	saidShare     = 0.2
 	spelledShare  = 0.3
+	unlistedShare = 0.1
+	// builtShare is that of each sign that is made of letters.
+	builtShare = 0.002
 	// How often a recent word comes back in the plural or the singular, beside as it was.
 	otherNumberRate = 0.3
 	// How often a word is clipped or given as initials, and how often it is begun again.
@@ -27,18 +29,18 @@ const (
 	restartRate   = 0.002
 )
 
-var (
-	// randomLetter is the chance of each letter in a word that no list has.
-	randomLetter    = 0.03
-	otherWordShare  = 0.1
-	noSpellingShare = 0.05
-	noSpellingPower = 2.0
-	builtShare      = 0.002
-	unlistedShare   = 0.1
+// The rivals of every candidate. They were tuned along with the constants of frames.go.
+const (
+	// Some other word has the share otherWordShare, and each of its letters the chance randomLetter.
+	otherWordShare = 0.05
+	randomLetter   = 0.013
+	// No spelling at all has the share noSpellingShare, times the recogniser's odds against its letters to this power.
+	noSpellingShare = 0.2
+	noSpellingPower = 4
 )
 
 const (
-	// A reading this certain is clear: no list and no context turns it into another word.
+	// Letters this certain are clear: no list and no context turns them into another word.
 	clearCertainty = 0.8
 	// From this length, clear letters in no list may still be one slip away from the word that was meant.
 	shortestMisspelling = 7

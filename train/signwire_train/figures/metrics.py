@@ -127,13 +127,17 @@ def errors_in_context(term: str, words: Sequence[str]) -> int:
 
 
 def outcomes(videos: Iterable[Video]) -> list[tuple[float, float]]:
-    """Gives each spelling's confidence, and its letter accuracy (0 at least) on what was spelled during it."""
+    """Gives each spelling's confidence, and the share of its letters that were spelled during it.
+
+    Letters that it lacks do not count against it. Those are for the confidence of the word that it resolves to.
+    """
     results = []
     for video in videos:
         for span in video.read:
             word = max(video.truth, key=span.overlap, default=None)
             parts = _parts_during(word, span) if word and word.overlap(span) else []
-            results.append((span.confidence, max([0, *(letter_accuracy([(part, span.letters)]) for part in parts)])))
+            right = [sum(spelled == seen for spelled, seen in align(part, span.letters)) for part in parts]
+            results.append((span.confidence, max(right, default=0) / len(span.letters)))
     return results
 
 

@@ -1,7 +1,7 @@
 """Has the product read signers whom a model has not seen: one of the data folder's, or an archive's dev split."""
 
 import tempfile
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,11 +17,11 @@ from signwire_train.figures.metrics import Span
 from signwire_train.fingerspelling.confidence import Trial
 from signwire_train.fingerspelling.corpus import Corpus, Take
 from signwire_train.fingerspelling.hands import FRAME_RATE
+from signwire_train.fingerspelling.streams import Streams
 from signwire_train.pose_table import Floats, rows_between, write_hands
 from signwire_train.refusal import Refusal
 
-# WLASL would drown out the other sources of signs.
-_SIGNS_A_SOURCE = 200
+_STREAMS, _FRAMES = 120, 200
 _SHORTEST_VIDEO = 10  # frames
 # Every fifth clip of signs is kept back along with the signer.
 _KEPT_BACK = 5
@@ -53,15 +53,21 @@ def has_video(unseen: Corpus) -> bool:
     return any(len(take.hands) >= _SHORTEST_VIDEO for take in unseen.letters)
 
 
-def try_takes(trial: Trial, signwire: Path, model: Path, unseen: Corpus) -> None:
-    """Adds one signer's real takes of letters, and real signs in which nothing is spelled."""
-    letters = unseen.letters if has_video(unseen) else []
-    by_source: dict[str, list[Take]] = defaultdict(list)
-    for take in unseen.negatives:
-        by_source[take.signer].append(take)
-    signs = [take for takes in by_source.values() for take in takes[:_SIGNS_A_SOURCE]]
-    truths = [[_whole(take)] for take in letters] + [[] for _ in signs]
-    _try(trial, signwire, model, [take.hands for take in letters + signs], truths)
+def try_takes(trial: Trial, signwire: Path, model: Path, unseen: Corpus, alphabet: str) -> None:
+    """Adds one signer's real takes, and synthetic streams made of them. The real words alone are too few to fit on."""
+    if not has_video(unseen):
+        return
+    source = Streams(unseen, alphabet, np.random.default_rng(0))
+    streams = [source.stream(_FRAMES, spelling=0.3) for _ in range(_STREAMS)]
+    truths = [
+        [
+            Span(w.start / FRAME_RATE, w.stop / FRAME_RATE, "".join(alphabet[i - 1] for i in w.letters))
+            for w in stream.words
+        ]
+        for stream in streams
+    ]
+    truths += [[_whole(take)] for take in unseen.letters]
+    _try(trial, signwire, model, [stream.hands for stream in streams] + [take.hands for take in unseen.letters], truths)
 
 
 def _whole(take: Take) -> Span:

@@ -23,7 +23,7 @@ _KEPT, _NEW = 1500, 0.7
 # The frames that a word is made to fit in, and how many are tried for what is left of a stream.
 _ROOM, _TRIES = (30, 140), 3
 # The share of words that are real, and of the others that have a real word's rhythm.
-_REAL_SHARE, _REAL_RHYTHM = 0.3, 0.35
+_REAL_SHARE, _REAL_RHYTHM = 0.25, 0.35
 _SHORTEST_DETOUR = 4  # frames
 
 

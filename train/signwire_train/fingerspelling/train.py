@@ -27,7 +27,7 @@ _HELD_OUT = ["english2bsl", "polarbear"]
 # Steps and learning rate, from scratch and from other weights.
 _FRESH, _TUNING = (2800, 3e-3), (600, 7e-4)
 # The same for learning real words, after synthetic ones.
-_REAL = (1600, 1e-3)
+_REAL = (800, 1e-3)
 _OTHER = {DETECTOR: RECOGNISER, RECOGNISER: DETECTOR}
 _ROLE_NAMES = {BOTH: "one that detects and recognises", DETECTOR: "a detector", RECOGNISER: "a recogniser"}
 
@@ -76,7 +76,7 @@ def train(options: argparse.Namespace) -> None:
         if run.unseen:
             folder = job.checkpoint(run.name, material.alphabet, shown=False).with_suffix("")
             write_model([member, *others], material.alphabet, folder, job.signwire)
-            held_out.try_takes(trial, job.signwire, folder, run.unseen)
+            held_out.try_takes(trial, job.signwire, folder, run.unseen, material.alphabet)
             held_out.try_words(trial, job.signwire, folder, run.unseen_words)
     with job.packing(facts) as folder:
         facts.rows["Export"] = write_model([*members, *others], material.alphabet, folder, job.signwire)
