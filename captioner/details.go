@@ -36,7 +36,7 @@ func (g *Gate) Word(word *pb.Word) {
 	}
 }
 
-// Printable returns a word without the readings of it that are swear words, or nil if its best reading is one.
+// Printable returns a word without the candidates for it that are swear words, or nil if its best candidate is one.
 // The translator has passed the word's text, but not the letters that it was resolved from.
 func (g *Gate) Printable(word *pb.Word) *pb.Word {
 	unfit := func(text string) bool { return !strings.EqualFold(text, word.GetText()) && g.swears(text) }

@@ -153,7 +153,7 @@ func (p *programme) traced(text string) (sources []source) {
 
 func (p *programme) reached(at time.Duration) bool { return p.rules.Delay == 0 || at <= p.clock.Air }
 
-func (p *programme) checkReading(t *rapid.T, text string) {
+func (p *programme) checkWord(t *rapid.T, text string) {
 	require.False(t, rude(text), text)
 	for _, from := range p.traced(text) {
 		require.False(t, p.onHold || from.signed.from < p.releasedAt, "held: %s", text)
@@ -207,13 +207,13 @@ func TestNothingUngovernedLeavesTheGate(t *testing.T) {
 					p.checkCue(t, cue, commanded)
 				}
 				for _, word := range output.Words {
-					p.checkReading(t, prototext.Format(word))
+					p.checkWord(t, prototext.Format(word))
 				}
 				for _, word := range output.Letters {
-					p.checkReading(t, word.Text)
+					p.checkWord(t, word.Text)
 				}
 				for _, scene := range output.Scenes {
-					p.checkReading(t, prototext.Format(scene))
+					p.checkWord(t, prototext.Format(scene))
 				}
 			}
 			for _, arrive := range p.arrivals[p.live] {

@@ -130,7 +130,7 @@ func TestOmissionsDoNotDependOnTheDelayOrOnHowLateSentencesCome(t *testing.T) {
 	})
 }
 
-func TestReadingsUnderTheThresholdStayWithTheOperator(t *testing.T) {
+func TestCandidatesUnderTheThresholdStayWithTheOperator(t *testing.T) {
 	s := newStudio(Policy{Threshold: 0.7})
 	signed := func(gloss string, sureness float32) *pb.Word {
 		candidates := []*pb.SignCandidate{{Gloss: gloss, Score: sureness}, {Gloss: "cut", Score: 0.1}}

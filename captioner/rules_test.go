@@ -117,7 +117,8 @@ func TestLiveTextGrowsWordByWordAndFinishedLinesStay(t *testing.T) {
 		for count := 1; count <= len(words); count++ {
 			for _, cue := range layout.Sentence(sentence("a", 0, float64(2*count), false, strings.Join(words[:count], " ")), seconds(float64(2*count))) {
 				requireShape(t, cue)
-				if screen[cue.Id] = cue.Text; !slices.Contains(ids, cue.Id) {
+				screen[cue.Id] = cue.Text
+				if !slices.Contains(ids, cue.Id) {
 					ids = append(ids, cue.Id)
 				}
 			}

@@ -83,11 +83,11 @@ func picked(sentence *pb.Sentence, place int, text string) *pb.Sentence {
 	return result
 }
 
-// alternatives lists what else a word may be: its other meanings, then other readings of its letters or its sign.
+// alternatives lists what else a word may be: its other meanings, then other candidates for its letters or its sign.
 func (g *Gate) alternatives(word *pb.Word) (others []string) {
 	bare, all := strings.TrimRight(word.GetText(), punctuation), slices.Clone(word.GetAlternatives())
 	for _, other := range append([]*pb.Alternative{{Letters: word.GetSpelling().GetLetters()}}, word.GetSpelling().GetAlternatives()...) {
-		// Most readings only hold a letter for longer, and a real word among those is one of the meanings.
+		// Most candidates only hold a letter for longer, and a real word among those is one of the meanings.
 		alike := func(text string) bool { return undoubled(text) == undoubled(other.GetLetters()) }
 		if !alike(bare) && !slices.ContainsFunc(all, alike) {
 			all = append(all, casedAs(bare, other.GetLetters()))

@@ -72,13 +72,13 @@ func (t *Translator) codeAt(items []*item) (code *item, signs int) {
 
 // followedBy lengthens each number by each number that a sign may be.
 func followedBy(numbers []number, sign *item) (longer []number) {
-	for _, reading := range sign.readings {
-		if _, isNumber := english.Numeral(reading.Text); !isNumber {
+	for _, candidate := range sign.candidates {
+		if _, isNumber := english.Numeral(candidate.Text); !isNumber {
 			continue
 		}
 		for _, before := range numbers {
-			signs := append(slices.Clip(before.signs), reading.Text)
-			longer = append(longer, number{signs, before.chance * float64(reading.Confidence)})
+			signs := append(slices.Clip(before.signs), candidate.Text)
+			longer = append(longer, number{signs, before.chance * float64(candidate.Confidence)})
 		}
 	}
 	return longer

@@ -26,8 +26,8 @@ const (
 type Draft struct {
 	// What is shown unless English is composed from it.
 	read *pb.Sentence
-	// For composing: the cues, without the previous sentence, and the word behind each item in them.
-	cues    english.Cues
+	// For composing: the input, without the previous sentence, and the word behind each item in them.
+	input   english.Input
 	sources []*pb.Word
 	// Sentences from before this time are not its context.
 	contextFrom time.Duration
@@ -102,14 +102,14 @@ func (t *Translator) final(s *period) (draft Draft, signs []*pb.Word) {
 	}
 	start, end := weighed[0].start, weighed[len(weighed)-1].end
 	draft.read.Start, draft.read.End = durationpb.New(start), durationpb.New(end)
-	draft.cues = english.Cues{
+	draft.input = english.Input{
 		Background: t.story.backgroundOf(end), Video: video, Question: t.brows.Raised(start, end, s.end), Broken: s.fragment || s.unsafe,
 	}
 	for _, i := range items {
 		if i.slight && i.GetConfidence() < worthWeighing {
 			continue
 		}
-		draft.cues.Read, draft.sources = append(draft.cues.Read, cueOf(i)), append(draft.sources, i.Word)
+		draft.input.Read, draft.sources = append(draft.input.Read, englishItem(i)), append(draft.sources, i.Word)
 	}
 	return draft, signs
 }
@@ -138,16 +138,16 @@ func (t *Translator) sentence(s *period, items []*item, final bool) *pb.Sentence
 	return sentence
 }
 
-func cueOf(i *item) english.Item {
-	cue := english.Item{Spelled: !i.isSign()}
+func englishItem(i *item) english.Item {
+	read := english.Item{Spelled: !i.isSign()}
 	switch {
 	case i.GetText() == "" || !i.finished():
-	case cue.Spelled:
-		cue.Readings = []english.Reading{{Text: i.GetText(), Confidence: i.GetConfidence()}}
+	case read.Spelled:
+		read.Candidates = []english.Candidate{{Text: i.GetText(), Confidence: i.GetConfidence()}}
 	default:
-		cue.Readings = i.readings
+		read.Candidates = i.candidates
 	}
-	return cue
+	return read
 }
 
 func hasSign(sentence *pb.Sentence) bool {

@@ -111,7 +111,7 @@ func (t *Translator) signedItem(p *place, signs []sign.Choice) *item {
 		seen.Candidates = append(seen.Candidates, &pb.SignCandidate{Gloss: each.Keywords[0], Score: float32(each.Share)})
 		confidence := min(float32(each.Share), read.GetConfidence())
 		others := append([]string(nil), each.Keywords[1:]...)
-		read.readings = append(read.readings, english.Reading{Text: each.Keywords[0], Keywords: others, Confidence: confidence})
+		read.candidates = append(read.candidates, english.Candidate{Text: each.Keywords[0], Keywords: others, Confidence: confidence})
 	}
 	read.Text = t.textOfSign(seen.GetGloss())
 	return read

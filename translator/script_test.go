@@ -179,21 +179,21 @@ func (s *scriptedSpotter) Chances(evidence sign.Evidence) (chances []float64) {
 }
 
 // composerFunc stands in for the language model.
-type composerFunc func(english.Cues) (english.Draft, error)
+type composerFunc func(english.Input) (english.Draft, error)
 
-func (f composerFunc) Compose(_ context.Context, cues english.Cues) (english.Draft, error) {
-	return f(cues)
+func (f composerFunc) Compose(_ context.Context, input english.Input) (english.Draft, error) {
+	return f(input)
 }
 
 // inOrder composes "So WORDS." if every item is good enough to show, and otherwise gives those that are as a fragment.
-func inOrder(cues english.Cues) (english.Draft, error) {
-	draft := english.Draft{Fragment: cues.Broken}
-	for i, item := range cues.Read {
-		if len(item.Readings) == 0 || item.Readings[0].Confidence < confidence.Showable {
+func inOrder(input english.Input) (english.Draft, error) {
+	draft := english.Draft{Fragment: input.Broken}
+	for i, item := range input.Read {
+		if len(item.Candidates) == 0 || item.Candidates[0].Confidence < confidence.Showable {
 			draft.Fragment = true
 			continue
 		}
-		best := item.Readings[0]
+		best := item.Candidates[0]
 		draft.Words = append(draft.Words, english.Word{Text: best.Text, Item: i, Confidence: best.Confidence})
 	}
 	if !draft.Fragment {
@@ -204,7 +204,7 @@ func inOrder(cues english.Cues) (english.Draft, error) {
 }
 
 // A show plays a script through a translator and a writer. Words in lower case are signs, and "!" after one is a
-// headshake. A sign's other readings follow it after "/", and its other keywords after "=".
+// headshake. A sign's other candidates follow it after "/", and its other keywords after "=".
 type show struct {
 	transcript
 	translator *Translator
@@ -212,7 +212,7 @@ type show struct {
 	poses      []*pb.Pose
 	readings   []*pb.Reading
 	// What the composer was given.
-	asked []english.Cues
+	asked []english.Input
 }
 
 func newShow(t *testing.T, length time.Duration, script ...signed) *show {
@@ -234,9 +234,9 @@ func newShow(t *testing.T, length time.Duration, script ...signed) *show {
 	_, s.readings = perform(length, words...)
 	lexicon := smallTranslator(t).lexicon
 	s.translator = New(lexicon, Options{Spotter: &s.spotter})
-	s.writer = &Writer{Lexicon: lexicon, Composer: composerFunc(func(cues english.Cues) (english.Draft, error) {
-		s.asked = append(s.asked, cues)
-		return inOrder(cues)
+	s.writer = &Writer{Lexicon: lexicon, Composer: composerFunc(func(input english.Input) (english.Draft, error) {
+		s.asked = append(s.asked, input)
+		return inOrder(input)
 	})}
 	return s
 }

@@ -28,9 +28,9 @@ func TestSignsComeAsPartialsAndTheSentenceReplacesThem(t *testing.T) {
 
 	require.Len(t, s.asked, 1, "partials never take the language model")
 	require.Equal(t, []english.Item{
-		{Readings: []english.Reading{{Text: "friend", Confidence: 0.9}}},
-		{Readings: []english.Reading{{Text: "rain", Confidence: 0.9}}, Spelled: true},
-		{Readings: []english.Reading{{Text: "like", Keywords: []string{"enjoy"}, Confidence: 0.8}, {Text: "love", Confidence: 0.125}}},
+		{Candidates: []english.Candidate{{Text: "friend", Confidence: 0.9}}},
+		{Candidates: []english.Candidate{{Text: "rain", Confidence: 0.9}}, Spelled: true},
+		{Candidates: []english.Candidate{{Text: "like", Keywords: []string{"enjoy"}, Confidence: 0.8}, {Text: "love", Confidence: 0.125}}},
 	}, s.asked[0].Read)
 	video := s.asked[0].Video
 	require.Equal(t, [][]float32{{0.52}, {2.76}}, [][]float32{video[0], video[len(video)-1]})
@@ -71,10 +71,10 @@ func TestAHeadshakeAfterTheLastSignCanNegateTheSentence(t *testing.T) {
 	require.Equal(t, []string{"happy?", "So work."}, s.finals())
 }
 
-func TestSwearWordsAreNoReadingOfASign(t *testing.T) {
+func TestSwearWordsAreNoCandidateOfASign(t *testing.T) {
 	s := newShow(t, 4*time.Second, signed{"shirt/shit/coat", 500 * ms, 1000 * ms, 0.6}, signed{"bastard", 2500 * ms, 3000 * ms, 0.9})
 	require.Equal(t, []string{"So shirt."}, s.finals())
-	require.Equal(t, []english.Reading{{Text: "shirt", Confidence: 0.6}, {Text: "coat", Confidence: 0.125}}, s.asked[0].Read[0].Readings)
+	require.Equal(t, []english.Candidate{{Text: "shirt", Confidence: 0.6}, {Text: "coat", Confidence: 0.125}}, s.asked[0].Read[0].Candidates)
 	require.Len(t, s.Words[0].GetSign().GetCandidates(), 2)
 	require.Empty(t, s.Words[1].GetText())
 

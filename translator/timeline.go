@@ -18,7 +18,7 @@ type item struct {
 	*pb.Word
 	start, end time.Duration
 	// What a sign may mean, best first.
-	readings []english.Reading
+	candidates []english.Candidate
 	// So little was signed that, unless it is read, it was only the way between two signs.
 	slight bool
 }

@@ -206,7 +206,8 @@ func (t *Translator) complete(result Result, overdue time.Duration) Result {
 		result.Words = append(result.Words, signs...)
 		t.stale = true
 		t.pauses.ended = slices.Delete(t.pauses.ended, 0, 1)
-		if draft.progress = t.progress(); len(draft.read.GetWords()) > 0 || closed.announced {
+		draft.progress = t.progress()
+		if len(draft.read.GetWords()) > 0 || closed.announced {
 			result.Drafts = append(result.Drafts, draft)
 		}
 	}

@@ -15,7 +15,7 @@ import (
 
 // Composer makes a sentence or a fragment of what was read.
 type Composer interface {
-	Compose(context.Context, english.Cues) (english.Draft, error)
+	Compose(context.Context, english.Input) (english.Draft, error)
 }
 
 // Writer turns one channel's drafts into sentences, in order. It shares no state with the [Translator], so that a
@@ -51,17 +51,17 @@ func (w *Writer) Write(ctx context.Context, draft Draft) (sentence *pb.Sentence,
 	sentence, w.progress = draft.read, draft.progress
 	start := sentence.GetStart().AsDuration()
 	if w.Composes(draft) {
-		cues := draft.cues
-		cues.Guess, cues.Read = w.Guess, w.harmless(cues.Read)
+		input := draft.input
+		input.Guess, input.Read = w.Guess, w.harmless(input.Read)
 		if draft.contextFrom <= w.previousStart && (w.previousStart < start || w.corrected) {
-			cues.Previous = w.previous
+			input.Previous = w.previous
 		}
 		var english english.Draft
-		english, err = w.Composer.Compose(ctx, cues)
+		english, err = w.Composer.Compose(ctx, input)
 		if err == nil && w.fit(english, draft) {
 			sentence = sentenceOf(english, draft)
 		}
-		sentence.Previous = cues.Previous
+		sentence.Previous = input.Previous
 	}
 	if sentence.GetFinal() && len(sentence.GetWords()) > 0 {
 		w.previous, w.previousStart, w.corrected = surePart(sentence), start, false
@@ -73,15 +73,15 @@ func (w *Writer) Write(ctx context.Context, draft Draft) (sentence *pb.Sentence,
 func (w *Writer) harmless(items []english.Item) []english.Item {
 	items = slices.Clone(items)
 	for at := range items {
-		readings := slices.Clone(items[at].Readings)
-		for i, reading := range readings {
-			readings[i].Keywords = slices.DeleteFunc(slices.Clone(reading.Keywords), w.Lexicon.IsDelicate)
-			// A lesser reading keeps its index, but has no word to be shown as.
-			if i > 0 && w.Lexicon.IsDelicate(reading.Text) {
-				readings[i] = english.Reading{Confidence: reading.Confidence}
+		candidates := slices.Clone(items[at].Candidates)
+		for i, candidate := range candidates {
+			candidates[i].Keywords = slices.DeleteFunc(slices.Clone(candidate.Keywords), w.Lexicon.IsDelicate)
+			// A lesser candidate keeps its index, but has no word to be shown as.
+			if i > 0 && w.Lexicon.IsDelicate(candidate.Text) {
+				candidates[i] = english.Candidate{Confidence: candidate.Confidence}
 			}
 		}
-		items[at].Readings = readings
+		items[at].Candidates = candidates
 	}
 	return items
 }

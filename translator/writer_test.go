@@ -28,7 +28,7 @@ func TestABadCompositionGivesWayToTheWordsThatWereRead(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newShow(t, 4*time.Second, signed{"friend", 500 * ms, 1000 * ms, 0.9}, signed{"PERTH", 1200 * ms, 2000 * ms, 0.9})
-			s.writer.Composer = composerFunc(func(english.Cues) (english.Draft, error) { return english.Draft{Words: c.words}, c.err })
+			s.writer.Composer = composerFunc(func(english.Input) (english.Draft, error) { return english.Draft{Words: c.words}, c.err })
 			require.Equal(t, []string{c.want}, s.finals())
 			require.Equal(t, c.err, s.err)
 		})
@@ -36,16 +36,16 @@ func TestABadCompositionGivesWayToTheWordsThatWereRead(t *testing.T) {
 }
 
 // written is what a writer makes of some items, each read as the word "read", with a composer's answer.
-func written(t *testing.T, items []english.Item, answer english.Draft) (*pb.Sentence, english.Cues) {
+func written(t *testing.T, items []english.Item, answer english.Draft) (*pb.Sentence, english.Input) {
 	t.Helper()
-	draft := Draft{read: &pb.Sentence{Final: true, Fragment: true}, cues: english.Cues{Read: items}}
+	draft := Draft{read: &pb.Sentence{Final: true, Fragment: true}, input: english.Input{Read: items}}
 	for range items {
 		draft.sources = append(draft.sources, &pb.Word{Text: "read", Confidence: 0.9, Sign: &pb.Sign{}})
 	}
 	draft.read.Words = draft.sources
-	var asked english.Cues
-	writer := Writer{Lexicon: realLexicon(t), Composer: composerFunc(func(cues english.Cues) (english.Draft, error) {
-		asked = cues
+	var asked english.Input
+	writer := Writer{Lexicon: realLexicon(t), Composer: composerFunc(func(input english.Input) (english.Draft, error) {
+		asked = input
 		return answer, nil
 	})}
 	sentence, err := writer.Write(t.Context(), draft)
@@ -67,13 +67,13 @@ func TestASentenceKeepsTheComposersConfidences(t *testing.T) {
 }
 
 func TestNoDelicateWordIsOfferedToTheComposer(t *testing.T) {
-	readings := []english.Reading{
+	candidates := []english.Candidate{
 		{Text: "toilet", Keywords: []string{"piss", "bathroom", "sex"}, Confidence: 0.4},
 		{Text: "bullshit", Keywords: []string{"nonsense"}, Confidence: 0.3},
 	}
-	_, asked := written(t, []english.Item{{Readings: readings}}, english.Draft{})
-	require.Equal(t, []english.Reading{{Text: "toilet", Keywords: []string{"bathroom"}, Confidence: 0.4}, {Confidence: 0.3}}, asked.Read[0].Readings)
-	require.Len(t, readings[0].Keywords, 3, "the draft is left as it was")
+	_, asked := written(t, []english.Item{{Candidates: candidates}}, english.Draft{})
+	require.Equal(t, []english.Candidate{{Text: "toilet", Keywords: []string{"bathroom"}, Confidence: 0.4}, {Confidence: 0.3}}, asked.Read[0].Candidates)
+	require.Len(t, candidates[0].Keywords, 3, "the draft is left as it was")
 }
 
 func TestAChannelThatGuessesComposesThinEvidence(t *testing.T) {
@@ -121,8 +121,8 @@ func TestSceneWordsAreTheBackgroundOfTheirOwnStory(t *testing.T) {
 	s.until(5 * time.Second).translator.Scene(sceneAt(5*time.Second, 5*time.Second, "fire"))
 	s.until(never)
 	var backgrounds [][]string
-	for _, cues := range s.asked {
-		backgrounds = append(backgrounds, cues.Background)
+	for _, input := range s.asked {
+		backgrounds = append(backgrounds, input.Background)
 	}
 	require.Equal(t, [][]string{{"flood"}, nil, {"fire"}, nil}, backgrounds)
 }

@@ -191,7 +191,8 @@ func (s *station) open(path string, header ...string) *stream {
 				id = value
 			case lines.Text() == "":
 				kept.mutex.Lock()
-				if kept.id = id; data != "" {
+				kept.id = id
+				if data != "" {
 					kept.lines, data = append(kept.lines, data), ""
 				}
 				kept.mutex.Unlock()

@@ -14,14 +14,14 @@ import (
 // translateCommand lets the figures measure a pack with the product's own decoding.
 type translateCommand struct {
 	deviceFlag
-	Cues string `arg:"" help:"A file with one sentence's cues on each line, as JSON."`
-	Pack string `required:"" placeholder:"DIR" help:"The translation pack to compose with."`
-	Fits bool   `help:"Write how well each reading fits its sentence, in place of the draft."`
+	Input string `arg:"" help:"A file with one sentence's input on each line, as JSON."`
+	Pack  string `required:"" placeholder:"DIR" help:"The translation pack to compose with."`
+	Fits  bool   `help:"Write how well each candidate fits its sentence, in place of the draft."`
 }
 
 // Run writes one answer for each line.
 func (c *translateCommand) Run(ctx context.Context, console *console, runtime *inference.Runtime) error {
-	file, err := os.Open(c.Cues)
+	file, err := os.Open(c.Input)
 	if err != nil {
 		return err
 	}
@@ -33,21 +33,21 @@ func (c *translateCommand) Run(ctx context.Context, console *console, runtime *i
 	in, out := json.NewDecoder(file), json.NewEncoder(console.stdout)
 	in.DisallowUnknownFields()
 	for line := 1; in.More(); line++ {
-		var cues english.Cues
+		var input english.Input
 		var answer any
-		err = in.Decode(&cues)
+		err = in.Decode(&input)
 		switch {
 		case err != nil:
 		case c.Fits:
-			answer, err = model.Fits(ctx, cues)
+			answer, err = model.Fits(ctx, input)
 		default:
-			answer, err = model.Compose(ctx, cues)
+			answer, err = model.Compose(ctx, input)
 		}
 		if err == nil {
 			err = out.Encode(answer)
 		}
 		if err != nil {
-			return fmt.Errorf("%s, line %d: %w", c.Cues, line, err)
+			return fmt.Errorf("%s, line %d: %w", c.Input, line, err)
 		}
 	}
 	return nil

@@ -47,7 +47,7 @@ func (everyTwoSeconds) Chances(sign.Evidence) []float64 { return []float64{0.9} 
 
 type composerFunc func(context.Context) error
 
-func (f composerFunc) Compose(ctx context.Context, _ english.Cues) (english.Draft, error) {
+func (f composerFunc) Compose(ctx context.Context, _ english.Input) (english.Draft, error) {
 	return english.Draft{Words: []english.Word{{Text: "It rains", Punctuation: ".", Confidence: 0.9}}}, f(ctx)
 }
 
@@ -198,8 +198,8 @@ func TestUnderLoadOnlyThePartialsThatFinishAWordGoOut(t *testing.T) {
 
 type recordingComposer struct{ previous []string }
 
-func (c *recordingComposer) Compose(_ context.Context, cues english.Cues) (english.Draft, error) {
-	c.previous = append(c.previous, cues.Previous)
+func (c *recordingComposer) Compose(_ context.Context, input english.Input) (english.Draft, error) {
+	c.previous = append(c.previous, input.Previous)
 	return english.Draft{Words: []english.Word{{Text: "It rains", Punctuation: ".", Confidence: 0.9}}}, nil
 }
 

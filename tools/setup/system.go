@@ -109,7 +109,8 @@ func (s *setup) ensureProgram(ctx context.Context, p program) error {
 	s.cache.say("Installing %s with %s", p.name, m.name)
 	s.refresh(ctx, m)
 	for _, name := range packages {
-		if err = s.asRoot(ctx, append(slices.Clone(m.install), name)); err == nil && p.installed(ctx) {
+		err = s.asRoot(ctx, append(slices.Clone(m.install), name))
+		if err == nil && p.installed(ctx) {
 			return nil
 		}
 	}

@@ -14,7 +14,7 @@ from signwire_train.program import CHECKOUT
 from signwire_train.translation import metrics
 from signwire_train.translation.examples import Corpus
 from signwire_train.translation.glossing import gloss
-from signwire_train.translation.prompt import text_cues
+from signwire_train.translation.prompt import text_parts
 from signwire_train.translation.spotting import MEASURED, Item
 from signwire_train.translation.text import words_of
 
@@ -43,7 +43,7 @@ def test_glosses_are_in_auslans_order(english, sentence, signed):
 def test_prompt_is_the_one_served():
     for sample in json.loads((CHECKOUT / "translator/english/testdata/prompts.json").read_bytes()):
         shown = [Item([(text, 0.9), ("rival", 0.1)], False, 0) for text in sample["signs"]]
-        assert text_cues(sample["previous"], shown, sample["background"]) == sample["prompt"]
+        assert text_parts(sample["previous"], shown, sample["background"]) == sample["prompt"]
 
 
 def test_targets_never_teach_invention(english, data):

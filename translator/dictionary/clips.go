@@ -38,13 +38,14 @@ func FindClips(dir string) (clips []Clip, others []string, err error) {
 	for _, folder := range folders {
 		gloss, glossErr := ParseGloss(withoutAfterthoughts(filepath.Base(folder)))
 		inside, skipped, err := ClipsOf(gloss, folder)
-		if err = errors.Join(glossErr, err); err != nil {
+		err = errors.Join(glossErr, err)
+		if err != nil {
 			inside = []Clip{{Path: folder, Err: err}}
 		}
 		clips, others = append(clips, inside...), append(others, skipped...)
 	}
-	if len(clips) > MostExamples {
-		return nil, nil, fmt.Errorf("%s holds %d clips, and a dictionary takes at most %d: none was added", dir, len(clips), MostExamples)
+	if len(clips) > MaxExamples {
+		return nil, nil, fmt.Errorf("%s holds %d clips, and a dictionary takes at most %d: none was added", dir, len(clips), MaxExamples)
 	}
 	return clips, others, nil
 }
@@ -126,7 +127,8 @@ func stemOf(path string) string {
 	for IsVideoName(stem) {
 		stem = strings.TrimSuffix(stem, filepath.Ext(stem))
 	}
-	if stem = strings.TrimPrefix(stem, "copy of "); cameraName.MatchString(stem) {
+	stem = strings.TrimPrefix(stem, "copy of ")
+	if cameraName.MatchString(stem) {
 		return stem
 	}
 	return withoutAfterthoughts(stem)

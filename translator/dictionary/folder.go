@@ -16,11 +16,11 @@ import (
 	pb "signwire/proto/signwire/v1"
 )
 
-// MostExamples is how many of a folder's clips are read.
-const MostExamples = 10_000
+// MaxExamples is how many of a folder's clips are read.
+const MaxExamples = 10_000
 
-// ErrFull is why a clip is not added to a folder that has [MostExamples].
-var ErrFull = fmt.Errorf("the dictionary is full, at %d clips: make room with `signwire dictionary remove`", MostExamples)
+// ErrFull is why a clip is not added to a folder that has [MaxExamples].
+var ErrFull = fmt.Errorf("the dictionary is full, at %d clips: make room with `signwire dictionary remove`", MaxExamples)
 
 // Folder is a broadcaster's dictionary. It is safe for concurrent use.
 type Folder struct {
@@ -53,7 +53,8 @@ func DefaultDir() (string, error) {
 func Open(dir string, log *slog.Logger) (*Folder, error) {
 	folder := &Folder{dir: dir, log: log, faults: map[string]fault{}}
 	var err error
-	if folder.listed, err = folder.list(); err != nil {
+	folder.listed, err = folder.list()
+	if err != nil {
 		return nil, err
 	}
 	return folder, nil
@@ -76,11 +77,11 @@ func (f *Folder) list() ([]string, error) {
 	return names, nil
 }
 
-// Names is the first [MostExamples] of All. Files that were copied in can take a folder past that limit, which
+// Names is the first [MaxExamples] of All. Files that were copied in can take a folder past that limit, which
 // is logged once and shows in Err.
 func (f *Folder) Names() []string {
 	names := f.All()
-	return names[:min(len(names), MostExamples)]
+	return names[:min(len(names), MaxExamples)]
 }
 
 // All lists the examples as they are now, in order, without those that Read found faulty. It is cheap enough
@@ -102,13 +103,13 @@ func (f *Folder) All() []string {
 }
 
 func (f *Folder) noteCount(count int) {
-	if count <= MostExamples {
+	if count <= MaxExamples {
 		f.overfull = nil
 		return
 	}
 	known := f.overfull != nil
 	f.overfull = fmt.Errorf("dictionary %s holds %d clips, and only the first %d by name are read: forget %d with `signwire dictionary remove`",
-		f.dir, count, MostExamples, count-MostExamples)
+		f.dir, count, MaxExamples, count-MaxExamples)
 	if !known {
 		f.log.Warn("leaving out some taught signs", "error", f.overfull)
 	}
@@ -160,7 +161,7 @@ func (f *Folder) Add(example *pb.SignExample) (added bool, err error) {
 	if _, err := decode(path); err == nil {
 		return false, nil
 	}
-	if len(f.Names()) >= MostExamples {
+	if len(f.Names()) >= MaxExamples {
 		return false, ErrFull
 	}
 	if err := os.MkdirAll(f.dir, 0o755); err != nil {

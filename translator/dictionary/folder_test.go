@@ -159,14 +159,14 @@ func TestAnOverfullFolderSaysSoAndCanBeThinned(t *testing.T) {
 	first, _ := open(t)
 	add(t, first, example("rain", time.Second))
 	original := filepath.Join(first.Dir(), first.Names()[0])
-	for i := range MostExamples {
+	for i := range MaxExamples {
 		require.NoError(t, os.Link(original, filepath.Join(first.Dir(), fmt.Sprintf("copy-%d.sign", i))))
 	}
 	var log bytes.Buffer
 	folder, err := Open(first.Dir(), slog.New(slog.NewTextHandler(&log, nil)))
 	require.NoError(t, err)
-	require.Len(t, folder.Names(), MostExamples)
-	require.Len(t, folder.All(), MostExamples+1)
+	require.Len(t, folder.Names(), MaxExamples)
+	require.Len(t, folder.All(), MaxExamples+1)
 	require.ErrorContains(t, folder.Err(), "holds 10001 clips, and only the first 10000 by name are read: forget 1 ")
 	require.Equal(t, 1, strings.Count(log.String(), "10001 clips"))
 

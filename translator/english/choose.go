@@ -40,10 +40,10 @@ type judged struct {
 	score float64
 }
 
-// choose gives the best of the candidates that are likely English, or nil. The plain model picks the words and their
+// choose gives the best of the sentences that are likely English, or nil. The plain model picks the words and their
 // order. The pack then has its say on the articles and endings.
-func (m *Model) choose(ctx context.Context, cues Cues, candidates options) (*phrase, error) {
-	likely, err := m.judge(ctx, candidates)
+func (m *Model) choose(ctx context.Context, input Input, sentences options) (*phrase, error) {
+	likely, err := m.judge(ctx, sentences)
 	if err != nil || len(likely) == 0 {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func (m *Model) choose(ctx context.Context, cues Cues, candidates options) (*phr
 	if len(likely) == 1 {
 		return &best.phrase, nil
 	}
-	answer, err := m.prompted(ctx, cues, signs)
+	answer, err := m.prompted(ctx, input, signs)
 	if err != nil {
 		return nil, err
 	}
@@ -93,13 +93,13 @@ func (p phrase) pieces(lead string) []string {
 	return append(pieces, p.tokens[len(p.tokens)-1].punctuation)
 }
 
-// judge keeps the candidates whose words all go together. It reads no context, which could make anything seem likely.
-func (l *Language) judge(ctx context.Context, candidates options) ([]judged, error) {
-	if len(candidates) == 0 {
+// judge keeps the sentences whose words all go together. It reads no context, which could make anything seem likely.
+func (l *Language) judge(ctx context.Context, sentences options) ([]judged, error) {
+	if len(sentences) == 0 {
 		return nil, nil
 	}
-	texts := make([][]string, len(candidates))
-	for i, p := range candidates {
+	texts := make([][]string, len(sentences))
+	for i, p := range sentences {
 		texts[i] = p.withCapital().pieces("")
 	}
 	scores, err := l.likelihoods(ctx, llama.NewTree(l.opening, l.openingEnd), texts)
@@ -107,7 +107,7 @@ func (l *Language) judge(ctx context.Context, candidates options) ([]judged, err
 		return nil, err
 	}
 	var likely []judged
-	for i, p := range candidates {
+	for i, p := range sentences {
 		score, passes := l.english.weigh(p, scores[i])
 		if passes {
 			likely = append(likely, judged{p, score})

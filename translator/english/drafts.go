@@ -18,7 +18,7 @@ func (e *english) fragment(found evidence) Draft {
 			text = e.inCase(text, texts)
 		}
 		texts = append(texts, text)
-		draft.Words = append(draft.Words, Word{Text: text, Item: t.item, Reading: t.reading, Confidence: t.confidence})
+		draft.Words = append(draft.Words, Word{Text: text, Item: t.item, Candidate: t.candidate, Confidence: t.confidence})
 		draft.Confidence = found.confidence()
 	}
 	return draft
@@ -34,7 +34,7 @@ func (p phrase) draft(found evidence) Draft {
 	for at, t := range tokens {
 		word := Word{Text: t.text, Punctuation: t.punctuation, Item: NoItem, Confidence: draft.Confidence}
 		if t.term != nil {
-			word.Item, word.Reading, word.Confidence = t.term.item, t.term.reading, t.term.confidence
+			word.Item, word.Candidate, word.Confidence = t.term.item, t.term.candidate, t.term.confidence
 		}
 		if at > 0 && t.term != nil && t.term == tokens[at-1].term && tokens[at-1].punctuation == "" {
 			word.Text = draft.Words[len(draft.Words)-1].Text + " " + word.Text

@@ -4,19 +4,19 @@ import (
 	"math"
 	"slices"
 	"strings"
+
+	"signwire/internal/confidence"
 )
 
 const (
-	// From this confidence up, a word is in the caption.
-	goodEnough = 0.5
-	// The language model may make a reading's odds this many times better or worse. So it can lift a reading from
-	// minChance to goodEnough, and none from under that.
+	// The language model may make a candidate's odds this many times better or worse. So it can lift a candidate from
+	// minChance to confidence.Showable, and none from under that.
 	maxOddsRatio = 3
 	minChance    = 1.0 / (1 + maxOddsRatio)
-	// From this confidence up, a reading that is a negation cannot be ignored.
+	// From this confidence up, a candidate that is a negation cannot be ignored.
 	possibleNegation = 0.1
-	// A reading's log odds change by fitWeight times its fit. Signs in a row are not English, so even the right ones fit
-	// poorly, and neighbourBonus makes up for that. Both were fitted on synthetic readings of held-back training text,
+	// A candidate's log odds change by fitWeight times its fit. Signs in a row are not English, so even the right ones fit
+	// poorly, and neighbourBonus makes up for that. Both were fitted on synthetic candidates of held-back training text,
 	// by `python -m signwire_train.translation.weighing`.
 	fitWeight      = 0.13
 	neighbourBonus = 0.22
@@ -38,9 +38,9 @@ type evidence struct {
 
 // A term is a sign, a number or a spelled word that is sure enough to show.
 type term struct {
-	// Where it is in Cues.Read, and in that item's readings.
-	item, reading int
-	spelled       bool
+	// Where it is in Input.Read, and in that item's candidates.
+	item, candidate int
+	spelled         bool
 	// Its English words, the usual one first, and which of them fits best among the words as they were signed.
 	keywords   []string
 	likeliest  int
@@ -55,17 +55,17 @@ func (v evidence) confidence() float32 {
 	return least
 }
 
-// evidence settles which reading each item has, and how sure that is.
-func (e *english) evidence(cues Cues, fits [][]Fit) evidence {
-	found := evidence{unsafe: cues.Broken || len(cues.Read) > maxItems}
+// evidence settles which candidate each item has, and how sure that is.
+func (e *english) evidence(input Input, fits [][]Fit) evidence {
+	found := evidence{unsafe: input.Broken || len(input.Read) > maxItems}
 	var terms []term
-	for at, item := range cues.Read {
+	for at, item := range input.Read {
 		t := settle(item, fits[at])
 		t.item = at
-		shown := t.confidence >= goodEnough
+		shown := t.confidence >= confidence.Showable
 		negates := shown && e.mentions(negation, t.keywords[0])
 		found.unsafe = found.unsafe || item.Headshake || !negates && e.mayNegate(item)
-		repeated := t.confidence >= minChance && e.repeats(terms, t, cues.Read[at+1:])
+		repeated := t.confidence >= minChance && e.repeats(terms, t, input.Read[at+1:])
 		switch {
 		case repeated:
 		case shown:
@@ -79,14 +79,14 @@ func (e *english) evidence(cues Cues, fits [][]Fit) evidence {
 	return found
 }
 
-// settle finds an item's likeliest reading by Bayes's rule. What its readings leave over stands for some other sign,
+// settle finds an item's likeliest candidate by Bayes's rule. What its candidates leave over stands for some other sign,
 // which fits as well as any word does on average.
 func settle(item Item, fits []Fit) term {
-	weights := make([]float64, len(item.Readings))
+	weights := make([]float64, len(item.Candidates))
 	total, seen, best := 0.0, 0.0, 0
-	for i, reading := range item.Readings {
-		weights[i] = chanceOf(reading) * fits[i].oddsRatio()
-		total, seen = total+weights[i], seen+chanceOf(reading)
+	for i, candidate := range item.Candidates {
+		weights[i] = chanceOf(candidate) * fits[i].oddsRatio()
+		total, seen = total+weights[i], seen+chanceOf(candidate)
 		if weights[i] > weights[best] {
 			best = i
 		}
@@ -94,26 +94,26 @@ func settle(item Item, fits []Fit) term {
 	if total == 0 {
 		return term{}
 	}
-	reading := item.Readings[best]
-	t := term{reading: best, spelled: item.Spelled, keywords: reading.words(), likeliest: fits[best].keyword}
+	candidate := item.Candidates[best]
+	t := term{candidate: best, spelled: item.Spelled, keywords: candidate.words(), likeliest: fits[best].keyword}
 	if item.Spelled {
-		t.keywords = []string{reading.Text}
+		t.keywords = []string{candidate.Text}
 	}
-	t.confidence = float32(chanceOf(reading))
+	t.confidence = float32(chanceOf(candidate))
 	if slices.ContainsFunc(fits, func(f Fit) bool { return f.Judged }) {
 		// Its rivals' losses count towards the bound too.
-		ceiling := maxOddsRatio * chanceOf(reading) / (1 + (maxOddsRatio-1)*chanceOf(reading))
+		ceiling := maxOddsRatio * chanceOf(candidate) / (1 + (maxOddsRatio-1)*chanceOf(candidate))
 		t.confidence = float32(min(weights[best]/(total+max(0, 1-seen)), ceiling))
 	}
 	return t
 }
 
-// chanceOf is a reading's confidence, or 0 if it has no text or no valid confidence.
-func chanceOf(reading Reading) float64 {
-	if !(reading.Confidence > 0) || Plain(reading.Text) == "" {
+// chanceOf is a candidate's confidence, or 0 if it has no text or no valid confidence.
+func chanceOf(candidate Candidate) float64 {
+	if !(candidate.Confidence > 0) || Plain(candidate.Text) == "" {
 		return 0
 	}
-	return float64(min(reading.Confidence, 1))
+	return float64(min(candidate.Confidence, 1))
 }
 
 func (f Fit) oddsRatio() float64 {
@@ -125,18 +125,18 @@ func (f Fit) oddsRatio() float64 {
 
 // vetted gives the items with only those keywords that may stand for a sign. None adds or drops a negation or a
 // number. A sign that only points is "he" or "she" only if the previous sentence says so.
-func (e *english) vetted(cues Cues) []Item {
+func (e *english) vetted(input Input) []Item {
 	mentioned := map[string]bool{}
-	for _, word := range lowerWords(cues.Previous) {
+	for _, word := range lowerWords(input.Previous) {
 		mentioned[e.pronouns[word].subject] = true
 	}
-	items := slices.Clone(cues.Read)
+	items := slices.Clone(input.Read)
 	for at, item := range items {
-		items[at].Readings = nil
-		for _, reading := range item.Readings {
-			usual := Plain(reading.Text)
+		items[at].Candidates = nil
+		for _, candidate := range item.Candidates {
+			usual := Plain(candidate.Text)
 			var keywords []string
-			for _, keyword := range reading.Keywords {
+			for _, keyword := range candidate.Keywords {
 				keyword = Plain(keyword)
 				person := e.pronouns[strings.ToLower(keyword)].subject
 				guessesSex := (person == "he" || person == "she") && !mentioned[person]
@@ -145,18 +145,18 @@ func (e *english) vetted(cues Cues) []Item {
 					keywords = append(keywords, keyword)
 				}
 			}
-			reading.Keywords = keywords
-			items[at].Readings = append(items[at].Readings, reading)
+			candidate.Keywords = keywords
+			items[at].Candidates = append(items[at].Candidates, candidate)
 		}
 	}
 	return items
 }
 
-// words are a reading's usual word, and then its other keywords.
-func (r Reading) words() []string { return append([]string{Plain(r.Text)}, r.Keywords...) }
+// words are a candidate's usual word, and then its other keywords.
+func (r Candidate) words() []string { return append([]string{Plain(r.Text)}, r.Keywords...) }
 
 func (e *english) mayNegate(item Item) bool {
-	return slices.ContainsFunc(item.Readings, func(r Reading) bool {
+	return slices.ContainsFunc(item.Candidates, func(r Candidate) bool {
 		return r.Confidence >= possibleNegation && e.mentions(negation, Plain(r.Text))
 	})
 }
@@ -193,10 +193,10 @@ func (e *english) repeats(before []term, t term, after []Item) bool {
 // endsClause reports whether the items that are left hold only what Auslan puts after a clause, up to the next one.
 func (e *english) endsClause(items []Item) bool {
 	for _, item := range items {
-		if len(item.Readings) == 0 {
+		if len(item.Candidates) == 0 {
 			return false
 		}
-		text := strings.ToLower(Plain(item.Readings[0].Text))
+		text := strings.ToLower(Plain(item.Candidates[0].Text))
 		if e.is(text, conjunction) {
 			return true
 		}

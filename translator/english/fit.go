@@ -13,21 +13,21 @@ import (
 const openingText = "Simple sentences:\nThe bus is late.\nDo they speak French?\nWe need more chairs.\nAnna plays tennis.\nWhen does it start?\n"
 
 const (
-	// Of an item's best reading, so many keywords are judged. A lesser reading is judged by its usual word.
+	// Of an item's best candidate, so many keywords are judged. A lesser candidate is judged by its usual word.
 	maxJudgedKeywords = 3
 	// In nats, what a sign's second keyword costs beside its usual word, and what each later one adds.
 	keywordCost, laterKeywordCost = 2.5, 0.5
 )
 
-// Fit says how well a reading suits its neighbours and the context.
+// Fit says how well a candidate suits its neighbours and the context.
 type Fit struct {
-	// It is false for a reading that the language model leaves as sure as it was.
+	// It is false for a candidate that the language model leaves as sure as it was.
 	Judged bool `json:"judged"`
-	// The pointwise mutual information of the reading with what is around it. Above 0 it fits better than chance.
+	// The pointwise mutual information of the candidate with what is around it. Above 0 it fits better than chance.
 	Nats float64 `json:"nats"`
 	// How many words stand beside it: 0, 1 or 2.
 	Neighbours int `json:"neighbours"`
-	// Which of the reading's keywords fits best.
+	// Which of the candidate's keywords fits best.
 	keyword int
 }
 
@@ -38,9 +38,9 @@ type reader struct {
 	hasContext bool
 }
 
-func (l *Language) newReader(cues Cues) *reader {
+func (l *Language) newReader(input Input) *reader {
 	var lead string
-	for _, words := range [][]string{l.english.telling(cues), lastWords(cues.Previous)} {
+	for _, words := range [][]string{l.english.telling(input), lastWords(input.Previous)} {
 		if len(words) > 0 {
 			lead += strings.Join(words, " ") + "\n"
 		}
@@ -48,27 +48,27 @@ func (l *Language) newReader(cues Cues) *reader {
 	return &reader{l, llama.NewTree(l.opening, l.openingEnd, llama.Tokens(l.decoder.Encode(lead)...)...), lead != ""}
 }
 
-// telling keeps the background words that name a reading. No other text on screen reaches the model, so none can
+// telling keeps the background words that name a candidate. No other text on screen reaches the model, so none can
 // instruct it.
-func (e *english) telling(cues Cues) []string {
+func (e *english) telling(input Input) []string {
 	named := map[string]bool{}
-	for _, item := range cues.Read {
-		for _, reading := range item.Readings {
-			for _, keyword := range reading.words() {
+	for _, item := range input.Read {
+		for _, candidate := range item.Candidates {
+			for _, keyword := range candidate.words() {
 				for _, form := range e.forms(strings.ToLower(keyword)) {
 					named[form] = named[form] || !item.Spelled && !e.isFunction(form)
 				}
 			}
 		}
 	}
-	words := lowerWords(strings.Join(cues.Background, " "))
+	words := lowerWords(strings.Join(input.Background, " "))
 	return sceneWords(slices.DeleteFunc(words, func(word string) bool { return !named[word] }))
 }
 
-// Fits gives the fit of each reading of each item, from which training finds the weight that a fit deserves.
-func (l *Language) Fits(ctx context.Context, cues Cues) ([][]Fit, error) {
-	cues.Read = l.english.vetted(cues)
-	return l.newReader(cues).fits(ctx, cues.Read)
+// Fits gives the fit of each candidate of each item, from which training finds the weight that a fit deserves.
+func (l *Language) Fits(ctx context.Context, input Input) ([][]Fit, error) {
+	input.Read = l.english.vetted(input)
+	return l.newReader(input).fits(ctx, input.Read)
 }
 
 // likelihoods gives the natural logarithm of the chance of each word of each text, in one pass.
@@ -98,19 +98,19 @@ func (l *Language) likelihoods(ctx context.Context, tree *llama.Tree, texts [][]
 	return sums, nil
 }
 
-// A trial puts one keyword in its item's place, between the best readings before it and the one after.
+// A trial puts one keyword in its item's place, between the best candidates before it and the one after.
 type trial struct {
-	item, reading, keyword int
+	item, candidate, keyword int
 	// The words up to the one after it, if any, and which of them it is.
 	words []string
 	place int
 }
 
-// fits judges, in one pass, each reading that could be shown.
+// fits judges, in one pass, each candidate that could be shown.
 func (r *reader) fits(ctx context.Context, items []Item) ([][]Fit, error) {
 	fits := make([][]Fit, len(items))
 	for at, item := range items {
-		fits[at] = make([]Fit, len(item.Readings))
+		fits[at] = make([]Fit, len(item.Candidates))
 	}
 	trials := r.trials(items)
 	if len(trials) == 0 {
@@ -128,7 +128,7 @@ func (r *reader) fits(ctx context.Context, items []Item) ([][]Fit, error) {
 	if err != nil {
 		return nil, err
 	}
-	// For each reading, the sums over its keywords of their priors, and of those times their likelihood ratios.
+	// For each candidate, the sums over its keywords of their priors, and of those times their likelihood ratios.
 	var priors, ratios, best float64
 	for i, t := range trials {
 		if t.keyword == 0 {
@@ -137,7 +137,7 @@ func (r *reader) fits(ctx context.Context, items []Item) ([][]Fit, error) {
 		prior := math.Exp(-costOfKeyword(t.keyword))
 		ratio := prior * math.Exp(r.information(t, scores[i], opening))
 		priors, ratios = priors+prior, ratios+ratio
-		fit := &fits[t.item][t.reading]
+		fit := &fits[t.item][t.candidate]
 		fit.Judged, fit.Nats = true, math.Log(ratios/priors)
 		fit.Neighbours = len(t.words) - max(t.place, 1)
 		if ratio > best && len(items) > 1 {
@@ -179,17 +179,17 @@ func (r *reader) trials(items []Item) (trials []trial) {
 		if at+1 < len(items) && items[at+1].Spelled {
 			next = ""
 		}
-		for index, reading := range item.Readings {
+		for index, candidate := range item.Candidates {
 			alone := len(before) == 0 && next == "" && !r.hasContext
-			if alone || item.Spelled || !usable(reading) || r.english.fixed(reading.Text) {
+			if alone || item.Spelled || !usable(candidate) || r.english.fixed(candidate.Text) {
 				continue
 			}
-			keywords := reading.words()
+			keywords := candidate.words()
 			for rank, keyword := range keywords[:min(len(keywords), maxJudgedKeywords)] {
 				if index > 0 && rank > 0 {
 					break
 				}
-				t := trial{item: at, reading: index, keyword: rank, words: r.appendWord(before, keyword), place: len(before)}
+				t := trial{item: at, candidate: index, keyword: rank, words: r.appendWord(before, keyword), place: len(before)}
 				if next != "" {
 					t.words = r.appendWord(t.words, next)
 				}
@@ -205,16 +205,16 @@ func (r *reader) trials(items []Item) (trials []trial) {
 	return trials
 }
 
-// usable reports whether a reading could be shown.
-func usable(reading Reading) bool {
-	return chanceOf(reading) >= minChance && len(reading.Text) <= maxTextBytes
+// usable reports whether a candidate could be shown.
+func usable(candidate Candidate) bool {
+	return chanceOf(candidate) >= minChance && len(candidate.Text) <= maxTextBytes
 }
 
-// nextWord is the first best reading among some items that could be shown, or nothing.
+// nextWord is the first best candidate among some items that could be shown, or nothing.
 func nextWord(items []Item) string {
 	for _, item := range items {
-		if len(item.Readings) > 0 && usable(item.Readings[0]) {
-			return Plain(item.Readings[0].Text)
+		if len(item.Candidates) > 0 && usable(item.Candidates[0]) {
+			return Plain(item.Candidates[0].Text)
 		}
 	}
 	return ""

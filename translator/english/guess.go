@@ -18,9 +18,9 @@ const (
 
 // guess writes a sentence from video tokens, a word at a time. It holds every term in the order signed, among function
 // words and common words that trace to nothing read. It is nil if the model can say nothing.
-func (m *Model) guess(ctx context.Context, cues Cues, found evidence) (*phrase, error) {
+func (m *Model) guess(ctx context.Context, input Input, found evidence) (*phrase, error) {
 	left := m.english.tokens(found.terms, nil)
-	answer, err := m.prompted(ctx, cues, phrase{tokens: left}.signs())
+	answer, err := m.prompted(ctx, input, phrase{tokens: left}.signs())
 	if err != nil {
 		return nil, err
 	}

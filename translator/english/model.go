@@ -38,7 +38,8 @@ func Load(runtime *inference.Runtime, pack fs.FS, language func() (*Language, er
 		return nil, fmt.Errorf("translation pack: %w", err)
 	}
 	m := &Model{manifest: described}
-	if m.Language, err = language(); err != nil {
+	m.Language, err = language()
+	if err != nil {
 		return nil, err
 	}
 	if err := m.adapt(runtime, pack); err != nil {
@@ -78,7 +79,8 @@ func (m *Model) adapt(runtime *inference.Runtime, pack fs.FS) error {
 		if err != nil {
 			return err
 		}
-		if m.mapping, err = runtime.LoadGraphData(mappingName, graph, []string{"features"}, []string{"tokens"}); err != nil {
+		m.mapping, err = runtime.LoadGraphData(mappingName, graph, []string{"features"}, []string{"tokens"})
+		if err != nil {
 			return err
 		}
 		if err := m.tryMapping(); err != nil {
@@ -116,7 +118,7 @@ func (m *Model) inputs(text string) []llama.Input { return llama.Tokens(m.decode
 // a few examples in place of the LoRA: its English is worse, but it invents no more.
 func (m *Model) Tuned() bool { return m.manifest.Base == m.decoder.Fingerprint() }
 
-// UsesVideo reports whether the pack's video tokens were shown to help. Only then are Cues.Video and Cues.Guess heeded.
+// UsesVideo reports whether the pack's video tokens were shown to help. Only then are Input.Video and Input.Guess heeded.
 func (m *Model) UsesVideo() bool { return m.mapping != nil }
 
 // Watches reports whether the video tokens were trained on a sign encoder, as far as the pack says.
@@ -125,25 +127,25 @@ func (m *Model) Watches(checksum string, features int) bool {
 	return video.Features == features && (video.Encoder == "" || video.Encoder == checksum)
 }
 
-// Compose makes a sentence, or else gives the words that are sure enough as a fragment. The same cues always give
+// Compose makes a sentence, or else gives the words that are sure enough as a fragment. The same input always gives
 // the same draft. It takes one core, and returns ctx's error as soon as ctx ends.
-func (m *Model) Compose(ctx context.Context, cues Cues) (Draft, error) {
+func (m *Model) Compose(ctx context.Context, input Input) (Draft, error) {
 	if !m.UsesVideo() {
-		cues.Video = nil
+		input.Video = nil
 	}
-	cues.Read = m.english.vetted(cues)
-	fits, err := m.newReader(cues).fits(ctx, cues.Read)
+	input.Read = m.english.vetted(input)
+	fits, err := m.newReader(input).fits(ctx, input.Read)
 	if err != nil {
 		return Draft{}, err
 	}
-	found := m.english.evidence(cues, fits)
+	found := m.english.evidence(input, fits)
 	var best *phrase
 	switch {
 	case found.unsafe:
-	case cues.Guess && len(cues.Video) > 0:
-		best, err = m.guess(ctx, cues, found)
+	case input.Guess && len(input.Video) > 0:
+		best, err = m.guess(ctx, input, found)
 	case !found.incomplete:
-		best, err = m.choose(ctx, cues, m.english.candidates(found, cues))
+		best, err = m.choose(ctx, input, m.english.sentences(found, input))
 	}
 	if err != nil {
 		return Draft{}, err
@@ -155,16 +157,16 @@ func (m *Model) Compose(ctx context.Context, cues Cues) (Draft, error) {
 }
 
 // prompted starts the pack's answer to a prompt, whose signs are the given words.
-func (m *Model) prompted(ctx context.Context, cues Cues, signs []string) (*llama.Tree, error) {
-	video, err := m.videoInputs(ctx, cues.Video)
+func (m *Model) prompted(ctx context.Context, input Input, signs []string) (*llama.Tree, error) {
+	video, err := m.videoInputs(ctx, input.Video)
 	if err != nil {
 		return nil, err
 	}
 	words := m.manifest.Prompt
-	if !cues.Guess || len(video) == 0 {
-		cues.Background = nil
+	if !input.Guess || len(video) == 0 {
+		input.Background = nil
 	}
-	text := words.textCues(cues.Previous, signs, cues.Background)
+	text := words.textParts(input.Previous, signs, input.Background)
 	prompt := m.inputs(text + words.Answer)
 	if len(video) > 0 {
 		prompt = slices.Concat(m.inputs(text+words.Video), video, m.inputs(words.Answer))

@@ -134,7 +134,7 @@ func joinNumbers(terms []term) []term {
 		if longerText, fits := numeral(longer); fits && len(open) > 0 && terms[at-1].item == t.item-1 {
 			first := joined[len(joined)-1]
 			joined = joined[:len(joined)-1]
-			t.item, t.reading, t.confidence = first.item, first.reading, min(first.confidence, t.confidence)
+			t.item, t.candidate, t.confidence = first.item, first.candidate, min(first.confidence, t.confidence)
 			values, text = longer, longerText
 		}
 		t.keywords, t.likeliest = []string{strings.TrimSpace(text + " " + rest)}, 0

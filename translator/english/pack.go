@@ -37,7 +37,8 @@ type description struct {
 }
 
 func readManifest(pack fs.FS) (described description, err error) {
-	if err = manifest.Read(pack, packFormat, &described); err == nil && (described.Prompt.Instruction == "" || described.Prompt.Answer == "") {
+	err = manifest.Read(pack, packFormat, &described)
+	if err == nil && (described.Prompt.Instruction == "" || described.Prompt.Answer == "") {
 		err = errors.New(manifest.Name + " needs prompt.instruction and prompt.answer")
 	}
 	return described, err

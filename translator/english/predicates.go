@@ -144,7 +144,8 @@ func (e *english) secondVerb(v verbPhrase) (all options) {
 		case at == 0 && (e.is(v.verb, takesIng) || v.verb == "go" && e.is(second.verb, intransitive) && !e.isNoun(t)):
 			lead = just(t.as(e.form(second.verb, progressive)))
 		case at > 0 && e.is(v.verb, takesPersonTo):
-			if second.subject = e.noun(v.rest[:at], asObject); second.subject.alive {
+			second.subject = e.noun(v.rest[:at], asObject)
+			if second.subject.alive {
 				lead = sequence(e.object(v, v.rest[:at]), just(link("to"), t.as(second.verb)))
 			}
 		}

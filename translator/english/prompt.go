@@ -22,9 +22,9 @@ type wording struct {
 	Answer      string `json:"answer"`
 }
 
-// textCues is what comes between the instruction and the video. A cue that is absent loses its lead-in too.
-// Only lead-ins hold a line break, so no cue can pass for another.
-func (w wording) textCues(previous string, signs, background []string) string {
+// textParts is what comes between the instruction and the video. A part that is absent loses its lead-in too.
+// Only lead-ins hold a line break, so no part can pass for another.
+func (w wording) textParts(previous string, signs, background []string) string {
 	signs = strings.Fields(strings.Join(signs, " "))
 	return part(w.Previous, lastWords(previous)) + part(w.Signs, signs) + part(w.Background, sceneWords(background))
 }

@@ -9,25 +9,27 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"signwire/internal/confidence"
 )
 
-// unjudged is the evidence of some cues before any language model has had a say.
-func unjudged(e *english, cues Cues) evidence {
-	cues.Read = e.vetted(cues)
-	fits := make([][]Fit, len(cues.Read))
-	for at, item := range cues.Read {
-		fits[at] = make([]Fit, len(item.Readings))
+// unjudged is the evidence of an input before any language model has had a say.
+func unjudged(e *english, input Input) evidence {
+	input.Read = e.vetted(input)
+	fits := make([][]Fit, len(input.Read))
+	for at, item := range input.Read {
+		fits[at] = make([]Fit, len(item.Candidates))
 	}
-	return e.evidence(cues, fits)
+	return e.evidence(input, fits)
 }
 
 // sentences are those that the rules allow.
-func sentences(e *english, cues Cues) options {
-	found := unjudged(e, cues)
+func sentences(e *english, input Input) options {
+	found := unjudged(e, input)
 	if found.unsafe || found.incomplete {
 		return nil
 	}
-	return e.candidates(found, cues)
+	return e.sentences(found, input)
 }
 
 func texts(all options) (written []string) {
@@ -109,9 +111,9 @@ func TestWhatMakesNoSentence(t *testing.T) {
 }
 
 func TestAPointIsWhoThePreviousSentenceSpokeOf(t *testing.T) {
-	cues := signed("that/he/she like coffee")
-	cues.Previous = "I met her today."
-	assert.Equal(t, []string{"She likes coffee."}, texts(sentences(testEnglish(t), cues)))
+	input := signed("that/he/she like coffee")
+	input.Previous = "I met her today."
+	assert.Equal(t, []string{"She likes coffee."}, texts(sentences(testEnglish(t), input)))
 }
 
 func TestNumbersAreJoined(t *testing.T) {
@@ -144,11 +146,11 @@ func TestNumbersAreJoined(t *testing.T) {
 	assert.Equal(t, []Word{{Text: "320", Confidence: 0.55}}, e.fragment(unjudged(e, signed("three hundred? twenty"))).Words)
 }
 
-func TestNoFitLiftsAnUnlikelyReading(t *testing.T) {
-	item := Item{Readings: []Reading{{Text: "lamp", Confidence: 0.7}, {Text: "milk", Confidence: 0.24}}}
+func TestNoFitLiftsAnUnlikelyCandidate(t *testing.T) {
+	item := Item{Candidates: []Candidate{{Text: "lamp", Confidence: 0.7}, {Text: "milk", Confidence: 0.24}}}
 	settled := settle(item, []Fit{{Judged: true, Nats: -1000}, {Judged: true, Nats: 1000}})
-	assert.Equal(t, 1, settled.reading)
-	assert.Less(t, settled.confidence, float32(goodEnough))
+	assert.Equal(t, 1, settled.candidate)
+	assert.Less(t, settled.confidence, float32(confidence.Showable))
 }
 
 func oneOf[T any](random *rand.Rand, options ...T) T { return options[random.IntN(len(options))] }
@@ -169,19 +171,19 @@ func TestNoSentenceInventsOrLosesAWord(t *testing.T) {
 		for i := range signs {
 			signs[i] = oneOf(random, glosses...)
 		}
-		cues := signed(strings.Join(signs, " "))
-		for _, sentence := range sentences(e, cues) {
+		input := signed(strings.Join(signs, " "))
+		for _, sentence := range sentences(e, input) {
 			checked++
 			said := map[string]bool{}
-			for _, word := range sentence.draft(unjudged(e, cues)).Words {
+			for _, word := range sentence.draft(unjudged(e, input)).Words {
 				if word.Item == NoItem {
 					require.Contains(t, links, strings.ToLower(word.Text), signs)
 					continue
 				}
-				sign, item := signs[word.Item], cues.Read[word.Item]
+				sign, item := signs[word.Item], input.Read[word.Item]
 				said[sign] = true
 				if item.Spelled {
-					require.Equal(t, item.Readings[0].Text, word.Text)
+					require.Equal(t, item.Candidates[0].Text, word.Text)
 				} else {
 					require.Contains(t, strings.Fields(sign+" "+forms[sign]), strings.ToLower(word.Text), signs)
 				}

@@ -8,7 +8,7 @@ import (
 
 const (
 	// Of the sentences that the rules allow, the language model reads so many, and none this far behind the cheapest.
-	maxCandidates = 8
+	maxSentences  = 8
 	maxCostBehind = 4
 	// So many signs of one sentence may take another keyword than their usual one.
 	maxOtherKeywords = 2
@@ -16,8 +16,8 @@ const (
 	twoClausesCost = 2
 )
 
-// candidates lists the sentences that all of the terms can make, the most usual first.
-func (e *english) candidates(found evidence, cues Cues) options {
+// sentences lists the sentences that all of the terms can make, the most usual first.
+func (e *english) sentences(found evidence, input Input) options {
 	signed := slices.ContainsFunc(found.terms, func(t term) bool { return !t.spelled })
 	if len(found.terms) < 2 || !signed {
 		return nil
@@ -27,7 +27,7 @@ func (e *english) candidates(found evidence, cues Cues) options {
 		if len(all) > 0 && choice.cost > all[0].cost+maxCostBehind {
 			break
 		}
-		written := e.sentence(e.tokens(found.terms, choice.keywords), cues.Question).costing(choice.cost)
+		written := e.sentence(e.tokens(found.terms, choice.keywords), input.Question).costing(choice.cost)
 		all = append(all, slices.DeleteFunc(written, phrase.changesSpelling)...).cheapest(maxOptions)
 	}
 	seen := map[string]bool{}
@@ -39,7 +39,7 @@ func (e *english) candidates(found evidence, cues Cues) options {
 	for len(all) > 0 && all[len(all)-1].cost > all[0].cost+maxCostBehind {
 		all = all[:len(all)-1]
 	}
-	return all.cheapest(maxCandidates)
+	return all.cheapest(maxSentences)
 }
 
 func (p phrase) changesSpelling() bool {

@@ -16,28 +16,28 @@ func testEnglish(tb testing.TB) *english {
 	return e
 }
 
-// signed makes cues of words. One with a capital or a digit is spelled, "weak?" is barely good enough, "doubtful??"
+// signed makes an input of words. One with a capital or a digit is spelled, "weak?" is barely good enough, "doubtful??"
 // is not, "a|b" has a rival, "a/b" has a second keyword, and "a_b" is a phrase. A lone "^" raises the brows.
-func signed(text string) Cues {
-	var cues Cues
+func signed(text string) Input {
+	var input Input
 	for word := range strings.FieldsSeq(text) {
 		if word == "^" {
-			cues.Question = true
+			input.Question = true
 			continue
 		}
 		confidence := []float32{0.9, 0.55, 0.2}[strings.Count(word, "?")]
 		best, rival, _ := strings.Cut(strings.NewReplacer("?", "", "_", " ").Replace(word), "|")
 		keywords := strings.Split(best, "/")
 		item := Item{
-			Readings: []Reading{{Text: keywords[0], Keywords: keywords[1:], Confidence: confidence}},
-			Spelled:  keywords[0] != strings.ToLower(keywords[0]) || isNumeral(best),
+			Candidates: []Candidate{{Text: keywords[0], Keywords: keywords[1:], Confidence: confidence}},
+			Spelled:    keywords[0] != strings.ToLower(keywords[0]) || isNumeral(best),
 		}
 		if rival != "" {
-			item.Readings = append(item.Readings, Reading{Text: rival, Confidence: 0.35})
+			item.Candidates = append(item.Candidates, Candidate{Text: rival, Confidence: 0.35})
 		}
-		cues.Read = append(cues.Read, item)
+		input.Read = append(input.Read, item)
 	}
-	return cues
+	return input
 }
 
 // text writes a draft, and a fragment in square brackets.

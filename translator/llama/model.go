@@ -60,7 +60,8 @@ func Load(runtime *inference.Runtime, dir string) (*Model, error) {
 		inputs = append(inputs, "down_"+n, "up_"+n, "keys_"+n, "values_"+n)
 		outputs = append(outputs, "new_keys_"+n, "new_values_"+n)
 	}
-	if model.graph, err = runtime.LoadGraph(filepath.Join(dir, "decoder.onnx"), inputs, outputs); err != nil {
+	model.graph, err = runtime.LoadGraph(filepath.Join(dir, "decoder.onnx"), inputs, outputs)
+	if err != nil {
 		return nil, err
 	}
 	return model, nil

@@ -34,7 +34,8 @@ func NewModels(runtime *inference.Runtime) *Models {
 
 // Missing says, without loading them, why the models for on-screen text and for descriptions are not installed.
 func (m *Models) Missing() (text, description error) {
-	if text = m.detector.missing; text == nil {
+	text = m.detector.missing
+	if text == nil {
 		text = m.recogniser.missing
 	}
 	return text, m.describer.missing

@@ -14,9 +14,9 @@ const (
 	// One backdrop's reading stops after lines of this total length, each measured in its own height: about
 	// half a second of a core. The rest are read with the next backdrops, the tallest first.
 	readingBudget = 110
-	mostLines     = 40
+	maxLines      = 40
 	// Below this the recogniser is guessing, or reading something that is not text.
-	leastConfidence = 0.8
+	minConfidence = 0.8
 	// How far around a change the detector looks, in cells.
 	searchMargin = 3
 	// A wide line that is new in this many backdrops running is a crawl, and is read only once in as many.
@@ -115,7 +115,7 @@ func (p *page) find(ctx context.Context, models *Models, changed []bool, gone []
 		}
 	}
 	slices.SortStableFunc(p.lines, func(a, b line) int { return cmp.Compare(b.box.Height, a.box.Height) })
-	p.lines = p.lines[:min(len(p.lines), mostLines)]
+	p.lines = p.lines[:min(len(p.lines), maxLines)]
 	return nil
 }
 
@@ -159,7 +159,8 @@ func (p *page) read(ctx context.Context, models *Models) error {
 		if err != nil {
 			return err
 		}
-		if l.read, budget = true, budget-l.box.Length(); confidence >= leastConfidence {
+		l.read, budget = true, budget-l.box.Length()
+		if confidence >= minConfidence {
 			l.text, l.confidence = p.wholeWords(text, l.box), confidence
 		}
 	}

@@ -18,9 +18,9 @@ const (
 	// A cell with more contrast than this holds something other than a studio's wall.
 	detailLevel = 20
 	// A subject is made of the rows and columns that have this share of the fullest one's detail. It must cover
-	// leastSubject of the picture: given a scrap of wall, the model invents a person.
-	edgeDetail   = 0.25
-	leastSubject = 0.15
+	// minSubject of the picture: given a scrap of wall, the model invents a person.
+	edgeDetail = 0.25
+	minSubject = 0.15
 	// Bare rows and columns count this many times against it, so that a strip of wall parts one window from the next.
 	gapWeight = 4
 	// A signer who hides more of the picture than this is in close-up, and what is behind is no story.
@@ -114,7 +114,7 @@ func (p *picture) subject(lines []line) image.Rectangle {
 		}
 	}
 	area, all := float64(subject.Dx()*subject.Dy()), float64(len(p.cells))
-	if hidden > closeUp*all || area <= leastSubject*all || detail < edgeDetail*area {
+	if hidden > closeUp*all || area <= minSubject*all || detail < edgeDetail*area {
 		return image.Rectangle{}
 	}
 	return subject
@@ -128,7 +128,8 @@ func fullestStretch(counts []float64) (from, to int) {
 	}
 	start := 0
 	for i, count := range counts {
-		if sum += min(count-bar, gapWeight*(count-bar)); sum <= 0 {
+		sum += min(count-bar, gapWeight*(count-bar))
+		if sum <= 0 {
 			sum, start = 0, i+1
 		} else if sum > best {
 			best, from, to = sum, start, i+1

@@ -24,9 +24,9 @@ const (
 	// A headline is at least this share of the height of the story's tallest.
 	headlineShare = 0.75
 
-	mostSightings = 200
-	mostWords     = 60
-	mostPhrases   = 40
+	maxSightings = 200
+	maxWords     = 60
+	maxPhrases   = 40
 )
 
 // A story is what has been seen since the headline last changed.
@@ -70,9 +70,9 @@ func (s *story) see(now time.Duration, lines []*sighting) bool {
 
 func (s *story) add(fresh ...*sighting) {
 	s.sightings = append(s.sightings, fresh...)
-	if len(s.sightings) > mostSightings {
+	if len(s.sightings) > maxSightings {
 		slices.SortStableFunc(s.sightings, func(a, b *sighting) int { return cmp.Compare(a.last, b.last) })
-		s.sightings = slices.Delete(s.sightings, 0, len(s.sightings)-mostSightings)
+		s.sightings = slices.Delete(s.sightings, 0, len(s.sightings)-maxSightings)
 	}
 }
 
@@ -148,7 +148,7 @@ func (s *story) scene() *pb.Scene {
 	var confidence float32
 	for _, seen := range current {
 		for _, word := range seen.words {
-			if len(scene.Words) < mostWords && !slices.Contains(scene.Words, word) {
+			if len(scene.Words) < maxWords && !slices.Contains(scene.Words, word) {
 				scene.Words, confidence = append(scene.Words, word), confidence+seen.confidence
 			}
 		}
@@ -157,7 +157,7 @@ func (s *story) scene() *pb.Scene {
 			phrases = seen.words
 		}
 		for _, phrase := range phrases {
-			if len(scene.Phrases) < mostPhrases && !slices.Contains(scene.Phrases, phrase) {
+			if len(scene.Phrases) < maxPhrases && !slices.Contains(scene.Phrases, phrase) {
 				scene.Phrases = append(scene.Phrases, phrase)
 			}
 		}

@@ -106,9 +106,9 @@ func TestTheStoryComesBeforeTheTickerAndNothingGrowsWithoutEnd(t *testing.T) {
 	}
 	scene := s.scene()
 	require.Equal(t, []string{"towns", "inundated"}, scene.GetWords()[:2])
-	require.Len(t, scene.GetWords(), mostWords)
-	require.Len(t, scene.GetPhrases(), mostPhrases)
-	require.Len(t, s.sightings, mostSightings)
+	require.Len(t, scene.GetWords(), maxWords)
+	require.Len(t, scene.GetPhrases(), maxPhrases)
+	require.Len(t, s.sightings, maxSightings)
 }
 
 func TestContentWords(t *testing.T) {

@@ -42,7 +42,7 @@ func captioned(t *testing.T, models *Models, lexicon *spelled.Lexicon, onScreen,
 	return words
 }
 
-func TestTextOnScreenOnlyChoosesAmongReadings(t *testing.T) {
+func TestTextOnScreenOnlyChoosesAmongCandidates(t *testing.T) {
 	models := NewModels(testkit.Runtime(t))
 	lexicon, err := spelled.LoadLexicon(filepath.Join(testkit.Assets(t), "words"))
 	require.NoError(t, err)

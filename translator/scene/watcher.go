@@ -49,7 +49,8 @@ func (w *Watcher) Read(backdrop *pb.Backdrop) (Seen, error) {
 	if now < w.story.now {
 		*w = Watcher{models: w.models}
 	}
-	if err = w.page.update(context.Background(), w.models, picture); err != nil {
+	err = w.page.update(context.Background(), w.models, picture)
+	if err != nil {
 		err = fmt.Errorf("read the text on screen: %w", err)
 	}
 	var lines []*sighting

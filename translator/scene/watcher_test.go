@@ -27,7 +27,7 @@ func TestOneBackdropGivesItsHeadline(t *testing.T) {
 	require.Equal(t, []string{"floods", "close", "roads", "echuca"}, scene.GetWords())
 	require.Equal(t, []string{"Floods close the roads to Echuca"}, scene.GetPhrases())
 	require.Equal(t, 7*time.Second, scene.GetHeader().GetMediaTime().AsDuration())
-	require.Greater(t, scene.GetConfidence(), float32(leastConfidence))
+	require.Greater(t, scene.GetConfidence(), float32(minConfidence))
 	require.Nil(t, scene.GetStoryStart())
 }
 

@@ -70,7 +70,8 @@ func loadEncoder(runtime *inference.Runtime, pack fs.FS) (*Encoder, error) {
 		interval: time.Duration(float64(time.Second) / described.FrameRate),
 		behind:   described.Behind, ahead: described.Ahead, calibration: described.Calibration, checksum: described.SHA256[graphName],
 	}
-	if e.graph, err = runtime.Load("signs", graph, []string{"poses"}, []string{"vector", "weight"}); err != nil {
+	e.graph, err = runtime.Load("signs", graph, []string{"poses"}, []string{"vector", "weight"})
+	if err != nil {
 		return nil, err
 	}
 	if e.graph.InputSize(0) != (e.behind+1+e.ahead)*frameValues || e.graph.OutputSize(weightOutput) != 1 {
@@ -79,7 +80,8 @@ func loadEncoder(runtime *inference.Runtime, pack fs.FS) (*Encoder, error) {
 	if err := e.graph.Try(); err != nil {
 		return nil, errors.Join(err, e.Close())
 	}
-	if e.entries, err = parseEntries(listing, e.FeatureSize()); err != nil {
+	e.entries, err = parseEntries(listing, e.FeatureSize())
+	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", dictionaryName, err), e.Close())
 	}
 	return e, nil

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// leastSwing is in radians: 6 degrees. The shakes in the training clips swing by 6 to 40, and a still head by 3.
-	leastSwing = 0.105
+	// minSwing is in radians: 6 degrees. The shakes in the training clips swing by 6 to 40, and a still head by 3.
+	minSwing = 0.105
 	// slowestSwing tells a shake from a look to one side and back.
 	slowestSwing = 560 * time.Millisecond
 	// shakeMargin covers the swings before the first turn and after the last.
@@ -60,7 +60,7 @@ func (h *headshakes) add(p *pb.Pose) (shake Interval, shook bool) {
 	case !h.started:
 		h.started = true
 	case moved*h.heading > 0:
-	case math.Abs(moved) < leastSwing:
+	case math.Abs(moved) < minSwing:
 		return shake, false
 	case h.heading == 0:
 		h.heading = math.Copysign(1, moved)

@@ -17,7 +17,7 @@ const (
 	sameSign = 0.8
 	// nearestEntries are those from which a stretch's choices come.
 	nearestEntries = 24
-	mostChoices    = 8
+	maxChoices     = 8
 )
 
 // index is the entries that one channel compares with.
@@ -110,14 +110,14 @@ func (x *index) nearestLetter(products []float32, length float32) float32 {
 
 // bestOfEachSign keeps a sign's first match, unless a taught sign has taken its place.
 func bestOfEachSign(matches []match) []match {
-	kept := make([]match, 0, mostChoices)
+	kept := make([]match, 0, maxChoices)
 	for _, next := range matches {
 		sameAsKept := slices.ContainsFunc(kept, func(m match) bool { return m.sign == next.sign })
 		if sameAsKept || slices.ContainsFunc(matches, next.replacedBy) {
 			continue
 		}
 		kept = append(kept, next)
-		if len(kept) == mostChoices {
+		if len(kept) == maxChoices {
 			break
 		}
 	}

@@ -14,8 +14,8 @@ const (
 	frameValues = (pose.BodyPoints + 2*pose.HandPoints + pose.FacePoints) * pose.Stride
 	// farthest is beyond any picture, in pixels. It also keeps NaN and infinity out.
 	farthest = 1e6
-	// leastWeight is what a step needs to count as signing. Resting hands get less.
-	leastWeight = 0.05
+	// minWeight is what a step needs to count as signing. Resting hands get less.
+	minWeight = 0.05
 	// Hands that have kept still for longestHold are holding a sign that is over, and would be read as another.
 	longestHold = 500 * time.Millisecond
 )
@@ -33,7 +33,7 @@ type step struct {
 	active bool
 }
 
-func (s step) signing() bool { return s.active && s.weight >= leastWeight }
+func (s step) signing() bool { return s.active && s.weight >= minWeight }
 
 // A frame is a pose as the graph takes it: every point's x, y and depth in pixels, and its confidence.
 // A missing part is zeros.
@@ -57,7 +57,8 @@ func frameOf(p *pb.Pose) frame {
 			return false
 		}
 		for i, value := range points {
-			if part[i] = value * scale[i%pose.Stride]; !(math.Abs(float64(part[i])) < farthest) {
+			part[i] = value * scale[i%pose.Stride]
+			if !(math.Abs(float64(part[i])) < farthest) {
 				clear(part)
 				return false
 			}

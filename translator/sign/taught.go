@@ -83,7 +83,8 @@ func (l *lessons) update(now time.Duration, clips int) (entries []entry, changed
 			if clips--; clips < 0 {
 				return nil, false
 			}
-			if known, ok = l.learn(name); !ok {
+			known, ok = l.learn(name)
+			if !ok {
 				l.names[l.learnt] = "" // so that the next listing differs, and the file is tried again once it is mended
 				continue
 			}

@@ -110,7 +110,7 @@ func sameSentence(one *pb.DeskSentence) func(*pb.DeskSentence) bool {
 	return func(other *pb.DeskSentence) bool { return other.GetId() == one.GetId() }
 }
 
-// Word tells of a sign or a finished spelling, with its other readings.
+// Word tells of a sign or a finished spelling, with its other candidates.
 func (d *Desk) Word(word *pb.Word) {
 	d.mutex.Lock()
 	defer d.mutex.Unlock()

@@ -102,12 +102,12 @@ func (p *Parts) Prepare() error {
 }
 
 // Compose is the language model's.
-func (p *Parts) Compose(ctx context.Context, cues english.Cues) (english.Draft, error) {
+func (p *Parts) Compose(ctx context.Context, input english.Input) (english.Draft, error) {
 	model, err := p.model()
 	if err != nil {
 		return english.Draft{}, uncomposed(err)
 	}
-	draft, err := model.Compose(ctx, cues)
+	draft, err := model.Compose(ctx, input)
 	return draft, uncomposed(err)
 }
 

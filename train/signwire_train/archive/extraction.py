@@ -19,7 +19,7 @@ from signwire_train.translation.english import English
 # In seconds. The product reads a video in pieces of this length, and the lag is taken from its first hour.
 _PIECE, _LAG_SAMPLE = 300, 3600
 # The signer must be found in this share of a label's frames.
-_LEAST_SEEN = 0.3
+_MIN_SEEN = 0.3
 _BORROWED = "the other videos"
 _UNKNOWN = "nothing: give --lag"
 
@@ -117,6 +117,6 @@ def _fault_of(archive: Archive, label: Label) -> str:
     signer = read_table(archive.table(label.video), label.start, label.end).signer
     if len(signer) < 2:
         return f"under two frames of {label.video.name} lie within its times"
-    if label.kind != MARKED and (signer > 0).mean() < _LEAST_SEEN:
+    if label.kind != MARKED and (signer > 0).mean() < _MIN_SEEN:
         return f"no signer was found during it, at {label.start:.1f} s of {label.video.name}"
     return ""

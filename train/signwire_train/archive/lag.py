@@ -14,11 +14,11 @@ from signwire_train.translation.english import English
 # In seconds. An interpreter is a few behind the speech, and live subtitles can be later still.
 EARLIEST, LATEST = -10, 15
 _STEP = 0.1
-_LEAST_NAMES = 3
+_MIN_NAMES = 3
 # Names that come this near the same lag agree. Auslan's order is not English's, so they are never exact.
 _AGREEMENT = 1.5
 # Pauses tell the lag if they correlate this well, and by this much better than at any lag that disagrees.
-_LEAST_CORRELATION, _LEAD = 0.3, 0.1
+_MIN_CORRELATION, _LEAD = 0.3, 0.1
 
 
 @dataclass(frozen=True)
@@ -34,12 +34,12 @@ def estimate(
     lags, correlations = _pauses(sentences, seconds, active)
     if named := _by_names(sentences, read, english):
         near = np.where(np.abs(lags - named.seconds) <= _AGREEMENT, correlations, 0)
-        if near.max() < _LEAST_CORRELATION:
+        if near.max() < _MIN_CORRELATION:
             return named
         return Lag(round(float(lags[near.argmax()]), 1), f"{named.basis} and the pauses")
     best = correlations.argmax()
     rival = correlations[np.abs(lags - lags[best]) > _AGREEMENT].max()
-    if correlations[best] < max(_LEAST_CORRELATION, rival + _LEAD):
+    if correlations[best] < max(_MIN_CORRELATION, rival + _LEAD):
         return None
     return Lag(round(float(lags[best]), 1), "the pauses")
 
@@ -66,6 +66,6 @@ def _by_names(sentences: Sequence[Label], read: Sequence[Span], english: English
             offsets.append((match.read.start + match.read.end) / 2 - said)
     groups = ([other for other in offsets if abs(other - offset) <= _AGREEMENT] for offset in offsets)
     agreeing = max(groups, key=len, default=[])
-    if len(agreeing) < _LEAST_NAMES:
+    if len(agreeing) < _MIN_NAMES:
         return None
     return Lag(round(float(np.median(agreeing)), 1), f"{len(agreeing)} names")

@@ -12,7 +12,7 @@ from signwire_train.translation.english import English
 _WORD = re.compile(r"[^\W_]+(?:['\u2019.-][^\W_]+)*")
 _SHORTEST_NAME = 3
 # A reading matches a name from this letter accuracy up, with at least so many letters right.
-_LEAST_ACCURACY, _LEAST_RIGHT = 0.5, 3
+_MIN_ACCURACY, _MIN_RIGHT = 0.5, 3
 # Spellings this close, in seconds, may be pieces of one word. Nobody spells faster than so many letters a second.
 _LONGEST_BREAK, _FASTEST = 0.7, 10
 
@@ -91,6 +91,6 @@ def _match(name: Name, read: Span) -> Match | None:
     # With two letters missing at an end, the name was shortened or its span cut. Either way its letters would be wrong.
     cut = any(all(seen == GAP for _, seen in edge) for edge in (pairs[:2], pairs[-2:]))
     cut |= len(letters) - len(read.letters) > 1 and (letters.startswith(read.letters) or letters.endswith(read.letters))
-    if cut or right < _LEAST_RIGHT or accuracy < (1 if name.exact else _LEAST_ACCURACY):
+    if cut or right < _MIN_RIGHT or accuracy < (1 if name.exact else _MIN_ACCURACY):
         return None
     return Match(name, read, right, accuracy)

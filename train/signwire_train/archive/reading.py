@@ -45,7 +45,7 @@ class Reading:
 
     @property
     def items(self) -> list[Item]:
-        """The words as the translator's cue."""
+        """The words as the translator's input."""
         return [Item(_readings(word), "spelling" in word, at) for at, word in enumerate(self.words) if word["text"]]
 
 

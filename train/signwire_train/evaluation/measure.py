@@ -9,7 +9,7 @@ import numpy as np
 from signwire_train.archive.labels import Label
 
 # Labels by one signer, or from one video, err alike. They are resampled together once there are so many such groups.
-_LEAST_GROUPS = 10
+_MIN_GROUPS = 10
 
 
 @dataclass(frozen=True)
@@ -53,9 +53,7 @@ def estimate(measure: Measure, resamples: int, seed: int) -> Estimate:
     """By the percentile bootstrap."""
     labels = measure.labels
     ways = {"signers": [label.signer for label in labels], "videos": [str(label.video) for label in labels]}
-    unit, keys = next(
-        ((unit, keys) for unit, keys in ways.items() if len(set(keys)) >= _LEAST_GROUPS), ("labels", None)
-    )
+    unit, keys = next(((unit, keys) for unit, keys in ways.items() if len(set(keys)) >= _MIN_GROUPS), ("labels", None))
     groups = np.unique(keys, return_inverse=True)[1] if keys else np.arange(len(labels))
     count, rng = int(groups.max()) + 1, np.random.default_rng(seed)
     drawn = (np.bincount(rng.integers(count, size=count), minlength=count)[groups] for _ in range(resamples))

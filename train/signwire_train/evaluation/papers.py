@@ -25,7 +25,7 @@ FIGURES = {
     "Judge, 0 to 5": [Published(1.20, f"{_BOBSL}, judged by GPT-4o-mini")],
 }
 
-# LiTFiC's Table A.6, on BOBSL's validation set: the cues, BLEURT, word IoU and the judge.
+# LiTFiC's Table A.6, on BOBSL's validation set: the prompt's parts, BLEURT, word IoU and the judge.
 ABLATION = [
     ("Video tokens", 41.1, 17.2, 1.31),
     ("+ pseudo-glosses", 41.8, 18.1, 1.41),

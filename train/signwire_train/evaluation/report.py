@@ -59,7 +59,7 @@ class Report:
 
     def add_ablation(self, rows: Mapping[str, Sequence[Measure]]) -> None:
         self._page["ablation"] = [
-            {"cues": cues, "rows": [self._row([measure]) for measure in measures]} for cues, measures in rows.items()
+            {"cues": parts, "rows": [self._row([measure]) for measure in measures]} for parts, measures in rows.items()
         ]
 
     def add_captions(self, labels: Sequence[Label], captions: Sequence[Sequence[str]]) -> None:

@@ -1,4 +1,4 @@
-"""Measures the captions of whole sentences: as they would air, and with each cue added in turn."""
+"""Measures the captions of whole sentences: as they would air, and with each part of the prompt added in turn."""
 
 import contextlib
 import itertools
@@ -15,7 +15,7 @@ from signwire_train.evaluation.findings import Error, Findings
 from signwire_train.evaluation.measure import Measure, mean, ratio
 from signwire_train.figures.metrics import errors_in_context
 from signwire_train.training.manifest import read_manifest
-from signwire_train.translation.product import Composer, read_cue, with_video_on
+from signwire_train.translation.product import Composer, read_input, with_video_on
 from signwire_train.translation.signed import Signed, follows, read_sentences
 
 
@@ -93,16 +93,16 @@ def ablation(
 def _rows(composer: Composer, sentences: list[Signed], watches: bool) -> Iterator[tuple[str, list[str]]]:
     glosses = [" ".join(item.readings[0][0] for item in sentence.shown) for sentence in sentences]
 
-    def compose(*cues: Sequence[dict[str, Any]]) -> list[str]:
+    def compose(*added: Sequence[dict[str, Any]]) -> list[str]:
         """Where there is no sentence, the viewer sees the words that were read."""
         seen = ({"video": s.features.tolist(), "guess": True} if watches else {} for s in sentences)
-        merged = (dict(itertools.chain(*map(dict.items, parts))) for parts in zip(seen, *cues, strict=True))
-        return [said or (words if cues else "") for said, words in zip(composer.compose(merged), glosses, strict=True)]
+        merged = (dict(itertools.chain(*map(dict.items, parts))) for parts in zip(seen, *added, strict=True))
+        return [said or (words if added else "") for said, words in zip(composer.compose(merged), glosses, strict=True)]
 
     yield "The words that were read, printed", glosses
     if watches:
         yield "Video tokens", compose()
-    read = [{"read": read_cue(sentence.items)} for sentence in sentences]
+    read = [{"read": read_input(sentence.items)} for sentence in sentences]
     yield "+ signs and spellings" if watches else "Signs and spellings", (said := compose(read))
     own = dict(zip(sentences, said, strict=True))
     previous = [{"previous": own.get(sentence.before, "") if sentence.before else ""} for sentence in sentences]

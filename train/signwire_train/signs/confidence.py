@@ -20,7 +20,7 @@ LEAST_SIGNS = 30
 # sign language, only this share may be shown.
 _PRECISION, _FOREIGN_SHOWN = 0.8, 0.002
 # The most that caution may take from the log odds. With more, a signer's own signs would not be shown either.
-_MOST_CAUTION = 1.2
+_MAX_CAUTION = 1.2
 # Keeps the weights near the defaults where the trials say little.
 _STIFFNESS = 0.02
 
@@ -65,7 +65,7 @@ def calibrate(outcomes: Sequence[Outcome], strangers: Sequence[Outcome], foreign
         return bool(shown.sum() <= _FOREIGN_SHOWN * len(foreign))
 
     for weights, tried, is_safe in ((alone, strangers, is_precise), (together, foreign, is_quiet)):
-        least, terms = weights[0] - _MOST_CAUTION, _terms(tried)
+        least, terms = weights[0] - _MAX_CAUTION, _terms(tried)
         while weights[0] > least and not is_safe(_log_chances(fitted.ravel(), terms)[:, :-1] >= np.log(SHOWABLE)):
             weights[0] -= 0.05
     return Calibration(*(Weights(*weights) for weights in fitted.round(3).tolist()))

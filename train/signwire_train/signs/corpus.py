@@ -31,7 +31,7 @@ _ASPECTS = (1, 4 / 3, 1.5, 16 / 9)
 # MediaPipe loses a hand that is blurred or covered. The tracker carries it on, and so does training.
 _LONGEST_LOSS = 0.35
 # Of each gloss in an archive. Training holds them in memory.
-_MOST_TAKES = 40
+_MAX_TAKES = 40
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ def archive_takes(archive: Archive, split: str) -> list[Take]:
         )
     takes: list[Take] = []
     for (gloss, language), labels in by_gloss.items():
-        for _, label in sorted(labels, key=lambda pair: pair[0])[:_MOST_TAKES]:
+        for _, label in sorted(labels, key=lambda pair: pair[0])[:_MAX_TAKES]:
             table = read_table(archive.table(label.video), label.start, label.end)
             takes += _from_table(table, gloss, language, label.signer)
     return takes

@@ -29,8 +29,8 @@ _JOINING_COUNT = 10
 # or this similar and one's gloss is the other's keyword.
 _SAME_GLOSS, _SHARED_KEYWORD = 0.25, 0.5
 # Of each sign. The spotter compares every step with every entry.
-_MOST_ENTRIES = 12
-_MOST_KEYWORDS = 5
+_MAX_ENTRIES = 12
+_MAX_KEYWORDS = 5
 # A keyword that is no take's own gloss must be said this often.
 _USEFUL_KEYWORD = 10
 
@@ -72,7 +72,7 @@ def entries(takes: Sequence[Take], embeddings: Tensor, english: English) -> list
         gloss, *keywords = _keywords([takes[index] for index in group], english)
         numbers[gloss] += 1
         rarity = _rarity([takes[index] for index in group], english)
-        examples = [(takes[index].language, embeddings[index]) for index in group[:_MOST_ENTRIES]]
+        examples = [(takes[index].language, embeddings[index]) for index in group[:_MAX_ENTRIES]]
         if len(group) > 1:
             # A signer is most like their own take, and a stranger like the mean of everyone's.
             examples.append((min(language for language, _ in examples), embeddings[group].mean(0)))
@@ -92,7 +92,7 @@ def _keywords(takes: Sequence[Take], english: English) -> list[str]:
     glosses = sorted(votes, key=lambda gloss: (-votes[gloss], -english.counts.get(gloss, 0), gloss))
     others = [word for take in takes for word in english.keywords(take)]
     useful = [word for word in others if english.counts.get(word, 0) >= _USEFUL_KEYWORD]
-    return list(dict.fromkeys([*glosses, *useful]))[: max(_MOST_KEYWORDS, len(glosses))]
+    return list(dict.fromkeys([*glosses, *useful]))[: max(_MAX_KEYWORDS, len(glosses))]
 
 
 def commonness(gloss: str, english: English) -> float:

@@ -19,7 +19,7 @@ from signwire_train.signs.strokes import raised, right_handed, stroke
 Integers: TypeAlias = NDArray[np.int64]
 
 # Longer takes are played faster. They are slow demonstrations, and the time goes on more takes instead.
-_MOST_FRAMES = 18
+_MAX_FRAMES = 18
 # In running signing a sign lasts 0.25 to 0.75 s, and the way to the next one takes a frame or two.
 _RUNNING_FRAMES = (3, 9)
 _RUNNING_SHARE = 0.6
@@ -112,7 +112,7 @@ class Streams:
         start = first + (last - first) * head + span * (1 - kept) * rng.uniform(0, 0.7, count)
         pace = np.exp(np.where(running, rng.uniform(-0.7, 0.1, count), rng.uniform(-0.5, 0.2, count)))
         counts = (seconds * kept * pace * FRAME_RATE).round().astype(int)
-        counts = np.where(running, counts.clip(*_RUNNING_FRAMES), counts.clip(4, _MOST_FRAMES))
+        counts = np.where(running, counts.clip(*_RUNNING_FRAMES), counts.clip(4, _MAX_FRAMES))
         if count >= _ROUND_LENGTH:
             counts[: -(counts.sum() + spare) % _ROUND_LENGTH] += 1
 

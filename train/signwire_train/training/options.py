@@ -10,7 +10,7 @@ from signwire_train.program import CHECKOUT
 SCRATCH, SHIPPED = "scratch", "shipped"
 # What a fingerspelling network is trained for.
 DETECTOR, RECOGNISER, BOTH = "detector", "recogniser", "both"
-CUES = ("previous", "signs", "background", "video")
+PARTS = ("previous", "signs", "background", "video")
 
 # LiTFiC's choices, where the defaults differ. These suit 135 million weights and little video.
 PAPER: dict[str, Any] = {"rank": 4, "frozen_layers": 0, "mapping": "mlp", "target_dropped": 0.0, "text_share": 0.0}
@@ -76,11 +76,11 @@ def _add_translation(parser: argparse.ArgumentParser) -> None:
     add("--lora-dropout", type=share, default=0.05, metavar="SHARE", help="(0.05)")
     add("--lora-on", choices=["q", "k", "v", "qk", "qv", "kv", "qkv"], help="queries, keys, values (qv)")
     add("--frozen-layers", type=natural, metavar="N", help="the lowest N have no LoRA (10; the paper's is 0)")
-    add("--cues", nargs="+", choices=CUES, default=list(CUES), help="those that the prompt holds (all)")
-    add("--cue-dropped", type=share, default=0.5, metavar="SHARE", help="how often a text cue is left out (0.5)")
-    add("--words-dropped", type=share, default=0.5, metavar="SHARE", help="the most of a cue's words left out (0.5)")
+    add("--cues", nargs="+", choices=PARTS, default=list(PARTS), help="the parts of the prompt (all)")
+    add("--cue-dropped", type=share, default=0.5, metavar="SHARE", help="how often a text part is left out (0.5)")
+    add("--words-dropped", type=share, default=0.5, metavar="SHARE", help="the most of a part's words left out (0.5)")
     add("--own-prediction", type=share, default=0.5, metavar="SHARE", help="of the previous sentences (0.5)")
-    add("--previous-sentences", type=positive, default=1, metavar="N", help="in the cue; the product gives one (1)")
+    add("--previous-sentences", type=positive, default=1, metavar="N", help="in the prompt; on air it is one (1)")
     add("--target-dropped", type=share, metavar="SHARE", help="the most of a target's words (0.2; the paper's is 0)")
     add("--mapping", choices=["mlp", "conv"], help="from video features to tokens (conv; the paper's is mlp)")
     add("--feature-stride", type=positive, default=1, metavar="N", help="of 12.5 features a second, one in N (1)")

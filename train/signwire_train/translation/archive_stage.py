@@ -8,7 +8,7 @@ from torch import Tensor
 from signwire_train.training.loop import Step
 from signwire_train.translation.learner import Learner, Lesson
 from signwire_train.translation.network import Mapping
-from signwire_train.translation.prompt import MOST_CONTEXT_WORDS, text_cues
+from signwire_train.translation.prompt import MAX_CONTEXT_WORDS, text_parts
 from signwire_train.translation.recipe import Recipe
 from signwire_train.translation.signed import Signed
 from signwire_train.translation.text import target_of, words_of
@@ -51,9 +51,9 @@ class ArchiveStage:
         has_signs = recipe.keeps("signs", random) or (not self._mapping and "signs" in recipe.cues)
         signs = recipe.thinned(sentence.shown, random) if has_signs else []
         background = recipe.thinned(sentence.background, random) if recipe.keeps("background", random) else []
-        before = recipe.thinned(previous.split(), random)[-MOST_CONTEXT_WORDS * recipe.previous_sentences :]
+        before = recipe.thinned(previous.split(), random)[-MAX_CONTEXT_WORDS * recipe.previous_sentences :]
         target = target_of(recipe.thinned_target(words_of(sentence.english), random))
-        return Lesson(text_cues(" ".join(before), signs, background), target, self._video(sentence))
+        return Lesson(text_parts(" ".join(before), signs, background), target, self._video(sentence))
 
     def _video(self, sentence: Signed) -> Tensor | None:
         return self._mapping and self._mapping.watch(sentence.features)
@@ -65,7 +65,7 @@ class ArchiveStage:
         ]
         guessed = [each for run in earlier if random.random() < recipe.own_prediction for each in run]
         signs = "signs" in recipe.cues
-        asked = [Lesson(text_cues("", each.shown * signs, []), "", self._video(each)) for each in guessed]
+        asked = [Lesson(text_parts("", each.shown * signs, []), "", self._video(each)) for each in guessed]
         said = dict(zip(guessed, self._learner.predict(asked), strict=True))
         texts = ([said.get(each, each.english) for each in run] for run in earlier)
         return [" ".join(text[:1].upper() + text[1:] for text in run) for run in texts]

@@ -26,7 +26,7 @@ _LONGEST_PREDICTION = 20  # tokens
 
 @dataclass(frozen=True)
 class Lesson:
-    cues: str
+    parts: str
     target: str
     video: Tensor | None = None  # tokens from the mapping network
 
@@ -56,8 +56,8 @@ class Learner:
     def _prompt(self, lesson: Lesson) -> Tensor:
         embed = self.decoder.embed
         if lesson.video is None:
-            return embed(self._encode(lesson.cues + WORDING["answer"]))
-        lead, answer = self._encode(lesson.cues + WORDING["video"]), self._encode(WORDING["answer"])
+            return embed(self._encode(lesson.parts + WORDING["answer"]))
+        lead, answer = self._encode(lesson.parts + WORDING["video"]), self._encode(WORDING["answer"])
         return torch.cat([embed(lead), lesson.video.to(self.decoder.llama.dtype), embed(answer)])
 
     def _states(self, texts: Sequence[Tensor]) -> Tensor:

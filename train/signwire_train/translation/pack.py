@@ -25,7 +25,7 @@ _PROBES = (
     "\nBefore: Dr O'Neil's team won.\nSigns: where you live\nScene: life\nEnglish: where do",
 )
 # signwire's weights have 8 bits. The most of the next token's probability that this may move:
-_MOST_MOVED = 0.15
+_MAX_MOVED = 0.15
 
 
 def write_lora(folder: Path, learner: Learner, recipe: Recipe, signwire: Path) -> str:
@@ -53,7 +53,7 @@ def check_lora(folder: Path, learner: Learner, signwire: Path) -> str:
     [theirs] = program.ask(signwire, [{"texts": _PROBES}], "infer", "--device=cpu", folder)
     pairs = zip(theirs, map(learner.next_token, _PROBES), strict=True)
     moved = float(np.max([np.abs(np.exp(go) - ours.exp().numpy()).sum() / 2 for go, ours in pairs]))
-    if not moved <= _MOST_MOVED:
+    if not moved <= _MAX_MOVED:
         raise Refusal(f"the language model in signwire differs from PyTorch by {moved:.0%} of the next token's chances")
     return f"The language model in signwire is within {moved:.1%} of PyTorch's chances for the next token"
 

@@ -11,7 +11,7 @@ from signwire_train import program
 from signwire_train.translation.spotting import Item
 
 
-def read_cue(items: Sequence[Item]) -> list[dict[str, Any]]:
+def read_input(items: Sequence[Item]) -> list[dict[str, Any]]:
     return [
         {"spelled": item.spelled, "readings": [{"text": text, "confidence": chance} for text, chance in item.readings]}
         for item in items
@@ -22,13 +22,13 @@ class Composer:
     def __init__(self, signwire: Path, model: Path) -> None:
         self._signwire, self._model = signwire, model
 
-    def compose(self, cues: Iterable[dict[str, Any]]) -> list[str]:
-        """Gives a caption for each of the cues: a sentence, a fragment or nothing."""
-        return list(map(_caption_of, program.ask(self._signwire, cues, "translate", f"--pack={self._model}")))
+    def compose(self, inputs: Iterable[dict[str, Any]]) -> list[str]:
+        """Gives a caption for each input: a sentence, a fragment or nothing."""
+        return list(map(_caption_of, program.ask(self._signwire, inputs, "translate", f"--pack={self._model}")))
 
-    def fits(self, cues: Iterable[dict[str, Any]]) -> list[list[list[dict[str, Any]]]]:
-        """How well each reading of each item suits its sentence, for each of the cues."""
-        return program.ask(self._signwire, cues, "translate", "--fits", f"--pack={self._model}")
+    def fits(self, inputs: Iterable[dict[str, Any]]) -> list[list[list[dict[str, Any]]]]:
+        """How well each candidate of each item suits its sentence, for each input."""
+        return program.ask(self._signwire, inputs, "translate", "--fits", f"--pack={self._model}")
 
 
 def _caption_of(draft: dict[str, Any]) -> str:

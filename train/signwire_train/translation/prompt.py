@@ -9,7 +9,7 @@ from signwire_train.showable import SHOWABLE
 from signwire_train.translation.spotting import Item
 
 # These are the decoder's.
-MOST_CONTEXT_WORDS, MOST_VIDEO_ROWS = 20, 750
+MAX_CONTEXT_WORDS, MAX_VIDEO_ROWS = 20, 750
 
 WORDING = {
     "instruction": "Write the Auslan signs in English.",
@@ -34,8 +34,8 @@ def as_shown(read: Sequence[Item]) -> list[Item]:
     return [item for item in read if item.confidence >= SHOWABLE]
 
 
-def text_cues(previous: str, shown: Sequence[Item], background: Sequence[str]) -> str:
-    """What comes between the instruction and the video. A cue that is absent loses its lead-in too."""
+def text_parts(previous: str, shown: Sequence[Item], background: Sequence[str]) -> str:
+    """What comes between the instruction and the video. A part that is absent loses its lead-in too."""
     signs = " ".join(item.readings[0][0] for item in shown)
-    cues = {"previous": previous, "signs": signs, "background": " ".join(background)}
-    return "".join(f"{WORDING[name]} {text}" for name, text in cues.items() if text)
+    parts = {"previous": previous, "signs": signs, "background": " ".join(background)}
+    return "".join(f"{WORDING[name]} {text}" for name, text in parts.items() if text)

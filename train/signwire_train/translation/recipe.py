@@ -21,6 +21,7 @@ class Recipe:
     lora_dropout: float
     lora_on: str
     frozen_layers: int
+    # The paper's word for the parts of the prompt stays in these two, as they are flags and keys of a pack.
     cues: list[str]
     cue_dropped: float
     words_dropped: float
@@ -39,8 +40,8 @@ class Recipe:
                 setattr(options, name, value)
         return cls(**{each.name: getattr(options, each.name) for each in fields(cls)})
 
-    def keeps(self, cue: str, random: Random) -> bool:
-        return cue in self.cues and random.random() >= self.cue_dropped
+    def keeps(self, part: str, random: Random) -> bool:
+        return part in self.cues and random.random() >= self.cue_dropped
 
     def thinned(self, words: list[Each], random: Random) -> list[Each]:
         return _dropped(words, self.words_dropped, random)
@@ -50,6 +51,6 @@ class Recipe:
         return [*_dropped(words[:-1], self.target_dropped, random), words[-1]]
 
 
-def _dropped(words: list[Each], most: float, random: Random) -> list[Each]:
-    share = random.uniform(0, most)
+def _dropped(words: list[Each], max_share: float, random: Random) -> list[Each]:
+    share = random.uniform(0, max_share)
     return [word for word in words if random.random() >= share]

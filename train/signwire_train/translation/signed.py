@@ -12,7 +12,7 @@ from tqdm import tqdm
 from signwire_train.archive.labels import SENTENCE, Label
 from signwire_train.archive.reading import Reader, model_folder
 from signwire_train.pose_table import Floats
-from signwire_train.translation.prompt import MOST_CONTEXT_WORDS, MOST_VIDEO_ROWS, as_shown
+from signwire_train.translation.prompt import MAX_CONTEXT_WORDS, MAX_VIDEO_ROWS, as_shown
 from signwire_train.translation.spotting import Item
 from signwire_train.translation.text import words_of
 
@@ -67,15 +67,15 @@ def read_sentences(reader: Reader, labels: Sequence[Label], cache: Path) -> list
     ):
         path = stem(reading.stretch)
         np.save(path.with_suffix(".npy"), reading.features.astype(np.float16))
-        cues = [list(map(astuple, reading.items)), reading.background[:MOST_CONTEXT_WORDS], len(reading.features)]
-        path.with_suffix(".part").write_text(json.dumps(cues))
+        parts = [list(map(astuple, reading.items)), reading.background[:MAX_CONTEXT_WORDS], len(reading.features)]
+        path.with_suffix(".part").write_text(json.dumps(parts))
         path.with_suffix(".part").replace(path.with_suffix(".json"))
 
     sentences: list[Signed] = []
     for label in labels:
         path = stem(label)
         items, background, rows = json.loads(path.with_suffix(".json").read_bytes())
-        if 0 < rows <= MOST_VIDEO_ROWS and len(words_of(label.text)) > 1:
+        if 0 < rows <= MAX_VIDEO_ROWS and len(words_of(label.text)) > 1:
             before = sentences[-1] if sentences and follows(label, sentences[-1].label) else None
             read = [Item(list(map(tuple, readings)), spelled, unit) for readings, spelled, unit in items]
             sentences.append(Signed(label, read, background, before, path.with_suffix(".npy")))

@@ -15,7 +15,7 @@ RIVAL = 0.1
 class Errors:
     missed: float  # of the signs made, the share that is not shown
     wrong: float  # of the signs shown, the share whose best reading is wrong
-    rescued: float  # of those, the share whose right reading is a rival
+    rescued: float  # of those, the share whose right candidate is a rival
     unspelled: float  # of the spelled words, the share that is not shown
 
 

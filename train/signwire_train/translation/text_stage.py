@@ -1,4 +1,4 @@
-"""Trains LoRA on examples made from text, with the paper's dropped cues, dropped words and own predictions."""
+"""Trains LoRA on examples made from text, with the paper's dropped parts, dropped words and own predictions."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,7 +10,7 @@ from signwire_train.training.loop import Step
 from signwire_train.translation.examples import Corpus, Example, Place
 from signwire_train.translation.glossing import UNSIGNED
 from signwire_train.translation.learner import Learner, Lesson
-from signwire_train.translation.prompt import text_cues
+from signwire_train.translation.prompt import text_parts
 from signwire_train.translation.recipe import Recipe
 from signwire_train.translation.spotting import MEASURED, NO_ERRORS
 
@@ -51,8 +51,8 @@ class TextStage:
         recipe, examples = self._recipe, [self._composable(random) for _ in range(count)]
         lessons = []
         for example, previous in zip(examples, self._previous(examples, random), strict=True):
-            cues = text_cues(" ".join(recipe.thinned(previous.split(), random)), example.shown, [])
-            lessons.append(Lesson(cues, example.target))
+            parts = text_parts(" ".join(recipe.thinned(previous.split(), random)), example.shown, [])
+            lessons.append(Lesson(parts, example.target))
         return lessons
 
     def _losses(self, lessons: list[Lesson]) -> Iterator[dict[str, Tensor]]:
@@ -62,7 +62,7 @@ class TextStage:
 
     def _example(self, place: Place, random: Random) -> Example:
         """Misses run from none, as with a station's own dictionary, up to the measured rate. They are the
-        dropped words of this cue, which itself is never dropped: without video, nothing else may be said."""
+        dropped words of this part, which itself is never dropped: without video, nothing else may be said."""
         share = random.random() ** 2
         errors = replace(MEASURED, missed=share * MEASURED.missed, unspelled=share * MEASURED.unspelled)
         return self._corpus.example(place, NO_ERRORS if random.random() < _WELL_READ else errors, 0, random)
@@ -86,7 +86,7 @@ class TextStage:
             if before is None or not self._recipe.keeps("previous", random):
                 continue
             if random.random() < self._recipe.own_prediction:
-                guessed[at] = Lesson(text_cues("", self._example(before, random).shown, []), "")
+                guessed[at] = Lesson(text_parts("", self._example(before, random).shown, []), "")
             else:
                 sentences[at] = self._corpus.example(before, NO_ERRORS, 0, random).target
         for at, sentence in zip(guessed, self._learner.predict(list(guessed.values())), strict=True):

@@ -30,7 +30,7 @@ from signwire_train.translation.examples import Corpus
 from signwire_train.translation.fit import fit
 from signwire_train.translation.learner import Learner, base_fingerprint
 from signwire_train.translation.network import Mapping
-from signwire_train.translation.prompt import text_cues
+from signwire_train.translation.prompt import text_parts
 from signwire_train.translation.recipe import Recipe
 from signwire_train.translation.signed import Signed, read_sentences
 from signwire_train.translation.text import Story, read_stories, words_of
@@ -143,7 +143,7 @@ def _on_archive(job: Job, archive: Archive, learner: Learner, recipe: Recipe, si
         held = read_sentences(reader, dev, job.options.cache)
     if not sentences:
         raise Refusal("the archive's train split has no signed sentence")
-    unseen = [Video(s.english, s.label.signer, s.features, text_cues("", s.shown, [])) for s in held]
+    unseen = [Video(s.english, s.label.signer, s.features, text_parts("", s.shown, [])) for s in held]
     width = sentences[0].features.shape[1]
     mapping = _mapping(job, learner, recipe, width, signs) if "video" in recipe.cues else None
 

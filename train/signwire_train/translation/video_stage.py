@@ -42,7 +42,7 @@ class VideoStage:
 
 @torch.no_grad()
 def losses(learner: Learner, mapping: Mapping | None, videos: list[Video]) -> list[float]:
-    lessons = (Lesson(v.cues, target_of(words_of(v.english)), mapping and mapping.watch(v.features)) for v in videos)
+    lessons = (Lesson(v.parts, target_of(words_of(v.english)), mapping and mapping.watch(v.features)) for v in videos)
     return [learner.losses([lesson])[0].mean().item() for lesson in lessons]
 
 

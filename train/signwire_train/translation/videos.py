@@ -16,8 +16,8 @@ class Video:
     english: str
     signer: str
     features: Floats
-    # The prompt's other cues.
-    cues: str = ""
+    # The prompt's other parts.
+    parts: str = ""
 
 
 def read_videos(data: Path, extractor: Extractor, signs: Path, hold_out: str) -> list[Video]:

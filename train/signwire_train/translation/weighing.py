@@ -17,7 +17,7 @@ from signwire_train.program import SHIPPED, assets_of
 from signwire_train.showable import SHOWABLE
 from signwire_train.translation.english import English
 from signwire_train.translation.examples import Corpus, Place
-from signwire_train.translation.product import Composer, read_cue
+from signwire_train.translation.product import Composer, read_input
 from signwire_train.translation.spotting import NO_ERRORS, Item
 from signwire_train.translation.text import target_of
 
@@ -79,7 +79,7 @@ def _readings(corpus: Corpus, composer: Composer, split: str, count: int, random
     # Wrong readings are as common as right ones, since the confidences already count how common a word is.
     signs = [item for example in examples for item in example.read if not item.spelled]
     glosses = [item.readings[0][0] for item in signs]
-    cues: list[dict[str, Any]] = []
+    inputs: list[dict[str, Any]] = []
     drawn = []
     for example in random.choices(examples, k=count):
         [kind] = random.choices(list(_KINDS), list(_KINDS.values()))
@@ -87,7 +87,7 @@ def _readings(corpus: Corpus, composer: Composer, split: str, count: int, random
         read = [_misread(sign, glosses, random) for sign in made]
         told = kind == _LONE or random.random() < 0.5
         context = {"previous": _previous(example.place), "background": example.background} if told else {}
-        cues.append({"read": read_cue(read), **context})
+        inputs.append({"read": read_input(read), **context})
         drawn.append((kind, made, read))
     rows = [
         (
@@ -97,7 +97,7 @@ def _readings(corpus: Corpus, composer: Composer, split: str, count: int, random
             [fit["neighbours"] for fit in item_fits],
             [text == sign.readings[0][0] for text, _ in item.readings],
         )
-        for (kind, made, read), fits in zip(drawn, composer.fits(cues), strict=True)
+        for (kind, made, read), fits in zip(drawn, composer.fits(inputs), strict=True)
         for sign, item, item_fits in zip(made, read, fits, strict=True)
         if not sign.spelled
     ]

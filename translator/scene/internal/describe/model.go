@@ -56,7 +56,8 @@ func Load(runtime *inference.Runtime, path string) (*Model, error) {
 		}
 		m.tower = append(m.tower, graph)
 	}
-	if m.text, err = llama.Load(runtime, dir); err != nil {
+	m.text, err = llama.Load(runtime, dir)
+	if err != nil {
 		return nil, err
 	}
 	return m, m.writePrompt()

@@ -1,7 +1,7 @@
 package english
 
-// Cues are what is known about one sentence. Any of them can be absent.
-type Cues struct {
+// Input is what is known about one sentence. Any part of it can be absent.
+type Input struct {
 	// The sentence that went to air before this one.
 	Previous string `json:"previous"`
 	// The signs and spelled words in the order they were made. Give the doubtful ones too:
@@ -21,15 +21,15 @@ type Cues struct {
 
 // Item is one sign, or one spelled word.
 type Item struct {
-	// What it may mean, best first. A spelled word has one reading: its text as resolved.
-	Readings []Reading `json:"readings"`
-	Spelled  bool      `json:"spelled"`
+	// What it may mean, best first. A spelled word has one candidate: its text as resolved.
+	Candidates []Candidate `json:"readings"`
+	Spelled    bool        `json:"spelled"`
 	// The signer shook their head during it.
 	Headshake bool `json:"headshake"`
 }
 
-// Reading is a gloss, or the text of a spelled word.
-type Reading struct {
+// Candidate is a gloss, or the text of a spelled word.
+type Candidate struct {
 	Text string `json:"text"`
 	// Other English words that the same sign stands for, the likeliest first.
 	Keywords []string `json:"keywords"`
@@ -37,7 +37,7 @@ type Reading struct {
 	Confidence float32 `json:"confidence"`
 }
 
-// Draft is the caption for one sentence's cues.
+// Draft is the caption for one sentence's input.
 type Draft struct {
 	Words []Word `json:"words"`
 	// The words make no sentence, and stand in the order in which they were signed. There may be none.
@@ -54,10 +54,10 @@ type Word struct {
 	Text string `json:"text"`
 	// The comma, full stop or question mark that follows it.
 	Punctuation string `json:"punctuation"`
-	// Its index in Cues.Read, or NoItem. A numeral has that of its first sign.
+	// Its index in Input.Read, or NoItem. A numeral has that of its first sign.
 	Item int `json:"item"`
-	// Which of the item's readings it is.
-	Reading int `json:"reading"`
+	// Which of the item's candidates it is.
+	Candidate int `json:"reading"`
 	// The chance that it was signed, given the whole sentence and its context. A function word has the draft's.
 	// Only a guess is under 0.5.
 	Confidence float32 `json:"confidence"`
