@@ -36,13 +36,15 @@ type choices [symbolCount + 1]float64
 
 func newEvidence(spelling *pb.Spelling, key string) *evidence {
 	var read *evidence
-	if len(spelling.GetFrames()) > 0 {
+	certainty := certaintyOf(spelling)
+	// Clear letters can differ from the word only by the signer's own slips, which are rarer than misreadings.
+	if len(spelling.GetFrames()) > 0 && certainty < clearCertainty {
 		read = evidenceOfFrames(spelling.GetFrames())
 	} else {
 		read = evidenceOfLattice(placesOf(spelling.GetLattice(), key), key, probabilityOf(spelling.GetConfidence()))
 	}
 	read.worstMisfit = float32(misfitAllowed + misfitPerLetter*float64(len(key)))
-	read.certainty = certaintyOf(spelling)
+	read.certainty = certainty
 	return read
 }
 

@@ -78,8 +78,12 @@ func TestAWordUnderWayIsNoSurerThanAllOfItsLetters(t *testing.T) {
 // Mending MAQUIRE without support has a price: a rare name that is one slip from a well-known word.
 func TestFewClearlySpelledRareNamesAreChanged(t *testing.T) {
 	lexicon := realLexicon(t)
-	text, err := os.ReadFile(filepath.Join(testkit.SharedData(t), "text", "names-male.txt"))
-	require.NoError(t, err)
+	var text []byte
+	for _, file := range []string{"names-female.txt", "names-male.txt"} {
+		names, err := os.ReadFile(filepath.Join(testkit.SharedData(t), "text", file))
+		require.NoError(t, err)
+		text = append(text, names...)
+	}
 	unlisted, changed := 0, 0
 	for name := range strings.Lines(string(text)) {
 		key := keyOf(name)
@@ -92,6 +96,6 @@ func TestFewClearlySpelledRareNamesAreChanged(t *testing.T) {
 			changed++
 		}
 	}
-	require.Greater(t, unlisted, 500)
-	require.Less(t, changed, unlisted/50)
+	require.Greater(t, unlisted, 2000)
+	require.Less(t, changed, unlisted/75)
 }

@@ -20,7 +20,8 @@ const (
 	letterChoices = 26
 )
 
-// evidenceOfLattice scores words against one place for each letter. It serves a run of lone letters, which has no frames.
+// evidenceOfLattice scores words against one place for each letter. It serves clear letters, and a run of lone
+// letters, which has no frames.
 func evidenceOfLattice(places []choices, key string, sure float64) *evidence {
 	expectedErrors := 0.0
 	for i := range places {
