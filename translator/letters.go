@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"signwire/internal/confidence"
 	pb "signwire/proto/signwire/v1"
 	"signwire/translator/spelled"
 )
@@ -15,6 +16,9 @@ const (
 	leadPerLetter = 1.5
 	// Letters past this many add nothing.
 	tellingLetters = 6
+	// A word that is good enough to show has already beaten "no spelling" in the resolver, which lets through about one
+	// training sign in 400. Some sign is a little like any movement, and must not undo that.
+	resolvedLead = 4
 )
 
 // leadOf gives the log odds of a spelled word against a sign that we lack.
@@ -24,7 +28,11 @@ func leadOf(word *pb.Word) float64 {
 	if letters == 1 && !spelled.IsLoneLetter(word) {
 		letters = 2
 	}
-	return leadPerOdds*math.Log(sure/(1-sure)) + leadPerLetter*float64(letters-2)
+	lead := leadPerOdds*math.Log(sure/(1-sure)) + leadPerLetter*float64(letters-2)
+	if letters > 1 && word.GetSpelling().GetFinal() && word.GetConfidence() >= confidence.Showable {
+		lead += resolvedLead
+	}
+	return lead
 }
 
 // spellingChance is how likely it is that anything was spelled. Letters that fit an expected word add to it.

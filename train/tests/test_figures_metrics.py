@@ -80,8 +80,8 @@ def test_read_ap_needs_more_than_half_the_letters_and_any_overlap() -> None:
     assert average_precision([Video(truth, read)], recognised) == pytest.approx(1 / 2 / 3)
 
 
-def test_a_spelling_is_judged_on_its_own_letters_against_those_that_it_covers() -> None:
-    read = [Span(0, 2, "PO", 0.9), Span(0, 2, "PA", 0.8), Span(1.4, 2, "P", 0.7), Span(3, 4, "PARK", 0.6)]
+def test_a_spelling_is_judged_on_the_letters_that_it_covers() -> None:
+    read = [Span(0, 2, "PA", 0.9), Span(0, 1.1, "PA", 0.8), Span(1.4, 2, "P", 0.7), Span(3, 4, "PARK", 0.6)]
     assert outcomes([Video([Span(0, 2, "PARK")], read)]) == [(0.9, 0.5), (0.8, 1), (0.7, 0), (0.6, 0)]
 
 

@@ -127,22 +127,14 @@ def errors_in_context(term: str, words: Sequence[str]) -> int:
 
 
 def outcomes(videos: Iterable[Video]) -> list[tuple[float, float]]:
-    """Gives each spelling's confidence, and its letter accuracy (0 at least) on what was spelled during it.
-
-    Letters that it lacks do not count against it. Those are for the confidence of the word that it resolves to.
-    """
+    """Gives each spelling's confidence, and its letter accuracy (0 at least) on what was spelled during it."""
     results = []
     for video in videos:
         for span in video.read:
             word = max(video.truth, key=span.overlap, default=None)
             parts = _parts_during(word, span) if word and word.overlap(span) else []
-            results.append((span.confidence, max([0, *(_accuracy_of_seen(part, span.letters) for part in parts)])))
+            results.append((span.confidence, max([0, *(letter_accuracy([(part, span.letters)]) for part in parts)])))
     return results
-
-
-def _accuracy_of_seen(truth: str, read: str) -> float:
-    seen = "".join(spelled for spelled, letter in align(truth, read) if GAP not in (spelled, letter))
-    return letter_accuracy([(seen, read)]) if seen else 0
 
 
 def _parts_during(word: Span, span: Span) -> list[str]:

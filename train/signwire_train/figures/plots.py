@@ -54,7 +54,7 @@ def draw_reliability(outcomes: Sequence[tuple[float, float]], path: Path) -> Non
     figure = Figure(figsize=(6, 6.5), layout="constrained")
     curves, histogram = figure.subplots(2, sharex=True, height_ratios=[4, 1])
     curves.plot([0, 1], [0, 1], color="grey", linestyle=":")
-    for label, success in (("Mean letter accuracy", accuracy), ("Share with all right", accuracy == 1)):
+    for label, success in (("Mean letter accuracy", accuracy), ("Share read exactly", accuracy == 1)):
         counts, said, found = reliability(confidence, success.astype(float))
         error = np.average(np.abs(said - found), weights=counts)
         curves.plot(said, found, marker="o", label=f"{label} (mean gap {error:.2f})")

@@ -61,7 +61,7 @@ def _evidence(span: Span, spelling: dict[str, Any]) -> list[float]:
 
 
 def calibrate(trial: Trial) -> Calibration:
-    """Fits a logistic curve to the accuracy of each spelling's own letters, which is 0 where nothing was spelled."""
+    """Fits a logistic curve to each spelling's letter accuracy, which is 0 where nothing was spelled."""
     evidence, accuracy = np.array(trial.evidence), np.array([right for _, right in outcomes(trial.videos)])
 
     def loss(weights: Any) -> float:
