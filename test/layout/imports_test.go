@@ -103,6 +103,16 @@ func TestEachStageHasAServiceThatNeedsNoOther(t *testing.T) {
 	}
 }
 
+func TestOnlyTheCaptionerAndTheLiveProcessImportWeb(t *testing.T) {
+	var importers []string
+	for name, imports := range product(t) {
+		if slices.Contains(ours(imports), "services/web") {
+			importers = append(importers, name)
+		}
+	}
+	assert.ElementsMatch(t, []string{"services/captioner", "services/live"}, importers)
+}
+
 func TestInternalHoldsNothingThatOnlyOneStageUses(t *testing.T) {
 	packages := product(t)
 	// A stage's core and its service are one user. A package that belongs to no stage is a user of its own.

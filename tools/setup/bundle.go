@@ -13,6 +13,8 @@ import (
 	"strings"
 )
 
+const modelCards = "models/*/*.md"
+
 // install copies the built program and its assets under a prefix. A packager stages them under destination.
 func (s *setup) install(ctx context.Context, destination, prefix string) error {
 	if prefix == "" {
@@ -50,7 +52,7 @@ func (s *setup) layOut(ctx context.Context, root string) error {
 
 // addModelCards adds the terms of the weights that are inside the program.
 func (s *setup) addModelCards(files fileSet) error {
-	cards, err := fs.Glob(os.DirFS(s.checkout), "models/*/*.md")
+	cards, err := fs.Glob(os.DirFS(s.checkout), modelCards)
 	for _, card := range cards {
 		files[filepath.Join("licenses", "signwire", card)] = s.path(card)
 	}
@@ -95,12 +97,7 @@ func (s *setup) dist(ctx context.Context) error {
 	if err := s.layOut(ctx, root); err != nil {
 		return err
 	}
-	err = errors.Join(
-		update(filepath.Join(root, "README.md"), s.path("README.md")),
-		update(filepath.Join(root, "LICENSE"), s.path("LICENSE")),
-		os.CopyFS(filepath.Join(root, "docs"), os.DirFS(s.path("docs"))),
-	)
-	if err != nil {
+	if err := s.copyManual(root); err != nil {
 		return err
 	}
 	archive := filepath.Join("dist", name+".tar.gz")
@@ -109,6 +106,22 @@ func (s *setup) dist(ctx context.Context) error {
 	defer reader.Close()
 	go func() { writer.CloseWithError(pack(writer, stage)) }()
 	return writeWhole(s.path(archive), reader, 0o644)
+}
+
+// copyManual copies the manual and the files that it links to. They lie as in the checkout, so that the links hold.
+func (s *setup) copyManual(root string) error {
+	for _, pattern := range []string{"README.md", "CHANGELOG.md", "LICENSE", "docs/*", modelCards, "tools/setup/credits.md"} {
+		names, err := fs.Glob(os.DirFS(s.checkout), pattern)
+		if err != nil {
+			return err
+		}
+		for _, name := range names {
+			if err := update(filepath.Join(root, name), s.path(name)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func pack(out io.Writer, dir string) error {
