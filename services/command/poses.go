@@ -138,11 +138,18 @@ func trackVideo(ctx context.Context, follower *tracker.Tracker, path string, tak
 		return err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
+	return trackFrames(follower, file.Next, func(now time.Duration, result tracker.Result) error {
+		return take(now, file.Duration(), result)
+	})
+}
+
+// trackFrames tracks frames until next gives io.EOF, and then gives take the poses that were still held.
+func trackFrames(follower *tracker.Tracker, next func() (*video.Frame, error), take func(now time.Duration, result tracker.Result) error) error {
 	var now time.Duration
 	for {
-		frame, err := file.Next()
+		frame, err := next()
 		if errors.Is(err, io.EOF) {
-			return take(now, file.Duration(), tracker.Result{Poses: follower.Flush()})
+			return take(now, tracker.Result{Poses: follower.Flush()})
 		}
 		if err != nil {
 			return err
@@ -152,7 +159,7 @@ func trackVideo(ctx context.Context, follower *tracker.Tracker, path string, tak
 			return err
 		}
 		now = frame.Time
-		if err := take(now, file.Duration(), result); err != nil {
+		if err := take(now, result); err != nil {
 			return err
 		}
 	}

@@ -2,10 +2,9 @@ package command
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"sync"
+	"time"
 
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
@@ -71,19 +70,9 @@ func (c *probeCommand) lookForSigner(ctx context.Context, console *console, fram
 	})
 
 	follower := tracker.New(models, tracker.Options{Region: console.settings.Main.Region.Box()})
-	for {
-		frame, err := decoder.Next()
-		if errors.Is(err, io.EOF) {
-			seen.add(follower.Flush())
-			return seen, nil
-		}
-		if err != nil {
-			return seen, err
-		}
-		result, err := follower.Track(frame)
-		if err != nil {
-			return seen, err
-		}
+	err = trackFrames(follower, decoder.Next, func(_ time.Duration, result tracker.Result) error {
 		seen.add(result.Poses)
-	}
+		return nil
+	})
+	return seen, err
 }

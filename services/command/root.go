@@ -47,7 +47,7 @@ type root struct {
 	Tracker    trackerCommand    `cmd:"" name:"tracker-version" hidden:"" help:"Print the version of the tracker, for training."`
 	Spell      spellCommand      `cmd:"" hidden:"" help:"Read the fingerspelling in pose tables, for training."`
 	Spot       spotCommand       `cmd:"" hidden:"" help:"Spot the signs in pose tables, for training and the figures."`
-	Translate  translateCommand  `cmd:"" hidden:"" help:"Compose sentences from files of cues, for the figures."`
+	Translate  translateCommand  `cmd:"" hidden:"" help:"Compose sentences from the signs and spellings in a file, for the figures."`
 	Replay     replayCommand     `cmd:"" hidden:"" help:"Caption pose tables, for training and evaluation."`
 	Infer      inferCommand      `cmd:"" hidden:"" help:"Run a model on given inputs, for comparison with training."`
 }

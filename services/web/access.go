@@ -92,6 +92,11 @@ func (s *Site) operatorOnly(serve http.HandlerFunc) http.Handler {
 	})
 }
 
+// operatorAtMost is [atMost] for the operator. The token is checked first, so that strangers cannot fill the places.
+func (s *Site) operatorAtMost(count int, next http.Handler) http.Handler {
+	return s.operatorOnly(atMost(count, next).ServeHTTP)
+}
+
 // noSuchChannel tells the client to try again if this process has yet to learn which channels there are.
 func (s *Site) noSuchChannel(w http.ResponseWriter) {
 	if s.Registry != nil && s.Registry.Err() != nil {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -44,13 +43,8 @@ func (s *Site) deleting(remove func(*registry.Registry, context.Context, string)
 }
 
 func (s *Site) serveChange(w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(r.Body)
-	if _, large := errors.AsType[*http.MaxBytesError](err); large {
-		tooLarge(w)
-		return
-	}
-	if err != nil {
-		http.Error(w, "the body did not arrive whole", http.StatusBadRequest)
+	body, whole := readBody(w, r)
+	if !whole {
 		return
 	}
 	change, err := settings.ParseChange(body)
@@ -122,18 +116,16 @@ func (s *Site) describe() []map[string]any {
 
 // refuse answers with an error of the registry.
 func refuse(w http.ResponseWriter, err error) {
-	status := http.StatusServiceUnavailable
 	switch {
 	case errors.Is(err, registry.ErrNotFound):
-		status = http.StatusNotFound
+		http.Error(w, err.Error(), http.StatusNotFound)
 	case errors.Is(err, registry.ErrInvalid):
-		status = http.StatusBadRequest
+		http.Error(w, err.Error(), http.StatusBadRequest)
 	case errors.Is(err, registry.ErrConflict):
-		status = http.StatusConflict
+		http.Error(w, err.Error(), http.StatusConflict)
 	default:
-		w.Header().Set("Retry-After", "5")
+		unavailable(w, err.Error())
 	}
-	http.Error(w, err.Error(), status)
 }
 
 func writeJSON(w http.ResponseWriter, status int, value any) {

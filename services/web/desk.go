@@ -22,13 +22,9 @@ const (
 )
 
 func (s *Site) addDesk(routes *http.ServeMux) {
-	// The places are taken after the token is checked, so that strangers cannot fill them.
-	limited := func(count int, serve channelHandler) http.Handler {
-		return s.operatorOnly(atMost(count, s.operator(serve)).ServeHTTP)
-	}
 	routes.Handle("POST /api/channels/{name}/control", s.operator(serveControl))
-	routes.Handle("GET /api/channels/{name}/desk", limited(maxConsoles, serveDesk))
-	routes.Handle("GET /api/channels/{name}/log", limited(maxExports, serveLog))
+	routes.Handle("GET /api/channels/{name}/desk", s.operatorAtMost(maxConsoles, s.operator(serveDesk)))
+	routes.Handle("GET /api/channels/{name}/log", s.operatorAtMost(maxExports, s.operator(serveLog)))
 }
 
 func serveDesk(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
@@ -49,8 +45,7 @@ func serveControl(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
 	}
 	switch action, err := c.Desk.Command(r.Context(), control); {
 	case err != nil:
-		w.Header().Set("Retry-After", "5")
-		http.Error(w, "the command was not confirmed, because the record is out of reach or no captioner has the channel", http.StatusServiceUnavailable)
+		unavailable(w, "the command was not confirmed, because the record is out of reach or no captioner has the channel")
 	case action.GetRefused() != "":
 		http.Error(w, action.GetRefused(), statusOfRefusal(action.GetRefusal()))
 	default:
@@ -150,7 +145,6 @@ func serveLog(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
 		panic(http.ErrAbortHandler)
 	}
 	if err != nil {
-		w.Header().Set("Retry-After", "5")
-		http.Error(w, "the record is out of reach", http.StatusServiceUnavailable)
+		unavailable(w, "the record is out of reach")
 	}
 }

@@ -20,6 +20,7 @@ const (
 	defaultPeriod = time.Hour
 	// An export that fails within this much gets a status that says so.
 	exportBuffer = 32 << 10
+	recordAway   = "the record of captions is out of reach"
 )
 
 // addRecord adds the routes that are served from the record.
@@ -52,7 +53,7 @@ func serveExport(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
 		panic(http.ErrAbortHandler)
 	}
 	if err != nil {
-		recordAway(w)
+		unavailable(w, recordAway)
 	}
 }
 
@@ -75,11 +76,6 @@ func nameGaps(header http.Header, gaps []bus.RecordGap) {
 	for _, gap := range gaps {
 		header.Add("Signwire-Record-Gap", gap.From.Format(subtitle.UTCLayout)+"/"+gap.Until.Format(subtitle.UTCLayout))
 	}
-}
-
-func recordAway(w http.ResponseWriter) {
-	w.Header().Set("Retry-After", "5")
-	http.Error(w, "the record of captions is out of reach", http.StatusServiceUnavailable)
 }
 
 // download is a response that can take any time, as long as the client keeps reading.

@@ -24,7 +24,7 @@ func servePlaylist(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
 	}
 	_, until, err := c.Record.Recent(r.Context())
 	if err != nil {
-		recordAway(w)
+		unavailable(w, recordAway)
 		return
 	}
 	query := url.Values{"behind": {strconv.Itoa(int(asked.behind / time.Second))}}
@@ -57,7 +57,7 @@ func serveSegment(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
 		cues = slices.DeleteFunc(slices.Clone(cues), func(cue subtitle.Aired) bool { return cue.Private(privateUntil(r)) })
 		_ = segment.Write(w, subtitle.Schedule(cues, asked.behind), asked.zero)
 	case err != nil:
-		recordAway(w)
+		unavailable(w, recordAway)
 	default:
 		http.Error(w, "there is no such segment", http.StatusNotFound)
 	}

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"errors"
+	"io"
 	"maps"
 	"net"
 	"net/http"
@@ -57,6 +59,22 @@ func tooFast(w http.ResponseWriter) {
 	http.Error(w, "requests are coming too fast", http.StatusTooManyRequests)
 }
 
+func unavailable(w http.ResponseWriter, reason string) {
+	w.Header().Set("Retry-After", "5")
+	http.Error(w, reason, http.StatusServiceUnavailable)
+}
+
+// readBody answers the request itself if the body is too large or is cut short.
+func readBody(w http.ResponseWriter, r *http.Request) (body []byte, whole bool) {
+	body, err := io.ReadAll(r.Body)
+	if _, large := errors.AsType[*http.MaxBytesError](err); large {
+		tooLarge(w)
+	} else if err != nil {
+		http.Error(w, "the body did not arrive whole", http.StatusBadRequest)
+	}
+	return body, err == nil
+}
+
 func tooLarge(w http.ResponseWriter) {
 	http.Error(w, "the body is larger than 64 KiB", http.StatusRequestEntityTooLarge)
 }
@@ -104,19 +122,18 @@ func atMost(count int, next http.Handler) http.Handler {
 			defer func() { <-places }()
 			next.ServeHTTP(w, r)
 		default:
-			w.Header().Set("Retry-After", "5")
-			http.Error(w, "too many of these requests are under way", http.StatusServiceUnavailable)
+			unavailable(w, "too many of these requests are under way")
 		}
 	})
 }
 
 // closeBeyond is a server's ConnState that closes new connections while too many are open.
-func closeBeyond(most int64) func(net.Conn, http.ConnState) {
+func closeBeyond(maxOpen int64) func(net.Conn, http.ConnState) {
 	var open atomic.Int64
 	return func(conn net.Conn, state http.ConnState) {
 		switch state {
 		case http.StateNew:
-			if open.Add(1) > most {
+			if open.Add(1) > maxOpen {
 				_ = conn.Close()
 			}
 		case http.StateClosed, http.StateHijacked:

@@ -26,15 +26,10 @@ func (s *Site) serveSession(kind pb.SessionKind, w http.ResponseWriter, r *http.
 		s.serveHeld(kind, channel, id, w, r)
 		return
 	}
-	body, err := io.ReadAll(r.Body)
-	if _, oversized := errors.AsType[*http.MaxBytesError](err); oversized {
-		tooLarge(w)
-		return
-	} else if err != nil {
-		http.Error(w, "the body did not arrive whole", http.StatusBadRequest)
+	body, whole := readBody(w, r)
+	if !whole {
 		return
 	}
-
 	// A player that hangs up as its page closes does not wait for the answer.
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(r.Context()), holderLimit)
 	defer cancel()

@@ -14,14 +14,10 @@ import (
 const maxTimingRequests = 4
 
 func (s *Site) addTiming(routes *http.ServeMux) {
-	// The places are taken after the token is checked, so that strangers cannot fill them.
-	limited := func(next http.Handler) http.Handler {
-		return s.operatorOnly(atMost(maxTimingRequests, next).ServeHTTP)
-	}
-	routes.Handle("GET /api/channels/{name}/cues", limited(s.operator(serveCues)))
-	routes.Handle("GET /api/channels/{name}/cues/{id}", limited(s.operator(serveTiming)))
+	routes.Handle("GET /api/channels/{name}/cues", s.operatorAtMost(maxTimingRequests, s.operator(serveCues)))
+	routes.Handle("GET /api/channels/{name}/cues/{id}", s.operatorAtMost(maxTimingRequests, s.operator(serveTiming)))
 	if s.Fleet != nil {
-		routes.Handle("GET /api/status", limited(http.HandlerFunc(s.serveStatus)))
+		routes.Handle("GET /api/status", s.operatorAtMost(maxTimingRequests, http.HandlerFunc(s.serveStatus)))
 	}
 }
 
@@ -67,8 +63,7 @@ func serveTiming(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
 	case errors.Is(err, latency.ErrUnknown):
 		http.Error(w, "this channel has no cue with that id between "+from.UTC().Format(time.RFC3339)+" and "+to.UTC().Format(time.RFC3339), http.StatusNotFound)
 	default:
-		w.Header().Set("Retry-After", "5")
-		http.Error(w, "the record is out of reach", http.StatusServiceUnavailable)
+		unavailable(w, "the record is out of reach")
 	}
 }
 

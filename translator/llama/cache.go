@@ -47,8 +47,6 @@ func (m *Model) Vectors(rows []float32) []Input {
 type Run struct {
 	After  Place
 	Inputs []Input
-	// Whether to find End.Likelihood, which takes longer. The inputs must then be tokens.
-	Scored bool
 }
 
 // End is the model's state after a run.
@@ -57,8 +55,6 @@ type End struct {
 	Place Place
 	// The natural logarithm of each token's chance of coming next.
 	Next []float32
-	// The same of the run's own tokens, summed, but for its first.
-	Likelihood float32
 }
 
 // Cache holds the keys and values of all that was fed to it. Each input sees only those that lead to it,
@@ -137,22 +133,20 @@ func (c *Cache) plan(runs []Run) (*pass, error) {
 			return nil, errors.New("a run is empty, or follows a place that is not in the cache")
 		}
 		last := run.After
-		for i, input := range run.Inputs {
-			if input.vector != nil && (run.Scored || len(input.vector) != width) {
-				return nil, fmt.Errorf("an embedding is in a scored run, or does not have %d values", width)
+		for _, input := range run.Inputs {
+			if input.vector != nil && len(input.vector) != width {
+				return nil, fmt.Errorf("an embedding does not have %d values", width)
 			}
 			var position float32
 			if last != Start {
 				position = p.positions[last] + 1
-			}
-			if run.Scored || i == len(run.Inputs)-1 {
-				p.scored = append(p.scored, int64(len(p.tokens)))
 			}
 			p.tokens = append(p.tokens, int64(input.token))
 			p.vectors = append(append(p.vectors, input.vector...), make([]float32, width-len(input.vector))...)
 			p.before, p.positions = append(p.before, last), append(p.positions, position)
 			last = Place(len(p.before) - 1)
 		}
+		p.scored = append(p.scored, int64(len(p.tokens)-1))
 	}
 	return p, nil
 }
@@ -174,14 +168,8 @@ func ends(runs []Run, last Place, scores inference.Tensor) []End {
 	rows := slices.Collect(slices.Chunk(scores.Data, int(scores.Shape[1])))
 	found := make([]End, len(runs))
 	for i, run := range runs {
-		if run.Scored {
-			for _, input := range run.Inputs[1:] {
-				found[i].Likelihood += rows[0][input.token]
-				rows = rows[1:]
-			}
-		}
 		last += Place(len(run.Inputs))
-		found[i].Place, found[i].Next, rows = last, rows[0], rows[1:]
+		found[i] = End{Place: last, Next: rows[i]}
 	}
 	return found
 }

@@ -105,19 +105,6 @@ func TestModel(t *testing.T) {
 		assert.Len(t, prefix.before, int(stem)+1, "the clone grew its original")
 	})
 
-	t.Run("a scored run sums its tokens' chances", func(t *testing.T) {
-		tokens := model.Encode("Heavy rain fell")
-		cache, last := model.NewCache(nil), End{Place: Start}
-		var sum float32
-		for _, token := range tokens {
-			if last.Next != nil {
-				sum += last.Next[token]
-			}
-			last = feed(t, cache, Run{After: last.Place, Inputs: Tokens(token)})[0]
-		}
-		assert.InDelta(t, sum, feed(t, cache, Run{After: Start, Inputs: Tokens(tokens...), Scored: true})[0].Likelihood, 0.5)
-	})
-
 	t.Run("embeddings and adapters are heeded", func(t *testing.T) {
 		after := func(adapter *Adapter, value float32) []float32 {
 			vector := make([]float32, model.Width())

@@ -73,7 +73,8 @@ class Reader:
         seconds = 0.0
         for stretch, before in zip(stretches, itertools.chain(previous, itertools.repeat("")), strict=False):
             batch.append((stretch, before))
-            if (seconds := seconds + 1 + stretch.end - stretch.start) > _SECONDS_A_CALL:
+            seconds = seconds + 1 + stretch.end - stretch.start
+            if seconds > _SECONDS_A_CALL:
                 yield from self._read(batch)
                 batch, seconds = [], 0
         if batch:

@@ -67,7 +67,8 @@ def _words(cue: Cue, rows: list[str]) -> list[_Word]:
         # "Run!" she said.
         goes_on = following[:1].islower() and text[-1] not in ".?!"
         last = bool(_END.search(text)) and not _NO_END.fullmatch(text) and not goes_on
-        words.append(_Word(text, at, at := at + pace * (len(text) + 1), cue.line, last))
+        words.append(_Word(text, at, at + pace * (len(text) + 1), cue.line, last))
+        at = words[-1].end
     return words
 
 

@@ -59,7 +59,8 @@ def fit(plan: Plan, one_round: Round, checkpoint: Path, team: Team) -> None:
                 for name, loss in _take(plan, step, team).items():
                     losses[name].append(loss)
                 bar.update()
-                if (done := done + 1) == plan.steps:
+                done += 1
+                if done == plan.steps:
                     break
             if team.leads:
                 curves.append({"step": done, **{name: fmean(values) for name, values in losses.items()}})
