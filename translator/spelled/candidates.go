@@ -62,7 +62,9 @@ func (r *Resolver) weigh(spelling *pb.Spelling, letters string) *weighing {
 		asRead.text = name
 	}
 	for _, key := range slices.Sorted(maps.Keys(builtOnLetters)) {
-		w.add(key)
+		if w.read.misfit(w.table, key) <= w.read.worstMisfit {
+			w.add(key)
+		}
 	}
 	if !w.read.pooled {
 		w.addAlternatives(spelling.GetAlternatives())

@@ -36,15 +36,15 @@ type choices [symbolCount + 1]float64
 
 func newEvidence(spelling *pb.Spelling, key string) *evidence {
 	var read *evidence
-	certainty := certaintyOf(spelling)
-	// Clear letters can differ from the word only by the signer's own slips, which are rarer than misreadings.
-	if len(spelling.GetFrames()) > 0 && certainty < clearCertainty {
+	sure := probabilityOf(spelling.GetConfidence())
+	// Careful spelling differs from its word mostly by the signer's own slips, which are rarer than misreadings.
+	if len(spelling.GetFrames()) > 0 && sure < clearCertainty {
 		read = evidenceOfFrames(spelling.GetFrames())
 	} else {
-		read = evidenceOfLattice(placesOf(spelling.GetLattice(), key), key, probabilityOf(spelling.GetConfidence()))
+		read = evidenceOfLattice(placesOf(spelling.GetLattice(), key), key, sure)
 	}
 	read.worstMisfit = float32(misfitAllowed + misfitPerLetter*float64(len(key)))
-	read.certainty = certainty
+	read.certainty = certaintyOf(spelling)
 	return read
 }
 

@@ -14,6 +14,8 @@ const (
 	// A pooled frame counts for frameWeight, times its number of frames to the power of lengthPower.
 	frameWeight = 0.7
 	lengthPower = 0.15
+	// A letter that is held for long can be misread, but it is seldom no letter. So for that, length counts for more.
+	heldPower = 0.6
 	// Any frame may hold any letter with the probability letterFloor, and none with blankFloor.
 	letterFloor = 0.001
 	blankFloor  = 0.005
@@ -39,8 +41,9 @@ func evidenceOfFrames(frames []*pb.LetterSlot) *evidence {
 	previous := symbolCount
 	for _, frame := range frames[:min(len(frames), maxFrames)] {
 		place := confused(choicesOf(frame))
-		weight := float32(frameWeight * math.Pow(float64(max(frame.GetCount(), 1)), lengthPower))
-		next := slot{empty: weight * costOf(place[symbolCount]+blankFloor)}
+		count := float64(max(frame.GetCount(), 1))
+		weight := float32(frameWeight * math.Pow(count, lengthPower))
+		next := slot{empty: float32(frameWeight*math.Pow(count, heldPower)) * costOf(place[symbolCount]+blankFloor)}
 		for symbol := range next.symbol {
 			next.symbol[symbol] = weight*costOf(place[symbol]+letterFloor) - read.refund
 		}

@@ -38,6 +38,8 @@ func TestExpectedWordsAreScoredAgainstTheFrames(t *testing.T) {
 		"and no list does":                {spelling: filmed(0.5, "Z", "A", "NR", "V", "OI", "K"), want: silent},
 		"a term that only starts alike":   {spelling: filmed(0.5, "Z", "A", "NR", "V", "OI", "K"), glossary: "Zambezi", want: silent},
 		"a clear name that no list has":   {spelling: filmed(0.85, "Z", "A", "R", "V", "I", "K"), glossary: "Zarvis", want: "ZARVIK"},
+		"a name that starts with a word":  {spelling: filmed(0.75, "S", "M", "I", "T", "H", "Z", "U"), want: silent},
+		"with one doubtful gap":           {spelling: filmed(0.85, "Z", "A", "R", "V", "_N", "I", "K"), want: "ZARVIK"},
 		"two terms that fit alike":        {spelling: filmed(0.5, "Z", "A", "NR", "V", "OI", "K"), glossary: "Zanvik\nZarvok\nZarvik", want: silent},
 		"the shapes of a sign":            {spelling: filmed(0.2, "XF", "EA"), want: silent},
 	} {
@@ -72,7 +74,7 @@ func TestAHeldLetterIsOneLetterAndADoubleNeedsAGap(t *testing.T) {
 func TestAWordUnderWayIsNoSurerThanAllOfItsLetters(t *testing.T) {
 	partial := unsurely("P", "EA", "RL")
 	partial.Final = false
-	require.InDelta(t, 0.3, NewResolver(realLexicon(t), nil).Resolve(partial).GetConfidence(), 0.01)
+	require.InDelta(t, 0.37, NewResolver(realLexicon(t), nil).Resolve(partial).GetConfidence(), 0.01)
 }
 
 // Mending MAQUIRE without support has a price: a rare name that is one slip from a well-known word.

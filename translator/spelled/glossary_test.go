@@ -63,7 +63,7 @@ func TestAFaultyGlossaryIsRefusedWithItsCause(t *testing.T) {
 		`line 2: "GWS" stands for nothing`:      "word,spelled\n,GWS\n",
 		"holds a control character":             "\x1b[32mPerth",
 		"longer than 100 characters":            strings.Repeat("word ", 30),
-		"more than 100000 terms":                strings.Repeat("a\n", mostTerms+1),
+		"more than 100000 terms":                strings.Repeat("a\n", maxTerms+1),
 		"larger than 8 MiB":                     strings.Repeat("\n", largestGlossary+1),
 		`"GWS" stands for both "Giants" and "G`: "GWS = Giants\nGWS = Greater Western Sydney\n",
 	} {

@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	mostTerms   = 100_000
+	maxTerms    = 100_000
 	longestTerm = 100
 	// A header is looked for this far down, under any title.
 	headerDepth = 10
@@ -64,8 +64,9 @@ func parseGlossary(file io.Reader) ([]term, error) {
 			if err := t.check(meanings); err != nil {
 				return nil, fmt.Errorf("line %d: %w", r.line, err)
 			}
-			if terms = append(terms, t); len(terms) > mostTerms {
-				return nil, fmt.Errorf("holds more than %d terms", mostTerms)
+			terms = append(terms, t)
+			if len(terms) > maxTerms {
+				return nil, fmt.Errorf("holds more than %d terms", maxTerms)
 			}
 		}
 	}
@@ -128,7 +129,8 @@ func findHeader(rows []row) (at, textColumn, spelledColumn int) {
 		if at > 0 && len(r.cells) == 1 {
 			continue
 		}
-		if textColumn = column(r.cells, termHeadings); textColumn >= 0 {
+		textColumn = column(r.cells, termHeadings)
+		if textColumn >= 0 {
 			return at, textColumn, column(r.cells, spelledHeadings)
 		}
 	}

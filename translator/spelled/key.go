@@ -17,7 +17,8 @@ const (
 // keyOf gives text as it would be fingerspelled: "O'Connor-Lévy" is OCONNORLEVY.
 func keyOf(text string) string {
 	return strings.Map(func(r rune) rune {
-		if r = unicode.ToUpper(r); (r >= 'A' && r <= 'Z') || (r >= '0' && r <= '9') {
+		r = unicode.ToUpper(r)
+		if (r >= 'A' && r <= 'Z') || (r >= '0' && r <= '9') {
 			return r
 		}
 		return -1

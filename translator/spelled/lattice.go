@@ -20,7 +20,7 @@ const (
 	letterChoices = 26
 )
 
-// evidenceOfLattice scores words against one place for each letter. It serves clear letters, and a run of lone
+// evidenceOfLattice scores words against one place for each letter. It serves careful spelling, and a run of lone
 // letters, which has no frames.
 func evidenceOfLattice(places []choices, key string, sure float64) *evidence {
 	expectedErrors := 0.0
@@ -76,11 +76,15 @@ func placesOf(lattice []*pb.LetterSlot, key string) []choices {
 	return places
 }
 
+// plainLetter is about the most that the recogniser gives a letter, since it is trained to keep some doubt. A long name
+// could never be clear if that doubt counted.
+const plainLetter = 0.9
+
 // certaintyOf is how sure the recogniser is of all of a spelling's letters.
 func certaintyOf(spelling *pb.Spelling) float64 {
 	bestPath := 1.0
 	for _, place := range placesOf(spelling.GetLattice(), "") {
-		bestPath *= slices.Max(place[:])
+		bestPath *= min(slices.Max(place[:])/plainLetter, 1)
 	}
 	return min(bestPath, probabilityOf(spelling.GetConfidence()))
 }

@@ -31,17 +31,22 @@ const (
 
 // The rivals of every candidate. They were tuned along with the constants of frames.go.
 const (
-	// Some other word has the share otherWordShare, and each of its letters the chance randomLetter.
-	otherWordShare = 0.05
-	randomLetter   = 0.013
+	// Some other word has the share otherWordShare, and each of its letters the chance otherLetter. The training words
+	// are short, so they settle only the product of the two for three letters.
+	otherWordShare = 0.002
+	otherLetter    = 0.04
+	// A sign gives few letters, each with the chance strayLetter.
+	strayLetter = 0.013
 	// No spelling at all has the share noSpellingShare, times the recogniser's odds against its letters to this power.
-	noSpellingShare = 0.2
+	noSpellingShare = 0.03
 	noSpellingPower = 4
 )
 
 const (
 	// Letters this certain are clear: no list and no context turns them into another word.
 	clearCertainty = 0.8
+	// It costs more than this to change or leave out a letter that was plainly seen, and less to add one.
+	plainLetterMisfit = 5
 	// From this length, clear letters in no list may still be one slip away from the word that was meant.
 	shortestMisspelling = 7
 	// They may also be a rare name, so without support such a correction is never shown as sure.
@@ -118,11 +123,10 @@ func (w *weighing) settle() {
 
 // unexplained weighs the two rivals of every candidate: some other word, and no spelling at all.
 func (w *weighing) unexplained() float64 {
-	anyLetters := w.read.anyLetters(randomLetter)
-	asRead := w.candidates[0].fit * math.Pow(randomLetter, float64(len(w.letters)))
-	otherWord := otherWordShare * max(anyLetters-asRead, 0)
+	asRead := w.candidates[0].fit * math.Pow(otherLetter, float64(len(w.letters)))
+	otherWord := otherWordShare * max(w.read.anyLetters(otherLetter)-asRead, 0)
 	sure := min(max(w.sure, 0.02), 0.98)
-	noSpelling := noSpellingShare * anyLetters * math.Pow((1-sure)/sure, noSpellingPower)
+	noSpelling := noSpellingShare * w.read.anyLetters(strayLetter) * math.Pow((1-sure)/sure, noSpellingPower)
 	return otherWord + noSpelling
 }
 
@@ -153,6 +157,9 @@ func (w *weighing) confidenceOf(best *candidate) float64 {
 	switch {
 	case asRead && (w.isClear() || len(w.letters) == 1):
 		probability = w.sure
+	case asRead && w.sure >= clearCertainty:
+		// No word list can say how likely a careful speller's rare name is.
+		probability = max(probability, w.read.certainty)
 	case w.isClear() && best.supported:
 		probability = min(probability, w.sure)
 	case w.isClear():
@@ -181,9 +188,11 @@ func (w *weighing) runnersUp(chosen string) (texts []string) {
 
 func (w *weighing) isClear() bool { return w.read.certainty >= clearCertainty }
 
-// couldMean keeps a clear reading from turning into another word.
+// couldMean keeps clear letters from turning into another word. In a careful spelling with some doubtful letters, a word
+// of the word list may change only those.
 func (w *weighing) couldMean(c *candidate) bool {
-	if !w.isClear() {
+	keepsPlainLetters := c.fit > likelihoodOf(plainLetterMisfit)
+	if !w.isClear() && (w.sure < clearCertainty || c.supported || keepsPlainLetters) {
 		return true
 	}
 	if _, inGlossary := w.terms.find(w.letters); inGlossary {

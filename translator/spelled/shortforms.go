@@ -54,7 +54,8 @@ func isAcronym(letters, phrase string) bool {
 	var all, major []byte
 	for _, word := range wordsOf(phrase) {
 		initial := keyOf(word)[0]
-		if all = append(all, initial); !isMinorWord(word) {
+		all = append(all, initial)
+		if !isMinorWord(word) {
 			major = append(major, initial)
 		}
 	}
