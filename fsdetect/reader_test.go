@@ -3,7 +3,6 @@ package fsdetect_test
 import (
 	"encoding/json"
 	"errors"
-	"io"
 	"io/fs"
 	"path/filepath"
 	"slices"
@@ -17,10 +16,10 @@ import (
 	"signwire/fsdetect"
 	"signwire/internal/inference"
 	"signwire/internal/pose"
-	"signwire/internal/video"
 	"signwire/models"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/bulletin"
+	"signwire/test/posetest"
 	"signwire/test/testkit"
 	"signwire/tracker"
 )
@@ -46,27 +45,8 @@ func load(tb testing.TB) stages {
 
 func (s stages) track(tb testing.TB, path string) []*pb.Pose {
 	tb.Helper()
-	file, err := video.OpenFile(tb.Context(), path)
-	if err != nil {
-		tb.Fatal(err)
-	}
-	defer file.Close()
-	follower := tracker.New(s.poses, tracker.Options{})
-	var poses []*pb.Pose
-	for {
-		frame, err := file.Next()
-		if errors.Is(err, io.EOF) {
-			return append(poses, follower.Flush()...)
-		}
-		if err != nil {
-			tb.Fatal(err)
-		}
-		result, err := follower.Track(frame)
-		if err != nil {
-			tb.Fatal(err)
-		}
-		poses = append(poses, result.Poses...)
-	}
+	poses, _ := posetest.Track(tb, tracker.New(s.poses, tracker.Options{}), path)
+	return poses
 }
 
 func (s stages) read(t *testing.T, poses []*pb.Pose) []*pb.Reading {
@@ -102,7 +82,7 @@ func finals(readings []*pb.Reading, least float32) (words []string) {
 func drawn(tb testing.TB, words ...string) (string, []bulletin.Word) {
 	tb.Helper()
 	path := filepath.Join(tb.TempDir(), "bulletin.mp4")
-	answer, err := bulletin.Render(tb.Context(), words, path)
+	answer, err := bulletin.Plain(words...).Render(tb.Context(), path)
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -213,7 +193,8 @@ func TestBadPackIsRefused(t *testing.T) {
 func TestTheAlphabetComesFromThePack(t *testing.T) {
 	s := load(t)
 	var err error
-	if s.letters, err = loadChanged(t, testkit.Runtime(t), map[string]any{"alphabet": "0123456789KLMNOPQRSTUVWXYZ"}); err != nil {
+	s.letters, err = loadChanged(t, testkit.Runtime(t), map[string]any{"alphabet": "0123456789KLMNOPQRSTUVWXYZ"})
+	if err != nil {
 		t.Fatal(err)
 	}
 	path, _ := drawn(t, "BAD")

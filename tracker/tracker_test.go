@@ -2,11 +2,9 @@ package tracker_test
 
 import (
 	"bytes"
-	"errors"
 	"image"
 	"image/color"
 	"image/jpeg"
-	"io"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -16,6 +14,7 @@ import (
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/bulletin"
+	"signwire/test/posetest"
 	"signwire/test/testkit"
 	"signwire/tracker"
 )
@@ -31,31 +30,8 @@ func track(t *testing.T, path string, options tracker.Options) output {
 	if err != nil {
 		t.Fatal(err)
 	}
-	file, err := video.OpenFile(t.Context(), path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer file.Close()
-	follower := tracker.New(models, options)
-	var all output
-	for {
-		frame, err := file.Next()
-		if errors.Is(err, io.EOF) {
-			all.poses = append(all.poses, follower.Flush()...)
-			return all
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
-		result, err := follower.Track(frame)
-		if err != nil {
-			t.Fatal(err)
-		}
-		all.poses = append(all.poses, result.Poses...)
-		if result.Backdrop != nil {
-			all.backdrops = append(all.backdrops, result.Backdrop)
-		}
-	}
+	poses, backdrops := posetest.Track(t, tracker.New(models, options), path)
+	return output{poses, backdrops}
 }
 
 // share is the part of the poses in a span of time that pass a check.
@@ -82,7 +58,7 @@ func signerBetween(left, right float32) func(*pb.Pose) bool {
 func spelling(t *testing.T) (string, bulletin.Word) {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "bulletin.mp4")
-	words, err := bulletin.Render(t.Context(), []string{"ADELAIDE"}, path)
+	words, err := bulletin.Plain("ADELAIDE").Render(t.Context(), path)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,8 +3,6 @@ package sources
 import (
 	"bytes"
 	"fmt"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,13 +19,6 @@ import (
 
 // repeated has the parameter sets sent with each keyframe. ffmpeg puts them only in the SDP.
 const repeated = " -bsf:v dump_extra"
-
-func written(t *testing.T, data []byte) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "video")
-	require.NoError(t, os.WriteFile(path, data, 0o600))
-	return path
-}
 
 // numbered makes each frame brighter than the one before.
 func numbered(t *testing.T, arguments string) rtsptest.Feed {

@@ -142,6 +142,6 @@ func TestFaultySoundLeavesThePicture(t *testing.T) {
 	requirePlayable(t, serve(t, feed, rtsptest.Options{NoReports: true}).take(t, 20, 0).videos, 160, 90)
 
 	file := encoded(t, "a.mkv", clapper("-t 1 "+plain+" -c:a ac3"))
-	got := record(t, written(t, bytes.Replace(file, []byte("A_AC3"), []byte("A_XYZ"), 1))).take(t, 20, 0)
+	got := record(t, testkit.TempFile(t, "video", bytes.Replace(file, []byte("A_AC3"), []byte("A_XYZ"), 1))).take(t, 20, 0)
 	require.Contains(t, got.sound, "left out because it cannot be transcoded")
 }

@@ -9,7 +9,6 @@ import (
 	"encoding/pem"
 	"net"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -20,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"signwire/test/bustest"
+	"signwire/test/testkit"
 )
 
 func must[T any](value T, err error) T {
@@ -29,17 +29,10 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func writeFile(t *testing.T, contents []byte) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "file")
-	require.NoError(t, os.WriteFile(path, contents, 0o600))
-	return path
-}
-
 // certify returns a new authority, and a certificate from it that serves for either end of a loopback connection.
 func certify(t *testing.T) Files {
 	write := func(kind string, der []byte) string {
-		return writeFile(t, pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}))
+		return testkit.TempFile(t, "file", pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}))
 	}
 	signer, key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader)), must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))
 	authority := &x509.Certificate{
@@ -74,7 +67,7 @@ func operate(t *testing.T) (adjust func(*server.Options), creds string) {
 	trusted := must(jwt.DecodeOperatorClaims(must(jwt.NewOperatorClaims(must(operator.PublicKey())).Encode(operator))))
 	return func(options *server.Options) {
 		options.TrustedOperators, options.AccountResolver, options.SystemAccount = []*jwt.OperatorClaims{trusted}, resolver, system
-	}, writeFile(t, must(jwt.FormatUserConfig(must(claims.Encode(account)), must(user.Seed()))))
+	}, testkit.TempFile(t, "file", must(jwt.FormatUserConfig(must(claims.Encode(account)), must(user.Seed()))))
 }
 
 func TestCredentialsAndTLS(t *testing.T) {
@@ -143,7 +136,7 @@ func TestRenewedCredentialsAreUsedWithoutARestart(t *testing.T) {
 }
 
 func TestUnusableOptionsAreRefusedByName(t *testing.T) {
-	files, junk := certify(t), writeFile(t, []byte("s3cret"))
+	files, junk := certify(t), testkit.TempFile(t, "file", []byte("s3cret"))
 	for want, options := range map[string]Options{
 		"--nats-creds: open":                 {Files: Files{Creds: junk + ".gone"}},
 		"does not hold a user's JWT":         {Files: Files{Creds: junk}},

@@ -21,7 +21,7 @@ const (
 	// A server that was killed reads its whole record as it starts.
 	serverStartLimit = 2 * time.Minute
 	// How often a disk that has refused a write is tried, and with how many bytes.
-	healInterval, leastRoom = time.Second, 256 << 10
+	healInterval, minRoom = time.Second, 256 << 10
 )
 
 // givesUpWriting matches what nats-server logs as it stops writing to one stream, or to all.
@@ -160,7 +160,7 @@ func (e *embedded) restart(bus *Bus) bool {
 
 func (f folder) hasRoom() bool {
 	path := filepath.Join(f.path, "room")
-	return errors.Join(replaceFile(path, make([]byte, leastRoom)), os.RemoveAll(path)) == nil
+	return errors.Join(replaceFile(path, make([]byte, minRoom)), os.RemoveAll(path)) == nil
 }
 
 // Folder is where the embedded server keeps its files, or "" if the server is not embedded.

@@ -95,25 +95,25 @@ func (f folder) examine(stream string, writeFailed bool) (damage, error) {
 	slices.Sort(indices)
 
 	found := damage{stream: stream, blocks: map[string][]byte{}}
-	var reading salvage
+	var salvaged salvage
 	for _, index := range indices {
 		path := filepath.Join(messages, fmt.Sprint(index, ".blk"))
 		data, err := os.ReadFile(path)
 		if err != nil {
 			return found, err
 		}
-		if sound := reading.block(data, fileChecksum(fmt.Sprint(stream, "-", index))); len(sound) != len(data) {
+		if sound := salvaged.block(data, fileChecksum(fmt.Sprint(stream, "-", index))); len(sound) != len(data) {
 			found.blocks[path] = sound
 		}
 	}
-	if writeFailed && reading.inGap() {
-		reading.gaps = reading.gaps[:len(reading.gaps)-1]
-		if len(reading.gaps) == 0 {
+	if writeFailed && salvaged.inGap() {
+		salvaged.gaps = salvaged.gaps[:len(salvaged.gaps)-1]
+		if len(salvaged.gaps) == 0 {
 			clear(found.blocks) // The server cuts it off itself.
 		}
 	}
-	reading.reach(time.Now().UTC())
-	found.gaps = reading.gaps
+	salvaged.reach(time.Now().UTC())
+	found.gaps = salvaged.gaps
 	return found, nil
 }
 

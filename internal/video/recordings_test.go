@@ -2,8 +2,6 @@ package video_test
 
 import (
 	"io"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -25,24 +23,10 @@ func recording(t *testing.T, name, arguments string) string {
 	return testkit.FFmpeg(t, name, strings.Fields(arguments+" -c:v libx264 -preset ultrafast")...)
 }
 
-func contentOf(t *testing.T, path string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	require.NoError(t, err)
-	return data
-}
-
-func saved(t *testing.T, data []byte) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "saved.ts")
-	require.NoError(t, os.WriteFile(path, data, 0o600))
-	return path
-}
-
 func TestARecordingMayStartBetweenKeyframes(t *testing.T) {
 	// Only the last 10 of its 50 frames can be decoded.
-	whole := contentOf(t, pattern(t, "whole.ts", "-c:v", "libx264", "-preset", "ultrafast", "-g", "40"))
-	times, _, _, err := readAll(t, saved(t, whole[10*188:]))
+	whole := testkit.ReadFile(t, pattern(t, "whole.ts", "-c:v", "libx264", "-preset", "ultrafast", "-g", "40"))
+	times, _, _, err := readAll(t, testkit.TempFile(t, "saved.ts", whole[10*188:]))
 	require.ErrorIs(t, err, io.EOF)
 	require.Len(t, times, 10)
 }
@@ -89,9 +73,9 @@ func TestOneOfSeveralPicturesIsChosenAndNamed(t *testing.T) {
 }
 
 func TestAPictureIsFollowedToAnotherPID(t *testing.T) {
-	before := contentOf(t, recording(t, "before.ts", small))
-	after := contentOf(t, recording(t, "after.ts", small+"-mpegts_start_pid 512 -output_ts_offset 1"))
-	times, _, _, err := readAll(t, saved(t, slices.Concat(before, after)))
+	before := testkit.ReadFile(t, recording(t, "before.ts", small))
+	after := testkit.ReadFile(t, recording(t, "after.ts", small+"-mpegts_start_pid 512 -output_ts_offset 1"))
+	times, _, _, err := readAll(t, testkit.TempFile(t, "saved.ts", slices.Concat(before, after)))
 	require.ErrorIs(t, err, io.EOF)
 	require.Len(t, times, 50)
 }

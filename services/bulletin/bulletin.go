@@ -7,11 +7,6 @@ import (
 	"signwire/internal/video"
 )
 
-// Render draws the [Plain] script of some sentences.
-func Render(ctx context.Context, sentences []string, path string) ([]Word, error) {
-	return Plain(sentences...).Render(ctx, path)
-}
-
 // Render draws a 720p25 MP4 file, and returns when each word is made. The figure ends as it begins, so the file loops.
 func (s Script) Render(ctx context.Context, path string) ([]Word, error) {
 	shots, answer, err := s.perform()

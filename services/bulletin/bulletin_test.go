@@ -25,7 +25,7 @@ func performed(t require.TestingT, sentences ...string) ([]pose, []Word) {
 
 func TestRenderWrites720p25ThatCoversItsAnswer(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "-a: b.mp4")
-	answer, err := Render(t.Context(), []string{" hi "}, path)
+	answer, err := Plain(" hi ").Render(t.Context(), path)
 	require.NoError(t, err)
 	require.Equal(t, []Word{{Letters: "HI", Start: time.Second, End: 1920 * time.Millisecond}}, answer)
 
@@ -51,7 +51,7 @@ func TestRenderNamesWhatItCannotSpell(t *testing.T) {
 		"ſ":                        `'ſ'`, // Its upper case is S.
 		strings.Repeat("AB ", 501): "at most 1000 letters",
 	} {
-		_, err := Render(t.Context(), []string{words}, filepath.Join(t.TempDir(), "out.mp4"))
+		_, err := Plain(words).Render(t.Context(), filepath.Join(t.TempDir(), "out.mp4"))
 		require.ErrorContains(t, err, cause)
 	}
 }
@@ -95,7 +95,7 @@ func TestAFailedRenderLeavesTheOldFile(t *testing.T) {
 	require.NoError(t, os.WriteFile(path, []byte("old"), 0o600))
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := Render(ctx, []string{"A"}, path)
+	_, err := Plain("A").Render(ctx, path)
 	require.ErrorIs(t, err, context.Canceled)
 
 	left, err := os.ReadDir(dir)
@@ -105,9 +105,9 @@ func TestAFailedRenderLeavesTheOldFile(t *testing.T) {
 	require.NoError(t, err)
 	require.EqualValues(t, len("old"), info.Size())
 
-	_, err = Render(t.Context(), []string{"A"}, dir)
+	_, err = Plain("A").Render(t.Context(), dir)
 	require.ErrorContains(t, err, "not a regular file")
-	_, err = Render(t.Context(), []string{"A"}, filepath.Join(dir, "missing", "out.mp4"))
+	_, err = Plain("A").Render(t.Context(), filepath.Join(dir, "missing", "out.mp4"))
 	require.ErrorIs(t, err, os.ErrNotExist)
 }
 

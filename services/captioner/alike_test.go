@@ -3,11 +3,8 @@ package captioner
 import (
 	"bytes"
 	"context"
-	"errors"
-	"io"
 	"log/slog"
 	"net/http"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
@@ -23,10 +20,8 @@ import (
 	"signwire/fsdetect"
 	"signwire/internal/bus"
 	"signwire/internal/inference"
-	"signwire/internal/video"
 	"signwire/models"
 	pb "signwire/proto/signwire/v1"
-	"signwire/services/bulletin"
 	fsdetectservice "signwire/services/fsdetect"
 	"signwire/services/offline"
 	"signwire/services/packs"
@@ -35,36 +30,12 @@ import (
 	translatorservice "signwire/services/translator"
 	"signwire/services/translator/translation"
 	"signwire/test/feedtest"
+	"signwire/test/posetest"
 	"signwire/test/stagetest"
 	"signwire/test/testkit"
-	"signwire/tracker"
 )
 
 const frameTime = 40 * time.Millisecond
-
-// trackedSentence gives the poses of the drawn figure as it signs a sentence, and the place of the pose in the middle
-// of the first word.
-func trackedSentence(t *testing.T, runtime *inference.Runtime, sentence string) (poses []*pb.Pose, middle int) {
-	t.Helper()
-	loaded, err := tracker.LoadModels(runtime)
-	require.NoError(t, err)
-	path := filepath.Join(t.TempDir(), "bulletin.mp4")
-	answer, err := bulletin.Render(t.Context(), []string{sentence}, path)
-	require.NoError(t, err)
-	file, err := video.OpenFile(t.Context(), path)
-	require.NoError(t, err)
-	defer file.Close()
-	for core := tracker.New(loaded, tracker.Options{}); ; {
-		frame, err := file.Next()
-		if errors.Is(err, io.EOF) {
-			return append(poses, core.Flush()...), int((answer[0].Start + answer[0].End) / 2 / frameTime)
-		}
-		require.NoError(t, err)
-		result, err := core.Track(frame)
-		require.NoError(t, err)
-		poses = append(poses, result.Poses...)
-	}
-}
 
 // TestAFileAndALiveChannelGiveTheSameCues sends the same poses down the path of `signwire caption`, and through the
 // fsdetect, translator and captioner services on NATS.
@@ -81,7 +52,7 @@ func TestAFileAndALiveChannelGiveTheSameCues(t *testing.T) {
 	parts, err := translation.Load(runtime, packs.Pack{}, translation.Settings{}, log)
 	require.NoError(t, err)
 
-	signed, middle := trackedSentence(t, runtime, "PERTH like school")
+	signed, middle := posetest.Sentence(t, runtime, "PERTH like school")
 	rest := slices.Repeat(signed[len(signed)-1:], 50)
 	unreadable := slices.Repeat([]*pb.Pose{{Signer: rest[0].GetSigner(), Active: true}}, 100)
 	// A nil pose is a frame that never came, so the last passage has a gap in the middle of its spelled word.

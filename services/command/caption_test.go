@@ -38,13 +38,6 @@ func runBatchCommand(t *testing.T, command string, arguments ...string) (status 
 	return status, out.String(), errs.String()
 }
 
-func captionFixture(t *testing.T, name string, data []byte) string {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), name)
-	require.NoError(t, os.WriteFile(path, data, 0o600))
-	return path
-}
-
 func blankVideo(t *testing.T) string {
 	t.Helper()
 	return testkit.FFmpeg(t, "bars.mp4", "-f", "lavfi", "-i", "testsrc=s=160x120:d=2", "-preset", "ultrafast", "-movflags", "faststart")
@@ -52,7 +45,7 @@ func blankVideo(t *testing.T) string {
 
 func TestCaption(t *testing.T) {
 	signing := filepath.Join(t.TempDir(), "one, two.mp4")
-	answer, err := bulletin.Render(t.Context(), []string{captionedWord}, signing)
+	answer, err := bulletin.Plain(captionedWord).Render(t.Context(), signing)
 	require.NoError(t, err)
 
 	t.Run("JSON objects and an overlay", func(t *testing.T) {
@@ -106,11 +99,11 @@ func TestCaption(t *testing.T) {
 		require.NoError(t, err)
 		faulty := []struct{ path, cause string }{
 			{filepath.Join(t.TempDir(), "absent.mp4"), "no such file"},
-			{captionFixture(t, "nothing.mp4", nil), "empty"},
-			{captionFixture(t, "half.mp4", whole[:len(whole)/2]), "truncated"},
+			{testkit.TempFile(t, "nothing.mp4", nil), "empty"},
+			{testkit.TempFile(t, "half.mp4", whole[:len(whole)/2]), "truncated"},
 			{testkit.FFmpeg(t, "sound.wav", "-f", "lavfi", "-i", "sine=d=0.2"), "no video"},
 		}
-		glossary := captionFixture(t, "names.csv", []byte("word,spelled\n<Perth> & Peel,PERTH\n"))
+		glossary := testkit.TempFile(t, "names.csv", []byte("word,spelled\n<Perth> & Peel,PERTH\n"))
 		status, stdout, stderr := runCaption(t, "--no-scene", "--glossary", glossary, faulty[0].path, faulty[1].path, faulty[2].path, signing, faulty[3].path)
 		require.Equal(t, exitFailure, status)
 		lines := strings.Split(strings.TrimSuffix(stderr, "\n"), "\n")

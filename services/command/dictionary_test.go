@@ -51,7 +51,7 @@ func TestAFolderIsTaughtListedAndForgotten(t *testing.T) {
 	dictionary, clips := teaching(t), t.TempDir()
 	folder := os.Getenv("SIGNWIRE_DICTIONARY")
 	clip := filepath.Join(clips, "Anzac_Day (2).mp4")
-	_, err := bulletin.Render(t.Context(), []string{"like"}, clip)
+	_, err := bulletin.Plain("like").Render(t.Context(), clip)
 	require.NoError(t, err)
 	require.NoError(t, os.Rename(blankVideo(t), filepath.Join(clips, "bars.mp4")))
 	for _, name := range []string{"empty.mov", "notes.txt", "._bars.mp4"} {

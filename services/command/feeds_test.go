@@ -3,7 +3,6 @@ package command
 import (
 	"encoding/binary"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,16 +32,9 @@ const (
 func spelledBulletin(t *testing.T) string {
 	t.Helper()
 	path := filepath.Join(t.TempDir(), "bulletin.mp4")
-	_, err := bulletin.Render(t.Context(), []string{spelledWord}, path)
+	_, err := bulletin.Plain(spelledWord).Render(t.Context(), path)
 	require.NoError(t, err)
 	return path
-}
-
-func readAll(t *testing.T, path string) []byte {
-	t.Helper()
-	data, err := os.ReadFile(path)
-	require.NoError(t, err)
-	return data
 }
 
 func served(t *testing.T, arguments ...string) string {
@@ -78,7 +70,7 @@ func ingested(t *testing.T, length time.Duration, addresses ...string) (paths []
 			data = binary.LittleEndian.AppendUint32(data, uint32(len(frame.Data)))
 			data = append(binary.LittleEndian.AppendUint64(data, uint64(timeOf(frame).Microseconds())), frame.Data...)
 		}
-		paths = append(paths, captionFixture(t, "ingested.ivf", data))
+		paths = append(paths, testkit.TempFile(t, "ingested.ivf", data))
 	}
 	return paths
 }
@@ -114,7 +106,7 @@ func TestBroadcastFormatsAreReadAsThePlainPicture(t *testing.T) {
 	// Each second field comes from the next frame, so that whatever moves is combed.
 	const fields = "fps=50,trim=start_frame=1,interlace=lowpass=0,setpts=N/25/TB"
 
-	sideways := readAll(t, testkit.FFmpeg(t, "phone.mov", from("scale=640:360,transpose=cclock", quickH264)...))
+	sideways := testkit.ReadFile(t, testkit.FFmpeg(t, "phone.mov", from("scale=640:360,transpose=cclock", quickH264)...))
 	const matrixOffset, quarterTurn = 44, "\x00\x00\x00\x00\x00\x01\x00\x00\x00\x00\x00\x00\xff\xff\x00\x00\x00\x00\x00\x00"
 	copy(sideways[strings.LastIndex(string(sideways), "tkhd")+matrixOffset:], quarterTurn)
 
@@ -124,7 +116,7 @@ func TestBroadcastFormatsAreReadAsThePlainPicture(t *testing.T) {
 		served(t, from("scale=720:576,setdar=16/9,"+fields, " -c:v mpeg2video -q:v 3 -flags +ildct+ilme")...),
 		served(t, from("scale=640:360,fps=30000/1001", quickH264)...),
 		served(t, from("scale=640:360,fps=50", quickH264+"-bf 2")...),
-		captionFixture(t, "phone.mov", sideways))
+		testkit.TempFile(t, "phone.mov", sideways))
 
 	cues := cuesOf(t, append(paths, plain, "--no-scene")...)
 	require.Len(t, cues[plain], 1)

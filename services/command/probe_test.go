@@ -40,7 +40,7 @@ $`, stdout)
 func TestProbeSaysWhyAPictureIsTranscoded(t *testing.T) {
 	bars := strings.Fields("-f lavfi -i smptebars=s=160x120 -t 4 -c:v mpeg2video -flags +ildct -vf setfield=tff,setdar=16/9")
 	file := testkit.FFmpeg(t, "bars.ts", bars...)
-	for _, source := range []string{file, "rtsp://" + rtsptest.Serve(t, rtsptest.TransportStream(readAll(t, file), 4*time.Second), rtsptest.Options{}) + "/news"} {
+	for _, source := range []string{file, "rtsp://" + rtsptest.Serve(t, rtsptest.TransportStream(testkit.ReadFile(t, file), 4*time.Second), rtsptest.Options{}) + "/news"} {
 		status, stdout, stderr := runProbe(t, source, "--for=1s")
 		require.Zero(t, status, stderr)
 		for _, finding := range []string{"160x120, interlaced, pixels of 4:3", "MPEG-2, transcoded to H.264 because", "Sound      none\n", "not seen: nobody is in the picture"} {

@@ -12,6 +12,7 @@ import (
 
 	"signwire/services/bulletin"
 	"signwire/services/score"
+	"signwire/test/testkit"
 )
 
 // subtitled saves subtitles beside a video, and returns the video.
@@ -23,13 +24,13 @@ func subtitled(t *testing.T, video, extension, subtitles string) string {
 
 func TestScore(t *testing.T) {
 	signing := filepath.Join(t.TempDir(), "news.2.mp4")
-	_, err := bulletin.Render(t.Context(), []string{captionedWord}, signing)
+	_, err := bulletin.Plain(captionedWord).Render(t.Context(), signing)
 	require.NoError(t, err)
 	subtitled(t, signing, ".SRT", "1\r\n00:00:00,500 --> 00:00:03,000\r\nIt is <i>Perth</i>.\r\n")
 	unsigned := filepath.Join(t.TempDir(), "unsigned.mp4")
 	require.NoError(t, os.Symlink(signing, unsigned))
 	subtitled(t, unsigned, ".vtt", "")
-	broken := subtitled(t, captionFixture(t, "broken.mp4", []byte("no video")), ".srt", "00:00:00,500 --> 00:00:03,000\nRain.\n")
+	broken := subtitled(t, testkit.TempFile(t, "broken.mp4", []byte("no video")), ".srt", "00:00:00,500 --> 00:00:03,000\nRain.\n")
 
 	status, stdout, stderr := runBatchCommand(t, "score", "--no-scene", signing, broken, unsigned)
 	assert.Equal(t, exitFailure, status)
@@ -59,9 +60,9 @@ func TestScoreWritesJSONLines(t *testing.T) {
 
 func TestScoreChecksAllSubtitlesBeforeItTracks(t *testing.T) {
 	// Tracking would report these files too, as they hold no video.
-	good := subtitled(t, captionFixture(t, "good.mp4", nil), ".srt", "")
-	damaged := subtitled(t, captionFixture(t, "damaged.mp4", nil), ".srt", "1\n00:00:01,000 -> 00:00:02,000\nRain.\n")
-	status, stdout, stderr := runBatchCommand(t, "score", good, damaged, captionFixture(t, "bare.mp4", nil), "absent.mp4")
+	good := subtitled(t, testkit.TempFile(t, "good.mp4", nil), ".srt", "")
+	damaged := subtitled(t, testkit.TempFile(t, "damaged.mp4", nil), ".srt", "1\n00:00:01,000 -> 00:00:02,000\nRain.\n")
+	status, stdout, stderr := runBatchCommand(t, "score", good, damaged, testkit.TempFile(t, "bare.mp4", nil), "absent.mp4")
 	assert.Equal(t, exitFailure, status)
 	assert.Empty(t, stdout)
 	assert.Regexp(t, `^signwire: .*damaged.srt: line 2: .*\nsignwire: .*bare.mp4: it has no subtitles.*\nsignwire: absent.mp4: no such file.*\n$`, stderr)

@@ -14,7 +14,7 @@ import (
 // A frame of a clear letter is read with full confidence once the tracker takes it for signing.
 func TestStillAndDarkPicturesGiveNoReading(t *testing.T) {
 	signing := filepath.Join(t.TempDir(), "signing.mp4")
-	_, err := bulletin.Render(t.Context(), []string{"SYDNEY"}, signing)
+	_, err := bulletin.Plain("SYDNEY").Render(t.Context(), signing)
 	require.NoError(t, err)
 	const still = "trim=start=2,trim=end_frame=1,scale=700:394,loop=30:1,setpts=N/25/TB"
 	var videos []string

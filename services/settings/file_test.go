@@ -4,7 +4,6 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +13,7 @@ import (
 
 	"signwire/internal/bus"
 	"signwire/services/pipeline"
+	"signwire/test/testkit"
 )
 
 const (
@@ -37,13 +37,6 @@ func parse(t *testing.T, text string, options Options) (Config, error) {
 }
 
 var trackerOnly = Options{Stages: []string{pipeline.Tracker}}
-
-func write(t *testing.T, dir, name, text string) string {
-	t.Helper()
-	path := filepath.Join(dir, name)
-	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
-	return path
-}
 
 const whole = `# Every key.
 listen: 0.0.0.0:8443
@@ -118,8 +111,8 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 			return wide
 		},
 	} {
-		write(t, dir, "password.txt", save(password+"\n"))
-		got, err := withFlags(t, nil).WithFile(write(t, dir, "signwire.yaml", save("---\n"+whole+"---\n")), Options{})
+		testkit.WriteFile(t, dir, "password.txt", save(password+"\n"))
+		got, err := withFlags(t, nil).WithFile(testkit.WriteFile(t, dir, "signwire.yaml", save("---\n"+whole+"---\n")), Options{})
 		require.NoError(t, err, name)
 		require.Equal(t, want, got.Process, name)
 		require.Equal(t, wantChannels, got.Channels, name)
@@ -128,7 +121,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 
 func TestASlipIsNamedAtItsLineWithoutTheSecret(t *testing.T) {
 	dir := t.TempDir()
-	write(t, dir, "two-lines", token+"\n"+token+"\n")
+	testkit.WriteFile(t, dir, "two-lines", token+"\n"+token+"\n")
 	const news = "channels:\n  - name: news\n    source: rtsp://me@encoder.example/news\n    "
 	for text, want := range map[string]string{
 		"":                                   ": the file is empty",
@@ -195,7 +188,7 @@ func TestASlipIsNamedAtItsLineWithoutTheSecret(t *testing.T) {
 		news + "password: *hunter2":                   "a value starts with *",
 		news + "password: !hunter2 x":                 ":4: password: tags are not supported",
 	} {
-		_, err := withFlags(t, nil).WithFile(write(t, dir, "signwire.yaml", text), Options{})
+		_, err := withFlags(t, nil).WithFile(testkit.WriteFile(t, dir, "signwire.yaml", text), Options{})
 		require.ErrorContains(t, err, want, text)
 		require.Equal(t, 1, strings.Count(err.Error(), "signwire.yaml"), "%s gave %s", text, err)
 		require.NotContains(t, err.Error(), "hunter2")

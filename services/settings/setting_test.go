@@ -6,11 +6,13 @@ import (
 	"testing"
 	"time"
 
+	"signwire/test/testkit"
+
 	"github.com/stretchr/testify/require"
 )
 
 func TestFlagsOverrideVariablesAndTheFileEvenWithZero(t *testing.T) {
-	path := write(t, t.TempDir(), "signwire.yaml", `
+	path := testkit.WriteFile(t, t.TempDir(), "signwire.yaml", `
 replica: one
 capacity: 4
 drain: 5s

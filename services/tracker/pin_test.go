@@ -24,7 +24,7 @@ func TestAPinTakesThePlaceOfTheChannelsRegion(t *testing.T) {
 	models, err := tracker.LoadModels(testkit.Runtime(t))
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, models.Close()) })
-	_, err = bulletin.Render(t.Context(), []string{"A"}, path)
+	_, err = bulletin.Plain("A").Render(t.Context(), path)
 	require.NoError(t, err)
 	file, err := video.OpenFile(t.Context(), path)
 	require.NoError(t, err)

@@ -2,12 +2,9 @@ package translator
 
 import (
 	"context"
-	"errors"
-	"io"
 	"log/slog"
 	"math"
 	"math/rand/v2"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -20,19 +17,17 @@ import (
 	"signwire/fsdetect"
 	"signwire/internal/bus"
 	"signwire/internal/inference"
-	"signwire/internal/video"
 	"signwire/models"
 	pb "signwire/proto/signwire/v1"
-	"signwire/services/bulletin"
 	fsdetectservice "signwire/services/fsdetect"
 	"signwire/services/packs"
 	"signwire/services/pipeline"
 	"signwire/services/stage"
 	"signwire/services/translator/translation"
 	"signwire/test/feedtest"
+	"signwire/test/posetest"
 	"signwire/test/stagetest"
 	"signwire/test/testkit"
-	"signwire/tracker"
 )
 
 // spelledWord is the poses of the drawn figure as it spells PERTH, and what reads them.
@@ -52,25 +47,8 @@ func spellPerth(t *testing.T) (word spelledWord) {
 	require.NoError(t, err)
 	word.parts, err = translation.Load(runtime, packs.Pack{}, translation.Settings{}, slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
-	loaded, err := tracker.LoadModels(runtime)
-	require.NoError(t, err)
-	path := filepath.Join(t.TempDir(), "bulletin.mp4")
-	answer, err := bulletin.Render(t.Context(), []string{"PERTH"}, path)
-	require.NoError(t, err)
-	file, err := video.OpenFile(t.Context(), path)
-	require.NoError(t, err)
-	defer file.Close()
-	for core := tracker.New(loaded, tracker.Options{}); ; {
-		frame, err := file.Next()
-		if errors.Is(err, io.EOF) {
-			word.poses, word.middle = append(word.poses, core.Flush()...), int((answer[0].Start+answer[0].End)/2/(40*time.Millisecond))
-			return word
-		}
-		require.NoError(t, err)
-		result, err := core.Track(frame)
-		require.NoError(t, err)
-		word.poses = append(word.poses, result.Poses...)
-	}
+	word.poses, word.middle = posetest.Sentence(t, runtime, "PERTH")
+	return word
 }
 
 // chain is fsdetect and the translator on a bus, with a test in the tracker's place.

@@ -65,7 +65,8 @@ func (l *ledger) note(g gauge, at time.Duration, value float64) {
 		return
 	}
 	period := &l.readings[g][at/(l.length/periods+1)]
-	if *period = append(*period, value); !g.drift {
+	*period = append(*period, value)
+	if !g.drift {
 		*period = append((*period)[:0], slices.Min(*period))
 	}
 }

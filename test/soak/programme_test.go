@@ -77,7 +77,8 @@ func encode(tb testing.TB, size string, input ...string) (frames clip, path stri
 	stream, err := os.ReadFile(testkit.FFmpeg(tb, "clip.h264", "-i", path, "-c", "copy", "-bsf:v", "h264_mp4toannexb,h264_metadata=aud=insert"))
 	require.NoError(tb, err)
 	for unit := range bytes.SplitSeq(stream, []byte{0, 0, 1}) {
-		switch unit = bytes.TrimRight(unit, "\x00"); {
+		unit = bytes.TrimRight(unit, "\x00")
+		switch {
 		case len(unit) == 0:
 		case h264.NALUType(unit[0]&0x1f) == h264.NALUTypeAccessUnitDelimiter:
 			frames = append(frames, nil)

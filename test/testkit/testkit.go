@@ -12,6 +12,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+
 	"signwire/internal/inference"
 )
 
@@ -94,4 +96,18 @@ func WriteFile(tb testing.TB, dir, name, text string) string {
 		tb.Fatal(err)
 	}
 	return path
+}
+
+// TempFile saves data in a new folder of the test's, and returns its path.
+func TempFile(tb testing.TB, name string, data []byte) string {
+	tb.Helper()
+	return WriteFile(tb, tb.TempDir(), name, string(data))
+}
+
+// ReadFile returns the contents of a file that must be there.
+func ReadFile(tb testing.TB, path string) []byte {
+	tb.Helper()
+	data, err := os.ReadFile(path)
+	require.NoError(tb, err)
+	return data
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,8 +15,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
+	"signwire/test/posetest"
 	"signwire/test/testkit"
 	"signwire/tracker"
 )
@@ -53,23 +52,10 @@ func stills(tb testing.TB) []still {
 // masked gives the backdrop that the tracker makes of a still, once it has had a second to settle on the signer.
 func (s still) masked(tb testing.TB, models *tracker.Models) *pb.Backdrop {
 	tb.Helper()
-	file, err := video.OpenFile(tb.Context(), testkit.FFmpeg(tb, "still.mkv", "-loop", "1", "-r", "4", "-i", s.path, "-frames:v", "5", "-pix_fmt", "yuv420p"))
-	require.NoError(tb, err)
-	defer file.Close()
-	follower := tracker.New(models, tracker.Options{Region: s.face})
-	var last *pb.Backdrop
-	for {
-		frame, err := file.Next()
-		if errors.Is(err, io.EOF) {
-			return last
-		}
-		require.NoError(tb, err)
-		result, err := follower.Track(frame)
-		require.NoError(tb, err)
-		if result.Backdrop != nil {
-			last = result.Backdrop
-		}
-	}
+	path := testkit.FFmpeg(tb, "still.mkv", "-loop", "1", "-r", "4", "-i", s.path, "-frames:v", "5", "-pix_fmt", "yuv420p")
+	_, backdrops := posetest.Track(tb, tracker.New(models, tracker.Options{Region: s.face}), path)
+	require.NotEmpty(tb, backdrops)
+	return backdrops[len(backdrops)-1]
 }
 
 func TestFigures(t *testing.T) {
