@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"signwire/translator/sign"
+	"signwire/translator/spelled"
 )
 
 const (
@@ -65,6 +66,9 @@ func (p *place) find(gloss string) int {
 // share is that of the place's best word.
 func (p *place) share() float64 {
 	switch {
+	case p.isSpelled && spelled.IsLoneLetter(p.spelling.Word):
+		// It is usually a sign that we lack.
+		return 0
 	case p.isSpelled:
 		return min(p.spelled, float64(p.spelling.GetConfidence()))
 	case len(p.signs) == 0:

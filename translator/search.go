@@ -7,6 +7,7 @@ import (
 
 	"signwire/translator/lattice"
 	"signwire/translator/sign"
+	"signwire/translator/spelled"
 )
 
 const (
@@ -40,7 +41,11 @@ func (t *Translator) search(horizon time.Duration) []*place {
 	}
 	spelledUntil := time.Duration(math.MinInt64)
 	for _, spelling := range t.read.spellings {
-		// A doubtful letter inside a run of lone letters is already a part of that run.
+		// Hands on their way into a sign often look like a letter, so the signs alone account for a doubtful one.
+		if spelled.IsLoneLetter(spelling.Word) && !spelling.wellRead() {
+			continue
+		}
+		// A letter inside a run of lone letters is already a part of that run.
 		if spelling.start < horizon && spelling.end > spelledUntil {
 			spelledUntil = spelling.end
 			s.spellings = append(s.spellings, spelling)

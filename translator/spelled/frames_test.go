@@ -38,7 +38,7 @@ func TestExpectedWordsAreScoredAgainstTheFrames(t *testing.T) {
 		"and no list does":                {spelling: filmed(0.5, "Z", "A", "NR", "V", "OI", "K"), want: silent},
 		"a term that only starts alike":   {spelling: filmed(0.5, "Z", "A", "NR", "V", "OI", "K"), glossary: "Zambezi", want: silent},
 		"a clear name that no list has":   {spelling: filmed(0.85, "Z", "A", "R", "V", "I", "K"), glossary: "Zarvis", want: "ZARVIK"},
-		"a name that starts with a word":  {spelling: filmed(0.75, "S", "M", "I", "T", "H", "Z", "U"), want: silent},
+		"a name that starts with a word":  {spelling: filmed(0.85, "S", "M", "I", "T", "H", "_E", "Z", "U"), want: "SMITHZU"},
 		"with one doubtful gap":           {spelling: filmed(0.85, "Z", "A", "R", "V", "_N", "I", "K"), want: "ZARVIK"},
 		"two terms that fit alike":        {spelling: filmed(0.5, "Z", "A", "NR", "V", "OI", "K"), glossary: "Zanvik\nZarvok\nZarvik", want: silent},
 		"the shapes of a sign":            {spelling: filmed(0.2, "XF", "EA"), want: silent},

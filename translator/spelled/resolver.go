@@ -108,11 +108,19 @@ func (w *weighing) settle() {
 	if !w.isClear() {
 		total = w.unexplained()
 	}
+	likeliest := 0.0
 	for _, c := range w.candidates {
 		if c == w.candidates[0] || w.couldMean(c) {
 			c.probability = c.prior * c.fit
-			total += c.probability
+			likeliest = max(likeliest, c.probability)
 		}
+	}
+	for _, c := range w.candidates {
+		// Which of the faint ones were found depends on the order of the search, and on words that have no bearing.
+		if c != w.candidates[0] && c.probability < likeliest*likelihoodOf(beam) {
+			c.probability = 0
+		}
+		total += c.probability
 	}
 	for _, c := range w.candidates {
 		if c.probability > 0 {
@@ -160,6 +168,9 @@ func (w *weighing) confidenceOf(best *candidate) float64 {
 	case asRead && w.sure >= clearCertainty:
 		// No word list can say how likely a careful speller's rare name is.
 		probability = max(probability, w.read.certainty)
+	case !best.known:
+		// Nothing but the recogniser speaks for these letters, and every one of them must be right.
+		probability = min(probability, math.Pow(w.sure, float64(len(w.letters))))
 	case w.isClear() && best.supported:
 		probability = min(probability, w.sure)
 	case w.isClear():
