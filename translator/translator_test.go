@@ -198,9 +198,9 @@ func TestInterleavingDoesNotChangeTheFinalSentences(t *testing.T) {
 		for end := time.Duration(0); end < at-2*time.Second; {
 			start := end + time.Duration(random.IntN(1400))*ms
 			end = start + time.Duration(200+random.IntN(600))*ms
-			signs = append(signs, signed{[]string{"bus", "end", "home"}[random.IntN(3)], start, end, random.Float32()}.stretch())
+			signs = append(signs, signed{[]string{"calculate", "family", "message"}[random.IntN(3)], start, end, random.Float32()}.stretch())
 			// A rival with other boundaries.
-			signs = append(signs, signed{"cat", start + 100*ms, end + 100*ms, random.Float32()}.stretch())
+			signs = append(signs, signed{"tomatoes", start + 100*ms, end + 100*ms, random.Float32()}.stretch())
 		}
 		poses, readings := perform(at+time.Second, words...)
 		for _, pose := range poses {
