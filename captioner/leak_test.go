@@ -113,11 +113,13 @@ func (p *programme) command(t *rapid.T) {
 	changed := func() { p.corrected[id] = p.entries[id].Fate == Aired }
 	switch rapid.SampledFrom([]string{"hold", "release", "approve", "approve", "drop", "edit", "pick", "type", "swear", "govern"}).Draw(t, "command") {
 	case "hold":
-		if p.Hold(true); !p.onHold {
+		p.Hold(true)
+		if !p.onHold {
 			p.onHold, p.holdCount = true, p.holdCount+1
 		}
 	case "release":
-		if p.Hold(false); p.onHold {
+		p.Hold(false)
+		if p.onHold {
 			p.onHold, p.releasedAt = false, p.clock.Air
 		}
 	case "approve":
@@ -219,7 +221,8 @@ func TestNothingUngovernedLeavesTheGate(t *testing.T) {
 			for _, arrive := range p.arrivals[p.live] {
 				arrive()
 			}
-			if check(false); slices.Contains(commands, int(p.live/tick)) {
+			check(false)
+			if slices.Contains(commands, int(p.live/tick)) {
 				p.command(t)
 				check(true)
 			}

@@ -17,7 +17,8 @@ const (
 	// A span opens low, so that a doubtful spelling is still reported, with its low confidence.
 	openAt = 0.35
 	// It stays open lower still, as an oddly formed letter is likelier than a sign in the middle of a word.
-	stayAt = 0.2
+	// The really spelled training words read alike from 0.08 to 0.2, and at 0.2 an X can split a word.
+	stayAt = 0.1
 	// closingGap is how long the tags must say outside before a word is over. Shorter dips lie between letters.
 	closingGap = 200 * time.Millisecond
 	// beginAt is the begin tag that splits two words spelled back to back.

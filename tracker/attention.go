@@ -142,7 +142,8 @@ func (t *Tracker) updateHands(p *person) error {
 		if err := t.updateBody(p, 0); err != nil {
 			return err
 		}
-		if results, err = finder.search(results, &p.body, p.hands); err != nil {
+		results, err = finder.search(results, &p.body, p.hands)
+		if err != nil {
 			return err
 		}
 		hands = pairHands(results, &p.body, p.hands)

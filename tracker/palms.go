@@ -43,7 +43,8 @@ func (f handFinder) sweep(of *body, known *hand) ([]*hand, error) {
 	results, err := f.frame(nil, regions...)
 	// With no arm to vouch for it, a doubtful result is as likely to be an ear or a collar.
 	doubtful := func(h *hand) bool { return h.presence < sweptPresence || known != nil && h.apart(known) < sameHand }
-	if results = slices.DeleteFunc(results, doubtful); err != nil || known == nil || len(results) > 0 {
+	results = slices.DeleteFunc(results, doubtful)
+	if err != nil || known == nil || len(results) > 0 {
 		return results, err
 	}
 	results, err = f.frame(known, regions...)

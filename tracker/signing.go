@@ -109,7 +109,8 @@ func (s *signing) time(raised bool, travel, shape float64, falling bool, elapsed
 	if travels && s.travel > 0.08*briskTravel || reshapes && s.shape > 0.25*briskShape {
 		s.stillFor = 0
 	}
-	if s.active = raised && s.stillFor < longestHold; s.active || s.bout > 0 {
+	s.active = raised && s.stillFor < longestHold
+	if s.active || s.bout > 0 {
 		s.upFor += elapsed
 	}
 	// Letting the hands fall at the end of a held gesture does not prolong it.

@@ -82,8 +82,8 @@ func onIndex(letters map[rune]stroke) {
 	letters['K'] = stroke{touch(dominant(hooked(), turn{120, 10, 80}), indexMiddle, post, post.at(indexMiddle).add(vec{-0.28, 0.05, 0.1}))}
 	letters['C'] = stroke{{dominant(arc(), turn{80, 0, 12}).reaching(wrist, vec{-1.15, -1.3, 2}), base(fist(), turn{140, 20, 50}, vec{1.3, -2.8, 1.8})}}
 
-	slant := base(pointing(), turn{128, 22, 52}, vec{1.35, -1.85, 2})
-	letters['X'] = stroke{touch(dominant(pointing(), turn{128, 22, 52}), indexEnd, slant, slant.at(indexEnd).add(vec{0.02, 0, 0.22}))}
+	slant := base(pointing(), turn{110, 15, 42}, vec{1.35, -1.85, 2})
+	letters['X'] = stroke{touch(dominant(pointing(), turn{110, 15, 42}), indexMiddle, slant, slant.at(indexEnd).add(vec{0.02, 0, 0.22}))}
 	pair := base(twoFingers(), turn{142, 18, 60}, vec{1.3, -1.8, 2})
 	letters['F'] = stroke{touch(dominant(twoFingers(), turn{142, 18, 60}), middleTip, pair, pair.at(middleMiddle).add(vec{0, 0.14, 0.22}))}
 }

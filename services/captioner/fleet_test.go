@@ -96,7 +96,8 @@ func (s *stream) finals() (texts []string) {
 			Type, Text string
 			Final      bool
 		}
-		if require.NoError(s.t, json.Unmarshal([]byte(line), &cue)); cue.Type == "cue" && cue.Final && cue.Text != "" {
+		require.NoError(s.t, json.Unmarshal([]byte(line), &cue))
+		if cue.Type == "cue" && cue.Final && cue.Text != "" {
 			texts = append(texts, cue.Text)
 		}
 	}

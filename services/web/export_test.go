@@ -289,7 +289,8 @@ func BenchmarkExport(b *testing.B) {
 			}
 			before, rise, writes := liveHeap(), 0.0, 0
 			site.exportAll(func() {
-				if writes++; writes%10 == 1 {
+				writes++
+				if writes%10 == 1 {
 					rise = max(rise, liveHeap()-before)
 				}
 			})

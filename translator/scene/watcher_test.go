@@ -102,7 +102,8 @@ func TestAPictureIsDescribedInStepsThatCanBeStopped(t *testing.T) {
 
 	busy, steps := errors.New("busy"), 0
 	_, err = w.models.Describe(t.Context(), shot, func() error {
-		if steps++; steps == 3 {
+		steps++
+		if steps == 3 {
 			return busy
 		}
 		return nil

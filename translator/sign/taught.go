@@ -80,7 +80,8 @@ func (l *lessons) update(now time.Duration, clips int) (entries []entry, changed
 		path := filepath.Join(l.folder.Dir(), name)
 		known, ok := l.encoder.taught.Load(path)
 		if !ok {
-			if clips--; clips < 0 {
+			clips--
+			if clips < 0 {
 				return nil, false
 			}
 			known, ok = l.learn(name)

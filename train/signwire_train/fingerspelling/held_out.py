@@ -105,7 +105,8 @@ def try_archive(trial: Trial, signwire: Path, model: Path, archive: Archive) -> 
             tables.append(Path(folder, f"{len(stretches)}.npy"))
             stretches.append(stretch)
             np.save(tables[-1], rows_between(archive.table(label.video), label.start, label.end))
-            if (seconds := seconds + label.end - label.start) > _DEV_SECONDS:
+            seconds += label.end - label.start
+            if seconds > _DEV_SECONDS:
                 break
         for stretch, spellings in zip(stretches, _spell(signwire, model, tables), strict=True):
             unread = [word for word in stretch.truth if UNREAD in word.letters]
