@@ -38,6 +38,16 @@ func sight(l line, picture image.Rectangle, now time.Duration) *sighting {
 
 func (s *sighting) described() bool { return s.height == 0 }
 
+// typeSize is the height that a line would have with a letter that hangs below it, so that lines in one type are alike.
+func (s *sighting) typeSize() float64 {
+	// On the test bulletin, a line without such a letter measures 0.72 to 0.88 of one with.
+	const shareAboveLine = 0.85
+	if strings.ContainsAny(s.text, "gjpqy") {
+		return s.height
+	}
+	return s.height / shareAboveLine
+}
+
 // repeats says whether two sightings are the same text in the same place. A logo's emblem is read as
 // a letter or two on some occasions and not on others, so in a corner one text may hold the other.
 func (s *sighting) repeats(other *sighting) bool {

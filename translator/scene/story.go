@@ -21,7 +21,7 @@ const (
 	// Furniture is known again after an advertising break.
 	furnitureMemory = 10 * time.Minute
 
-	// A headline is at least this share of the height of the story's tallest.
+	// A headline is at least this share of the type size of the story's largest.
 	headlineShare = 0.75
 
 	maxSightings = 200
@@ -93,10 +93,10 @@ func (s *story) replacedHeadline(fresh []*sighting) (replaced *sighting, found b
 	var tallest float64
 	for _, seen := range slices.Concat(s.sightings, fresh) {
 		if seen.couldHeadline() && (seen.last == s.now || slices.ContainsFunc(fresh, seen.stacksOn)) {
-			tallest = max(tallest, seen.height)
+			tallest = max(tallest, seen.typeSize())
 		}
 	}
-	minor := func(seen *sighting) bool { return !seen.couldHeadline() || seen.height < headlineShare*tallest }
+	minor := func(seen *sighting) bool { return !seen.couldHeadline() || seen.typeSize() < headlineShare*tallest }
 	headlines := slices.DeleteFunc(slices.Clone(s.sightings), minor)
 	for _, line := range slices.DeleteFunc(slices.Clone(fresh), minor) {
 		for _, old := range headlines {

@@ -124,3 +124,13 @@ func TestContentWords(t *testing.T) {
 	}
 	require.Equal(t, []string{"man", "podium"}, describingWords(`a man in front of a podium in Sydney, with text that reads "vote now".`))
 }
+
+func TestAHeadlineWithNoHangingLetterIsNoSmallerForThat(t *testing.T) {
+	line := func(text string, height float64, now time.Duration) []*sighting {
+		return []*sighting{{text: text, words: contentWords(text), x: 0.3, y: 0.4, width: 0.4, height: height, first: now, last: now}}
+	}
+	var s story
+	s.see(0, line("Floods close the highway", 0.111, 0))
+	s.see(time.Second, line("Floods close the highway", 0.111, time.Second))
+	require.True(t, s.see(2*time.Second, line("Harvest comes in", 0.08, 2*time.Second)))
+}
