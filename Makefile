@@ -39,13 +39,14 @@ build: ## Leave a working bin/signwire
 	@echo 'Building bin/signwire' >&2
 	@go build -o bin/signwire -ldflags '-extldflags=-Wl,--disable-new-dtags,-rpath,$$ORIGIN/../lib/signwire' ./services/signwire
 
-# One package at a time: those that run live video each need both cores of a small machine.
+# The tests of the whole run one package at a time, since live video needs both cores of a small machine.
 # The Python tests take the time that those leave.
 test: trainer ## Run every test; flags for `go test` go in ARGS
 	@$(setup) browser tools prometheus export uv
 	nice -n 19 env $(call python,train) -m pytest -q train > .tools/pytest.log 2>&1 & \
 	pytest=$$!; trap 'kill $$pytest; exit 1' INT TERM; failed=0; \
-	$(built) go test -p 1 -timeout 15m $(ARGS) ./... || failed=1; \
+	$(built) go test -p 2 -timeout 15m $(ARGS) $$(go list ./... | grep -v '^signwire/test/') || failed=1; \
+	$(built) go test -p 1 -timeout 15m $(ARGS) ./test/... || failed=1; \
 	wait $$pytest || failed=1; cat .tools/pytest.log; exit $$failed
 
 validate: build ## Check k8s/ against a real Kubernetes control plane, and run compose.yaml's services
