@@ -28,12 +28,10 @@ type candidate struct {
 // A weighing gathers the candidates for one spelling. The letters as read come first.
 type weighing struct {
 	*Resolver
-	terms   *trie
-	read    *evidence
-	table   table
-	letters string
-	// sure is the share of those letters that the recogniser expects to be right.
-	sure       float64
+	terms      *trie
+	read       *evidence
+	table      table
+	letters    string
 	remembered map[string]recollection // weights are probabilities here
 	candidates []*candidate
 	byKey      map[string]*candidate
@@ -42,7 +40,6 @@ type weighing struct {
 func (r *Resolver) weigh(spelling *pb.Spelling, letters string) *weighing {
 	w := &weighing{
 		Resolver: r, terms: r.glossary.terms(), read: newEvidence(spelling, letters), letters: letters,
-		sure:       probabilityOf(spelling.GetConfidence()),
 		remembered: map[string]recollection{}, byKey: map[string]*candidate{},
 	}
 	w.table = w.read.newTable()

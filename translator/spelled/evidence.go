@@ -21,6 +21,8 @@ type evidence struct {
 	refund                          float32
 	missing, missingDouble, swapped float32
 	worstMisfit                     float32
+	// sure is the share of the letters as read that the recogniser expects to be right.
+	sure float64
 	// certainty is how sure the recogniser is of all the letters as read.
 	certainty float64
 }
@@ -44,6 +46,7 @@ func newEvidence(spelling *pb.Spelling, key string) *evidence {
 		read = evidenceOfLattice(placesOf(spelling.GetLattice(), key), key, sure)
 	}
 	read.worstMisfit = float32(misfitAllowed + misfitPerLetter*float64(len(key)))
+	read.sure = sure
 	read.certainty = certaintyOf(spelling)
 	return read
 }

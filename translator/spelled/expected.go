@@ -1,6 +1,7 @@
 package spelled
 
 import (
+	"slices"
 	"time"
 
 	pb "signwire/proto/signwire/v1"
@@ -54,7 +55,7 @@ func (r *Resolver) Code(word *pb.Word, digits string) (text string, expected boo
 		return term.text, true
 	}
 	for _, m := range r.context.memories() {
-		if m.keys()[key] {
+		if slices.ContainsFunc(m.words, func(word recollection) bool { return word.key == key }) {
 			return key, true
 		}
 	}

@@ -15,6 +15,7 @@ const (
 	frameWeight = 0.7
 	lengthPower = 0.15
 	// A letter that is held for long can be misread, but it is seldom no letter. So for that, length counts for more.
+	// This one is an estimate, checked on drawn names, since the training words are too short to settle it.
 	heldPower = 0.6
 	// Any frame may hold any letter with the probability letterFloor, and none with blankFloor.
 	letterFloor = 0.001

@@ -133,7 +133,7 @@ func (w *weighing) settle() {
 func (w *weighing) unexplained() float64 {
 	asRead := w.candidates[0].fit * math.Pow(otherLetter, float64(len(w.letters)))
 	otherWord := otherWordShare * max(w.read.anyLetters(otherLetter)-asRead, 0)
-	sure := min(max(w.sure, 0.02), 0.98)
+	sure := min(max(w.read.sure, 0.02), 0.98)
 	noSpelling := noSpellingShare * w.read.anyLetters(strayLetter) * math.Pow((1-sure)/sure, noSpellingPower)
 	return otherWord + noSpelling
 }
@@ -164,21 +164,19 @@ func (w *weighing) confidenceOf(best *candidate) float64 {
 	asRead := best == w.candidates[0]
 	switch {
 	case asRead && (w.isClear() || len(w.letters) == 1):
-		probability = w.sure
-	case asRead && w.sure >= clearCertainty:
+		probability = w.read.sure
+	case asRead && w.read.sure >= clearCertainty:
 		// No word list can say how likely a careful speller's rare name is.
 		probability = max(probability, w.read.certainty)
 	case !best.known:
 		// Nothing but the recogniser speaks for these letters, and every one of them must be right.
-		probability = min(probability, math.Pow(w.sure, float64(len(w.letters))))
-	case w.isClear() && best.supported:
-		probability = min(probability, w.sure)
-	case w.isClear():
+		probability = min(probability, math.Pow(w.read.sure, float64(len(w.letters))))
+	case w.isClear() && !best.supported:
 		probability = min(probability, unsupportedCorrection)
 	}
 	if !w.read.pooled {
 		// Without the frames, nothing says how sure the letters are but their confidence.
-		probability = min(probability, w.sure)
+		probability = min(probability, w.read.sure)
 	}
 	if best.built && DistinctLetters(best.key) == 1 {
 		probability *= tappedShare
@@ -203,7 +201,7 @@ func (w *weighing) isClear() bool { return w.read.certainty >= clearCertainty }
 // of the word list may change only those.
 func (w *weighing) couldMean(c *candidate) bool {
 	keepsPlainLetters := c.fit > likelihoodOf(plainLetterMisfit)
-	if !w.isClear() && (w.sure < clearCertainty || c.supported || keepsPlainLetters) {
+	if !w.isClear() && (w.read.sure < clearCertainty || c.supported || keepsPlainLetters) {
 		return true
 	}
 	if _, inGlossary := w.terms.find(w.letters); inGlossary {
