@@ -9,6 +9,8 @@ MODEL := fingerspelling signs translation
 override SOURCE := $(value SOURCE)
 export SOURCE PREFIX DESTDIR DATA
 export CGO_ENABLED := 1
+# Keeps the builder's folders out of the program, and lets checkouts share one build cache.
+export GOFLAGS += -trimpath
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 
 setup := go run ./tools/setup

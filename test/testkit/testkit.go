@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"testing"
 
@@ -17,11 +16,22 @@ import (
 	"signwire/internal/inference"
 )
 
-// Root is the checkout's folder.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+// checkout is found before any test can change folder. A source file's own path would not do, as -trimpath removes it.
+var checkout = findCheckout()
+
+func findCheckout() string {
+	dir, _ := os.Getwd()
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
 }
+
+// Root is the checkout's folder.
+func Root() string { return checkout }
 
 // Assets is the folder with ONNX Runtime, the models and the word lists.
 func Assets(tb testing.TB) string {
