@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	ort "github.com/yalue/onnxruntime_go"
+	"golang.org/x/sys/cpu"
 )
 
 // Device is where models run.
@@ -74,9 +75,12 @@ func sessionOptions(device Device) (*ort.SessionOptions, error) {
 		options.SetInterOpNumThreads(1),
 		options.AddSessionConfigEntry("session.intra_op.allow_spinning", "0"),
 		options.AddSessionConfigEntry("session.inter_op.allow_spinning", "0"),
-		// Without this, int8 sums saturate on an x86 CPU that lacks VNNI, and a hand's points move by several pixels.
-		options.AddSessionConfigEntry("session.x64quantprecision", "1"),
 	)
+	// On an x86 CPU that lacks VNNI, int8 sums saturate unless this is set, and a hand's points move by several pixels.
+	// With VNNI the sums are the same either way, and the setting only doubles the time.
+	if err == nil && !cpu.X86.HasAVX512VNNI && !cpu.X86.HasAVXVNNI {
+		err = options.AddSessionConfigEntry("session.x64quantprecision", "1")
+	}
 	if err == nil && device == CUDA {
 		err = appendCUDA(options)
 	}
