@@ -150,7 +150,7 @@ func (t *teacher) teach(ctx context.Context, clip dictionary.Clip) (added bool, 
 		return false, err
 	}
 	poses = slices.DeleteFunc(poses, func(p *pb.Pose) bool { return p.GetSigner() == nil })
-	if _, err := t.encoder.Embed(poses); err != nil {
+	if _, err := t.encoder.Embed(&pb.SignExample{Poses: poses}); err != nil {
 		return false, err
 	}
 	return t.folder.Add(&pb.SignExample{Gloss: clip.Gloss, Language: t.language, Clip: filepath.Base(clip.Path), Poses: poses})

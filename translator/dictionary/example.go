@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	pb "signwire/proto/signwire/v1"
 )
@@ -20,15 +21,32 @@ const (
 	// LongestClip is the longest video that can be one example.
 	LongestClip = 20 * time.Second
 
+	// Margin is how much an example keeps on each side of a sign that is cut from longer signing. No encoder looks further.
+	Margin = time.Second
+
 	format    = 1
 	extension = ".sign"
 	// largestExample is four times the poses of the longest clip.
 	largestExample = 4 << 20
 )
 
+// Cut makes an example of the sign between two times, from poses in order of time. The caller names it.
+func Cut(poses []*pb.Pose, start, end time.Duration) *pb.SignExample {
+	example := &pb.SignExample{Start: durationpb.New(start), End: durationpb.New(end)}
+	for _, p := range poses {
+		if at := timeOf(p); start-Margin <= at && at <= end+Margin && p.GetSigner() != nil {
+			example.Poses = append(example.Poses, p)
+		}
+	}
+	return example
+}
+
 // encode returns an example's file and a name for it. The same poses of the same sign always get the same name.
 func encode(example *pb.SignExample) (name string, file []byte, err error) {
-	stored := &pb.SignExample{Format: format, Gloss: example.GetGloss(), Language: example.GetLanguage(), Poses: example.GetPoses()}
+	stored := &pb.SignExample{
+		Format: format, Gloss: example.GetGloss(), Language: example.GetLanguage(), Poses: example.GetPoses(),
+		Start: example.GetStart(), End: example.GetEnd(),
+	}
 	if err := check(stored); err != nil {
 		return "", nil, err
 	}
@@ -37,6 +55,7 @@ func encode(example *pb.SignExample) (name string, file []byte, err error) {
 		return "", nil, err
 	}
 	stored.Clip = strings.ToValidUTF8(example.GetClip(), "?")
+	stored.Batch = strings.ToValidUTF8(example.GetBatch(), "?")
 	message, err := proto.Marshal(stored)
 	if err != nil {
 		return "", nil, err
@@ -99,7 +118,7 @@ func check(example *pb.SignExample) error {
 	if len(poses) == 0 {
 		return errors.New("it holds no poses")
 	}
-	if length := timeOf(poses[len(poses)-1]) - timeOf(poses[0]); length < 0 || length > LongestClip {
+	if length := timeOf(poses[len(poses)-1]) - timeOf(poses[0]); length < 0 || length > LongestClip+2*Margin {
 		return fmt.Errorf("its poses are out of order, or last longer than %v", LongestClip)
 	}
 	return nil

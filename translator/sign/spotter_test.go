@@ -260,7 +260,7 @@ func TestBadPosesSpoilNothingThatFollows(t *testing.T) {
 func TestAClipWithoutSigningHasNoEmbedding(t *testing.T) {
 	encoder := load(t)
 	for _, poses := range [][]*pb.Pose{nil, studio().film(rest(time.Second)), studio().film(salute())[:2]} {
-		_, err := encoder.Embed(poses)
+		_, err := encoder.Embed(&pb.SignExample{Poses: poses})
 		require.ErrorIs(t, err, ErrNoSigning)
 	}
 }

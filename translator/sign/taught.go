@@ -14,20 +14,22 @@ const (
 	// listingInterval is how often a channel looks at its dictionary, in media time.
 	listingInterval = time.Second
 	// shortestExample is the least signing that a clip must hold to be taught from.
-	shortestExample = 240 * time.Millisecond
+	shortestExample = shortestSign
 )
 
 // ErrNoSigning means that a clip cannot be an example of a sign.
 var ErrNoSigning = errors.New("no signing was seen: the head, the shoulders and a raised hand must be in the picture")
 
-// Embed returns the embedding of a clip of one sign, or ErrNoSigning.
-func (e *Encoder) Embed(poses []*pb.Pose) ([]float32, error) {
+// Embed returns the embedding of an example's sign, or ErrNoSigning.
+func (e *Encoder) Embed(example *pb.SignExample) ([]float32, error) {
+	poses := example.GetPoses()
+	start, end := example.GetStart().AsDuration(), example.GetEnd().AsDuration()
 	steps := newStepper(e)
 	sum := make([]float32, e.FeatureSize())
 	var signing time.Duration
 	take := func(answers []step, err error) error {
 		for _, answer := range answers {
-			if answer.signing() {
+			if answer.signing() && (end == 0 || start <= answer.Time && answer.Time < end) {
 				addTo(sum, answer.Values)
 				signing += e.interval
 			}
@@ -105,7 +107,7 @@ func (l *lessons) learn(name string) (entry, bool) {
 	if !ok {
 		return entry{}, false
 	}
-	embedding, err := l.encoder.Embed(example.GetPoses())
+	embedding, err := l.encoder.Embed(example)
 	learnt := entry{
 		sign: "taught " + dictionary.Key(example.GetGloss()), keywords: []string{example.GetGloss()},
 		language: example.GetLanguage(), embedding: embedding, taught: true,

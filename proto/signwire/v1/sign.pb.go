@@ -182,8 +182,14 @@ type SignExample struct {
 	Gloss    string `protobuf:"bytes,2,opt,name=gloss,proto3" json:"gloss,omitempty"`
 	Language string `protobuf:"bytes,3,opt,name=language,proto3" json:"language,omitempty"`
 	// The name of the video file, without its folder.
-	Clip          string  `protobuf:"bytes,4,opt,name=clip,proto3" json:"clip,omitempty"`
-	Poses         []*Pose `protobuf:"bytes,5,rep,name=poses,proto3" json:"poses,omitempty"`
+	Clip  string  `protobuf:"bytes,4,opt,name=clip,proto3" json:"clip,omitempty"`
+	Poses []*Pose `protobuf:"bytes,5,rep,name=poses,proto3" json:"poses,omitempty"`
+	// When the sign is made, in the poses' media time. The poses around it are what the encoder sees beside it.
+	// Without an end, all the poses are the sign.
+	Start *durationpb.Duration `protobuf:"bytes,6,opt,name=start,proto3" json:"start,omitempty"`
+	End   *durationpb.Duration `protobuf:"bytes,7,opt,name=end,proto3" json:"end,omitempty"`
+	// What added it, if not `dictionary add`: one run of `learn`, or one correction. A batch is undone as a whole.
+	Batch         string `protobuf:"bytes,8,opt,name=batch,proto3" json:"batch,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -253,6 +259,27 @@ func (x *SignExample) GetPoses() []*Pose {
 	return nil
 }
 
+func (x *SignExample) GetStart() *durationpb.Duration {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *SignExample) GetEnd() *durationpb.Duration {
+	if x != nil {
+		return x.End
+	}
+	return nil
+}
+
+func (x *SignExample) GetBatch() string {
+	if x != nil {
+		return x.Batch
+	}
+	return ""
+}
+
 var File_signwire_v1_sign_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_sign_proto_rawDesc = "" +
@@ -272,13 +299,16 @@ const file_signwire_v1_sign_proto_rawDesc = "" +
 	"candidates\x18\x05 \x03(\v2\x1a.signwire.v1.SignCandidateR\n" +
 	"candidates\x12\x1a\n" +
 	"\blanguage\x18\x06 \x01(\tR\blanguage\x12\x1c\n" +
-	"\theadshake\x18\a \x01(\bR\theadshake\"\x94\x01\n" +
+	"\theadshake\x18\a \x01(\bR\theadshake\"\x88\x02\n" +
 	"\vSignExample\x12\x16\n" +
 	"\x06format\x18\x01 \x01(\rR\x06format\x12\x14\n" +
 	"\x05gloss\x18\x02 \x01(\tR\x05gloss\x12\x1a\n" +
 	"\blanguage\x18\x03 \x01(\tR\blanguage\x12\x12\n" +
 	"\x04clip\x18\x04 \x01(\tR\x04clip\x12'\n" +
-	"\x05poses\x18\x05 \x03(\v2\x11.signwire.v1.PoseR\x05posesB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
+	"\x05poses\x18\x05 \x03(\v2\x11.signwire.v1.PoseR\x05poses\x12/\n" +
+	"\x05start\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x05start\x12+\n" +
+	"\x03end\x18\a \x01(\v2\x19.google.protobuf.DurationR\x03end\x12\x14\n" +
+	"\x05batch\x18\b \x01(\tR\x05batchB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
 
 var (
 	file_signwire_v1_sign_proto_rawDescOnce sync.Once
@@ -305,11 +335,13 @@ var file_signwire_v1_sign_proto_depIdxs = []int32{
 	3, // 1: signwire.v1.Sign.end:type_name -> google.protobuf.Duration
 	0, // 2: signwire.v1.Sign.candidates:type_name -> signwire.v1.SignCandidate
 	4, // 3: signwire.v1.SignExample.poses:type_name -> signwire.v1.Pose
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	3, // 4: signwire.v1.SignExample.start:type_name -> google.protobuf.Duration
+	3, // 5: signwire.v1.SignExample.end:type_name -> google.protobuf.Duration
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_signwire_v1_sign_proto_init() }
