@@ -99,11 +99,12 @@ func textOf(data json.RawMessage, want jsonType) (text string, fits bool) {
 	return "", false
 }
 
-// Shown returns the settings that the API can change, by their keys, as it shows them. It leaves out the secrets.
+// Shown returns the settings that the API can change, by their keys, as it shows them. It leaves out the secrets,
+// and the script, which is long.
 func (c Channel) Shown() map[string]any {
 	shown := map[string]any{}
 	for _, s := range c.settings() {
-		if s.OnChange != "" && !s.Secret {
+		if s.OnChange != "" && !s.Secret && s.Key != "script" {
 			shown[s.Key] = s.value.get()
 		}
 	}

@@ -51,7 +51,7 @@ func TestAChangeReachesNothingLocal(t *testing.T) {
 		`{"region": "0,0,1,1"}`:                             "region: it must be a list of four numbers",
 		`{"approval": "true"}`:                              "approval: it must be true or false",
 		`{"delay": "8s"}`:                                   "delay: it must be a number of seconds",
-		`{"delay": 1e300}`:                                  "from 0s to 15s",
+		`{"delay": 1e300}`:                                  "from 0s to 60s",
 		`{"threshold": 0.2}`:                                "from 0.5 to 1",
 		`{"region": [0.6, null, 1, 1]}`:                     "region: it must be a list of four numbers",
 		`{"title": "` + strings.Repeat("é", 101) + `"}`:     "at most 100 characters",

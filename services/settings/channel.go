@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"time"
 
 	"signwire/ingest"
@@ -36,6 +37,12 @@ type Channel struct {
 	Glossary, Dictionary, Corrections string
 	Pack                              string
 	NoBSL, NoScene                    bool
+	// Script is the path of a file. ScriptText is a script that the API has given, and wins over the file.
+	Script, ScriptText string
+	// Outputs are the addresses that the captioned programme is sent to, with their keys.
+	Outputs []string
+	// TeletextPage is the page's number as viewers key it in, from 100 to 899.
+	TeletextPage int
 
 	// The fields below are not settings: the command and the registry fill them in.
 	Protection Protection
@@ -80,12 +87,21 @@ func (c *Channel) settings() []Setting {
 	}, {
 		Key: "delay", Flag: "--delay DURATION", Default: "0s",
 		value:    parsed(&c.Delay, jsonNumber, "a number of seconds", parseDelay).shownAs(func() any { return c.Delay.Seconds() }),
-		Help:     "Hold the picture back by up to `15s`, so that a sentence shows while it is signed.",
+		Help:     "Hold the picture back by up to `60s`, so that a sentence shows while it is signed.",
 		OnChange: "The picture pauses or jumps by the difference.",
 	}, {
 		Key: "approval", Flag: "--approval", Default: "false", value: boolean(&c.Approval),
 		Help:     "Show only the sentences that the operator approves within the delay.",
 		OnChange: "It applies at once.",
+	}, {
+		Key: "outputs", Flag: "--output URL", Secret: true, Stage: pipeline.Captioner, MainOnly: true,
+		value:    list(&c.Outputs, "a list of addresses, such as [srt://HOST:PORT]", parseOutput),
+		Help:     "Send the captioned programme to these `srt://`, `udp://`, `rtmp://` or `rtmps://` addresses. Repeat the flag for each.",
+		OnChange: "New outputs start and removed ones stop. The others carry on.",
+	}, {
+		Key: "teletext_page", Flag: "--teletext-page PAGE", Default: "802", value: wholeNumber(&c.TeletextPage, checkTeletextPage),
+		Help:     "Put the outputs' teletext subtitles on this page, from 100 to 899.",
+		OnChange: "The outputs connect again.",
 	}, {
 		Key: "viewer_token", Variable: "SIGNWIRE_VIEWER_TOKEN", Secret: true, Stage: pipeline.Captioner, value: text(&c.ViewerToken, checkTokenOrNone),
 		Help:     "Let only those with this token watch.",
@@ -93,6 +109,10 @@ func (c *Channel) settings() []Setting {
 	}, {
 		Key: "glossary", Flag: "--glossary FILE", Batch: true, value: localPath(&c.Glossary),
 		Help: "Expect the names and terms in this text or CSV file. It is read again when it changes.",
+	}, {
+		Key: "script", Flag: "--script FILE", Batch: true, value: localPath(&c.Script), apiValue: scriptText(c),
+		Help:     "Expect what is written in this text, SRT or WebVTT file to be signed.",
+		OnChange: "It applies at once. The API takes the script's own text, of up to 512 KiB.",
 	}, {
 		Key: "dictionary", Flag: "--dictionary DIR", Variable: "SIGNWIRE_DICTIONARY", Unset: "`signwire/dictionary` in your configuration folder",
 		Batch: true, value: localPath(&c.Dictionary),
@@ -134,10 +154,18 @@ func (c Channel) AsTemporary() Channel {
 // Equal reports whether two channels have the same settings. It is needed in place of == for a setting that is a list.
 func (c Channel) Equal(other Channel) bool { return reflect.DeepEqual(c, other) }
 
-// Check refuses settings that are each in range, but together would put no caption on air.
+// Check refuses settings that are each in range, but do not work together.
 func (c Channel) Check() error {
 	if c.Approval && c.Delay == 0 {
 		return errors.New("approval needs a delay, which is the time that the operator has to approve a sentence")
+	}
+	if len(c.Outputs) > maxOutputs {
+		return fmt.Errorf("a channel can have at most %d outputs", maxOutputs)
+	}
+	for i, output := range c.Outputs {
+		if first := slices.Index(c.Outputs, output); first < i {
+			return fmt.Errorf("outputs %d and %d are the same address", first+1, i+1)
+		}
 	}
 	return nil
 }

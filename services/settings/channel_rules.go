@@ -17,9 +17,12 @@ import (
 )
 
 const (
-	maxDelay        = 15 * time.Second
-	maxTitleLength  = 100
-	maxSourceLength = 2048
+	maxDelay         = 60 * time.Second
+	maxTitleLength   = 100
+	maxAddressLength = 2048
+	maxOutputs       = 32
+	// MaxScriptSize is in bytes, and holds about nine hours of speech as plain text.
+	MaxScriptSize = 512 << 10
 )
 
 var (
@@ -69,11 +72,36 @@ func isAddress(source string) bool {
 }
 
 func checkAddress(source string) error {
-	if len(source) > maxSourceLength {
-		return fmt.Errorf("an address has at most %d characters", maxSourceLength)
+	if len(source) > maxAddressLength {
+		return fmt.Errorf("an address has at most %d characters", maxAddressLength)
 	}
 	_, err := sources.OpenAddress(source, ingest.Options{})
 	return err
+}
+
+func parseOutput(address string) (string, error) {
+	if len(address) > maxAddressLength {
+		return "", fmt.Errorf("an address has at most %d characters", maxAddressLength)
+	}
+	return address, nil
+}
+
+func checkTeletextPage(page int) error {
+	if page < 100 || page > 899 {
+		return fmt.Errorf("a teletext page must be from 100 to 899, not %d", page)
+	}
+	return nil
+}
+
+// scriptText is a script as the API gives it. It replaces the file's, so an empty one leaves the channel with none.
+func scriptText(c *Channel) *value {
+	return text(&c.ScriptText, func(script string) error {
+		c.Script = ""
+		if len(script) > MaxScriptSize {
+			return fmt.Errorf("a script has at most %d KiB", MaxScriptSize>>10)
+		}
+		return nil
+	})
 }
 
 func checkVideoStream(number int) error {
@@ -104,7 +132,7 @@ func parseThreshold(text string) (float32, error) {
 func parseDelay(text string) (time.Duration, error) {
 	if seconds, err := strconv.ParseFloat(text, 64); err == nil {
 		if inRange := seconds >= 0 && seconds <= maxDelay.Seconds(); !inRange {
-			return 0, fmt.Errorf("a delay must be from 0s to %s, not %vs", maxDelay, seconds)
+			return 0, fmt.Errorf("a delay must be from 0s to %vs, not %vs", maxDelay.Seconds(), seconds)
 		}
 		return time.Duration(seconds * float64(time.Second)).Round(time.Millisecond), nil
 	}
@@ -113,7 +141,7 @@ func parseDelay(text string) (time.Duration, error) {
 		return 0, errors.New("it must be a time such as 8s or 2.5s")
 	}
 	if delay < 0 || delay > maxDelay {
-		return 0, fmt.Errorf("a delay must be from 0s to %s, not %s", maxDelay, delay)
+		return 0, fmt.Errorf("a delay must be from 0s to %vs, not %s", maxDelay.Seconds(), delay)
 	}
 	return delay, nil
 }

@@ -98,10 +98,10 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 	}
 	wantChannels := []Channel{{
 		Name: "news", Title: "Tonight: <b>Café</b> news", Source: "rtsp://" + url.UserPassword("viewer", password).String() + "@encoder.example/news?a=1",
-		Glossary: dir + "/terms.csv", Dictionary: "/srv/signs", Region: Region{0.6, 0, 1, 1}, Threshold: 0.7, Delay: 2500 * time.Millisecond,
+		Glossary: dir + "/terms.csv", Dictionary: "/srv/signs", Region: Region{0.6, 0, 1, 1}, Threshold: 0.7, TeletextPage: 802, Delay: 2500 * time.Millisecond,
 		Approval: true, ViewerToken: token, NoBSL: true, NoScene: true, VideoStream: 2, Pack: "studio", Corrections: dir + "/kept",
 	}, {
-		Name: "007", Title: "no", Source: dir + "/clip.mp4", Glossary: dir + "/terms.csv", Region: Region{0, 0, 0.5, 1}, Threshold: 0.5, Delay: maxDelay,
+		Name: "007", Title: "no", Source: dir + "/clip.mp4", Glossary: dir + "/terms.csv", Region: Region{0, 0, 0.5, 1}, Threshold: 0.5, TeletextPage: 802, Delay: 15 * time.Second,
 	}}
 	for name, save := range map[string]func(string) string{
 		"plain":   func(text string) string { return text },
@@ -164,8 +164,8 @@ func TestASlipIsNamedAtItsLineWithoutTheSecret(t *testing.T) {
 		news + "dealy: 8s":                            `:4: unknown key "dealy"`,
 		news + "name: sport":                          ":4: name is already given at line 2",
 		news + "video_stream: 0":                      ":4: video_stream: video streams are counted from 1",
-		news + "delay: 16s":                           ":4: delay: a delay must be from 0s to 15s, not 16s",
-		news + "delay: 8000":                          ":4: delay: a delay must be from 0s to 15s, not 8000s",
+		news + "delay: 61s":                           ":4: delay: a delay must be from 0s to 60s, not 1m1s",
+		news + "delay: 8000":                          ":4: delay: a delay must be from 0s to 60s, not 8000s",
 		news + "delay: -1s":                           ":4: delay: a delay must be from 0s",
 		news + "delay: NaN":                           ":4: delay: a delay must be from 0s",
 		news + "delay: 2,5s":                          ":4: delay: it must be a time",
@@ -202,7 +202,7 @@ func TestEveryProblemIsReportedInOrder(t *testing.T) {
 f:1: tls_key needs tls_cert too
 f:3: this channel needs a source
 f:5: glossary: file does not exist
-f:6: delay: a delay must be from 0s to 15s, not 1h0m0s`)
+f:6: delay: a delay must be from 0s to 60s, not 1h0m0s`)
 }
 
 func TestAProcessNeedsOnlyItsOwnSecrets(t *testing.T) {
@@ -211,7 +211,7 @@ func TestAProcessNeedsOnlyItsOwnSecrets(t *testing.T) {
 		"- {name: a, source: {env: TEST_UNSET}, password: {file: /missing}, viewer_token: {env: TEST_TOKEN}}"
 	config, err := parse(t, text, trackerOnly)
 	require.NoError(t, err)
-	require.Equal(t, []Channel{{Name: "a", Threshold: 0.5}}, config.Channels)
+	require.Equal(t, []Channel{{Name: "a", Threshold: 0.5, TeletextPage: 802}}, config.Channels)
 
 	captioner := Options{Stages: []string{pipeline.Captioner}}
 	_, err = parse(t, text, captioner)
@@ -223,7 +223,7 @@ func TestAProcessNeedsOnlyItsOwnSecrets(t *testing.T) {
 	t.Setenv(OperatorTokenVariable, token)
 	config, err = parse(t, text, captioner)
 	require.NoError(t, err)
-	require.Equal(t, []Channel{{Name: "a", Threshold: 0.5, ViewerToken: token}}, config.Channels)
+	require.Equal(t, []Channel{{Name: "a", Threshold: 0.5, TeletextPage: 802, ViewerToken: token}}, config.Channels)
 }
 
 func TestTheManualsExampleIsValid(t *testing.T) {

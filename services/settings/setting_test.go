@@ -35,11 +35,11 @@ channels:
 		want.Proxies = append(want.Proxies, netip.MustParsePrefix(network))
 	}
 	require.Equal(t, want, config.Process)
-	require.Equal(t, Channel{Threshold: 0.5, Delay: 3 * time.Second, NoBSL: true, Region: Region{0, 0, 1, 1}}, config.Main)
+	require.Equal(t, Channel{Threshold: 0.5, TeletextPage: 802, Delay: 3 * time.Second, NoBSL: true, Region: Region{0, 0, 1, 1}}, config.Main)
 	require.Equal(t, "--region", config.MainOnlyFlag())
 	a, b := config.Channels[0], config.Channels[1]
-	require.Equal(t, Channel{Name: "a", Source: a.Source, Threshold: 0.5, Delay: 3 * time.Second, NoBSL: true}, a)
-	require.Equal(t, Channel{Name: "b", Source: b.Source, Threshold: 0.5}, b)
+	require.Equal(t, Channel{Name: "a", Source: a.Source, Threshold: 0.5, TeletextPage: 802, Delay: 3 * time.Second, NoBSL: true}, a)
+	require.Equal(t, Channel{Name: "b", Source: b.Source, Threshold: 0.5, TeletextPage: 802}, b)
 
 	config, err = flags.WithFile(path, trackerOnly)
 	require.NoError(t, err)

@@ -156,7 +156,7 @@ func TestMistakesGetOneLineThatNamesTheCause(t *testing.T) {
 		"LEFT must be less than RIGHT": {"run", video, "--region", "1,0,0,1"},
 		"terms.csv":                    {"run", video, "--glossary", "terms.csv"},
 		"choose another address":       {"run", video, "--listen", "8080"},
-		"from 0s to 15s":               {"run", video, "--delay", "16s"},
+		"from 0s to 60s":               {"run", video, "--delay", "61s"},
 		"from 0.5 to 1":                {"run", video, "--threshold", "70"},
 		"approval needs a delay":       {"run", video, "--approval"},
 		"needs both --tls-cert":        {"run", video, "--tls-key", "key.pem"},
