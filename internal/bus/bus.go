@@ -22,6 +22,8 @@ type Kind string
 const (
 	Video      Kind = "video"
 	Audio      Kind = "audio"
+	Original   Kind = "original"
+	Want       Kind = "want"
 	CatchUp    Kind = "catchup"
 	Pose       Kind = "pose"
 	Backdrop   Kind = "backdrop"

@@ -19,7 +19,7 @@ const (
 
 // largest is the most that a receiver queues of one message. Only pictures need more than a server's usual limit.
 func (k Kind) largest() int {
-	if k == Video || k == Backdrop {
+	if k == Video || k == Original || k == Backdrop {
 		return LargestMessage
 	}
 	return 1 << 20

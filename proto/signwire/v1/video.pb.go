@@ -30,7 +30,10 @@ type Video struct {
 	Data     []byte `protobuf:"bytes,2,opt,name=data,proto3" json:"data,omitempty"`
 	Keyframe bool   `protobuf:"varint,3,opt,name=keyframe,proto3" json:"keyframe,omitempty"`
 	// How long a standby had the frame before it took over and sent it. Absent for a frame that is sent as it comes.
-	Held          *durationpb.Duration `protobuf:"bytes,4,opt,name=held,proto3" json:"held,omitempty"`
+	Held *durationpb.Duration `protobuf:"bytes,4,opt,name=held,proto3" json:"held,omitempty"`
+	// Set if the frame was transcoded from a picture that can be had as Original, to that picture's codec. Otherwise the
+	// frame is the source's own, or the best that there is.
+	OriginalCodec string `protobuf:"bytes,5,opt,name=original_codec,json=originalCodec,proto3" json:"original_codec,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -93,6 +96,13 @@ func (x *Video) GetHeld() *durationpb.Duration {
 	return nil
 }
 
+func (x *Video) GetOriginalCodec() string {
+	if x != nil {
+		return x.OriginalCodec
+	}
+	return ""
+}
+
 // CatchUp is ingest's answer to a receiver that joins or has lost frames.
 type CatchUp struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -143,12 +153,13 @@ var File_signwire_v1_video_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_video_proto_rawDesc = "" +
 	"\n" +
-	"\x17signwire/v1/video.proto\x12\vsignwire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x18signwire/v1/header.proto\"\x93\x01\n" +
+	"\x17signwire/v1/video.proto\x12\vsignwire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x18signwire/v1/header.proto\"\xba\x01\n" +
 	"\x05Video\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12\x12\n" +
 	"\x04data\x18\x02 \x01(\fR\x04data\x12\x1a\n" +
 	"\bkeyframe\x18\x03 \x01(\bR\bkeyframe\x12-\n" +
-	"\x04held\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x04held\"5\n" +
+	"\x04held\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\x04held\x12%\n" +
+	"\x0eoriginal_codec\x18\x05 \x01(\tR\roriginalCodec\"5\n" +
 	"\aCatchUp\x12*\n" +
 	"\x06videos\x18\x01 \x03(\v2\x12.signwire.v1.VideoR\x06videosB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
 
