@@ -265,8 +265,10 @@ func (x *Recap) GetSceneOnAir() bool {
 
 // RecapRequest asks for a recap in the next airing.
 type RecapRequest struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Header        *Header                `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	Header *Header                `protobuf:"bytes,1,opt,name=header,proto3" json:"header,omitempty"`
+	// The media time of the first frame that the sender has had, if it has had any.
+	FirstFrame    *durationpb.Duration `protobuf:"bytes,2,opt,name=first_frame,json=firstFrame,proto3" json:"first_frame,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -308,22 +310,36 @@ func (x *RecapRequest) GetHeader() *Header {
 	return nil
 }
 
+func (x *RecapRequest) GetFirstFrame() *durationpb.Duration {
+	if x != nil {
+		return x.FirstFrame
+	}
+	return nil
+}
+
 // DeskSentence is a sentence as the operator sees it. docs/api.md describes the fields.
 type DeskSentence struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Id            string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
-	Start         *durationpb.Duration   `protobuf:"bytes,2,opt,name=start,proto3" json:"start,omitempty"`
-	End           *durationpb.Duration   `protobuf:"bytes,3,opt,name=end,proto3" json:"end,omitempty"`
-	Final         bool                   `protobuf:"varint,4,opt,name=final,proto3" json:"final,omitempty"`
-	Fragment      bool                   `protobuf:"varint,5,opt,name=fragment,proto3" json:"fragment,omitempty"`
-	Approved      bool                   `protobuf:"varint,6,opt,name=approved,proto3" json:"approved,omitempty"`
-	Edited        bool                   `protobuf:"varint,7,opt,name=edited,proto3" json:"edited,omitempty"`
-	Typed         bool                   `protobuf:"varint,8,opt,name=typed,proto3" json:"typed,omitempty"`
-	Fate          string                 `protobuf:"bytes,9,opt,name=fate,proto3" json:"fate,omitempty"`
-	Deadline      *durationpb.Duration   `protobuf:"bytes,10,opt,name=deadline,proto3" json:"deadline,omitempty"`
-	Text          string                 `protobuf:"bytes,11,opt,name=text,proto3" json:"text,omitempty"`
-	Machine       string                 `protobuf:"bytes,12,opt,name=machine,proto3" json:"machine,omitempty"`
-	Words         []*DeskWord            `protobuf:"bytes,13,rep,name=words,proto3" json:"words,omitempty"`
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Id        string                 `protobuf:"bytes,1,opt,name=id,proto3" json:"id,omitempty"`
+	Start     *durationpb.Duration   `protobuf:"bytes,2,opt,name=start,proto3" json:"start,omitempty"`
+	End       *durationpb.Duration   `protobuf:"bytes,3,opt,name=end,proto3" json:"end,omitempty"`
+	Final     bool                   `protobuf:"varint,4,opt,name=final,proto3" json:"final,omitempty"`
+	Fragment  bool                   `protobuf:"varint,5,opt,name=fragment,proto3" json:"fragment,omitempty"`
+	Approved  bool                   `protobuf:"varint,6,opt,name=approved,proto3" json:"approved,omitempty"`
+	Edited    bool                   `protobuf:"varint,7,opt,name=edited,proto3" json:"edited,omitempty"`
+	Typed     bool                   `protobuf:"varint,8,opt,name=typed,proto3" json:"typed,omitempty"`
+	Fate      string                 `protobuf:"bytes,9,opt,name=fate,proto3" json:"fate,omitempty"`
+	Deadline  *durationpb.Duration   `protobuf:"bytes,10,opt,name=deadline,proto3" json:"deadline,omitempty"`
+	Text      string                 `protobuf:"bytes,11,opt,name=text,proto3" json:"text,omitempty"`
+	Machine   string                 `protobuf:"bytes,12,opt,name=machine,proto3" json:"machine,omitempty"`
+	Words     []*DeskWord            `protobuf:"bytes,13,rep,name=words,proto3" json:"words,omitempty"`
+	Revision  uint32                 `protobuf:"varint,14,opt,name=revision,proto3" json:"revision,omitempty"`
+	Editors   []string               `protobuf:"bytes,15,rep,name=editors,proto3" json:"editors,omitempty"`
+	ChangedBy string                 `protobuf:"bytes,16,opt,name=changed_by,json=changedBy,proto3" json:"changed_by,omitempty"`
+	// Absent unless viewers have had it on screen.
+	ShownFrom     *durationpb.Duration `protobuf:"bytes,17,opt,name=shown_from,json=shownFrom,proto3" json:"shown_from,omitempty"`
+	ShownUntil    *durationpb.Duration `protobuf:"bytes,18,opt,name=shown_until,json=shownUntil,proto3" json:"shown_until,omitempty"`
+	Picks         []*Pick              `protobuf:"bytes,19,rep,name=picks,proto3" json:"picks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -449,14 +465,59 @@ func (x *DeskSentence) GetWords() []*DeskWord {
 	return nil
 }
 
+func (x *DeskSentence) GetRevision() uint32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *DeskSentence) GetEditors() []string {
+	if x != nil {
+		return x.Editors
+	}
+	return nil
+}
+
+func (x *DeskSentence) GetChangedBy() string {
+	if x != nil {
+		return x.ChangedBy
+	}
+	return ""
+}
+
+func (x *DeskSentence) GetShownFrom() *durationpb.Duration {
+	if x != nil {
+		return x.ShownFrom
+	}
+	return nil
+}
+
+func (x *DeskSentence) GetShownUntil() *durationpb.Duration {
+	if x != nil {
+		return x.ShownUntil
+	}
+	return nil
+}
+
+func (x *DeskSentence) GetPicks() []*Pick {
+	if x != nil {
+		return x.Picks
+	}
+	return nil
+}
+
 // DeskWord is a word that the operator can replace.
 type DeskWord struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Text          string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
-	Confidence    float32                `protobuf:"fixed32,2,opt,name=confidence,proto3" json:"confidence,omitempty"`
-	Doubtful      bool                   `protobuf:"varint,3,opt,name=doubtful,proto3" json:"doubtful,omitempty"`
-	Hidden        bool                   `protobuf:"varint,4,opt,name=hidden,proto3" json:"hidden,omitempty"`
-	Alternatives  []string               `protobuf:"bytes,5,rep,name=alternatives,proto3" json:"alternatives,omitempty"`
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Text         string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	Confidence   float32                `protobuf:"fixed32,2,opt,name=confidence,proto3" json:"confidence,omitempty"`
+	Doubtful     bool                   `protobuf:"varint,3,opt,name=doubtful,proto3" json:"doubtful,omitempty"`
+	Hidden       bool                   `protobuf:"varint,4,opt,name=hidden,proto3" json:"hidden,omitempty"`
+	Alternatives []string               `protobuf:"bytes,5,rep,name=alternatives,proto3" json:"alternatives,omitempty"`
+	// Of its sign or spelling, if it has one.
+	Start         *durationpb.Duration `protobuf:"bytes,6,opt,name=start,proto3" json:"start,omitempty"`
+	End           *durationpb.Duration `protobuf:"bytes,7,opt,name=end,proto3" json:"end,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -526,6 +587,20 @@ func (x *DeskWord) GetAlternatives() []string {
 	return nil
 }
 
+func (x *DeskWord) GetStart() *durationpb.Duration {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *DeskWord) GetEnd() *durationpb.Duration {
+	if x != nil {
+		return x.End
+	}
+	return nil
+}
+
 var File_signwire_v1_airing_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_airing_proto_rawDesc = "" +
@@ -549,9 +624,11 @@ const file_signwire_v1_airing_proto_rawDesc = "" +
 	"\x05Recap\x12$\n" +
 	"\x04cues\x18\x01 \x03(\v2\x10.signwire.v1.CueR\x04cues\x12 \n" +
 	"\fscene_on_air\x18\x02 \x01(\bR\n" +
-	"sceneOnAir\";\n" +
+	"sceneOnAir\"w\n" +
 	"\fRecapRequest\x12+\n" +
-	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\"\x9e\x03\n" +
+	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12:\n" +
+	"\vfirst_frame\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\n" +
+	"firstFrame\"\x92\x05\n" +
 	"\fDeskSentence\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12/\n" +
 	"\x05start\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x05start\x12+\n" +
@@ -566,7 +643,16 @@ const file_signwire_v1_airing_proto_rawDesc = "" +
 	" \x01(\v2\x19.google.protobuf.DurationR\bdeadline\x12\x12\n" +
 	"\x04text\x18\v \x01(\tR\x04text\x12\x18\n" +
 	"\amachine\x18\f \x01(\tR\amachine\x12+\n" +
-	"\x05words\x18\r \x03(\v2\x15.signwire.v1.DeskWordR\x05words\"\x96\x01\n" +
+	"\x05words\x18\r \x03(\v2\x15.signwire.v1.DeskWordR\x05words\x12\x1a\n" +
+	"\brevision\x18\x0e \x01(\rR\brevision\x12\x18\n" +
+	"\aeditors\x18\x0f \x03(\tR\aeditors\x12\x1d\n" +
+	"\n" +
+	"changed_by\x18\x10 \x01(\tR\tchangedBy\x128\n" +
+	"\n" +
+	"shown_from\x18\x11 \x01(\v2\x19.google.protobuf.DurationR\tshownFrom\x12:\n" +
+	"\vshown_until\x18\x12 \x01(\v2\x19.google.protobuf.DurationR\n" +
+	"shownUntil\x12'\n" +
+	"\x05picks\x18\x13 \x03(\v2\x11.signwire.v1.PickR\x05picks\"\xf4\x01\n" +
 	"\bDeskWord\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x1e\n" +
 	"\n" +
@@ -574,7 +660,9 @@ const file_signwire_v1_airing_proto_rawDesc = "" +
 	"confidence\x12\x1a\n" +
 	"\bdoubtful\x18\x03 \x01(\bR\bdoubtful\x12\x16\n" +
 	"\x06hidden\x18\x04 \x01(\bR\x06hidden\x12\"\n" +
-	"\falternatives\x18\x05 \x03(\tR\falternativesB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
+	"\falternatives\x18\x05 \x03(\tR\falternatives\x12/\n" +
+	"\x05start\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x05start\x12+\n" +
+	"\x03end\x18\a \x01(\v2\x19.google.protobuf.DurationR\x03endB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
 
 var (
 	file_signwire_v1_airing_proto_rawDescOnce sync.Once
@@ -604,6 +692,7 @@ var file_signwire_v1_airing_proto_goTypes = []any{
 	(*Word)(nil),                // 11: signwire.v1.Word
 	(*Scene)(nil),               // 12: signwire.v1.Scene
 	(*durationpb.Duration)(nil), // 13: google.protobuf.Duration
+	(*Pick)(nil),                // 14: signwire.v1.Pick
 }
 var file_signwire_v1_airing_proto_depIdxs = []int32{
 	6,  // 0: signwire.v1.Airing.header:type_name -> signwire.v1.Header
@@ -620,15 +709,21 @@ var file_signwire_v1_airing_proto_depIdxs = []int32{
 	12, // 11: signwire.v1.Display.scenes:type_name -> signwire.v1.Scene
 	10, // 12: signwire.v1.Recap.cues:type_name -> signwire.v1.Cue
 	6,  // 13: signwire.v1.RecapRequest.header:type_name -> signwire.v1.Header
-	13, // 14: signwire.v1.DeskSentence.start:type_name -> google.protobuf.Duration
-	13, // 15: signwire.v1.DeskSentence.end:type_name -> google.protobuf.Duration
-	13, // 16: signwire.v1.DeskSentence.deadline:type_name -> google.protobuf.Duration
-	5,  // 17: signwire.v1.DeskSentence.words:type_name -> signwire.v1.DeskWord
-	18, // [18:18] is the sub-list for method output_type
-	18, // [18:18] is the sub-list for method input_type
-	18, // [18:18] is the sub-list for extension type_name
-	18, // [18:18] is the sub-list for extension extendee
-	0,  // [0:18] is the sub-list for field type_name
+	13, // 14: signwire.v1.RecapRequest.first_frame:type_name -> google.protobuf.Duration
+	13, // 15: signwire.v1.DeskSentence.start:type_name -> google.protobuf.Duration
+	13, // 16: signwire.v1.DeskSentence.end:type_name -> google.protobuf.Duration
+	13, // 17: signwire.v1.DeskSentence.deadline:type_name -> google.protobuf.Duration
+	5,  // 18: signwire.v1.DeskSentence.words:type_name -> signwire.v1.DeskWord
+	13, // 19: signwire.v1.DeskSentence.shown_from:type_name -> google.protobuf.Duration
+	13, // 20: signwire.v1.DeskSentence.shown_until:type_name -> google.protobuf.Duration
+	14, // 21: signwire.v1.DeskSentence.picks:type_name -> signwire.v1.Pick
+	13, // 22: signwire.v1.DeskWord.start:type_name -> google.protobuf.Duration
+	13, // 23: signwire.v1.DeskWord.end:type_name -> google.protobuf.Duration
+	24, // [24:24] is the sub-list for method output_type
+	24, // [24:24] is the sub-list for method input_type
+	24, // [24:24] is the sub-list for extension type_name
+	24, // [24:24] is the sub-list for extension extendee
+	0,  // [0:24] is the sub-list for field type_name
 }
 
 func init() { file_signwire_v1_airing_proto_init() }

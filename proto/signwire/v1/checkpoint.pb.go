@@ -150,6 +150,9 @@ type GateState struct {
 	Pending       []*GateCue             `protobuf:"bytes,9,rep,name=pending,proto3" json:"pending,omitempty"`
 	Showing       []*GateCue             `protobuf:"bytes,10,rep,name=showing,proto3" json:"showing,omitempty"`
 	Layout        *LayoutState           `protobuf:"bytes,11,opt,name=layout,proto3" json:"layout,omitempty"`
+	HeldFrom      *durationpb.Duration   `protobuf:"bytes,12,opt,name=held_from,json=heldFrom,proto3" json:"held_from,omitempty"`
+	HeldSigning   []*GateSpan            `protobuf:"bytes,13,rep,name=held_signing,json=heldSigning,proto3" json:"held_signing,omitempty"`
+	LastSent      string                 `protobuf:"bytes,14,opt,name=last_sent,json=lastSent,proto3" json:"last_sent,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -261,6 +264,80 @@ func (x *GateState) GetLayout() *LayoutState {
 	return nil
 }
 
+func (x *GateState) GetHeldFrom() *durationpb.Duration {
+	if x != nil {
+		return x.HeldFrom
+	}
+	return nil
+}
+
+func (x *GateState) GetHeldSigning() []*GateSpan {
+	if x != nil {
+		return x.HeldSigning
+	}
+	return nil
+}
+
+func (x *GateState) GetLastSent() string {
+	if x != nil {
+		return x.LastSent
+	}
+	return ""
+}
+
+// GateSpan is a stretch of media time.
+type GateSpan struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	From          *durationpb.Duration   `protobuf:"bytes,1,opt,name=from,proto3" json:"from,omitempty"`
+	To            *durationpb.Duration   `protobuf:"bytes,2,opt,name=to,proto3" json:"to,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GateSpan) Reset() {
+	*x = GateSpan{}
+	mi := &file_signwire_v1_checkpoint_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GateSpan) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GateSpan) ProtoMessage() {}
+
+func (x *GateSpan) ProtoReflect() protoreflect.Message {
+	mi := &file_signwire_v1_checkpoint_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GateSpan.ProtoReflect.Descriptor instead.
+func (*GateSpan) Descriptor() ([]byte, []int) {
+	return file_signwire_v1_checkpoint_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *GateSpan) GetFrom() *durationpb.Duration {
+	if x != nil {
+		return x.From
+	}
+	return nil
+}
+
+func (x *GateSpan) GetTo() *durationpb.Duration {
+	if x != nil {
+		return x.To
+	}
+	return nil
+}
+
 // GateEntry follows one sentence through the gate.
 type GateEntry struct {
 	state       protoimpl.MessageState `protogen:"open.v1"`
@@ -275,16 +352,22 @@ type GateEntry struct {
 	Seen        bool                   `protobuf:"varint,9,opt,name=seen,proto3" json:"seen,omitempty"`
 	Unmarked    bool                   `protobuf:"varint,10,opt,name=unmarked,proto3" json:"unmarked,omitempty"`
 	// The version in read is the one that was last laid out.
-	Laid          bool   `protobuf:"varint,11,opt,name=laid,proto3" json:"laid,omitempty"`
-	LaidWords     uint32 `protobuf:"varint,12,opt,name=laid_words,json=laidWords,proto3" json:"laid_words,omitempty"`
-	Corrections   uint32 `protobuf:"varint,13,opt,name=corrections,proto3" json:"corrections,omitempty"`
+	Laid          bool      `protobuf:"varint,11,opt,name=laid,proto3" json:"laid,omitempty"`
+	LaidWords     uint32    `protobuf:"varint,12,opt,name=laid_words,json=laidWords,proto3" json:"laid_words,omitempty"`
+	Corrections   uint32    `protobuf:"varint,13,opt,name=corrections,proto3" json:"corrections,omitempty"`
+	Threshold     float32   `protobuf:"fixed32,14,opt,name=threshold,proto3" json:"threshold,omitempty"`
+	Revision      uint32    `protobuf:"varint,15,opt,name=revision,proto3" json:"revision,omitempty"`
+	Editors       []string  `protobuf:"bytes,16,rep,name=editors,proto3" json:"editors,omitempty"`
+	ChangedBy     string    `protobuf:"bytes,17,opt,name=changed_by,json=changedBy,proto3" json:"changed_by,omitempty"`
+	Picks         []*Pick   `protobuf:"bytes,18,rep,name=picks,proto3" json:"picks,omitempty"`
+	OnScreen      *GateSpan `protobuf:"bytes,19,opt,name=on_screen,json=onScreen,proto3" json:"on_screen,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *GateEntry) Reset() {
 	*x = GateEntry{}
-	mi := &file_signwire_v1_checkpoint_proto_msgTypes[2]
+	mi := &file_signwire_v1_checkpoint_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -296,7 +379,7 @@ func (x *GateEntry) String() string {
 func (*GateEntry) ProtoMessage() {}
 
 func (x *GateEntry) ProtoReflect() protoreflect.Message {
-	mi := &file_signwire_v1_checkpoint_proto_msgTypes[2]
+	mi := &file_signwire_v1_checkpoint_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -309,7 +392,7 @@ func (x *GateEntry) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GateEntry.ProtoReflect.Descriptor instead.
 func (*GateEntry) Descriptor() ([]byte, []int) {
-	return file_signwire_v1_checkpoint_proto_rawDescGZIP(), []int{2}
+	return file_signwire_v1_checkpoint_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *GateEntry) GetRead() *Sentence {
@@ -403,6 +486,48 @@ func (x *GateEntry) GetCorrections() uint32 {
 	return 0
 }
 
+func (x *GateEntry) GetThreshold() float32 {
+	if x != nil {
+		return x.Threshold
+	}
+	return 0
+}
+
+func (x *GateEntry) GetRevision() uint32 {
+	if x != nil {
+		return x.Revision
+	}
+	return 0
+}
+
+func (x *GateEntry) GetEditors() []string {
+	if x != nil {
+		return x.Editors
+	}
+	return nil
+}
+
+func (x *GateEntry) GetChangedBy() string {
+	if x != nil {
+		return x.ChangedBy
+	}
+	return ""
+}
+
+func (x *GateEntry) GetPicks() []*Pick {
+	if x != nil {
+		return x.Picks
+	}
+	return nil
+}
+
+func (x *GateEntry) GetOnScreen() *GateSpan {
+	if x != nil {
+		return x.OnScreen
+	}
+	return nil
+}
+
 // GateCue is a cue and the id of its sentence.
 type GateCue struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -414,7 +539,7 @@ type GateCue struct {
 
 func (x *GateCue) Reset() {
 	*x = GateCue{}
-	mi := &file_signwire_v1_checkpoint_proto_msgTypes[3]
+	mi := &file_signwire_v1_checkpoint_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -426,7 +551,7 @@ func (x *GateCue) String() string {
 func (*GateCue) ProtoMessage() {}
 
 func (x *GateCue) ProtoReflect() protoreflect.Message {
-	mi := &file_signwire_v1_checkpoint_proto_msgTypes[3]
+	mi := &file_signwire_v1_checkpoint_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -439,7 +564,7 @@ func (x *GateCue) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GateCue.ProtoReflect.Descriptor instead.
 func (*GateCue) Descriptor() ([]byte, []int) {
-	return file_signwire_v1_checkpoint_proto_rawDescGZIP(), []int{3}
+	return file_signwire_v1_checkpoint_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *GateCue) GetCue() *Cue {
@@ -473,7 +598,7 @@ type LayoutState struct {
 
 func (x *LayoutState) Reset() {
 	*x = LayoutState{}
-	mi := &file_signwire_v1_checkpoint_proto_msgTypes[4]
+	mi := &file_signwire_v1_checkpoint_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -485,7 +610,7 @@ func (x *LayoutState) String() string {
 func (*LayoutState) ProtoMessage() {}
 
 func (x *LayoutState) ProtoReflect() protoreflect.Message {
-	mi := &file_signwire_v1_checkpoint_proto_msgTypes[4]
+	mi := &file_signwire_v1_checkpoint_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -498,7 +623,7 @@ func (x *LayoutState) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use LayoutState.ProtoReflect.Descriptor instead.
 func (*LayoutState) Descriptor() ([]byte, []int) {
-	return file_signwire_v1_checkpoint_proto_rawDescGZIP(), []int{4}
+	return file_signwire_v1_checkpoint_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *LayoutState) GetRecordEnd() *durationpb.Duration {
@@ -562,7 +687,7 @@ type Draft struct {
 
 func (x *Draft) Reset() {
 	*x = Draft{}
-	mi := &file_signwire_v1_checkpoint_proto_msgTypes[5]
+	mi := &file_signwire_v1_checkpoint_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -574,7 +699,7 @@ func (x *Draft) String() string {
 func (*Draft) ProtoMessage() {}
 
 func (x *Draft) ProtoReflect() protoreflect.Message {
-	mi := &file_signwire_v1_checkpoint_proto_msgTypes[5]
+	mi := &file_signwire_v1_checkpoint_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -587,7 +712,7 @@ func (x *Draft) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Draft.ProtoReflect.Descriptor instead.
 func (*Draft) Descriptor() ([]byte, []int) {
-	return file_signwire_v1_checkpoint_proto_rawDescGZIP(), []int{5}
+	return file_signwire_v1_checkpoint_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Draft) GetId() string {
@@ -628,7 +753,7 @@ const file_signwire_v1_checkpoint_proto_rawDesc = "" +
 	"\x0erecent_actions\x18\a \x03(\v2\x13.signwire.v1.ActionR\rrecentActions\x12\x1f\n" +
 	"\vdue_actions\x18\b \x01(\rR\n" +
 	"dueActions\x12.\n" +
-	"\x04made\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\x04made\"\x8b\x04\n" +
+	"\x04made\x18\t \x01(\v2\x1a.google.protobuf.TimestampR\x04made\"\x9a\x05\n" +
 	"\tGateState\x12-\n" +
 	"\x04live\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x04live\x12+\n" +
 	"\x03air\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x03air\x12\x12\n" +
@@ -643,7 +768,13 @@ const file_signwire_v1_checkpoint_proto_rawDesc = "" +
 	"\apending\x18\t \x03(\v2\x14.signwire.v1.GateCueR\apending\x12.\n" +
 	"\ashowing\x18\n" +
 	" \x03(\v2\x14.signwire.v1.GateCueR\ashowing\x120\n" +
-	"\x06layout\x18\v \x01(\v2\x18.signwire.v1.LayoutStateR\x06layout\"\xa8\x03\n" +
+	"\x06layout\x18\v \x01(\v2\x18.signwire.v1.LayoutStateR\x06layout\x126\n" +
+	"\theld_from\x18\f \x01(\v2\x19.google.protobuf.DurationR\bheldFrom\x128\n" +
+	"\fheld_signing\x18\r \x03(\v2\x15.signwire.v1.GateSpanR\vheldSigning\x12\x1b\n" +
+	"\tlast_sent\x18\x0e \x01(\tR\blastSent\"d\n" +
+	"\bGateSpan\x12-\n" +
+	"\x04from\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x04from\x12)\n" +
+	"\x02to\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x02to\"\xf8\x04\n" +
 	"\tGateEntry\x12)\n" +
 	"\x04read\x18\x01 \x01(\v2\x15.signwire.v1.SentenceR\x04read\x12/\n" +
 	"\achanges\x18\x02 \x01(\v2\x15.signwire.v1.SentenceR\achanges\x123\n" +
@@ -659,7 +790,14 @@ const file_signwire_v1_checkpoint_proto_rawDesc = "" +
 	"\x04laid\x18\v \x01(\bR\x04laid\x12\x1d\n" +
 	"\n" +
 	"laid_words\x18\f \x01(\rR\tlaidWords\x12 \n" +
-	"\vcorrections\x18\r \x01(\rR\vcorrections\"I\n" +
+	"\vcorrections\x18\r \x01(\rR\vcorrections\x12\x1c\n" +
+	"\tthreshold\x18\x0e \x01(\x02R\tthreshold\x12\x1a\n" +
+	"\brevision\x18\x0f \x01(\rR\brevision\x12\x18\n" +
+	"\aeditors\x18\x10 \x03(\tR\aeditors\x12\x1d\n" +
+	"\n" +
+	"changed_by\x18\x11 \x01(\tR\tchangedBy\x12'\n" +
+	"\x05picks\x18\x12 \x03(\v2\x11.signwire.v1.PickR\x05picks\x122\n" +
+	"\ton_screen\x18\x13 \x01(\v2\x15.signwire.v1.GateSpanR\bonScreen\"I\n" +
 	"\aGateCue\x12\"\n" +
 	"\x03cue\x18\x01 \x01(\v2\x10.signwire.v1.CueR\x03cue\x12\x1a\n" +
 	"\bsentence\x18\x02 \x01(\tR\bsentence\"\xe6\x02\n" +
@@ -690,55 +828,63 @@ func file_signwire_v1_checkpoint_proto_rawDescGZIP() []byte {
 	return file_signwire_v1_checkpoint_proto_rawDescData
 }
 
-var file_signwire_v1_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_signwire_v1_checkpoint_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_signwire_v1_checkpoint_proto_goTypes = []any{
 	(*Checkpoint)(nil),            // 0: signwire.v1.Checkpoint
 	(*GateState)(nil),             // 1: signwire.v1.GateState
-	(*GateEntry)(nil),             // 2: signwire.v1.GateEntry
-	(*GateCue)(nil),               // 3: signwire.v1.GateCue
-	(*LayoutState)(nil),           // 4: signwire.v1.LayoutState
-	(*Draft)(nil),                 // 5: signwire.v1.Draft
-	(*timestamppb.Timestamp)(nil), // 6: google.protobuf.Timestamp
-	(*Header)(nil),                // 7: signwire.v1.Header
-	(*Cue)(nil),                   // 8: signwire.v1.Cue
-	(*Action)(nil),                // 9: signwire.v1.Action
-	(*durationpb.Duration)(nil),   // 10: google.protobuf.Duration
-	(*Sentence)(nil),              // 11: signwire.v1.Sentence
+	(*GateSpan)(nil),              // 2: signwire.v1.GateSpan
+	(*GateEntry)(nil),             // 3: signwire.v1.GateEntry
+	(*GateCue)(nil),               // 4: signwire.v1.GateCue
+	(*LayoutState)(nil),           // 5: signwire.v1.LayoutState
+	(*Draft)(nil),                 // 6: signwire.v1.Draft
+	(*timestamppb.Timestamp)(nil), // 7: google.protobuf.Timestamp
+	(*Header)(nil),                // 8: signwire.v1.Header
+	(*Cue)(nil),                   // 9: signwire.v1.Cue
+	(*Action)(nil),                // 10: signwire.v1.Action
+	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
+	(*Sentence)(nil),              // 12: signwire.v1.Sentence
+	(*Pick)(nil),                  // 13: signwire.v1.Pick
 }
 var file_signwire_v1_checkpoint_proto_depIdxs = []int32{
 	1,  // 0: signwire.v1.Checkpoint.gate:type_name -> signwire.v1.GateState
-	6,  // 1: signwire.v1.Checkpoint.read_time:type_name -> google.protobuf.Timestamp
-	7,  // 2: signwire.v1.Checkpoint.frame:type_name -> signwire.v1.Header
-	8,  // 3: signwire.v1.Checkpoint.due_cues:type_name -> signwire.v1.Cue
-	8,  // 4: signwire.v1.Checkpoint.recent_cues:type_name -> signwire.v1.Cue
-	9,  // 5: signwire.v1.Checkpoint.recent_actions:type_name -> signwire.v1.Action
-	6,  // 6: signwire.v1.Checkpoint.made:type_name -> google.protobuf.Timestamp
-	10, // 7: signwire.v1.GateState.live:type_name -> google.protobuf.Duration
-	10, // 8: signwire.v1.GateState.air:type_name -> google.protobuf.Duration
-	10, // 9: signwire.v1.GateState.held_until:type_name -> google.protobuf.Duration
-	10, // 10: signwire.v1.GateState.last_made:type_name -> google.protobuf.Duration
-	10, // 11: signwire.v1.GateState.aired_end:type_name -> google.protobuf.Duration
-	2,  // 12: signwire.v1.GateState.entries:type_name -> signwire.v1.GateEntry
-	3,  // 13: signwire.v1.GateState.pending:type_name -> signwire.v1.GateCue
-	3,  // 14: signwire.v1.GateState.showing:type_name -> signwire.v1.GateCue
-	4,  // 15: signwire.v1.GateState.layout:type_name -> signwire.v1.LayoutState
-	11, // 16: signwire.v1.GateEntry.read:type_name -> signwire.v1.Sentence
-	11, // 17: signwire.v1.GateEntry.changes:type_name -> signwire.v1.Sentence
-	10, // 18: signwire.v1.GateEntry.arrived:type_name -> google.protobuf.Duration
-	8,  // 19: signwire.v1.GateCue.cue:type_name -> signwire.v1.Cue
-	10, // 20: signwire.v1.LayoutState.record_end:type_name -> google.protobuf.Duration
-	10, // 21: signwire.v1.LayoutState.top_read:type_name -> google.protobuf.Duration
-	10, // 22: signwire.v1.LayoutState.bottom_read:type_name -> google.protobuf.Duration
-	10, // 23: signwire.v1.LayoutState.cleared:type_name -> google.protobuf.Duration
-	5,  // 24: signwire.v1.LayoutState.open:type_name -> signwire.v1.Draft
-	10, // 25: signwire.v1.LayoutState.pause_end:type_name -> google.protobuf.Duration
-	10, // 26: signwire.v1.Draft.start:type_name -> google.protobuf.Duration
-	8,  // 27: signwire.v1.Draft.cues:type_name -> signwire.v1.Cue
-	28, // [28:28] is the sub-list for method output_type
-	28, // [28:28] is the sub-list for method input_type
-	28, // [28:28] is the sub-list for extension type_name
-	28, // [28:28] is the sub-list for extension extendee
-	0,  // [0:28] is the sub-list for field type_name
+	7,  // 1: signwire.v1.Checkpoint.read_time:type_name -> google.protobuf.Timestamp
+	8,  // 2: signwire.v1.Checkpoint.frame:type_name -> signwire.v1.Header
+	9,  // 3: signwire.v1.Checkpoint.due_cues:type_name -> signwire.v1.Cue
+	9,  // 4: signwire.v1.Checkpoint.recent_cues:type_name -> signwire.v1.Cue
+	10, // 5: signwire.v1.Checkpoint.recent_actions:type_name -> signwire.v1.Action
+	7,  // 6: signwire.v1.Checkpoint.made:type_name -> google.protobuf.Timestamp
+	11, // 7: signwire.v1.GateState.live:type_name -> google.protobuf.Duration
+	11, // 8: signwire.v1.GateState.air:type_name -> google.protobuf.Duration
+	11, // 9: signwire.v1.GateState.held_until:type_name -> google.protobuf.Duration
+	11, // 10: signwire.v1.GateState.last_made:type_name -> google.protobuf.Duration
+	11, // 11: signwire.v1.GateState.aired_end:type_name -> google.protobuf.Duration
+	3,  // 12: signwire.v1.GateState.entries:type_name -> signwire.v1.GateEntry
+	4,  // 13: signwire.v1.GateState.pending:type_name -> signwire.v1.GateCue
+	4,  // 14: signwire.v1.GateState.showing:type_name -> signwire.v1.GateCue
+	5,  // 15: signwire.v1.GateState.layout:type_name -> signwire.v1.LayoutState
+	11, // 16: signwire.v1.GateState.held_from:type_name -> google.protobuf.Duration
+	2,  // 17: signwire.v1.GateState.held_signing:type_name -> signwire.v1.GateSpan
+	11, // 18: signwire.v1.GateSpan.from:type_name -> google.protobuf.Duration
+	11, // 19: signwire.v1.GateSpan.to:type_name -> google.protobuf.Duration
+	12, // 20: signwire.v1.GateEntry.read:type_name -> signwire.v1.Sentence
+	12, // 21: signwire.v1.GateEntry.changes:type_name -> signwire.v1.Sentence
+	11, // 22: signwire.v1.GateEntry.arrived:type_name -> google.protobuf.Duration
+	13, // 23: signwire.v1.GateEntry.picks:type_name -> signwire.v1.Pick
+	2,  // 24: signwire.v1.GateEntry.on_screen:type_name -> signwire.v1.GateSpan
+	9,  // 25: signwire.v1.GateCue.cue:type_name -> signwire.v1.Cue
+	11, // 26: signwire.v1.LayoutState.record_end:type_name -> google.protobuf.Duration
+	11, // 27: signwire.v1.LayoutState.top_read:type_name -> google.protobuf.Duration
+	11, // 28: signwire.v1.LayoutState.bottom_read:type_name -> google.protobuf.Duration
+	11, // 29: signwire.v1.LayoutState.cleared:type_name -> google.protobuf.Duration
+	6,  // 30: signwire.v1.LayoutState.open:type_name -> signwire.v1.Draft
+	11, // 31: signwire.v1.LayoutState.pause_end:type_name -> google.protobuf.Duration
+	11, // 32: signwire.v1.Draft.start:type_name -> google.protobuf.Duration
+	9,  // 33: signwire.v1.Draft.cues:type_name -> signwire.v1.Cue
+	34, // [34:34] is the sub-list for method output_type
+	34, // [34:34] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_signwire_v1_checkpoint_proto_init() }
@@ -756,7 +902,7 @@ func file_signwire_v1_checkpoint_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_signwire_v1_checkpoint_proto_rawDesc), len(file_signwire_v1_checkpoint_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   6,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -37,21 +37,26 @@ const (
 	Command_COMMAND_TYPE        Command = 7
 	Command_COMMAND_PIN         Command = 8
 	Command_COMMAND_GLOSSARY    Command = 9
+	// An operator begins to edit a sentence, or leaves it as it is.
+	Command_COMMAND_OPEN  Command = 10
+	Command_COMMAND_CLOSE Command = 11
 )
 
 // Enum value maps for Command.
 var (
 	Command_name = map[int32]string{
-		0: "COMMAND_UNSPECIFIED",
-		1: "COMMAND_HOLD",
-		2: "COMMAND_RELEASE",
-		3: "COMMAND_APPROVE",
-		4: "COMMAND_DROP",
-		5: "COMMAND_EDIT",
-		6: "COMMAND_PICK",
-		7: "COMMAND_TYPE",
-		8: "COMMAND_PIN",
-		9: "COMMAND_GLOSSARY",
+		0:  "COMMAND_UNSPECIFIED",
+		1:  "COMMAND_HOLD",
+		2:  "COMMAND_RELEASE",
+		3:  "COMMAND_APPROVE",
+		4:  "COMMAND_DROP",
+		5:  "COMMAND_EDIT",
+		6:  "COMMAND_PICK",
+		7:  "COMMAND_TYPE",
+		8:  "COMMAND_PIN",
+		9:  "COMMAND_GLOSSARY",
+		10: "COMMAND_OPEN",
+		11: "COMMAND_CLOSE",
 	}
 	Command_value = map[string]int32{
 		"COMMAND_UNSPECIFIED": 0,
@@ -64,6 +69,8 @@ var (
 		"COMMAND_TYPE":        7,
 		"COMMAND_PIN":         8,
 		"COMMAND_GLOSSARY":    9,
+		"COMMAND_OPEN":        10,
+		"COMMAND_CLOSE":       11,
 	}
 )
 
@@ -157,7 +164,7 @@ type Control struct {
 	// Unique, so that the answer finds its request, and a command that is delivered again is carried out once.
 	Request string  `protobuf:"bytes,2,opt,name=request,proto3" json:"request,omitempty"`
 	Command Command `protobuf:"varint,3,opt,name=command,proto3,enum=signwire.v1.Command" json:"command,omitempty"`
-	// The id of the sentence to approve, drop, edit or pick in.
+	// The id of the sentence that the command is for.
 	Sentence string `protobuf:"bytes,4,opt,name=sentence,proto3" json:"sentence,omitempty"`
 	// The new sentence, the alternative, the caption or the glossary term.
 	Text string `protobuf:"bytes,5,opt,name=text,proto3" json:"text,omitempty"`
@@ -166,7 +173,14 @@ type Control struct {
 	// Where to pin the signer. Absent unpins.
 	Box *Box `protobuf:"bytes,7,opt,name=box,proto3" json:"box,omitempty"`
 	// The glossary term is to be removed.
-	Remove        bool `protobuf:"varint,8,opt,name=remove,proto3" json:"remove,omitempty"`
+	Remove bool `protobuf:"varint,8,opt,name=remove,proto3" json:"remove,omitempty"`
+	// The name that the operator gave, and the address that the command came from.
+	By   string `protobuf:"bytes,9,opt,name=by,proto3" json:"by,omitempty"`
+	From string `protobuf:"bytes,10,opt,name=from,proto3" json:"from,omitempty"`
+	// Of the sentence as the operator saw it. An edit or a pick is refused if the sentence has another.
+	Revision *uint32 `protobuf:"varint,11,opt,name=revision,proto3,oneof" json:"revision,omitempty"`
+	// The sentence with the picked word, if the translator could compose it again.
+	Mended        *Mended `protobuf:"bytes,12,opt,name=mended,proto3" json:"mended,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -257,6 +271,239 @@ func (x *Control) GetRemove() bool {
 	return false
 }
 
+func (x *Control) GetBy() string {
+	if x != nil {
+		return x.By
+	}
+	return ""
+}
+
+func (x *Control) GetFrom() string {
+	if x != nil {
+		return x.From
+	}
+	return ""
+}
+
+func (x *Control) GetRevision() uint32 {
+	if x != nil && x.Revision != nil {
+		return *x.Revision
+	}
+	return 0
+}
+
+func (x *Control) GetMended() *Mended {
+	if x != nil {
+		return x.Mended
+	}
+	return nil
+}
+
+// MendRequest asks the translator to compose a sentence again, with the words that an operator has picked in it.
+type MendRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Sentence      string                 `protobuf:"bytes,1,opt,name=sentence,proto3" json:"sentence,omitempty"`
+	Picks         []*Pick                `protobuf:"bytes,2,rep,name=picks,proto3" json:"picks,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MendRequest) Reset() {
+	*x = MendRequest{}
+	mi := &file_signwire_v1_control_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MendRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MendRequest) ProtoMessage() {}
+
+func (x *MendRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_signwire_v1_control_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MendRequest.ProtoReflect.Descriptor instead.
+func (*MendRequest) Descriptor() ([]byte, []int) {
+	return file_signwire_v1_control_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *MendRequest) GetSentence() string {
+	if x != nil {
+		return x.Sentence
+	}
+	return ""
+}
+
+func (x *MendRequest) GetPicks() []*Pick {
+	if x != nil {
+		return x.Picks
+	}
+	return nil
+}
+
+// Pick is the word that an operator has chosen for the sign or spelling that starts at a time.
+type Pick struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Start         *durationpb.Duration   `protobuf:"bytes,1,opt,name=start,proto3" json:"start,omitempty"`
+	Text          string                 `protobuf:"bytes,2,opt,name=text,proto3" json:"text,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Pick) Reset() {
+	*x = Pick{}
+	mi := &file_signwire_v1_control_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Pick) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Pick) ProtoMessage() {}
+
+func (x *Pick) ProtoReflect() protoreflect.Message {
+	mi := &file_signwire_v1_control_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Pick.ProtoReflect.Descriptor instead.
+func (*Pick) Descriptor() ([]byte, []int) {
+	return file_signwire_v1_control_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Pick) GetStart() *durationpb.Duration {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
+func (x *Pick) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+// Mended is a whole sentence. It has no words if the picked ones make none.
+type Mended struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Words         []*MendedWord          `protobuf:"bytes,1,rep,name=words,proto3" json:"words,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Mended) Reset() {
+	*x = Mended{}
+	mi := &file_signwire_v1_control_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Mended) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Mended) ProtoMessage() {}
+
+func (x *Mended) ProtoReflect() protoreflect.Message {
+	mi := &file_signwire_v1_control_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Mended.ProtoReflect.Descriptor instead.
+func (*Mended) Descriptor() ([]byte, []int) {
+	return file_signwire_v1_control_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Mended) GetWords() []*MendedWord {
+	if x != nil {
+		return x.Words
+	}
+	return nil
+}
+
+// MendedWord is a word with its punctuation.
+type MendedWord struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Text  string                 `protobuf:"bytes,1,opt,name=text,proto3" json:"text,omitempty"`
+	// Of its sign or spelling. A word that only joins others has none.
+	Start         *durationpb.Duration `protobuf:"bytes,2,opt,name=start,proto3" json:"start,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *MendedWord) Reset() {
+	*x = MendedWord{}
+	mi := &file_signwire_v1_control_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *MendedWord) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*MendedWord) ProtoMessage() {}
+
+func (x *MendedWord) ProtoReflect() protoreflect.Message {
+	mi := &file_signwire_v1_control_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use MendedWord.ProtoReflect.Descriptor instead.
+func (*MendedWord) Descriptor() ([]byte, []int) {
+	return file_signwire_v1_control_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *MendedWord) GetText() string {
+	if x != nil {
+		return x.Text
+	}
+	return ""
+}
+
+func (x *MendedWord) GetStart() *durationpb.Duration {
+	if x != nil {
+		return x.Start
+	}
+	return nil
+}
+
 // Action is one line of the operator's log.
 type Action struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -274,7 +521,7 @@ type Action struct {
 
 func (x *Action) Reset() {
 	*x = Action{}
-	mi := &file_signwire_v1_control_proto_msgTypes[1]
+	mi := &file_signwire_v1_control_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -286,7 +533,7 @@ func (x *Action) String() string {
 func (*Action) ProtoMessage() {}
 
 func (x *Action) ProtoReflect() protoreflect.Message {
-	mi := &file_signwire_v1_control_proto_msgTypes[1]
+	mi := &file_signwire_v1_control_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -299,7 +546,7 @@ func (x *Action) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Action.ProtoReflect.Descriptor instead.
 func (*Action) Descriptor() ([]byte, []int) {
-	return file_signwire_v1_control_proto_rawDescGZIP(), []int{1}
+	return file_signwire_v1_control_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Action) GetHeader() *Header {
@@ -359,7 +606,7 @@ type Settings struct {
 
 func (x *Settings) Reset() {
 	*x = Settings{}
-	mi := &file_signwire_v1_control_proto_msgTypes[2]
+	mi := &file_signwire_v1_control_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -371,7 +618,7 @@ func (x *Settings) String() string {
 func (*Settings) ProtoMessage() {}
 
 func (x *Settings) ProtoReflect() protoreflect.Message {
-	mi := &file_signwire_v1_control_proto_msgTypes[2]
+	mi := &file_signwire_v1_control_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -384,7 +631,7 @@ func (x *Settings) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Settings.ProtoReflect.Descriptor instead.
 func (*Settings) Descriptor() ([]byte, []int) {
-	return file_signwire_v1_control_proto_rawDescGZIP(), []int{2}
+	return file_signwire_v1_control_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *Settings) GetHeld() bool {
@@ -429,7 +676,7 @@ type Correction struct {
 
 func (x *Correction) Reset() {
 	*x = Correction{}
-	mi := &file_signwire_v1_control_proto_msgTypes[3]
+	mi := &file_signwire_v1_control_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -441,7 +688,7 @@ func (x *Correction) String() string {
 func (*Correction) ProtoMessage() {}
 
 func (x *Correction) ProtoReflect() protoreflect.Message {
-	mi := &file_signwire_v1_control_proto_msgTypes[3]
+	mi := &file_signwire_v1_control_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -454,7 +701,7 @@ func (x *Correction) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Correction.ProtoReflect.Descriptor instead.
 func (*Correction) Descriptor() ([]byte, []int) {
-	return file_signwire_v1_control_proto_rawDescGZIP(), []int{3}
+	return file_signwire_v1_control_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *Correction) GetMade() *timestamppb.Timestamp {
@@ -482,7 +729,7 @@ var File_signwire_v1_control_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_control_proto_rawDesc = "" +
 	"\n" +
-	"\x19signwire/v1/control.proto\x12\vsignwire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18signwire/v1/header.proto\x1a\x16signwire/v1/pose.proto\"\x80\x02\n" +
+	"\x19signwire/v1/control.proto\x12\vsignwire.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18signwire/v1/header.proto\x1a\x16signwire/v1/pose.proto\"\xff\x02\n" +
 	"\aControl\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12\x18\n" +
 	"\arequest\x18\x02 \x01(\tR\arequest\x12.\n" +
@@ -491,7 +738,25 @@ const file_signwire_v1_control_proto_rawDesc = "" +
 	"\x04text\x18\x05 \x01(\tR\x04text\x12\x12\n" +
 	"\x04word\x18\x06 \x01(\rR\x04word\x12\"\n" +
 	"\x03box\x18\a \x01(\v2\x10.signwire.v1.BoxR\x03box\x12\x16\n" +
-	"\x06remove\x18\b \x01(\bR\x06remove\"\xdd\x01\n" +
+	"\x06remove\x18\b \x01(\bR\x06remove\x12\x0e\n" +
+	"\x02by\x18\t \x01(\tR\x02by\x12\x12\n" +
+	"\x04from\x18\n" +
+	" \x01(\tR\x04from\x12\x1f\n" +
+	"\brevision\x18\v \x01(\rH\x00R\brevision\x88\x01\x01\x12+\n" +
+	"\x06mended\x18\f \x01(\v2\x13.signwire.v1.MendedR\x06mendedB\v\n" +
+	"\t_revision\"R\n" +
+	"\vMendRequest\x12\x1a\n" +
+	"\bsentence\x18\x01 \x01(\tR\bsentence\x12'\n" +
+	"\x05picks\x18\x02 \x03(\v2\x11.signwire.v1.PickR\x05picks\"K\n" +
+	"\x04Pick\x12/\n" +
+	"\x05start\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x05start\x12\x12\n" +
+	"\x04text\x18\x02 \x01(\tR\x04text\"7\n" +
+	"\x06Mended\x12-\n" +
+	"\x05words\x18\x01 \x03(\v2\x17.signwire.v1.MendedWordR\x05words\"Q\n" +
+	"\n" +
+	"MendedWord\x12\x12\n" +
+	"\x04text\x18\x01 \x01(\tR\x04text\x12/\n" +
+	"\x05start\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x05start\"\xdd\x01\n" +
 	"\x06Action\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12.\n" +
 	"\acontrol\x18\x02 \x01(\v2\x14.signwire.v1.ControlR\acontrol\x12\x18\n" +
@@ -510,7 +775,7 @@ const file_signwire_v1_control_proto_rawDesc = "" +
 	"Correction\x12.\n" +
 	"\x04made\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04made\x12/\n" +
 	"\x05start\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x05start\x12\x12\n" +
-	"\x04text\x18\x03 \x01(\tR\x04text*\xcd\x01\n" +
+	"\x04text\x18\x03 \x01(\tR\x04text*\xf2\x01\n" +
 	"\aCommand\x12\x17\n" +
 	"\x13COMMAND_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fCOMMAND_HOLD\x10\x01\x12\x13\n" +
@@ -521,7 +786,10 @@ const file_signwire_v1_control_proto_rawDesc = "" +
 	"\fCOMMAND_PICK\x10\x06\x12\x10\n" +
 	"\fCOMMAND_TYPE\x10\a\x12\x0f\n" +
 	"\vCOMMAND_PIN\x10\b\x12\x14\n" +
-	"\x10COMMAND_GLOSSARY\x10\t*~\n" +
+	"\x10COMMAND_GLOSSARY\x10\t\x12\x10\n" +
+	"\fCOMMAND_OPEN\x10\n" +
+	"\x12\x11\n" +
+	"\rCOMMAND_CLOSE\x10\v*~\n" +
 	"\aRefusal\x12\x17\n" +
 	"\x13REFUSAL_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fREFUSAL_INVALID\x10\x01\x12\x1c\n" +
@@ -542,35 +810,44 @@ func file_signwire_v1_control_proto_rawDescGZIP() []byte {
 }
 
 var file_signwire_v1_control_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_signwire_v1_control_proto_msgTypes = make([]protoimpl.MessageInfo, 4)
+var file_signwire_v1_control_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
 var file_signwire_v1_control_proto_goTypes = []any{
 	(Command)(0),                  // 0: signwire.v1.Command
 	(Refusal)(0),                  // 1: signwire.v1.Refusal
 	(*Control)(nil),               // 2: signwire.v1.Control
-	(*Action)(nil),                // 3: signwire.v1.Action
-	(*Settings)(nil),              // 4: signwire.v1.Settings
-	(*Correction)(nil),            // 5: signwire.v1.Correction
-	(*Header)(nil),                // 6: signwire.v1.Header
-	(*Box)(nil),                   // 7: signwire.v1.Box
-	(*timestamppb.Timestamp)(nil), // 8: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 9: google.protobuf.Duration
+	(*MendRequest)(nil),           // 3: signwire.v1.MendRequest
+	(*Pick)(nil),                  // 4: signwire.v1.Pick
+	(*Mended)(nil),                // 5: signwire.v1.Mended
+	(*MendedWord)(nil),            // 6: signwire.v1.MendedWord
+	(*Action)(nil),                // 7: signwire.v1.Action
+	(*Settings)(nil),              // 8: signwire.v1.Settings
+	(*Correction)(nil),            // 9: signwire.v1.Correction
+	(*Header)(nil),                // 10: signwire.v1.Header
+	(*Box)(nil),                   // 11: signwire.v1.Box
+	(*durationpb.Duration)(nil),   // 12: google.protobuf.Duration
+	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
 }
 var file_signwire_v1_control_proto_depIdxs = []int32{
-	6,  // 0: signwire.v1.Control.header:type_name -> signwire.v1.Header
+	10, // 0: signwire.v1.Control.header:type_name -> signwire.v1.Header
 	0,  // 1: signwire.v1.Control.command:type_name -> signwire.v1.Command
-	7,  // 2: signwire.v1.Control.box:type_name -> signwire.v1.Box
-	6,  // 3: signwire.v1.Action.header:type_name -> signwire.v1.Header
-	2,  // 4: signwire.v1.Action.control:type_name -> signwire.v1.Control
-	1,  // 5: signwire.v1.Action.refusal:type_name -> signwire.v1.Refusal
-	7,  // 6: signwire.v1.Settings.pin:type_name -> signwire.v1.Box
-	5,  // 7: signwire.v1.Settings.correction:type_name -> signwire.v1.Correction
-	8,  // 8: signwire.v1.Correction.made:type_name -> google.protobuf.Timestamp
-	9,  // 9: signwire.v1.Correction.start:type_name -> google.protobuf.Duration
-	10, // [10:10] is the sub-list for method output_type
-	10, // [10:10] is the sub-list for method input_type
-	10, // [10:10] is the sub-list for extension type_name
-	10, // [10:10] is the sub-list for extension extendee
-	0,  // [0:10] is the sub-list for field type_name
+	11, // 2: signwire.v1.Control.box:type_name -> signwire.v1.Box
+	5,  // 3: signwire.v1.Control.mended:type_name -> signwire.v1.Mended
+	4,  // 4: signwire.v1.MendRequest.picks:type_name -> signwire.v1.Pick
+	12, // 5: signwire.v1.Pick.start:type_name -> google.protobuf.Duration
+	6,  // 6: signwire.v1.Mended.words:type_name -> signwire.v1.MendedWord
+	12, // 7: signwire.v1.MendedWord.start:type_name -> google.protobuf.Duration
+	10, // 8: signwire.v1.Action.header:type_name -> signwire.v1.Header
+	2,  // 9: signwire.v1.Action.control:type_name -> signwire.v1.Control
+	1,  // 10: signwire.v1.Action.refusal:type_name -> signwire.v1.Refusal
+	11, // 11: signwire.v1.Settings.pin:type_name -> signwire.v1.Box
+	9,  // 12: signwire.v1.Settings.correction:type_name -> signwire.v1.Correction
+	13, // 13: signwire.v1.Correction.made:type_name -> google.protobuf.Timestamp
+	12, // 14: signwire.v1.Correction.start:type_name -> google.protobuf.Duration
+	15, // [15:15] is the sub-list for method output_type
+	15, // [15:15] is the sub-list for method input_type
+	15, // [15:15] is the sub-list for extension type_name
+	15, // [15:15] is the sub-list for extension extendee
+	0,  // [0:15] is the sub-list for field type_name
 }
 
 func init() { file_signwire_v1_control_proto_init() }
@@ -580,13 +857,14 @@ func file_signwire_v1_control_proto_init() {
 	}
 	file_signwire_v1_header_proto_init()
 	file_signwire_v1_pose_proto_init()
+	file_signwire_v1_control_proto_msgTypes[0].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_signwire_v1_control_proto_rawDesc), len(file_signwire_v1_control_proto_rawDesc)),
 			NumEnums:      2,
-			NumMessages:   4,
+			NumMessages:   8,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

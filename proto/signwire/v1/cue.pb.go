@@ -158,7 +158,16 @@ type Cue struct {
 	Serial uint64 `protobuf:"varint,14,opt,name=serial,proto3" json:"serial,omitempty"`
 	// It has no text, and marks signing from start to end that got no caption. It goes to the record alone, for the
 	// formats that cannot show a channel's notice.
-	Uncaptioned   bool `protobuf:"varint,15,opt,name=uncaptioned,proto3" json:"uncaptioned,omitempty"`
+	Uncaptioned bool `protobuf:"varint,15,opt,name=uncaptioned,proto3" json:"uncaptioned,omitempty"`
+	// Of a correction: the id of the sentence that it mends, which is also that of the sentence's first cue.
+	Corrects string `protobuf:"bytes,16,opt,name=corrects,proto3" json:"corrects,omitempty"`
+	// Of a correction's first cue: how many of its first words only mark it as one.
+	MarkWords uint32 `protobuf:"varint,17,opt,name=mark_words,json=markWords,proto3" json:"mark_words,omitempty"`
+	// It repeats a final cue that a hold or a drop took off the screen, and ends no later than that did. It goes to the
+	// record alone.
+	TakenOff bool `protobuf:"varint,18,opt,name=taken_off,json=takenOff,proto3" json:"taken_off,omitempty"`
+	// It was taken off by a drop, so the operator holds it to be wrong.
+	Dropped       bool `protobuf:"varint,19,opt,name=dropped,proto3" json:"dropped,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -298,6 +307,34 @@ func (x *Cue) GetUncaptioned() bool {
 	return false
 }
 
+func (x *Cue) GetCorrects() string {
+	if x != nil {
+		return x.Corrects
+	}
+	return ""
+}
+
+func (x *Cue) GetMarkWords() uint32 {
+	if x != nil {
+		return x.MarkWords
+	}
+	return 0
+}
+
+func (x *Cue) GetTakenOff() bool {
+	if x != nil {
+		return x.TakenOff
+	}
+	return false
+}
+
+func (x *Cue) GetDropped() bool {
+	if x != nil {
+		return x.Dropped
+	}
+	return false
+}
+
 var File_signwire_v1_cue_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_cue_proto_rawDesc = "" +
@@ -310,7 +347,7 @@ const file_signwire_v1_cue_proto_rawDesc = "" +
 	"confidence\x12\x1a\n" +
 	"\bdoubtful\x18\x03 \x01(\bR\bdoubtful\"5\n" +
 	"\aCueLine\x12*\n" +
-	"\x05words\x18\x01 \x03(\v2\x14.signwire.v1.CueWordR\x05words\"\x84\x04\n" +
+	"\x05words\x18\x01 \x03(\v2\x14.signwire.v1.CueWordR\x05words\"\xf6\x04\n" +
 	"\x03Cue\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12\x0e\n" +
 	"\x02id\x18\x02 \x01(\tR\x02id\x12/\n" +
@@ -331,7 +368,12 @@ const file_signwire_v1_cue_proto_rawDesc = "" +
 	"correction\x18\r \x01(\bR\n" +
 	"correction\x12\x16\n" +
 	"\x06serial\x18\x0e \x01(\x04R\x06serial\x12 \n" +
-	"\vuncaptioned\x18\x0f \x01(\bR\vuncaptionedB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
+	"\vuncaptioned\x18\x0f \x01(\bR\vuncaptioned\x12\x1a\n" +
+	"\bcorrects\x18\x10 \x01(\tR\bcorrects\x12\x1d\n" +
+	"\n" +
+	"mark_words\x18\x11 \x01(\rR\tmarkWords\x12\x1b\n" +
+	"\ttaken_off\x18\x12 \x01(\bR\btakenOff\x12\x18\n" +
+	"\adropped\x18\x13 \x01(\bR\adroppedB'Z%signwire/proto/signwire/v1;signwirev1b\x06proto3"
 
 var (
 	file_signwire_v1_cue_proto_rawDescOnce sync.Once
