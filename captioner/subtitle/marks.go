@@ -18,6 +18,9 @@ func (c Cue) labelled() Cue {
 	return c
 }
 
+// Lines gives a cue's visible lines as plain text, with [DoubtMark] after each doubtful word.
+func (c Cue) Lines() []string { return c.markedLines(func(word string) string { return word }, "", "") }
+
 // markedLines gives a cue's visible lines with each word escaped. A doubtful word gets [DoubtMark], and a format's
 // tags before and after it.
 func (c Cue) markedLines(escape func(string) string, before, after string) []string {
