@@ -3,7 +3,7 @@
 #
 #   MAIN_SOURCE=rtsp://encoder.example/news k8s/secrets.sh | kubectl create -f -
 set -eu
-: "${MAIN_SOURCE:?set it to the RTSP address of the channel main}"
+: "${MAIN_SOURCE:?set it to the feed address of the channel main}"
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
+	"fmt"
 	"hash"
 	"time"
 
@@ -22,11 +23,15 @@ const (
 	erasedBit, tombstoneBit = 1 << 63, 1 << 62
 )
 
-// fileChecksum is what nats-server sums a stream's files with. The name is the stream's, with "-INDEX" for a block.
+// fileChecksum is what nats-server sums a stream's files with. The name is the stream's.
 func fileChecksum(name string) hash.Hash {
 	key := sha256.Sum256([]byte(name))
 	checksum, _ := highwayhash.New64(key[:]) // It fails only on a key of another length.
 	return checksum
+}
+
+func blockChecksum(stream string, index int) hash.Hash {
+	return fileChecksum(fmt.Sprint(stream, "-", index))
 }
 
 // salvage reads one stream's blocks in order, and notes where records are lost.

@@ -39,6 +39,24 @@ func (f folder) streamPath(stream string) string {
 	return filepath.Join(f.path, "jetstream", "$G", "streams", stream)
 }
 
+func (f folder) blockFolder(stream string) string { return filepath.Join(f.streamPath(stream), "msgs") }
+
+func (f folder) blockPath(stream string, index int) string {
+	return filepath.Join(f.blockFolder(stream), fmt.Sprint(index, ".blk"))
+}
+
+// blockIndices lists a stream's blocks, oldest first.
+func (f folder) blockIndices(stream string) (indices []int, err error) {
+	files, err := os.ReadDir(f.blockFolder(stream))
+	for _, file := range files {
+		if index, err := strconv.Atoi(strings.TrimSuffix(file.Name(), ".blk")); err == nil {
+			indices = append(indices, index)
+		}
+	}
+	slices.Sort(indices)
+	return indices, err
+}
+
 // damage is what is wrong with one stream's files.
 type damage struct {
 	stream string
@@ -84,25 +102,16 @@ func (f folder) repair(log *slog.Logger, writeFailed bool) ([]RecordGap, error) 
 }
 
 func (f folder) examine(stream string, writeFailed bool) (damage, error) {
-	messages := filepath.Join(f.streamPath(stream), "msgs")
-	files, _ := os.ReadDir(messages) // A stream that is being made or deleted has none.
-	var indices []int
-	for _, file := range files {
-		if index, err := strconv.Atoi(strings.TrimSuffix(file.Name(), ".blk")); err == nil {
-			indices = append(indices, index)
-		}
-	}
-	slices.Sort(indices)
-
+	indices, _ := f.blockIndices(stream) // A stream that is being made or deleted has none.
 	found := damage{stream: stream, blocks: map[string][]byte{}}
 	var salvaged salvage
 	for _, index := range indices {
-		path := filepath.Join(messages, fmt.Sprint(index, ".blk"))
+		path := f.blockPath(stream, index)
 		data, err := os.ReadFile(path)
 		if err != nil {
 			return found, err
 		}
-		if sound := salvaged.block(data, fileChecksum(fmt.Sprint(stream, "-", index))); len(sound) != len(data) {
+		if sound := salvaged.block(data, blockChecksum(stream, index)); len(sound) != len(data) {
 			found.blocks[path] = sound
 		}
 	}
@@ -160,7 +169,7 @@ func (f folder) mend(d damage, kept string) error {
 		return err
 	}
 	// Without its index, the server counts the blocks' messages afresh.
-	if err := os.RemoveAll(filepath.Join(f.streamPath(d.stream), "msgs", "index.db")); err != nil {
+	if err := os.RemoveAll(filepath.Join(f.blockFolder(d.stream), "index.db")); err != nil {
 		return err
 	}
 	for path, sound := range d.blocks {

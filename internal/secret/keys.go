@@ -60,7 +60,7 @@ func (k Keys) Open(sealed, owner string) (string, error) {
 		}
 	}
 	return "", errors.New("it was encrypted with a key that this process lacks: " +
-		"give the captioner and ingest the same " + KeyVariable + ", and set the source again")
+		"give the captioner and ingest the same " + KeyVariable + ", and set it again")
 }
 
 func cipherOf(key string) (cipher.AEAD, error) {

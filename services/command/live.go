@@ -18,7 +18,7 @@ const defaultChannel = "main"
 
 // liveFlags are what run and serve have beside the settings.
 type liveFlags struct {
-	Config string `env:"SIGNWIRE_CONFIG" placeholder:"FILE" help:"Read the channels from this config file."`
+	Config string `env:"SIGNWIRE_CONFIG" placeholder:"FILE" help:"Read the channels from this config file, and again at each SIGHUP."`
 	deviceFlag
 }
 

@@ -32,11 +32,12 @@ var errInterrupted = errors.New("interrupted")
 // root lists the commands. Each has a method Run, which can take the context, the console and a runtime.
 type root struct {
 	LogLevel   slog.Level        `default:"info" env:"SIGNWIRE_LOG_LEVEL" placeholder:"LEVEL" help:"Log from this level up: debug, info, warn or error. Debug logs each cue with its trace id."`
-	Version    kong.VersionFlag  `help:"Print the version and exit."`
+	Version    kong.VersionFlag  `help:"Print the version and the commit, and exit."`
 	Run        runCommand        `cmd:"" help:"Caption a feed as the channel main, with all stages in one process. Without a source or --config, play the test bulletin."`
 	Serve      serveCommand      `cmd:"" help:"Run one stage against NATS: ${stages}."`
 	Status     statusCommand     `cmd:"" help:"Print every channel's owners, frame rates, drops and latencies."`
 	Check      checkCommand      `cmd:"" help:"Check a config file, and the secrets and files that it names."`
+	Backup     backupCommand     `cmd:"" help:"Copy a store into a new folder, while signwire runs or not."`
 	Probe      probeCommand      `cmd:"" help:"Say what a feed holds, what will be done to it, and whether a signer is seen."`
 	Caption    captionCommand    `cmd:"" help:"Caption video files, to standard output."`
 	Score      scoreCommand      `cmd:"" help:"Caption video files, and score the captions against the subtitles beside them."`
@@ -67,7 +68,10 @@ func newParser(commands *root, given givenFlags, options ...kong.Option) *kong.K
 	parser := kong.Must(commands, append(options,
 		kong.Name("signwire"),
 		kong.Description("Live English captions for Auslan broadcasts."),
-		kong.Vars{"version": telemetry.Version(), "stages": strings.Join(pipeline.Names(), ", "), "formats": subtitle.FormatNames()},
+		kong.Vars{
+			"version": telemetry.Version() + " (commit " + telemetry.Commit() + ")",
+			"stages":  strings.Join(pipeline.Names(), ", "), "formats": subtitle.FormatNames(),
+		},
 	)...)
 	given.addTo(parser.Model.Node)
 	return parser

@@ -12,7 +12,7 @@ import (
 )
 
 type runCommand struct {
-	Source string `arg:"" optional:"" env:"SIGNWIRE_SOURCE" help:"An RTSP address, or a video file to play in a loop. Without one or --config, the test bulletin."`
+	Source string `arg:"" optional:"" env:"SIGNWIRE_SOURCE" help:"A feed's address, or a video file to play in a loop. Without one or --config, the test bulletin."`
 	liveFlags
 }
 
@@ -24,6 +24,7 @@ func (c *runCommand) Run(ctx context.Context, out *console) error {
 	if err != nil {
 		return err
 	}
+	reload := reloader{flags: c.liveFlags, out: out, first: config}
 	config.Store.Config, config.Store.Source = c.Config, c.Source
 	config.Store.Channels = map[string]string{}
 	for _, channel := range config.Channels {
@@ -54,5 +55,6 @@ func (c *runCommand) Run(ctx context.Context, out *console) error {
 	if testSignal {
 		config.Channels[0].TestSignal = true
 	}
+	config.Reloads = reload.follow(ctx, config)
 	return runUntilDrained(ctx, config, out)
 }

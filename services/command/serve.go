@@ -16,7 +16,7 @@ const defaultNATS = "nats://127.0.0.1:4222"
 type serveCommand struct {
 	Stage   string `arg:"" enum:"${stages}" help:"One of ${enum}."`
 	Channel string `env:"SIGNWIRE_CHANNEL" placeholder:"NAME" help:"Work on this channel alone. Without a file, also give this name to the channel of the flags, in place of main."`
-	Source  string `env:"SIGNWIRE_SOURCE" placeholder:"SOURCE" help:"Give ingest an RTSP address, or a video file to play in a loop."`
+	Source  string `env:"SIGNWIRE_SOURCE" placeholder:"SOURCE" help:"Give ingest a feed's address, or a video file to play in a loop."`
 	liveFlags
 }
 
@@ -25,7 +25,7 @@ func (*serveCommand) takes(s settings.Setting) bool { return !s.Is("store") }
 // Validate is called by kong.
 func (c *serveCommand) Validate() error {
 	if c.Stage == pipeline.Ingest && c.Source == "" && c.Config == "" {
-		return errors.New("ingest needs --source, an RTSP address or a video file, or else --config")
+		return errors.New("ingest needs --source, a feed's address or a video file, or else --config")
 	}
 	if c.Channel != "" {
 		return settings.CheckName(c.Channel)
@@ -42,6 +42,7 @@ func (c *serveCommand) Run(ctx context.Context, out *console) error {
 	if err != nil {
 		return err
 	}
+	reload := reloader{flags: c.liveFlags, out: out, first: process}
 	process.Only, process.NATS = c.Channel, cmp.Or(process.NATS, defaultNATS)
 	process.Started = func(started live.Started) {
 		_, _ = fmt.Fprintln(out.stdout, "Serving", c.Stage, "at", started.Address)
@@ -55,5 +56,6 @@ func (c *serveCommand) Run(ctx context.Context, out *console) error {
 	if c.Channel != "" && !declares(process, c.Channel) {
 		out.log.Warn("the file has no such channel, so there is nothing to do until the API adds it", "channel", c.Channel)
 	}
+	process.Reloads = reload.follow(ctx, process)
 	return runUntilDrained(ctx, process, out)
 }

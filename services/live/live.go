@@ -35,8 +35,10 @@ type Config struct {
 	settings.Process
 	// Once Draining is closed, the process has the time Drain to hand over its channels and viewers, and then stops.
 	Draining <-chan struct{}
+	// Each list from Reloads replaces the declared channels.
+	Reloads <-chan []settings.Channel
 
-	// Whom to trust for rtsps:// sources. Nil means the system's.
+	// Whom to trust for sources and outputs over TLS. Nil means the system's.
 	Authorities *x509.CertPool
 	Device      inference.Device
 
@@ -101,11 +103,25 @@ func Run(ctx context.Context, config Config, log *slog.Logger) (err error) {
 		stages.wait()
 		return nil
 	})
+	group.Go(func() error { return p.followReloads(ctx, list) })
 	group.Go(func() error { return p.site.Serve(ctx, p.listener, log) })
 	group.Go(func() error { return p.site.Fleet.Run(ctx, !p.site.OperationsOnly) })
 	close(running)
 	config.Started(started)
 	return group.Wait()
+}
+
+func (p *process) followReloads(ctx context.Context, list *registry.Registry) error {
+	for {
+		select {
+		case channels := <-p.config.Reloads:
+			list.Declare(channels)
+			list.Read(ctx)
+			p.log.Info("the config file was reloaded", "channels", len(channels))
+		case <-ctx.Done():
+			return nil
+		}
+	}
 }
 
 // process holds what the stages of all channels share, and closes it in the reverse of the order in which it was opened.

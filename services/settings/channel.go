@@ -63,7 +63,7 @@ func (c *Channel) settings() []Setting {
 		OnChange: "It applies at once.",
 	}, {
 		Key: "source", Unset: "Needed", Secret: true, Stage: pipeline.Ingest, value: addressOrFile(&c.Source), apiValue: addressOnly(c),
-		Help:     "Caption this `rtsp://` or `rtsps://` address, or this video file in a loop.",
+		Help:     "Caption this `rtsp(s)://`, `srt://`, `udp://`, `rtmp(s)://` or `http(s)://` (HLS) address, or this video file in a loop.",
 		OnChange: "Ingest dials the new source, and viewers stay connected.",
 	}, {
 		Key: "password", Secret: true, Stage: pipeline.Ingest, value: text(&c.password, unchecked),
@@ -186,4 +186,15 @@ func (c Channel) From() string {
 		return ""
 	}
 	return "file"
+}
+
+// ScriptFrom says where the script comes from: "api", "file", or "" if there is none.
+func (c Channel) ScriptFrom() string {
+	switch {
+	case c.ScriptText != "":
+		return "api"
+	case c.Script != "":
+		return "file"
+	}
+	return ""
 }

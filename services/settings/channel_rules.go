@@ -3,6 +3,7 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -20,14 +21,14 @@ const (
 	maxDelay         = 60 * time.Second
 	maxTitleLength   = 100
 	maxAddressLength = 2048
-	maxOutputs       = 32
+	maxOutputs       = 16
 	// MaxScriptSize is in bytes, and holds about nine hours of speech as plain text.
 	MaxScriptSize = 512 << 10
 )
 
 var (
 	namePattern     = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
-	mistypedAddress = regexp.MustCompile(`(?i)^rtsps?[:;/]|:.*@`)
+	mistypedAddress = regexp.MustCompile(`(?i)^(rtsps?|rtmps?|https?)[:;/]|^(srt|udp|rtp)[:;]|:.*@|passphrase=`)
 )
 
 // CheckName refuses a channel's name that could not stand in a NATS subject and in an address.
@@ -84,6 +85,15 @@ func parseOutput(address string) (string, error) {
 		return "", fmt.Errorf("an address has at most %d characters", maxAddressLength)
 	}
 	return address, nil
+}
+
+// DescribeOutput gives an output's address without its secrets.
+func DescribeOutput(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return parsed.Scheme + "://" + parsed.Host
 }
 
 func checkTeletextPage(page int) error {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/netip"
+	"reflect"
 	"regexp"
 	"time"
 
@@ -84,7 +85,7 @@ func (p *Process) processSettings() []Setting {
 		Help:  "Let only those with this token change anything.",
 	}, {
 		Variable: secret.KeyVariable, Secret: true, value: text(&p.SecretKey, CheckToken),
-		Help: "Encrypt the sources that the API sets with this key.",
+		Help: "Encrypt the sources and outputs that the API sets with this key.",
 	}, {
 		Key: "store", Flag: "--store DIR", Variable: "SIGNWIRE_STORE", Unset: "In your state folder", value: localPath(&p.Store.Folder),
 		Help: "Keep the record and the API's changes here, when NATS is embedded.",
@@ -99,7 +100,7 @@ func (p *Process) processSettings() []Setting {
 		Help: "Agree that a shorter `--keep` deletes what is older, for good.",
 	}, {
 		Key: "source_ca", Flag: "--source-ca FILE", Variable: "SIGNWIRE_SOURCE_CA", value: localPath(&p.SourceCA),
-		Help: "Trust these PEM certificates for `rtsps://` sources, beside the system's.",
+		Help: "Trust these PEM certificates for `rtsps://`, `rtmps://` and `https://` addresses, beside the system's.",
 	}, {
 		Key: "packs", Flag: "--packs DIR", Variable: "SIGNWIRE_PACKS", Unset: "`signwire/packs` in your configuration folder", Batch: true,
 		value: localPath(&p.Packs),
@@ -143,6 +144,17 @@ func (p *Process) processSettings() []Setting {
 		Key: "drain", Flag: "--drain DURATION", Variable: "SIGNWIRE_DRAIN", Default: "20s", value: duration(&p.Drain, "a time such as 20s", checkDrain),
 		Help: "Give a stop this long to hand over channels and viewers, up to `10m`.",
 	}}
+}
+
+// KeysThatDiffer lists the keys whose values are not the same in another process's settings.
+func (p Process) KeysThatDiffer(other Process) (keys []string) {
+	others := other.processSettings()
+	for i, s := range p.processSettings() {
+		if !reflect.DeepEqual(s.value.get(), others[i].value.get()) {
+			keys = append(keys, s.Key)
+		}
+	}
+	return keys
 }
 
 const keepTakes = "a time of 1s or more, in s, m or h: a week is 168h"

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -21,7 +22,11 @@ func (s *Site) addAPI(routes *http.ServeMux) {
 			refuse(w, err)
 			return
 		}
-		writeJSON(w, http.StatusOK, s.describe())
+		all, heard := []map[string]any{}, s.Health.Channels()
+		for _, channel := range s.Registry.Channels() {
+			all = append(all, s.describe(channel, heard[channel.Name]))
+		}
+		writeJSON(w, http.StatusOK, all)
 	}))
 	routes.Handle("GET /api/channels/{name}", s.operatorOnly(func(w http.ResponseWriter, r *http.Request) {
 		s.serveDescription(w, r, http.StatusOK)
@@ -30,6 +35,31 @@ func (s *Site) addAPI(routes *http.ServeMux) {
 	routes.Handle("PATCH /api/channels/{name}", s.operatorOnly(rationed(changes, s.serveChange)))
 	routes.Handle("DELETE /api/channels/{name}", s.operatorOnly(rationed(changes, s.deleting((*registry.Registry).Delete))))
 	routes.Handle("DELETE /api/channels/{name}/record", s.operatorOnly(rationed(changes, s.deleting((*registry.Registry).DeleteRecord))))
+	routes.Handle("POST /api/channels/{name}/outputs", s.operatorOnly(rationed(changes, s.serveOutput)))
+	routes.Handle("PUT /api/channels/{name}/outputs/{id}", s.operatorOnly(rationed(changes, s.serveOutput)))
+	routes.Handle("DELETE /api/channels/{name}/outputs/{id}", s.operatorOnly(rationed(changes, s.serveOutput)))
+	routes.Handle("GET /api/channels/{name}/script", s.operatorOnly(s.serveScript))
+}
+
+// serveScript gives the script that the API has set, which is empty if it has set none. The API reads no local file.
+func (s *Site) serveScript(w http.ResponseWriter, r *http.Request) {
+	channel, found := s.askedFor(r)
+	if !found {
+		s.noSuchChannel(w)
+		return
+	}
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	_, _ = io.WriteString(w, channel.ScriptText) // It fails only when the client has gone.
+}
+
+// askedFor returns the settings of the channel that a request's path names.
+func (s *Site) askedFor(r *http.Request) (channel registry.Channel, found bool) {
+	channels := s.Registry.Channels()
+	i := slices.IndexFunc(channels, func(c registry.Channel) bool { return c.Name == r.PathValue("name") })
+	if i < 0 {
+		return channel, false
+	}
+	return channels[i], true
 }
 
 func (s *Site) deleting(remove func(*registry.Registry, context.Context, string) error) http.HandlerFunc {
@@ -87,37 +117,37 @@ func (s *Site) packIsFit(w http.ResponseWriter, r *http.Request, change settings
 }
 
 func (s *Site) serveDescription(w http.ResponseWriter, r *http.Request, status int) {
-	all := s.describe()
-	if i := slices.IndexFunc(all, func(c map[string]any) bool { return c["name"] == r.PathValue("name") }); i >= 0 {
-		writeJSON(w, status, all[i])
+	if channel, found := s.askedFor(r); found {
+		writeJSON(w, status, s.describe(channel, s.Health.Channels()[channel.Name]))
 	} else {
 		s.noSuchChannel(w)
 	}
 }
 
-// describe gives each channel as the operator sees it, with no secret and no path.
-func (s *Site) describe() []map[string]any {
-	all, heard := []map[string]any{}, s.Health.Channels()
-	for _, c := range s.Registry.Channels() {
-		described := c.Shown()
-		described["name"] = c.Name
-		// The key is not "source", so that an answer sent back as a change cannot replace the address with a part of it.
-		described["from"] = c.From()
-		described["protected"] = c.Protected()
-		described["changed"] = append([]string{}, c.Changed...)
-		described["stages"] = map[string]health.Stage{}
-		if stages := heard[c.Name]; stages != nil {
-			described["stages"] = stages
-		}
-		all = append(all, described)
+// describe gives a channel as the operator sees it, with no secret and no path.
+func (s *Site) describe(c registry.Channel, stages map[string]health.Stage) map[string]any {
+	described := c.Shown()
+	described["name"] = c.Name
+	// These keys are not those of the settings, so that an answer sent back as a change cannot replace an address with
+	// a part of it.
+	described["from"], described["to"], described["script_from"] = c.From(), s.showOutputs(c.Channel), c.ScriptFrom()
+	described["protected"] = c.Protected()
+	described["changed"] = append([]string{}, c.Changed...)
+	described["stages"] = map[string]health.Stage{}
+	if stages != nil {
+		described["stages"] = stages
 	}
-	return all
+	described["notice"] = ""
+	if served := s.find(c.Name); served != nil {
+		described["notice"] = served.OnAir.Status().Notice
+	}
+	return described
 }
 
 // refuse answers with an error of the registry.
 func refuse(w http.ResponseWriter, err error) {
 	switch {
-	case errors.Is(err, registry.ErrNotFound):
+	case errors.Is(err, registry.ErrNotFound), errors.Is(err, registry.ErrNoOutput):
 		http.Error(w, err.Error(), http.StatusNotFound)
 	case errors.Is(err, registry.ErrInvalid):
 		http.Error(w, err.Error(), http.StatusBadRequest)

@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ const cleanUpAfter = 5 * time.Second
 // Why an edit is refused. Any other error means that it cannot be made just now.
 var (
 	ErrNotFound = errors.New("there is no such channel")
+	ErrNoOutput = errors.New("the channel has no such output")
 	ErrInvalid  = errors.New("invalid")
 	ErrConflict = errors.New("conflict")
 )
@@ -31,11 +33,7 @@ func (e refusal) Is(target error) bool { return target == e.kind }
 // Put replaces all that the API has said of a channel, and reports whether the channel is new. A protected channel
 // stays so unless the change gives an empty viewer token.
 func (r *Registry) Put(ctx context.Context, name string, change settings.Change) (created bool, err error) {
-	change, err = r.hideSecrets(name, change)
-	if err != nil {
-		return false, err
-	}
-	err = r.edit(ctx, name, func(list stored) error {
+	err = r.editWith(ctx, name, change, func(list stored, change settings.Change) error {
 		created = !r.exists(list, name)
 		if created {
 			if err := r.checkRoom(list); err != nil {
@@ -54,17 +52,13 @@ func (r *Registry) Put(ctx context.Context, name string, change settings.Change)
 
 // Patch changes some of a channel's settings.
 func (r *Registry) Patch(ctx context.Context, name string, change settings.Change) error {
-	change, err := r.hideSecrets(name, change)
-	if err != nil {
-		return err
-	}
-	// Going back to a file that has no token is asking for none.
-	if base, _ := r.declaration(name); change.Undoes(tokenKey) && base.ViewerToken == "" {
-		change = change.With(tokenKey, "")
-	}
-	err = r.edit(ctx, name, func(list stored) error {
+	err := r.editWith(ctx, name, change, func(list stored, change settings.Change) error {
 		if !r.exists(list, name) {
 			return ErrNotFound
+		}
+		// Going back to a file that has no token is asking for none.
+		if base, _ := r.declaration(name); change.Undoes(tokenKey) && base.ViewerToken == "" {
+			change = change.With(tokenKey, "")
 		}
 		e := list[name]
 		e.Change = e.Change.Merge(change)
@@ -72,6 +66,35 @@ func (r *Registry) Patch(ctx context.Context, name string, change settings.Chang
 	})
 	if err == nil {
 		r.log.Info("the API changed a channel", "channel", name, "keys", strings.Join(change.Keys(), ","))
+	}
+	return err
+}
+
+// EditOutputs sets a channel's outputs to what edit makes of those that it has, whether the file or the API gave them.
+// edit is called again if another process has changed the list meanwhile.
+func (r *Registry) EditOutputs(ctx context.Context, name string, edit func([]string) ([]string, error)) error {
+	err := r.edit(ctx, name, func(list stored) error {
+		if !r.exists(list, name) {
+			return ErrNotFound
+		}
+		e := list[name]
+		channel, err := r.resolve(name, e)
+		if err := cmp.Or(err, channel.SecretErrs[outputsKey]); err != nil {
+			return refusal{fmt.Errorf("the channel's outputs cannot be read: %w", err), ErrConflict}
+		}
+		outputs, err := edit(append([]string{}, channel.Outputs...))
+		if err != nil {
+			return err
+		}
+		change, err := r.hideSecrets(name, settings.Change{}.With(outputsKey, outputs))
+		if err != nil {
+			return err
+		}
+		e.Change = e.Change.Merge(change)
+		return r.set(list, name, e)
+	})
+	if err == nil {
+		r.log.Info("the API changed a channel", "channel", name, "keys", outputsKey)
 	}
 	return err
 }
@@ -114,7 +137,33 @@ func (r *Registry) edit(ctx context.Context, name string, edit func(stored) erro
 	}
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	return r.exchange(ctx, edit)
+	var script string
+	err := r.exchange(ctx, func(list stored) error {
+		script = scriptID(list[name].Change)
+		return edit(list)
+	})
+	if err == nil && script != scriptID(r.known[name].Change) {
+		r.deleteScript(ctx, script)
+	}
+	return err
+}
+
+// editWith gives an edit a change from the API in the form that the list holds.
+func (r *Registry) editWith(ctx context.Context, name string, change settings.Change, edit func(stored, settings.Change) error) error {
+	change, err := r.hideSecrets(name, change)
+	if err != nil {
+		return err
+	}
+	change, err = r.storeScript(ctx, change)
+	if err != nil {
+		return err
+	}
+	err = r.edit(ctx, name, func(list stored) error { return edit(list, change) })
+	// After any other error, the list may have been stored all the same.
+	if errors.Is(err, ErrNotFound) || errors.Is(err, ErrInvalid) || errors.Is(err, ErrConflict) {
+		r.deleteScript(ctx, scriptID(change))
+	}
+	return err
 }
 
 func (r *Registry) checkName(name string) error {
@@ -146,7 +195,7 @@ func (r *Registry) set(list stored, name string, e entry) error {
 	case e.temporary() && hasSource:
 		return refusal{errors.New("a WHIP session feeds this channel, so it can have no other source"), ErrConflict}
 	case !e.temporary() && !inFile && !hasSource:
-		return refusal{errors.New("a channel needs a source: an rtsp:// or rtsps:// address"), ErrInvalid}
+		return refusal{errors.New("a channel needs a source, which is the address of its feed"), ErrInvalid}
 	}
 	list[name] = e
 	return nil

@@ -61,7 +61,7 @@ func (r *Registry) noteToken(name string, e entry, now time.Time) entry {
 	channel, err := r.resolve(name, e)
 	// A replica writes its file's token only when that comes into force there, so that replicas whose files differ
 	// during a rolling restart do not fight.
-	comesIntoForce := r.Err() != nil || r.known[name].Change[tokenKey] != nil
+	comesIntoForce := r.newlyDeclared || r.known[name].Change[tokenKey] != nil
 	if err == nil && (e.Protection.Token == "" || set || comesIntoForce) {
 		e.Protection.Token = channel.TokenDigest()
 	}

@@ -22,8 +22,10 @@ const (
 	// The list is read again and again, because a watch misses changes once a server has lost its store.
 	readInterval = time.Second
 
-	sourceKey = "source"
-	tokenKey  = "viewer_token"
+	sourceKey  = "source"
+	tokenKey   = "viewer_token"
+	scriptKey  = "script"
+	outputsKey = "outputs"
 )
 
 // Declared is what a process's own file and flags say.
@@ -67,12 +69,18 @@ type Registry struct {
 	lastRead time.Time
 	// When this process took each channel off the list, until it has cleaned up after it.
 	removed map[string]time.Time
-	warned  map[string]string
+	warned  map[warning]string
+	// The texts of the scripts that the list names, by their ids.
+	scripts map[string]string
+	// newlyDeclared holds from a start or a reload until the list has next been applied.
+	newlyDeclared bool
 	// markErr is the first failure to mark the store, which is the only one that is logged.
 	markErr error
 	// Protections that have no record left to protect.
 	expired map[string]settings.Protection
 }
+
+type warning struct{ channel, message string }
 
 // view is what can be read without waiting for NATS.
 type view struct {
@@ -86,7 +94,7 @@ type view struct {
 func New(connection *bus.Bus, declared Declared, apply func([]Channel), log *slog.Logger) *Registry {
 	r := &Registry{
 		bus: connection, declared: declared, apply: apply, log: log, id: rand.Text(),
-		sessions: map[string]*session{}, warned: map[string]string{}, removed: map[string]time.Time{},
+		sessions: map[string]*session{}, warned: map[warning]string{}, removed: map[string]time.Time{}, newlyDeclared: true,
 	}
 	r.view.Store(&view{err: errors.New("the channel list has not been read yet")})
 	return r
@@ -112,6 +120,24 @@ func (r *Registry) Run(ctx context.Context) {
 	}
 }
 
+// Declare replaces the channels of the process's own file and flags, as a restart would. The next reading applies them.
+func (r *Registry) Declare(channels []settings.Channel) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	had := r.names(r.known)
+	r.declared.Channels, r.newlyDeclared = channels, true
+	r.noteRemoved(had, r.known)
+}
+
+// noteRemoved remembers to clean up after the channels that were there before, and are not in a list.
+func (r *Registry) noteRemoved(before []string, list stored) {
+	for _, name := range before {
+		if !r.exists(list, name) {
+			r.removed[name] = time.Now()
+		}
+	}
+}
+
 // Read reads the list once, and applies it.
 func (r *Registry) Read(ctx context.Context) {
 	r.mutex.Lock()
@@ -131,7 +157,8 @@ func (r *Registry) Read(ctx context.Context) {
 }
 
 func (r *Registry) adopt(list stored) {
-	first := r.Err() != nil
+	first := r.newlyDeclared
+	r.newlyDeclared = false
 	r.known = list
 	r.endLostSessions()
 	var channels []Channel
@@ -207,14 +234,15 @@ func (r *Registry) resolve(name string, e entry) (channel Channel, err error) {
 
 // warn logs a fault once, until it changes or is cured.
 func (r *Registry) warn(name, message string, err error) {
+	key := warning{name, message}
 	if err == nil {
-		delete(r.warned, name)
+		delete(r.warned, key)
 		return
 	}
-	if r.warned[name] == err.Error() {
+	if r.warned[key] == err.Error() {
 		return
 	}
-	r.warned[name] = err.Error()
+	r.warned[key] = err.Error()
 	log := r.log
 	if name != "" {
 		log = log.With("channel", name)

@@ -74,6 +74,12 @@ func (r *Registry) applyChange(channel *Channel, change settings.Change) (err er
 		change = change.With(tokenKey, "")
 		channel.Protection.Token = token
 	}
+	script := scriptID(change)
+	if script != "" {
+		// The text was checked as it came, and is too long to check again at each reading.
+		change = change.With(scriptKey, "")
+	}
 	channel.Channel, err = change.Apply(channel.Channel)
+	channel.ScriptText = r.scripts[script]
 	return err
 }

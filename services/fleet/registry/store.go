@@ -61,12 +61,11 @@ func (r *Registry) exchange(ctx context.Context, edit func(stored) error) error 
 		if hidden && err == nil {
 			r.warn("", "the server's files may still hold the API's earlier secrets in the clear", r.bus.EraseOldLists(ctx))
 		}
-		for _, name := range had {
-			if err == nil && !r.exists(list, name) {
-				r.removed[name] = time.Now()
-			}
+		if err == nil {
+			r.noteRemoved(had, list)
 		}
 		if err == nil || edit == nil {
+			r.loadScripts(ctx, list)
 			r.adopt(list)
 		}
 		return unreachable(err)
