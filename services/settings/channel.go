@@ -43,6 +43,8 @@ type Channel struct {
 	Outputs []string
 	// TeletextPage is the page's number as viewers key it in, from 100 to 899.
 	TeletextPage int
+	// VideoPlaylist is the address of the station's own HLS playlist, or empty.
+	VideoPlaylist string
 
 	// The fields below are not settings: the command and the registry fill them in.
 	Protection Protection
@@ -102,6 +104,11 @@ func (c *Channel) settings() []Setting {
 		Key: "teletext_page", Flag: "--teletext-page PAGE", Default: "802", value: wholeNumber(&c.TeletextPage, checkTeletextPage),
 		Help:     "Put the outputs' teletext subtitles on this page, from 100 to 899.",
 		OnChange: "The outputs connect again.",
+	}, {
+		Key: "video_playlist", Flag: "--video-playlist URL", Secret: true, Stage: pipeline.Captioner, MainOnly: true,
+		value:    text(&c.VideoPlaylist, checkPlaylist),
+		Help:     "Make `captions.m3u8` follow the segments and discontinuities of this HLS playlist of your own.",
+		OnChange: "It applies at once.",
 	}, {
 		Key: "viewer_token", Variable: "SIGNWIRE_VIEWER_TOKEN", Secret: true, Stage: pipeline.Captioner, value: text(&c.ViewerToken, checkTokenOrNone),
 		Help:     "Let only those with this token watch.",

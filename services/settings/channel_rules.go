@@ -96,6 +96,16 @@ func DescribeOutput(address string) string {
 	return parsed.Scheme + "://" + parsed.Host
 }
 
+// checkPlaylist also takes an empty text, with which the API asks for none.
+func checkPlaylist(address string) error {
+	parsed, err := url.Parse(address)
+	isWeb := err == nil && parsed.Hostname() != "" && (parsed.Scheme == "http" || parsed.Scheme == "https")
+	if address != "" && !isWeb || len(address) > maxAddressLength {
+		return fmt.Errorf("it must be an http:// or https:// address of at most %d characters", maxAddressLength)
+	}
+	return nil
+}
+
 func checkTeletextPage(page int) error {
 	if page < 100 || page > 899 {
 		return fmt.Errorf("a teletext page must be from 100 to 899, not %d", page)

@@ -85,6 +85,8 @@ type warning struct{ channel, message string }
 // view is what can be read without waiting for NATS.
 type view struct {
 	channels []Channel
+	// The names of the file's channels, in its order.
+	declared []string
 	// Why the list has never been read.
 	err error
 }
@@ -102,6 +104,9 @@ func New(connection *bus.Bus, declared Declared, apply func([]Channel), log *slo
 
 // Channels returns the list as it was last read.
 func (r *Registry) Channels() []Channel { return r.view.Load().channels }
+
+// Declared names the channels of the file and the flags in their own order, once the list has been read.
+func (r *Registry) Declared() []string { return r.view.Load().declared }
 
 // Err says why the list has never been read, or is nil. Once read, it stays in force while NATS is away.
 func (r *Registry) Err() error { return r.view.Load().err }
@@ -179,14 +184,16 @@ func (r *Registry) adopt(list stored) {
 		}
 		channels = append(channels, channel)
 	}
+	var declared []string
 	for _, channel := range r.declared.Channels {
+		declared = append(declared, channel.Name)
 		if first && list[channel.Name].Removed {
 			r.log.Warn("the channel was removed through the API: PUT {} to bring it back", "channel", channel.Name)
 		}
 	}
 	r.markProtected(channels)
 	r.apply(channels)
-	r.view.Store(&view{channels: channels})
+	r.view.Store(&view{channels: channels, declared: declared})
 }
 
 // names lists the channels that exist, in order.
