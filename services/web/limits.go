@@ -2,11 +2,13 @@ package web
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"net"
 	"net/http"
 	"net/netip"
+	"path"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,6 +26,8 @@ const (
 
 	largestHeader = 64 << 10
 	largestBody   = 64 << 10
+	// A channel's settings can hold a script, which JSON's escapes make longer.
+	largestChange = 2 << 20
 
 	requestLimit  = 15 * time.Second
 	responseLimit = time.Minute
@@ -67,16 +71,25 @@ func unavailable(w http.ResponseWriter, reason string) {
 // readBody answers the request itself if the body is too large or is cut short.
 func readBody(w http.ResponseWriter, r *http.Request) (body []byte, whole bool) {
 	body, err := io.ReadAll(r.Body)
-	if _, large := errors.AsType[*http.MaxBytesError](err); large {
-		tooLarge(w)
+	if exceeded, large := errors.AsType[*http.MaxBytesError](err); large {
+		tooLarge(w, exceeded.Limit)
 	} else if err != nil {
 		http.Error(w, "the body did not arrive whole", http.StatusBadRequest)
 	}
 	return body, err == nil
 }
 
-func tooLarge(w http.ResponseWriter) {
-	http.Error(w, "the body is larger than 64 KiB", http.StatusRequestEntityTooLarge)
+// bodyLimit is the most that a request may send.
+func (s *Site) bodyLimit(r *http.Request) int64 {
+	changes := r.Method == http.MethodPut || r.Method == http.MethodPatch
+	if changes && path.Dir(r.URL.Path) == "/api/channels" && s.Access.isOperator(r) {
+		return largestChange
+	}
+	return largestBody
+}
+
+func tooLarge(w http.ResponseWriter, limit int64) {
+	http.Error(w, fmt.Sprintf("the body is larger than %d KiB", limit>>10), http.StatusRequestEntityTooLarge)
 }
 
 // addressRates gives each client an allowance of its own. The zero value is ready to use.

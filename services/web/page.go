@@ -45,6 +45,7 @@ func (s *Site) addPage(routes *http.ServeMux) {
 	routes.Handle("GET /{$}", page("index.html", pagePolicy))
 	routes.Handle("GET /embed", page("embed.html", pagePolicy))
 	routes.Handle("GET /console", page("console.html", unframedPolicy))
+	routes.Handle("GET /station", page("station.html", unframedPolicy))
 	routes.Handle("GET /try", page("try.html", unframedPolicy))
 	routes.HandleFunc("GET /page/{file}", servePageFile)
 }

@@ -63,6 +63,7 @@ func (s *Site) guard(routes http.Handler) http.Handler {
 			w.Header().Set("Connection", "close")
 		}
 		shared := !forViewers(r.URL.Path) || s.Access.shareWithOrigin(w.Header(), r)
+		limit := s.bodyLimit(r)
 		switch {
 		case s.Access.foreignHost(r):
 			http.Error(w, "signwire is not known by that name: use its IP address, or give the name with --host", http.StatusForbidden)
@@ -70,12 +71,12 @@ func (s *Site) guard(routes http.Handler) http.Handler {
 			http.Error(w, "another site's page cannot watch: name the site with --origin", http.StatusForbidden)
 		case !allowed(r):
 			tooFast(w)
-		case r.ContentLength > largestBody:
-			tooLarge(w)
+		case r.ContentLength > limit:
+			tooLarge(w, limit)
 		case r.Method == http.MethodOptions:
 			serveOptions(w, r)
 		default:
-			http.MaxBytesHandler(routes, largestBody).ServeHTTP(w, r)
+			http.MaxBytesHandler(routes, limit).ServeHTTP(w, r)
 		}
 	})
 }
