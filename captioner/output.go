@@ -14,9 +14,12 @@ type Output interface {
 
 // Item is one thing that goes to air. One of its pointers is set.
 type Item struct {
+	// It comes only while the channel's video is in [Demand], and starts with the frames since the last keyframe.
 	// After a loss, the next frame is a keyframe.
 	Video *pb.Video
 	Audio *pb.Audio
+	// A loss shows as a gap in its sequence.
+	Original *pb.Original
 	// A later cue with the same id replaces it, and one without text takes it off the screen.
 	Cue *pb.Cue
 	// The cue has left the screen already, and is only for a viewer who asks for what they missed.

@@ -75,6 +75,19 @@ func (p *Programme) Picture() time.Duration {
 	return p.picture
 }
 
+// MoveTo sets the media time of the frame on air, which moves whether or not this replica takes the video.
+func (p *Programme) MoveTo(picture time.Duration) {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if picture < p.picture {
+		// The channel's clock has started again.
+		for i := range p.recent {
+			p.recent[i].past = true
+		}
+	}
+	p.picture = picture
+}
+
 // Status returns the last that was aired.
 func (p *Programme) Status() Status {
 	p.mutex.Lock()
@@ -97,8 +110,6 @@ func (p *Programme) Air(item Item, now time.Time) {
 	case item.Cue != nil:
 		p.airCue(recentCue{Cue: item.Cue}, false, now)
 		return
-	case item.Video != nil:
-		p.moveTo(item.Video.GetHeader().GetMediaTime().AsDuration())
 	case item.Status != nil:
 		status := *item.Status
 		if status.Notice == p.status.Notice && status.TestSignal == p.status.TestSignal && slices.Equal(status.Degraded, p.status.Degraded) {
@@ -136,16 +147,6 @@ func (p *Programme) Recap(recap *pb.Recap, picture time.Duration, now time.Time)
 }
 
 // The methods below need the mutex held.
-
-func (p *Programme) moveTo(picture time.Duration) {
-	if picture < p.picture {
-		// The channel's clock has started again.
-		for i := range p.recent {
-			p.recent[i].past = true
-		}
-	}
-	p.picture = picture
-}
 
 func (p *Programme) airCue(next recentCue, history bool, now time.Time) {
 	if next.GetText() != "" && subtitle.AiredOf(next.Cue, now).Private(p.privateUntil) {

@@ -44,6 +44,7 @@ func Run(ctx context.Context, w stage.Wiring, air *channel.Channel, tracer telem
 	line := newDelayLine(air.Delay, func(d delayed) {
 		switch {
 		case d.video != nil:
+			air.OnAir.MoveTo(stage.MediaTime(d.video))
 			air.OnAir.Air(captioner.Item{Video: d.video}, time.Now())
 			notices.video()
 		case d.audio != nil:
@@ -83,6 +84,7 @@ func Run(ctx context.Context, w stage.Wiring, air *channel.Channel, tracer telem
 	})
 	return stage.FollowVideo(ctx, w, func(video *pb.Video, came stage.Arrival) {
 		line.add(delayed{came: came.Received.Add(-came.Behind), video: video}, time.Now())
+		air.Preview.MoveTo(stage.MediaTime(video))
 		air.Preview.Air(captioner.Item{Video: video}, time.Now())
 		notices.liveVideo(video)
 	})

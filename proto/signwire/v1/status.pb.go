@@ -214,7 +214,9 @@ type Status struct {
 	Shed Shed   `protobuf:"varint,7,opt,name=shed,proto3,enum=signwire.v1.Shed" json:"shed,omitempty"`
 	Host string `protobuf:"bytes,8,opt,name=host,proto3" json:"host,omitempty"`
 	// The process that runs the stage for this channel.
-	Replica       string `protobuf:"bytes,9,opt,name=replica,proto3" json:"replica,omitempty"`
+	Replica string `protobuf:"bytes,9,opt,name=replica,proto3" json:"replica,omitempty"`
+	// From the captioner: the destinations that it sends the programme to, in the order of the channel's outputs.
+	Outputs       []*OutputStatus `protobuf:"bytes,10,rep,name=outputs,proto3" json:"outputs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -312,11 +314,81 @@ func (x *Status) GetReplica() string {
 	return ""
 }
 
+func (x *Status) GetOutputs() []*OutputStatus {
+	if x != nil {
+		return x.Outputs
+	}
+	return nil
+}
+
+// OutputStatus says how one destination stands.
+type OutputStatus struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its scheme and host alone, since the rest can hold a key.
+	Address string `protobuf:"bytes,1,opt,name=address,proto3" json:"address,omitempty"`
+	// "sending"; "waiting", for a picture or for a caller; or "down", until it works again.
+	State         string `protobuf:"bytes,2,opt,name=state,proto3" json:"state,omitempty"`
+	Detail        string `protobuf:"bytes,3,opt,name=detail,proto3" json:"detail,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OutputStatus) Reset() {
+	*x = OutputStatus{}
+	mi := &file_signwire_v1_status_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OutputStatus) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OutputStatus) ProtoMessage() {}
+
+func (x *OutputStatus) ProtoReflect() protoreflect.Message {
+	mi := &file_signwire_v1_status_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OutputStatus.ProtoReflect.Descriptor instead.
+func (*OutputStatus) Descriptor() ([]byte, []int) {
+	return file_signwire_v1_status_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *OutputStatus) GetAddress() string {
+	if x != nil {
+		return x.Address
+	}
+	return ""
+}
+
+func (x *OutputStatus) GetState() string {
+	if x != nil {
+		return x.State
+	}
+	return ""
+}
+
+func (x *OutputStatus) GetDetail() string {
+	if x != nil {
+		return x.Detail
+	}
+	return ""
+}
+
 var File_signwire_v1_status_proto protoreflect.FileDescriptor
 
 const file_signwire_v1_status_proto_rawDesc = "" +
 	"\n" +
-	"\x18signwire/v1/status.proto\x12\vsignwire.v1\x1a\x18signwire/v1/header.proto\"\xad\x02\n" +
+	"\x18signwire/v1/status.proto\x12\vsignwire.v1\x1a\x18signwire/v1/header.proto\"\xe2\x02\n" +
 	"\x06Status\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12\x14\n" +
 	"\x05stage\x18\x02 \x01(\tR\x05stage\x12(\n" +
@@ -327,7 +399,13 @@ const file_signwire_v1_status_proto_rawDesc = "" +
 	"\x04lost\x18\x06 \x03(\x0e2\x14.signwire.v1.AbilityR\x04lost\x12%\n" +
 	"\x04shed\x18\a \x01(\x0e2\x11.signwire.v1.ShedR\x04shed\x12\x12\n" +
 	"\x04host\x18\b \x01(\tR\x04host\x12\x18\n" +
-	"\areplica\x18\t \x01(\tR\areplica*k\n" +
+	"\areplica\x18\t \x01(\tR\areplica\x123\n" +
+	"\aoutputs\x18\n" +
+	" \x03(\v2\x19.signwire.v1.OutputStatusR\aoutputs\"V\n" +
+	"\fOutputStatus\x12\x18\n" +
+	"\aaddress\x18\x01 \x01(\tR\aaddress\x12\x14\n" +
+	"\x05state\x18\x02 \x01(\tR\x05state\x12\x16\n" +
+	"\x06detail\x18\x03 \x01(\tR\x06detail*k\n" +
 	"\x05State\x12\x15\n" +
 	"\x11STATE_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rSTATE_WORKING\x10\x01\x12\x12\n" +
@@ -362,24 +440,26 @@ func file_signwire_v1_status_proto_rawDescGZIP() []byte {
 }
 
 var file_signwire_v1_status_proto_enumTypes = make([]protoimpl.EnumInfo, 3)
-var file_signwire_v1_status_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
+var file_signwire_v1_status_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_signwire_v1_status_proto_goTypes = []any{
-	(State)(0),     // 0: signwire.v1.State
-	(Ability)(0),   // 1: signwire.v1.Ability
-	(Shed)(0),      // 2: signwire.v1.Shed
-	(*Status)(nil), // 3: signwire.v1.Status
-	(*Header)(nil), // 4: signwire.v1.Header
+	(State)(0),           // 0: signwire.v1.State
+	(Ability)(0),         // 1: signwire.v1.Ability
+	(Shed)(0),            // 2: signwire.v1.Shed
+	(*Status)(nil),       // 3: signwire.v1.Status
+	(*OutputStatus)(nil), // 4: signwire.v1.OutputStatus
+	(*Header)(nil),       // 5: signwire.v1.Header
 }
 var file_signwire_v1_status_proto_depIdxs = []int32{
-	4, // 0: signwire.v1.Status.header:type_name -> signwire.v1.Header
+	5, // 0: signwire.v1.Status.header:type_name -> signwire.v1.Header
 	0, // 1: signwire.v1.Status.state:type_name -> signwire.v1.State
 	1, // 2: signwire.v1.Status.lost:type_name -> signwire.v1.Ability
 	2, // 3: signwire.v1.Status.shed:type_name -> signwire.v1.Shed
-	4, // [4:4] is the sub-list for method output_type
-	4, // [4:4] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	4, // 4: signwire.v1.Status.outputs:type_name -> signwire.v1.OutputStatus
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_signwire_v1_status_proto_init() }
@@ -394,7 +474,7 @@ func file_signwire_v1_status_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_signwire_v1_status_proto_rawDesc), len(file_signwire_v1_status_proto_rawDesc)),
 			NumEnums:      3,
-			NumMessages:   1,
+			NumMessages:   2,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

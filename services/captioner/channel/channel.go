@@ -25,6 +25,9 @@ type Channel struct {
 	// The operator's picture, with no delay, and the captions before the gate.
 	Preview *captioner.Programme
 
+	// The programmes air video only while it is wanted. Ingest makes AAC of other sound only while that is.
+	Video, AAC captioner.Demand
+
 	// The outputs that have routes. Console is the preview's.
 	Viewers, Console *viewers.Output
 	Events           *events.Output

@@ -64,8 +64,8 @@ func TestNewcomerGetsTheStatusAndWhatIsOnScreen(t *testing.T) {
 		captioner.Item{Cue: cueAt("a", "Cleared", 0, true)},
 		captioner.Item{Cue: cueAt("b", "Per", 2*time.Second, false)},
 		captioner.Item{Cue: cueAt("b", "Perth", 2*time.Second, true)},
-		captioner.Item{Video: &pb.Video{Header: &pb.Header{MediaTime: durationpb.New(2 * time.Second)}}},
 	)
+	c.OnAir.MoveTo(2 * time.Second)
 	messages := c.Viewers.Messages(t.Context(), "captions")
 	require.Len(t, messages, 2)
 	require.Contains(t, string(<-messages), `"type":"status"`)
