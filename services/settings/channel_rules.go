@@ -3,6 +3,7 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -17,14 +18,17 @@ import (
 )
 
 const (
-	maxDelay        = 15 * time.Second
-	maxTitleLength  = 100
-	maxSourceLength = 2048
+	maxDelay         = 60 * time.Second
+	maxTitleLength   = 100
+	maxAddressLength = 2048
+	maxOutputs       = 16
+	// MaxScriptSize is in bytes, and holds about nine hours of speech as plain text.
+	MaxScriptSize = 512 << 10
 )
 
 var (
 	namePattern     = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
-	mistypedAddress = regexp.MustCompile(`(?i)^rtsps?[:;/]|:.*@`)
+	mistypedAddress = regexp.MustCompile(`(?i)^(rtsps?|rtmps?|https?)[:;/]|^(srt|udp|rtp)[:;]|:.*@|passphrase=`)
 )
 
 // CheckName refuses a channel's name that could not stand in a NATS subject and in an address.
@@ -69,11 +73,55 @@ func isAddress(source string) bool {
 }
 
 func checkAddress(source string) error {
-	if len(source) > maxSourceLength {
-		return fmt.Errorf("an address has at most %d characters", maxSourceLength)
+	if len(source) > maxAddressLength {
+		return fmt.Errorf("an address has at most %d characters", maxAddressLength)
 	}
 	_, err := sources.OpenAddress(source, ingest.Options{})
 	return err
+}
+
+func parseOutput(address string) (string, error) {
+	if len(address) > maxAddressLength {
+		return "", fmt.Errorf("an address has at most %d characters", maxAddressLength)
+	}
+	return address, nil
+}
+
+// DescribeOutput gives an output's address without its secrets.
+func DescribeOutput(address string) string {
+	parsed, err := url.Parse(address)
+	if err != nil {
+		return ""
+	}
+	return parsed.Scheme + "://" + parsed.Host
+}
+
+// checkPlaylist also takes an empty text, with which the API asks for none.
+func checkPlaylist(address string) error {
+	parsed, err := url.Parse(address)
+	isWeb := err == nil && parsed.Hostname() != "" && (parsed.Scheme == "http" || parsed.Scheme == "https")
+	if address != "" && !isWeb || len(address) > maxAddressLength {
+		return fmt.Errorf("it must be an http:// or https:// address of at most %d characters", maxAddressLength)
+	}
+	return nil
+}
+
+func checkTeletextPage(page int) error {
+	if page < 100 || page > 899 {
+		return fmt.Errorf("a teletext page must be from 100 to 899, not %d", page)
+	}
+	return nil
+}
+
+// scriptText is a script as the API gives it. It replaces the file's, so an empty one leaves the channel with none.
+func scriptText(c *Channel) *value {
+	return text(&c.ScriptText, func(script string) error {
+		c.Script = ""
+		if len(script) > MaxScriptSize {
+			return fmt.Errorf("a script has at most %d KiB", MaxScriptSize>>10)
+		}
+		return nil
+	})
 }
 
 func checkVideoStream(number int) error {
@@ -104,7 +152,7 @@ func parseThreshold(text string) (float32, error) {
 func parseDelay(text string) (time.Duration, error) {
 	if seconds, err := strconv.ParseFloat(text, 64); err == nil {
 		if inRange := seconds >= 0 && seconds <= maxDelay.Seconds(); !inRange {
-			return 0, fmt.Errorf("a delay must be from 0s to %s, not %vs", maxDelay, seconds)
+			return 0, fmt.Errorf("a delay must be from 0s to %vs, not %vs", maxDelay.Seconds(), seconds)
 		}
 		return time.Duration(seconds * float64(time.Second)).Round(time.Millisecond), nil
 	}
@@ -113,7 +161,7 @@ func parseDelay(text string) (time.Duration, error) {
 		return 0, errors.New("it must be a time such as 8s or 2.5s")
 	}
 	if delay < 0 || delay > maxDelay {
-		return 0, fmt.Errorf("a delay must be from 0s to %s, not %s", maxDelay, delay)
+		return 0, fmt.Errorf("a delay must be from 0s to %vs, not %s", maxDelay.Seconds(), delay)
 	}
 	return delay, nil
 }
