@@ -61,9 +61,14 @@ func (c *Clock) Time(source time.Duration, arrived time.Time) time.Duration {
 	return c.media
 }
 
+// near returns the media time of a moment near the last frame.
+func (c *Clock) near(source time.Duration) time.Duration {
+	return c.media + source.Round(time.Microsecond) - c.source
+}
+
 // soundTime returns the media time of a sound near the last frame, unless that time is taken or long past.
 func (c *Clock) soundTime(source, length time.Duration) (time.Duration, bool) {
-	media := c.media + source.Round(time.Microsecond) - c.source
+	media := c.near(source)
 	if !c.following || media < max(c.heard-smallestStep, c.media-latestSound, 0) {
 		return 0, false
 	}

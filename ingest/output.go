@@ -35,6 +35,7 @@ type Output struct {
 	// What the source has found out about its picture, if it can by itself.
 	inspected  video.Stream
 	sounds     []media.Sound
+	originals  originals
 	treatments map[string]string
 }
 
@@ -47,7 +48,7 @@ func (o *Output) Picture(p media.Picture) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	header := &pb.Header{MediaTime: durationpb.New(o.clock.Time(p.Time, p.Arrived))}
-	o.sink.Video(&pb.Video{Header: header, Data: p.AnnexB, Keyframe: p.Keyframe}, p.Arrived)
+	o.sink.Video(&pb.Video{Header: header, Data: p.AnnexB, Keyframe: p.Keyframe, OriginalCodec: string(p.Original)}, p.Arrived)
 	o.shown, o.shownAt = p.Time, time.Now()
 	if p.Keyframe {
 		o.keyframeAt = o.shownAt
@@ -70,11 +71,22 @@ func (o *Output) Sound(s media.Sound) {
 	o.release()
 }
 
+// Original queues a frame of one of the source's own streams, timed as the pictures are. Give a picture only if it is
+// transcoded. A source that uses Relay need not call it.
+func (o *Output) Original(frame media.Frame) {
+	o.mutex.Lock()
+	defer o.mutex.Unlock()
+	o.originals.add(frame)
+	o.release()
+}
+
 func (o *Output) release() {
 	if o.shownAt.IsZero() {
 		return
 	}
-	for due := o.shown + time.Since(o.shownAt) + soundLead; len(o.sounds) > 0 && o.sounds[0].Time <= due; o.sounds = o.sounds[1:] {
+	due := o.shown + time.Since(o.shownAt) + soundLead
+	o.originals.release(due, o.clock, o.sink.Original)
+	for ; len(o.sounds) > 0 && o.sounds[0].Time <= due; o.sounds = o.sounds[1:] {
 		s := o.sounds[0]
 		if length := media.OpusLength(s.Opus); length > 0 {
 			if at, ok := o.clock.soundTime(s.Time, length); ok {

@@ -89,6 +89,7 @@ func (p *prober) Video(video *pb.Video, _ time.Time) {
 }
 
 func (p *prober) Audio(audio *pb.Audio) { p.report.Heard += media.OpusLength(audio.GetData()) }
+func (p *prober) Original(*pb.Original) {}
 func (p *prober) AudioDropped()         {}
 func (p *prober) Waiting(reason string) { p.reason = reason }
 
@@ -109,7 +110,7 @@ func sampleForm(codec media.Codec) (format, ivfTag string) {
 }
 
 func (p *prober) tap(frame media.Frame) {
-	if frame.Sound {
+	if !frame.IsPicture() {
 		return
 	}
 	if frame.Damaged && p.codec != "" {

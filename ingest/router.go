@@ -58,8 +58,17 @@ func (r *router) route(ctx context.Context, frame media.Frame) error {
 		r.out.tap(frame)
 	}
 	frame.Time += r.shift
+	if frame.Data {
+		// Teletext inserters often have a clock of their own, and their packets belong where they came.
+		if (frame.Time - r.last).Abs() > largestStep {
+			frame.Time = r.last
+		}
+		r.out.Original(frame)
+		return nil
+	}
 	if frame.Sound {
 		r.soundAt = frame.Arrived
+		r.out.Original(frame)
 		r.sound.route(ctx, frame)
 		return nil
 	}
@@ -121,6 +130,7 @@ func (r *router) routeH264(ctx context.Context, frame media.Frame) error {
 		if r.transcoder == nil && !unit.Keyframe && !unit.RecoveryPoint {
 			return nil
 		}
+		frame.Units = unit.Units
 		return r.transcode(ctx, frame, media.AnnexB(unit.Units), r.stream.SPS)
 	}
 	r.stopTranscoder()
@@ -141,8 +151,14 @@ func (r *router) transcode(ctx context.Context, frame media.Frame, data, shape [
 	if shape != nil {
 		r.shape = bytes.Clone(shape)
 	}
+	r.out.Original(frame)
 	if r.transcoder == nil {
-		r.transcoder, err = transcode.StartVideo(ctx, frame, r.out.Picture)
+		r.transcoder, err = transcode.StartVideo(ctx, frame, func(p media.Picture) {
+			if frame.Codec.Broadcast() {
+				p.Original = frame.Codec
+			}
+			r.out.Picture(p)
+		})
 		if err != nil {
 			return err
 		}

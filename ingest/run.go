@@ -42,6 +42,8 @@ type Sink interface {
 	Video(video *pb.Video, arrived time.Time)
 	// Audio takes the next packet of sound, at about the time of the frame that it belongs to.
 	Audio(audio *pb.Audio)
+	// Original takes the next piece of one of the source's own streams, at about the same time.
+	Original(original *pb.Original)
 	// AudioDropped says that a queue of sound was full.
 	AudioDropped()
 	// Waiting says why there is no video.

@@ -189,6 +189,15 @@ func (s standbySink) Audio(audio *pb.Audio) {
 	}
 }
 
+func (s standbySink) Original(original *pb.Original) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	if at := original.GetHeader().GetMediaTime().AsDuration() + s.offset; s.joined && at >= s.soundFrom {
+		original.Header.MediaTime = durationpb.New(at)
+		s.sink.Original(original)
+	}
+}
+
 func (s standbySink) AudioDropped() {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()

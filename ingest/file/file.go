@@ -81,22 +81,24 @@ func (f file) loop(ctx context.Context, pictures chan<- media.Picture, out *inge
 		return err
 	}
 	out.Inspected(chosen.Picture)
-	obstacle, withSound := obstacleIn(chosen), chosen.Sound.Audible()
+	obstacle, withSound, withOriginals := obstacleIn(chosen), chosen.Sound.Audible(), true
 	if withSound {
 		out.Treating(media.SoundTrack, media.SoundTreatment(media.Codec(chosen.Sound.Codec)))
 	}
 	for start := time.Duration(0); ; {
 		out.Treating(media.VideoTrack, media.VideoTreatment(chosen.Name, media.Codec(chosen.Picture.Codec), obstacle))
-		p := pass{start: start, deliverSound: out.Sound, deliverPicture: func(p media.Picture) {
+		p := pass{start: start, out: out, deliverPicture: func(p media.Picture) {
 			select {
 			case pictures <- p:
 			case <-ctx.Done():
 			}
 		}}
-		err := transcode.Run(ctx, chosen.Input(), p.outputs(chosen, obstacle == "", withSound)...)
+		err := transcode.Run(ctx, chosen.Input(), p.outputs(chosen, obstacle == "", withSound, withOriginals)...)
 		switch {
 		case errors.Is(err, ffmpeg.ErrHung):
 			return err
+		case err != nil && withOriginals && ctx.Err() == nil:
+			withOriginals = false
 		case err != nil && withSound && ctx.Err() == nil:
 			withSound = false
 			out.Treating(media.SoundTrack, media.FailedSound(media.Codec(chosen.Sound.Codec), err))

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/bluenviron/mediacommon/v2/pkg/codecs/h264"
@@ -43,7 +44,7 @@ const MaxFrameSize = h264.MaxAccessUnitSize
 // ErrNoVideo is the cause when a source offers no picture.
 var ErrNoVideo = errors.New("the feed has no video: waiting for it to bring a picture")
 
-// Frame is one compressed picture, or a run of sound. Frames come in decoding order.
+// Frame is one compressed picture, a run of sound, or a PES packet of data. Frames come in decoding order.
 type Frame struct {
 	Codec Codec
 	// NAL units for H.264 and H.265, and one piece for other pictures. For sound, its codec's frames in order;
@@ -55,6 +56,9 @@ type Frame struct {
 	// It is unwrapped, and may jump if the source does.
 	Time    time.Duration
 	Arrived time.Time
+	// How long before Time a picture is decoded, if its container says. RTP does not.
+	Lead      time.Duration
+	LeadKnown bool
 	// Packets were lost since the frame before, or from the start of this one.
 	Damaged bool
 	// Which of several video streams it is, such as "video stream 1 of 2". It is empty for the only one.
@@ -67,6 +71,26 @@ type Frame struct {
 	Sound bool
 	// Zero where the sound itself says them.
 	SampleRate, Channels int
+
+	// It is DVB teletext or subtitles, which are only passed on.
+	Data bool
+	// Of sound or data in MPEG-TS.
+	Entry Entry
+}
+
+// Entry is what the programme map table of an MPEG-TS says of a stream.
+type Entry struct {
+	PID         uint16
+	Type        byte
+	Descriptors string
+}
+
+// IsPicture reports whether the frame is neither sound nor data.
+func (f Frame) IsPicture() bool { return !f.Sound && !f.Data }
+
+// Broadcast reports whether outputs can carry the codec as it is.
+func (c Codec) Broadcast() bool {
+	return slices.Contains([]Codec{H264, H265, MPEG2, AAC, AACLATM, MP2, AC3, EAC3}, c)
 }
 
 // ChooseStream returns the index and the [Frame.Stream] of the wanted one of some video streams, or with 0 of the first.

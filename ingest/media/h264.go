@@ -68,7 +68,7 @@ func (s *H264Stream) Next(units [][]byte) AccessUnit {
 		case h264.NALUTypeAccessUnitDelimiter, h264.NALUTypeFillerData:
 			continue
 		case h264.NALUTypeSEI:
-			unit.RecoveryPoint = unit.RecoveryPoint || nal[1] == seiRecoveryPoint
+			unit.RecoveryPoint = unit.RecoveryPoint || hasRecoveryPoint(nal)
 		case h264.NALUTypeIDR, h264.NALUTypeNonIDR:
 			// The slice header opens with first_mb_in_slice, and a set bit codes zero.
 			unit.Whole = unit.Whole || nal[1]&0x80 != 0
@@ -88,6 +88,26 @@ func (s *H264Stream) Next(units [][]byte) AccessUnit {
 		unit.Units = slices.Concat(s.pps, unit.Units)
 	}
 	return unit
+}
+
+// hasRecoveryPoint reads all of an SEI's messages (ITU-T H.264, 7.3.2.3), since broadcast encoders put timing first.
+func hasRecoveryPoint(sei []byte) bool {
+	data := h264.EmulationPreventionRemove(sei[1:])
+	next := func() (value int) {
+		for part := 255; part == 255 && len(data) > 0; data = data[1:] {
+			part = int(data[0])
+			value += part
+		}
+		return value
+	}
+	for len(data) > 0 {
+		if next() == seiRecoveryPoint {
+			return true
+		}
+		size := next()
+		data = data[min(size, len(data)):]
+	}
+	return false
 }
 
 func isPPS(nal []byte) bool { return len(nal) > 0 && h264.NALUType(nal[0]&0x1f) == h264.NALUTypePPS }

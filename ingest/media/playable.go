@@ -13,6 +13,8 @@ type Picture struct {
 	// On its source's clock.
 	Time    time.Duration
 	Arrived time.Time
+	// The codec of the picture that it was transcoded from, if that is passed on too.
+	Original Codec
 }
 
 // Sound is one packet of Opus.

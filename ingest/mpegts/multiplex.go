@@ -12,13 +12,14 @@ type programme struct {
 	number uint16
 	table  table
 	// How often its table has come.
-	seen         int
-	video, sound stream
+	seen       int
+	streams    []stream
+	hasPicture bool
 }
 
 // multiplex chooses among the programmes of an MPEG-TS that have a picture. Its zero value takes the first.
 type multiplex struct {
-	// Counted from 1, or 0.
+	// As in [NewReader].
 	wanted      int
 	association table
 	programmes  []programme
@@ -45,7 +46,7 @@ func (m *multiplex) add(pid uint16, payload []byte, starts bool) (taken bool) {
 		taken = true
 		body := p.table.add(payload, starts, programmeTable)
 		if body != nil && (p.table.subject == p.number || len(m.programmes) == 1) {
-			p.video, p.sound = streamsOf(body)
+			p.streams, p.hasPicture = streamsOf(body)
 			p.seen++
 			m.choose()
 		}
@@ -66,7 +67,7 @@ func (m *multiplex) choose() {
 	all, repeated := true, false
 	for _, p := range m.programmes {
 		all, repeated = all && p.seen > 0, repeated || p.seen > 1
-		if p.video.codec != "" {
+		if p.hasPicture || m.wanted == AnyProgramme {
 			pictures = append(pictures, p)
 		}
 	}
@@ -75,7 +76,7 @@ func (m *multiplex) choose() {
 	}
 	m.chosen = programme{}
 	var index int
-	index, m.name, m.refusal = media.ChooseStream(m.wanted, len(pictures))
+	index, m.name, m.refusal = media.ChooseStream(max(m.wanted, 0), len(pictures))
 	if m.refusal != nil {
 		return
 	}

@@ -2,6 +2,7 @@ package mpegts
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"signwire/ingest/media"
 )
@@ -14,10 +15,17 @@ const (
 	checksumSize      = 4
 )
 
-// stream is an entry of a programme. Its zero value is none, since PID 0 is the association table's.
+const (
+	privateData = 0x06
+	// More teletext and subtitle streams than any programme has.
+	maxDataStreams = 16
+)
+
+// stream is an entry of a programme. Data has no codec.
 type stream struct {
-	pid   uint16
-	codec media.Codec
+	media.Entry
+	codec       media.Codec
+	sound, data bool
 }
 
 // table gathers the sections on one PID.
@@ -61,37 +69,51 @@ func programmesOf(body []byte) (listed []programme) {
 	return listed
 }
 
-// streamsOf returns a programme's first picture and first sound that can be read.
-func streamsOf(body []byte) (video, sound stream) {
+// streamsOf returns a programme's first picture and first sound that can be read, and its teletext and subtitles.
+func streamsOf(body []byte) (streams []stream, hasPicture bool) {
 	const headerSize, entrySize = 4, 5
 	if len(body) < headerSize {
-		return video, sound
+		return nil, false
 	}
+	hasSound := false
 	for body = body[min(headerSize+lengthAt(body[2:]), len(body)):]; len(body) >= entrySize; {
 		end := min(entrySize+lengthAt(body[3:]), len(body))
-		if codec := videoOfType(body[0]); codec != "" && video.codec == "" {
-			video = stream{pidAt(body[1:]), codec}
-		}
-		if codec := soundOfType(body[0], body[entrySize:end]); codec != "" && sound.codec == "" {
-			sound = stream{pidAt(body[1:]), codec}
+		entry := media.Entry{PID: pidAt(body[1:]), Type: body[0], Descriptors: string(body[entrySize:end])}
+		switch picture, sound := videoOfType(entry.Type), soundOf(entry); {
+		case picture != "" && !hasPicture:
+			streams, hasPicture = append(streams, stream{Entry: entry, codec: picture}), true
+		case sound != "" && !hasSound:
+			streams, hasSound = append(streams, stream{Entry: entry, codec: sound, sound: true}), true
+		// The tags are those of VBI data, VBI teletext, teletext and subtitling (ETSI EN 300 468, 6.1).
+		case marked(entry, 0x45, 0x46, 0x56, 0x59) && len(streams) < maxDataStreams:
+			streams = append(streams, stream{Entry: entry, data: true})
 		}
 		body = body[end:]
 	}
-	return video, sound
+	return streams, hasPicture
 }
 
 func videoOfType(streamType byte) media.Codec {
 	return map[byte]media.Codec{0x01: media.MPEG2, 0x02: media.MPEG2, 0x10: media.MPEG4, 0x1b: media.H264, 0x24: media.H265}[streamType]
 }
 
-// soundOfType knows AC-3 both as ATSC marks it, by type, and as DVB does, by a descriptor on private data.
-func soundOfType(streamType byte, descriptors []byte) media.Codec {
-	const privateData = 0x06
-	for streamType == privateData && len(descriptors) >= 2 {
-		if codec := map[byte]media.Codec{0x6a: media.AC3, 0x7a: media.EAC3}[descriptors[0]]; codec != "" {
-			return codec
-		}
-		descriptors = descriptors[min(2+int(descriptors[1]), len(descriptors)):]
+// soundOf knows AC-3 both as ATSC marks it, by type, and as DVB does, by a descriptor on private data.
+func soundOf(entry media.Entry) media.Codec {
+	switch {
+	case marked(entry, 0x6a):
+		return media.AC3
+	case marked(entry, 0x7a):
+		return media.EAC3
 	}
-	return map[byte]media.Codec{0x03: media.MP2, 0x04: media.MP2, 0x0f: media.AAC, 0x11: media.AACLATM, 0x81: media.AC3, 0x87: media.EAC3}[streamType]
+	return map[byte]media.Codec{0x03: media.MP2, 0x04: media.MP2, 0x0f: media.AAC, 0x11: media.AACLATM, 0x81: media.AC3, 0x87: media.EAC3}[entry.Type]
+}
+
+// marked reports whether an entry is private data with a descriptor that has one of some tags.
+func marked(entry media.Entry, tags ...byte) bool {
+	for rest := entry.Descriptors; entry.Type == privateData && len(rest) >= 2; rest = rest[min(2+int(rest[1]), len(rest)):] {
+		if slices.Contains(tags, rest[0]) {
+			return true
+		}
+	}
+	return false
 }

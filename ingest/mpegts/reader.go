@@ -1,6 +1,7 @@
 package mpegts
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 	"time"
@@ -17,30 +18,37 @@ const (
 	ptsSize             = 5
 )
 
-// Reader takes the picture and the first sound of one programme of an MPEG-TS. Each picture must start a
-// PES packet, as DVB and ATSC require.
+// AnyProgramme asks for the first programme, even if it has no picture.
+const AnyProgramme = -1
+
+// Reader takes the picture, the first sound and the subtitles of one programme of an MPEG-TS. Each picture must start a
+// PES packet, as DVB and ATSC require. Times count from the stream's own zero.
 type Reader struct {
-	deliver      func(media.Frame)
-	multiplex    multiplex
-	video, sound elementary
-	clock        media.Counter
+	deliver   func(media.Frame)
+	multiplex multiplex
+	streams   []*elementary
+	clock     media.Counter
+	// The last picture's PTS and DTS, for a second field or data that has none.
+	pts, dts uint64
+	// The start of a transport packet that the next bytes complete.
+	partial []byte
 }
 
 // elementary gathers the PES packets of one stream.
 type elementary struct {
 	stream
-	data []byte
+	pes []byte
 	// The continuity counter of the last packet, if there was one.
 	counted bool
 	count   byte
 	damaged bool
-	// The last PTS, for a packet that has none, as with a second field.
-	pts uint64
 }
 
 // NewReader reads the programme that has a number among those with a picture, counted from 1, or with 0 the first.
 func NewReader(wanted int, deliver func(media.Frame)) *Reader {
-	return &Reader{multiplex: multiplex{wanted: wanted}, deliver: deliver, clock: media.Counter{Rate: 90000, Bits: 33}}
+	r := &Reader{multiplex: multiplex{wanted: wanted}, deliver: deliver, clock: media.Counter{Rate: 90000, Bits: 33}}
+	r.clock.At(0)
+	return r
 }
 
 // Refusal says why no programme is read, if that is known.
@@ -48,54 +56,80 @@ func (r *Reader) Refusal() error { return r.multiplex.refusal }
 
 // Lose says that packets are missing before the next.
 func (r *Reader) Lose() {
-	r.video.lose()
-	r.sound.lose()
-}
-
-// Add takes whole transport packets, and delivers the frames that they complete.
-func (r *Reader) Add(packets []byte, arrived time.Time) {
-	for packet := range slices.Chunk(packets, transportPacketSize) {
-		// The last two are the flags for an error and for a payload.
-		if len(packet) < transportPacketSize || packet[0] != syncByte || packet[1]&0x80 != 0 || packet[3]&0x10 == 0 {
-			continue
-		}
-		pid, starts, payload := pidAt(packet[1:]), packet[1]&0x40 != 0, packet[4:]
-		restarts := false
-		if packet[3]&0x20 != 0 { // an adaptation field
-			restarts = payload[0] > 0 && payload[1]&0x80 != 0
-			payload = payload[min(1+int(payload[0]), len(payload)):]
-		}
-		if r.multiplex.add(pid, payload, starts) {
-			r.follow(r.multiplex.chosen.video, r.multiplex.chosen.sound)
-		} else if pid == r.video.pid || pid == r.sound.pid {
-			e := &r.video
-			if pid != e.pid {
-				e = &r.sound
-			}
-			e.add(payload, starts, packet[3]&0x0f, restarts, func(pes []byte) {
-				if frame, ok := r.frame(e, pes); ok {
-					frame.Arrived, frame.Stream = arrived, r.multiplex.name
-					r.deliver(frame)
-				}
-			})
-			if len(e.data) > media.MaxFrameSize {
-				e.lose()
-				r.deliver(media.Frame{Codec: e.codec, Arrived: arrived, Damaged: true, TooLarge: true, InTransport: true, Sound: e == &r.sound})
-			}
-		}
+	r.partial = nil
+	for _, e := range r.streams {
+		e.lose()
 	}
 }
 
-func (r *Reader) follow(video, sound stream) {
-	if video != r.video.stream {
-		r.video = elementary{stream: video, damaged: true}
+// Add takes the next bytes, and delivers the frames that they complete. They need not be whole transport packets,
+// since ffmpeg fills each datagram unless it is told not to.
+func (r *Reader) Add(data []byte, arrived time.Time) {
+	if len(r.partial) > 0 {
+		data = append(r.partial, data...)
 	}
-	if sound != r.sound.stream {
-		r.sound = elementary{stream: sound}
+	for len(data) >= transportPacketSize {
+		if data[0] == syncByte && (len(data) == transportPacketSize || data[transportPacketSize] == syncByte) {
+			r.addPacket(data[:transportPacketSize], arrived)
+			data = data[transportPacketSize:]
+		} else {
+			data = data[1+max(bytes.IndexByte(data[1:transportPacketSize], syncByte), 0):]
+		}
+	}
+	r.partial = append(r.partial[:0], data...)
+}
+
+// Flush says that a file or a segment has ended, and with it each stream's last frame. The next may count its packets afresh.
+func (r *Reader) Flush(arrived time.Time) {
+	r.partial = nil
+	for _, e := range r.streams {
+		r.complete(e, e.pes, arrived)
+		e.pes, e.counted = nil, false
 	}
 }
 
-func (e *elementary) lose() { e.data, e.damaged = nil, true }
+func (r *Reader) addPacket(packet []byte, arrived time.Time) {
+	// These are the flags for an error and for a payload.
+	if packet[1]&0x80 != 0 || packet[3]&0x10 == 0 {
+		return
+	}
+	pid, starts, payload := pidAt(packet[1:]), packet[1]&0x40 != 0, packet[4:]
+	restarts := false
+	if packet[3]&0x20 != 0 { // an adaptation field
+		restarts = payload[0] > 0 && payload[1]&0x80 != 0
+		payload = payload[min(1+int(payload[0]), len(payload)):]
+	}
+	if r.multiplex.add(pid, payload, starts) {
+		r.follow(r.multiplex.chosen.streams)
+		return
+	}
+	i := slices.IndexFunc(r.streams, func(e *elementary) bool { return e.PID == pid })
+	if i < 0 {
+		return
+	}
+	e := r.streams[i]
+	e.add(payload, starts, packet[3]&0x0f, restarts, func(pes []byte) { r.complete(e, pes, arrived) })
+	if len(e.pes) > media.MaxFrameSize {
+		e.lose()
+		r.deliver(media.Frame{Codec: e.codec, Arrived: arrived, Damaged: true, TooLarge: true, InTransport: true, Sound: e.sound, Data: e.data})
+	}
+}
+
+// follow keeps what has been gathered of each stream that is still there.
+func (r *Reader) follow(streams []stream) {
+	before := r.streams
+	r.streams = nil
+	for _, s := range streams {
+		e := &elementary{stream: s, damaged: true}
+		if i := slices.IndexFunc(before, func(e *elementary) bool { return e.PID == s.PID && e.codec == s.codec }); i >= 0 {
+			e = before[i]
+			e.stream = s
+		}
+		r.streams = append(r.streams, e)
+	}
+}
+
+func (e *elementary) lose() { e.pes, e.damaged = nil, true }
 
 func (e *elementary) add(payload []byte, starts bool, count byte, restarts bool, complete func(pes []byte)) {
 	if e.counted && !restarts {
@@ -108,47 +142,61 @@ func (e *elementary) add(payload []byte, starts bool, count byte, restarts bool,
 	}
 	e.counted, e.count = true, count
 	if starts {
-		if e.data != nil {
-			complete(e.data)
+		if e.pes != nil {
+			complete(e.pes)
 		}
-		e.data = []byte{}
+		e.pes = []byte{}
 	}
-	if e.data == nil {
+	if e.pes == nil {
 		return
 	}
-	e.data = append(e.data, payload...)
+	e.pes = append(e.pes, payload...)
 	// Video may leave its length at zero, and then ends where the next starts.
-	if len(e.data) >= pesHeaderSize {
-		if length := int(binary.BigEndian.Uint16(e.data[4:])); length > 0 && len(e.data) >= 6+length {
-			complete(e.data[:6+length])
-			e.data = nil
+	if len(e.pes) >= pesHeaderSize {
+		if length := int(binary.BigEndian.Uint16(e.pes[4:])); length > 0 && len(e.pes) >= 6+length {
+			complete(e.pes[:6+length])
+			e.pes = nil
 		}
 	}
 }
 
-func (r *Reader) frame(e *elementary, pes []byte) (media.Frame, bool) {
+// complete delivers a PES packet's frame, if it has one.
+func (r *Reader) complete(e *elementary, pes []byte, arrived time.Time) {
 	if len(pes) < pesHeaderSize || string(pes[:3]) != "\x00\x00\x01" || len(pes) <= pesHeaderSize+int(pes[8]) {
-		return media.Frame{}, false
+		return
 	}
 	header, data := pes[pesHeaderSize:pesHeaderSize+int(pes[8])], pes[pesHeaderSize+int(pes[8]):]
-	switch {
-	case pes[7]&0x80 != 0 && len(header) >= ptsSize:
-		e.pts = uint64(header[0]>>1&7)<<30 | uint64(binary.BigEndian.Uint16(header[1:])>>1)<<15 | uint64(binary.BigEndian.Uint16(header[3:])>>1)
-	case e == &r.sound:
-		return media.Frame{}, false
+	pts, dts := r.pts, r.dts
+	switch flags := pes[7] >> 6; {
+	case flags == 3 && len(header) >= 2*ptsSize:
+		pts, dts = timestampAt(header), timestampAt(header[ptsSize:])
+	case flags >= 2 && len(header) >= ptsSize:
+		pts, dts = timestampAt(header), timestampAt(header)
+	case e.sound:
+		return
 	}
-	frame := media.Frame{Codec: e.codec, Units: [][]byte{data}, Time: r.clock.At(e.pts), Damaged: e.damaged, InTransport: true, Sound: e == &r.sound}
+	frame := media.Frame{
+		Codec: e.codec, Units: [][]byte{data}, Time: r.clock.At(pts), Arrived: arrived, Damaged: e.damaged,
+		Stream: r.multiplex.name, InTransport: true, Sound: e.sound, Data: e.data, Entry: e.Entry,
+	}
+	if frame.IsPicture() {
+		r.pts, r.dts = pts, dts
+		frame.Lead, frame.LeadKnown = frame.Time-r.clock.At(dts), true
+	}
 	switch e.codec {
 	case media.H264, media.H265:
 		frame.Units = media.SplitAnnexB(data)
 	case media.AACLATM:
 		frame.Units = latmUnits(data)
 	}
-	if len(frame.Units) == 0 {
-		return media.Frame{}, false
+	if len(frame.Units) > 0 {
+		e.damaged = false
+		r.deliver(frame)
 	}
-	e.damaged = false
-	return frame, true
+}
+
+func timestampAt(data []byte) uint64 {
+	return uint64(data[0]>>1&7)<<30 | uint64(binary.BigEndian.Uint16(data[1:])>>1)<<15 | uint64(binary.BigEndian.Uint16(data[3:])>>1)
 }
 
 // latmUnits splits an AudioSyncStream (ISO 14496-3, 1.7.2), since ffmpeg's decoder takes one frame at a time.

@@ -72,7 +72,7 @@ func FuzzTransportReader(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		pictures, sounds := unpack(data)
 		for _, frame := range append(pictures, sounds...) {
-			require.NotEmpty(t, frame.Codec)
+			require.Equal(t, frame.Data, frame.Codec == "")
 			require.NotEmpty(t, frame.Units)
 		}
 	})

@@ -143,10 +143,10 @@ func (p puller) pull(ctx context.Context, transport gortsplib.Transport) error {
 	}
 	heard := make(chan struct{}, 1)
 	receiver := rtpmedia.NewReceiver(video.payload, programme, func(frame media.Frame) {
-		if !frame.Sound && len(heard) == 0 {
+		if frame.IsPicture() && len(heard) == 0 {
 			heard <- struct{}{}
 		}
-		if !frame.Sound && p.moved {
+		if frame.IsPicture() && p.moved {
 			frame.Damaged, p.moved = true, false
 		}
 		p.deliver(frame)

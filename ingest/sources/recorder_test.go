@@ -41,6 +41,7 @@ type recorder struct {
 type take struct {
 	videos       []*pb.Video
 	audios       []*pb.Audio
+	originals    []*pb.Original
 	video, sound string
 }
 
@@ -54,6 +55,12 @@ func (r *recorder) Audio(audio *pb.Audio) {
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
 	r.current.audios = append(r.current.audios, audio)
+}
+
+func (r *recorder) Original(original *pb.Original) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	r.current.originals = append(r.current.originals, original)
 }
 
 func (r *recorder) AudioDropped() {}

@@ -8,10 +8,12 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"signwire/ingest/media"
+	"signwire/ingest/mpegts"
 	"signwire/internal/ffmpeg"
 )
 
@@ -37,20 +39,43 @@ type Output struct {
 // Pictures delivers a stream as H.264, copied or as the options encode it. It reads FLV, which gives each frame's time and length.
 func Pictures(stream int, options []string, deliver func(media.Picture)) Output {
 	return Output{
-		options: slices.Concat(options, []string{"-map", fmt.Sprint("0:", stream), "-flvflags", "no_duration_filesize", "-f", "flv"}),
+		options: slices.Concat(options, []string{"-map", fmt.Sprint("0:", stream), "-map_metadata", "-1", "-flvflags", "no_duration_filesize", "-f", "flv"}),
 		read:    func(in *bufio.Reader) error { return readFLV(in, deliver) },
 	}
 }
 
-// Sounds delivers a stream as stereo Opus. It reads Ogg, a packet to a page. The resampler fills and trims the sound to keep it on its
-// timestamps, so that it neither drifts nor slips after a loss.
+// resampling fills and trims the sound to keep it on its timestamps, so that it neither drifts nor slips after a loss.
+const resampling = "aresample=48000:async=1:min_hard_comp=0.02"
+
+// Sounds delivers a stream as stereo Opus. It reads Ogg, a packet to a page.
 func Sounds(stream int, options []string, deliver func(media.Sound)) Output {
 	return Output{
 		options: slices.Concat(options, []string{
-			"-map", fmt.Sprint("0:", stream), "-af", "aresample=48000:async=1:min_hard_comp=0.02", "-ac", "2",
-			"-c:a", "libopus", "-b:a", "96k", "-compression_level", "5", "-page_duration", "1", "-f", "ogg",
+			"-map", fmt.Sprint("0:", stream), "-af", resampling, "-ac", "2",
+			"-c:a", "libopus", "-b:a", "96k", "-compression_level", "5", "-map_metadata", "-1", "-page_duration", "1", "-f", "ogg",
 		}),
 		read: func(in *bufio.Reader) error { return readOgg(in, deliver) },
+	}
+}
+
+// Copies delivers the streams that the options map as they are, with their own times. It reads MPEG-TS.
+func Copies(options []string, deliver func(media.Frame)) Output {
+	return Output{
+		// Nothing is held back to fill a packet, or to wait for a stream of subtitles.
+		options: slices.Concat(options, []string{
+			"-c", "copy", "-mpegts_copyts", "1", "-pes_payload_size", "0", "-max_interleave_delta", "1", "-f", "mpegts",
+		}),
+		read: func(in *bufio.Reader) error {
+			reader := mpegts.NewReader(mpegts.AnyProgramme, deliver)
+			defer reader.Flush(time.Time{})
+			for buffer := make([]byte, 64<<10); ; {
+				n, err := in.Read(buffer)
+				if err != nil {
+					return err
+				}
+				reader.Add(buffer[:n], time.Time{})
+			}
+		},
 	}
 }
 
@@ -77,7 +102,7 @@ type running struct {
 func start(ctx context.Context, job ffmpeg.Job, outputs ...Output) (*running, error) {
 	job.Patience, job.Outputs = ffmpeg.LivePatience, len(outputs)
 	for i, output := range outputs {
-		job.Arguments = slices.Concat(job.Arguments, output.options, []string{"-map_metadata", "-1", "-flush_packets", "1", ffmpeg.Pipe(i)})
+		job.Arguments = slices.Concat(job.Arguments, output.options, []string{"-flush_packets", "1", ffmpeg.Pipe(i)})
 	}
 	ctx, kill := context.WithCancel(ctx)
 	process, err := ffmpeg.Start(ctx, job)

@@ -27,6 +27,20 @@ func hostAndQuery(text string) (host, query string, valid bool) {
 	return net.JoinHostPort(name, port), query, err == nil && badPort == nil && number > 0 && hostPattern.MatchString(name)
 }
 
+// Cut takes one of signwire's own options out of an address of any kind. The value is empty if it is not there.
+func Cut(address, name string) (rest, value string) {
+	rest, query, _ := strings.Cut(address, "?")
+	separator := "?"
+	for pair := range strings.SplitSeq(query, "&") {
+		if given, found := strings.CutPrefix(pair, name+"="); found {
+			value = given
+		} else if pair != "" {
+			rest, separator = rest+separator+pair, "&"
+		}
+	}
+	return rest, value
+}
+
 // options has a reader for each option that is acted on.
 type options map[string]func(value string) error
 

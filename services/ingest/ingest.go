@@ -60,6 +60,7 @@ type feedSink struct {
 	stamper   telemetry.Stamper
 	publisher *bus.Publisher
 	sound     *bus.Publisher
+	originals *originalSender
 	recent    *gop.Cache
 	// Only Video may call it.
 	originNow func() time.Time
@@ -71,7 +72,8 @@ type feedSink struct {
 func newFeedSink(w stage.Wiring, testSignal bool, recent *gop.Cache) *feedSink {
 	sink := &feedSink{
 		wiring: w, status: w.Reporter(pipeline.Ingest).WorksOn("video"), stamper: w.Metrics.Stamper(w.Bus.Name(), pipeline.Ingest),
-		publisher: w.Bus.Publisher(bus.Video), sound: w.Bus.Publisher(bus.Audio), recent: recent, treatments: map[string]string{},
+		publisher: w.Bus.Publisher(bus.Video), sound: w.Bus.Publisher(bus.Audio), recent: recent,
+		originals: newOriginalSender(w), treatments: map[string]string{},
 	}
 	sink.status.TestSignal = testSignal
 	return sink
@@ -82,10 +84,15 @@ func (s *feedSink) run(ctx context.Context, play func()) error {
 	if err := s.wiring.Bus.ServeCatchUp(ctx, s.recent.Frames); err != nil {
 		return err
 	}
+	wants, err := bus.Subscribe[pb.Want](ctx, s.wiring.Bus, bus.Want, stage.SmallQueue)
+	if err != nil {
+		return err
+	}
 	var running sync.WaitGroup
 	defer running.Wait()
 	running.Go(func() { s.status.Run(ctx) })
 	running.Go(func() { s.keepOrigin(ctx) })
+	running.Go(func() { s.originals.run(ctx, wants) })
 	play()
 	return nil
 }
@@ -105,7 +112,10 @@ func (s *feedSink) Video(video *pb.Video, arrived time.Time) {
 func (s *feedSink) Audio(audio *pb.Audio) {
 	audio.Header.CaptureTime = timestamppb.Now()
 	s.sound.Publish(audio)
+	s.originals.heard(audio)
 }
+
+func (s *feedSink) Original(original *pb.Original) { s.originals.send(original) }
 
 func (s *feedSink) AudioDropped() { s.wiring.Dropped(bus.Audio, "queue_full") }
 

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"strings"
 	"sync"
 	"testing"
@@ -76,4 +77,26 @@ func TestFeedThatGoesSilentIsReportedAsDownUntilItIsBack(t *testing.T) {
 	await(pb.State_STATE_WORKING)
 	require.Contains(t, await(pb.State_STATE_DOWN).Detail, "video")
 	await(pb.State_STATE_WORKING)
+}
+
+func TestCostlyOriginalsAreSentOnlyOnceTheyAreWanted(t *testing.T) {
+	t.Parallel()
+	w := stagetest.Wire(t)
+	originals, err := bus.Subscribe[pb.Original](t.Context(), w.Bus, bus.Original, 1024)
+	require.NoError(t, err)
+	startIngest(t, w, rtsptest.Encode(t, strings.Fields("-f lavfi -i testsrc2=s=160x90 -f lavfi -i sine -t 20 -g 10 -c:v mpeg2video -c:a mp2")...))
+	for range 30 {
+		require.Equal(t, pb.Original_TRACK_SOUND, feedtest.Receive(t, originals).Message.Track)
+	}
+
+	var wanting sync.WaitGroup
+	t.Cleanup(wanting.Wait)
+	wanting.Go(func() { w.Bus.KeepWanting(t.Context(), func() (picture, aac bool) { return true, true }) })
+	first := map[pb.Original_Track]*pb.Original{}
+	for i := 0; i < 3000 && len(first) < 3; i++ {
+		next := feedtest.Receive(t, originals).Message
+		first[next.Track] = cmp.Or(first[next.Track], next)
+	}
+	require.True(t, first[pb.Original_TRACK_PICTURE].GetKeyframe())
+	require.Equal(t, "aac", first[pb.Original_TRACK_MADE_AAC].GetCodec())
 }

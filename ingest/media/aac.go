@@ -1,0 +1,30 @@
+package media
+
+import "encoding/binary"
+
+// ADTSHeaderSize is that of a header without a checksum (ISO 14496-3, 1.A.2.2).
+const ADTSHeaderSize = 7
+
+// ADTSSize is the length of the frame that a header opens, with that header. It is 0 if the bytes are no header.
+func ADTSSize(header []byte) int {
+	if len(header) < ADTSHeaderSize || header[0] != 0xff || header[1]&0xf6 != 0xf0 {
+		return 0
+	}
+	return int(binary.BigEndian.Uint32(header[2:]) >> 5 & 0x1fff)
+}
+
+// SplitADTS returns the AudioSpecificConfig and the access units of AAC in ADTS, as far as they are whole.
+// mediacommon refuses the checksums that broadcasts may have.
+func SplitADTS(data []byte) (config []byte, units [][]byte) {
+	const checksumSize = 2
+	for size := ADTSSize(data); size > ADTSHeaderSize+checksumSize && size <= len(data); size = ADTSSize(data) {
+		objectType, rate, channels := data[2]>>6+1, data[2]>>2&0x0f, data[2]&1<<2|data[3]>>6
+		config = []byte{objectType<<3 | rate>>1, rate<<7 | channels<<3}
+		start := ADTSHeaderSize
+		if data[1]&1 == 0 {
+			start += checksumSize
+		}
+		units, data = append(units, data[start:size]), data[size:]
+	}
+	return config, units
+}
