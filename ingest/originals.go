@@ -178,7 +178,7 @@ func (q *originalQueue) place(next waitingOriginal, clock *Clock) bool {
 	taken := q.begun && at < q.next
 	late := at < max(clock.media-latestSound, 0)
 	switch {
-	case next.Track == pb.Original_TRACK_SOUND && (taken || late):
+	case next.Track != pb.Original_TRACK_PICTURE && late, next.Track == pb.Original_TRACK_SOUND && taken:
 		return false
 	case taken:
 		at = q.next

@@ -109,7 +109,8 @@ func (o *Output) soundDropped() {
 	o.sink.AudioDropped()
 }
 
-func (o *Output) waiting(reason string) {
+// Waiting says why there is no picture yet.
+func (o *Output) Waiting(reason string) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
 	o.sink.Waiting(o.source.String() + ": " + reason)

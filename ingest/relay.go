@@ -63,7 +63,7 @@ func (o *Output) Relay(ctx context.Context, receive Receive) error {
 		case <-ticker.C:
 			shown, _ := o.Last()
 			if since := connectedAt.Load(); since != nil && min(time.Since(*since), time.Since(shown)) > latePicture {
-				o.waiting("connected, and waiting for " + router.awaited())
+				o.Waiting("connected, and waiting for " + router.awaited())
 			}
 		}
 	}

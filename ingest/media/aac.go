@@ -1,6 +1,10 @@
 package media
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+
+	"github.com/bluenviron/mediacommon/v2/pkg/codecs/mpeg4audio"
+)
 
 // ADTSHeaderSize is that of a header without a checksum (ISO 14496-3, 1.A.2.2).
 const ADTSHeaderSize = 7
@@ -11,6 +15,15 @@ func ADTSSize(header []byte) int {
 		return 0
 	}
 	return int(binary.BigEndian.Uint32(header[2:]) >> 5 & 0x1fff)
+}
+
+// AACRate is the sample rate in an AudioSpecificConfig, or 0 if that cannot be read.
+func AACRate(config []byte) int {
+	var parsed mpeg4audio.AudioSpecificConfig
+	if parsed.Unmarshal(config) != nil {
+		return 0
+	}
+	return parsed.SampleRate
 }
 
 // SplitADTS returns the AudioSpecificConfig and the access units of AAC in ADTS, as far as they are whole.

@@ -164,3 +164,27 @@ func SplitAnnexB(annexB []byte) (units [][]byte) {
 	}
 	return units
 }
+
+// SplitLengths reads up to limit NAL units that each follow their length, as in MP4 and FLV. It returns nothing
+// if a length runs past the data.
+func SplitLengths(data []byte, lengthSize, limit int) (units [][]byte, rest []byte) {
+	for len(data) > 0 && len(units) < limit {
+		end := lengthSize
+		if len(data) >= lengthSize {
+			end += BigEndian(data[:lengthSize])
+		}
+		if end > len(data) {
+			return nil, nil
+		}
+		units, data = append(units, data[lengthSize:end]), data[end:]
+	}
+	return units, data
+}
+
+// BigEndian reads a number of one to four bytes.
+func BigEndian(data []byte) (number int) {
+	for _, b := range data {
+		number = number<<8 | int(b)
+	}
+	return number
+}

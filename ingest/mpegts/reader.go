@@ -3,6 +3,7 @@ package mpegts
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"slices"
 	"time"
 
@@ -32,6 +33,8 @@ type Reader struct {
 	pts, dts uint64
 	// The start of a transport packet that the next bytes complete.
 	partial []byte
+	// Some bytes have come.
+	fed bool
 }
 
 // elementary gathers the PES packets of one stream.
@@ -52,7 +55,18 @@ func NewReader(wanted int, deliver func(media.Frame)) *Reader {
 }
 
 // Refusal says why no programme is read, if that is known.
-func (r *Reader) Refusal() error { return r.multiplex.refusal }
+func (r *Reader) Refusal() error {
+	if r.fed && r.multiplex.programmes == nil {
+		return errors.New("what comes is not MPEG-TS, or lists no programme: set the sender's format to MPEG-TS")
+	}
+	return r.multiplex.refusal
+}
+
+// Opens reports whether some bytes start as a transport packet does.
+func Opens(data []byte) bool { return len(data) >= transportPacketSize && data[0] == syncByte }
+
+// IsWhole reports whether some bytes can be transport packets, with none cut short.
+func IsWhole(data []byte) bool { return Opens(data) && len(data)%transportPacketSize == 0 }
 
 // Lose says that packets are missing before the next.
 func (r *Reader) Lose() {
@@ -65,6 +79,7 @@ func (r *Reader) Lose() {
 // Add takes the next bytes, and delivers the frames that they complete. They need not be whole transport packets,
 // since ffmpeg fills each datagram unless it is told not to.
 func (r *Reader) Add(data []byte, arrived time.Time) {
+	r.fed = true
 	if len(r.partial) > 0 {
 		data = append(r.partial, data...)
 	}

@@ -1,22 +1,15 @@
 package rtsp
 
 import (
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
-	"io"
-	"net"
 	"os"
-	"syscall"
 
 	"github.com/bluenviron/gortsplib/v4/pkg/base"
 	"github.com/bluenviron/gortsplib/v4/pkg/liberrors"
-)
 
-var (
-	errSilent = errors.New("the feed sent no video")
-	errLost   = errors.New("the connection was lost")
+	"signwire/ingest"
+	"signwire/internal/endpoint"
 )
 
 // explain words the usual reasons for which a connection fails, with what to try.
@@ -24,25 +17,12 @@ func explain(err error, address Address) error {
 	if status, ok := errors.AsType[liberrors.ErrClientBadStatusCode](err); ok {
 		return explainStatus(status.Code, address)
 	}
-	if failure, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		if is[x509.UnknownAuthorityError](err) {
-			return errors.New("the server's certificate is not from a trusted authority: give its CA's certificate with --source-ca FILE")
-		}
-		return fmt.Errorf("the server's certificate is not valid: %w", failure.Err)
-	}
-	dial, _ := errors.AsType[*net.OpError](err)
-	switch {
-	case is[tls.RecordHeaderError](err):
-		return errors.New("the server does not speak TLS on that port: write rtsp://, or the port of its RTSPS")
-	case is[*net.DNSError](err):
-		return errors.New("the server's name was not found: check its spelling, and this machine's DNS")
-	case errors.Is(err, syscall.ECONNREFUSED):
-		return errors.New("the connection was refused: check the port, and that the server is running")
-	case dial != nil && dial.Op == "dial":
-		return fmt.Errorf("the server cannot be reached (%w): check the address and the firewall", dial.Err)
-	case !errors.Is(err, errLost) && (is[liberrors.ErrClientRequestTimedOut](err) || errors.Is(err, os.ErrDeadlineExceeded)):
+	switch explained := endpoint.Explain(err); {
+	case !errors.Is(explained, err) || errors.Is(err, ingest.ErrLost):
+		return explained
+	case is[liberrors.ErrClientRequestTimedOut](err) || errors.Is(err, os.ErrDeadlineExceeded):
 		return errors.New("the server took the connection and did not answer: check the port, and whether it wants rtsp:// or rtsps://")
-	case !errors.Is(err, errLost) && (errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET)):
+	case endpoint.HungUp(err):
 		return errors.New("the server hung up without an answer: check the port, and whether it wants rtsp:// or rtsps://")
 	}
 	return err

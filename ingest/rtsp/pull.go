@@ -17,16 +17,13 @@ import (
 	"github.com/pion/rtcp"
 	"github.com/pion/rtp"
 
+	"signwire/ingest"
 	"signwire/ingest/media"
 	"signwire/ingest/rtpmedia"
 )
 
 const (
-	// How long a connection may carry no video before it counts as dead.
-	silenceLimit = 5 * time.Second
-	// The same for its first frame. Some servers send nothing until the next keyframe, which can be 10 s away.
-	firstFrameLimit = 15 * time.Second
-	dialTimeout     = 5 * time.Second
+	dialTimeout = 5 * time.Second
 	// A keyframe comes in one burst. The system grants as much of this as it allows.
 	udpBuffer = 4 << 20
 )
@@ -64,7 +61,7 @@ func (p puller) pullAnyhow(ctx context.Context) error {
 	}
 	if refusedTransport(err) {
 		err = p.pull(ctx, gortsplib.TransportUDP)
-		if errors.Is(err, errSilent) {
+		if errors.Is(err, ingest.ErrSilent) {
 			err = fmt.Errorf("%w over UDP, and the server refuses TCP: allow TCP there, or let UDP through the firewall", err)
 		}
 	}
@@ -92,7 +89,7 @@ func (p puller) client(ctx context.Context, transport gortsplib.Transport) *gort
 	var conn net.Conn
 	return &gortsplib.Client{
 		Scheme: p.address.url.Scheme, Host: p.address.url.Host, Transport: &transport, UserAgent: "signwire",
-		ReadTimeout: firstFrameLimit + silenceLimit, WriteTimeout: silenceLimit,
+		ReadTimeout: ingest.FirstFrameLimit + ingest.SilenceLimit, WriteTimeout: ingest.SilenceLimit,
 		TLSConfig: &tls.Config{RootCAs: p.options.Authorities},
 		DialContext: func(ctx context.Context, network, address string) (_ net.Conn, err error) {
 			conn, err = (&net.Dialer{Timeout: dialTimeout}).DialContext(ctx, network, address)
@@ -141,15 +138,13 @@ func (p puller) pull(ctx context.Context, transport gortsplib.Transport) error {
 	if err != nil {
 		return err
 	}
-	heard := make(chan struct{}, 1)
+	watched, watchdog := ingest.Watch(ctx, p.deliver)
+	defer watchdog.Stop()
 	receiver := rtpmedia.NewReceiver(video.payload, programme, func(frame media.Frame) {
-		if frame.IsPicture() && len(heard) == 0 {
-			heard <- struct{}{}
-		}
 		if frame.IsPicture() && p.moved {
 			frame.Damaged, p.moved = true, false
 		}
-		p.deliver(frame)
+		watchdog.Deliver(frame)
 	})
 	if err := video.setUp(client, session, receiver); err != nil {
 		return err
@@ -161,11 +156,12 @@ func (p puller) pull(ctx context.Context, transport gortsplib.Transport) error {
 		return err
 	}
 	p.connected()
-	err = watch(client, heard)
-	if errors.Is(err, errSilent) {
-		return cmp.Or(receiver.Refusal(), err)
+	defer context.AfterFunc(watched, client.Close)()
+	err = client.Wait()
+	if silence := context.Cause(watched); errors.Is(silence, ingest.ErrSilent) {
+		return cmp.Or(receiver.Refusal(), silence)
 	}
-	return err
+	return fmt.Errorf("%w: %w", ingest.ErrLost, err)
 }
 
 // addSound never fails the feed, because the picture matters more.
@@ -239,19 +235,4 @@ func chooseVideo(session *description.Session, wanted int) (chosen track, progra
 	index, name, err := media.ChooseStream(wanted, len(tracks))
 	tracks[index].payload.Frame.Stream = name
 	return tracks[index], 0, err
-}
-
-// watch waits for the connection to fail. The client's own timeout is not enough, since sound or RTCP resets it.
-func watch(client *gortsplib.Client, heard <-chan struct{}) error {
-	ended := make(chan error, 1)
-	go func() { ended <- client.Wait() }()
-	for limit := firstFrameLimit; ; limit = silenceLimit {
-		select {
-		case err := <-ended:
-			return fmt.Errorf("%w: %w", errLost, err)
-		case <-heard:
-		case <-time.After(limit):
-			return fmt.Errorf("%w for %v", errSilent, limit)
-		}
-	}
 }

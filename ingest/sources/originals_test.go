@@ -149,7 +149,8 @@ func TestTeletextPassesUntouchedWithItsDescriptor(t *testing.T) {
 			payload []byte
 		}{{0x100, slices.Concat(delimiter, picture)}, {pid, payload}} {
 			header := &astits.PESOptionalHeader{MarkerBits: 2, PTSDTSIndicator: astits.PTSDTSIndicatorOnlyPTS, PTS: &astits.ClockReference{Base: int64(90000 + 3600*i)}}
-			_, err := muxer.WriteData(&astits.MuxerData{PID: data.pid, PES: &astits.PESData{Header: &astits.PESHeader{OptionalHeader: header}, Data: data.payload}})
+			clock := &astits.PacketAdaptationField{HasPCR: data.pid != pid, PCR: &astits.ClockReference{Base: header.PTS.Base - 3600}}
+			_, err := muxer.WriteData(&astits.MuxerData{PID: data.pid, AdaptationField: clock, PES: &astits.PESData{Header: &astits.PESHeader{OptionalHeader: header}, Data: data.payload}})
 			require.NoError(t, err)
 		}
 	}

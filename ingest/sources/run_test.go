@@ -90,7 +90,7 @@ func TestPasswordLogsInAndIsNeverShown(t *testing.T) {
 		require.NotContains(t, err.Error(), "hunter")
 	}
 	_, err := Open(t.Context(), "rtps://viewer:hunter2@"+server.Address, ingest.Options{})
-	require.EqualError(t, err, "the source's address must start with rtsp:// or rtsps://")
+	require.EqualError(t, err, "the source's address must start with rtsp://, rtsps://, srt://, udp://, rtp://, rtmp://, rtmps://, http:// or https://")
 }
 
 func TestAnyPasswordLogsInByBasicOrDigest(t *testing.T) {

@@ -4,23 +4,33 @@ package sources
 import (
 	"context"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"signwire/ingest"
 	"signwire/ingest/file"
+	"signwire/ingest/hls"
+	"signwire/ingest/rtmp"
 	"signwire/ingest/rtsp"
+	"signwire/ingest/srt"
+	"signwire/ingest/udp"
 )
 
 // opener checks an address, and does not connect. Its errors must not quote the address, which can hold a secret.
 type opener func(address string, options ingest.Options) (ingest.Source, error)
 
-// schemes has a line for each way in which an address can start.
-func schemes() map[string]opener {
-	return map[string]opener{
-		"rtsp":  rtsp.Open,
-		"rtsps": rtsp.Open,
+// kind is one way in which an address can start.
+type kind struct {
+	scheme string
+	open   opener
+}
+
+func kinds() []kind {
+	return []kind{
+		{"rtsp", rtsp.Open}, {"rtsps", rtsp.Open},
+		{"srt", srt.Open},
+		{"udp", udp.Open}, {"rtp", udp.Open},
+		{"rtmp", rtmp.Open}, {"rtmps", rtmp.Open},
+		{"http", hls.Open}, {"https", hls.Open},
 	}
 }
 
@@ -34,10 +44,14 @@ func Open(ctx context.Context, source string, options ingest.Options) (ingest.So
 
 // OpenAddress is [Open] for those who must not be able to name a file.
 func OpenAddress(address string, options ingest.Options) (ingest.Source, error) {
-	scheme, _, _ := strings.Cut(address, "://")
-	open := schemes()[strings.ToLower(scheme)]
-	if open == nil {
-		return nil, fmt.Errorf("the source's address must start with %s://", strings.Join(slices.Sorted(maps.Keys(schemes())), ":// or "))
+	var starts []string
+	for _, k := range kinds() {
+		start := k.scheme + "://"
+		if strings.HasPrefix(strings.ToLower(address), start) {
+			return k.open(address, options)
+		}
+		starts = append(starts, start)
 	}
-	return open(address, options)
+	last := len(starts) - 1
+	return nil, fmt.Errorf("the source's address must start with %s or %s", strings.Join(starts[:last], ", "), starts[last])
 }

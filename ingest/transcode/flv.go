@@ -2,7 +2,6 @@ package transcode
 
 import (
 	"bufio"
-	"encoding/binary"
 	"errors"
 	"io"
 	"time"
@@ -35,7 +34,7 @@ func readFLV(in *bufio.Reader, deliver func(media.Picture)) error {
 			return err
 		}
 		tag := header[4:]
-		body := make([]byte, bigEndian(tag[1:4]))
+		body := make([]byte, media.BigEndian(tag[1:4]))
 		if _, err := io.ReadFull(in, body); err != nil {
 			return err
 		}
@@ -49,13 +48,16 @@ func readFLV(in *bufio.Reader, deliver func(media.Picture)) error {
 		case avcConfiguration:
 			units, lengthSize, err = parameterSets(body[avcHeaderSize:])
 		case avcUnits:
-			units, _, err = splitUnits(body[avcHeaderSize:], lengthSize, len(body))
+			units, _ = media.SplitLengths(body[avcHeaderSize:], lengthSize, len(body))
+			if len(units) == 0 && len(body) > avcHeaderSize {
+				err = errBadFLV
+			}
 		}
 		if err != nil {
 			return err
 		}
 		if unit := stream.Next(units); len(unit.Units) > 0 {
-			milliseconds := int(tag[7])<<24 | bigEndian(tag[4:7])
+			milliseconds := int(tag[7])<<24 | media.BigEndian(tag[4:7])
 			deliver(media.Picture{AnnexB: media.AnnexB(unit.Units), Keyframe: unit.Keyframe, Time: time.Duration(milliseconds) * time.Millisecond})
 		}
 	}
@@ -66,29 +68,10 @@ func parameterSets(record []byte) (units [][]byte, lengthSize int, err error) {
 	if len(record) < 6 {
 		return nil, 0, errBadFLV
 	}
-	sps, rest, err := splitUnits(record[6:], 2, int(record[5]&0x1f))
-	if err != nil || len(rest) == 0 {
+	sps, rest := media.SplitLengths(record[6:], 2, int(record[5]&0x1f))
+	if len(rest) == 0 {
 		return nil, 0, errBadFLV
 	}
-	pps, _, err := splitUnits(rest[1:], 2, int(rest[0]))
-	return append(sps, pps...), int(record[4]&3) + 1, err
-}
-
-// splitUnits reads up to limit NAL units that each follow their length.
-func splitUnits(data []byte, lengthSize, limit int) (units [][]byte, rest []byte, err error) {
-	for len(data) > 0 && len(units) < limit {
-		if len(data) < lengthSize || len(data)-lengthSize < bigEndian(data[:lengthSize]) {
-			return nil, nil, errBadFLV
-		}
-		end := lengthSize + bigEndian(data[:lengthSize])
-		units, data = append(units, data[lengthSize:end]), data[end:]
-	}
-	return units, data, nil
-}
-
-// bigEndian reads a number of one to four bytes.
-func bigEndian(data []byte) int {
-	var padded [4]byte
-	copy(padded[4-len(data):], data)
-	return int(binary.BigEndian.Uint32(padded[:]))
+	pps, _ := media.SplitLengths(rest[1:], 2, int(rest[0]))
+	return append(sps, pps...), int(record[4]&3) + 1, nil
 }

@@ -36,7 +36,7 @@ type Source struct {
 	// Set by the first packet of video, which says the codec.
 	receiver     *rtpmedia.Receiver
 	codec        media.Codec
-	video, sound reorderer
+	video, sound rtpmedia.Reorderer
 }
 
 // New calls wantKeyframe, which must not block, at the start, after a loss, and when none has come for 2 s.
@@ -54,12 +54,12 @@ func (s *Source) WriteRTP(mimeType string, packet *rtp.Packet) {
 	switch kind, codec, _ := strings.Cut(strings.ToLower(mimeType), "/"); {
 	case s.deliver == nil:
 	case kind == "video" && s.receive(media.Codec(codec)):
-		for _, ready := range s.video.add(packet, time.Now()) {
-			s.receiver.Video(ready.Packet, ready.arrived)
+		for _, ready := range s.video.Add(packet, time.Now()) {
+			s.receiver.Video(ready.Packet, ready.Arrived)
 		}
 	case media.Codec(codec) == media.Opus && s.receiver != nil:
-		for _, ready := range s.sound.add(packet, time.Now()) {
-			s.receiver.Sound(ready.Packet, ready.arrived)
+		for _, ready := range s.sound.Add(packet, time.Now()) {
+			s.receiver.Sound(ready.Packet, ready.Arrived)
 		}
 	}
 }
@@ -69,7 +69,7 @@ func (s *Source) receive(codec media.Codec) bool {
 	if s.receiver != nil && codec == s.codec {
 		return true
 	}
-	s.codec, s.video, s.receiver = codec, reorderer{}, nil
+	s.codec, s.video, s.receiver = codec, rtpmedia.Reorderer{}, nil
 	if codec != media.H264 && codec != media.VP8 {
 		s.fail(fmt.Errorf("the video is %q: send H.264 or VP8", codec))
 		return false
@@ -118,5 +118,5 @@ func (s *Source) Play(ctx context.Context, out *ingest.Output) error {
 func (s *Source) attach(fail func(error), deliver func(media.Frame)) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
-	s.fail, s.deliver, s.receiver, s.sound = fail, deliver, nil, reorderer{}
+	s.fail, s.deliver, s.receiver, s.sound = fail, deliver, nil, rtpmedia.Reorderer{}
 }

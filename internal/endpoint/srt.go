@@ -1,6 +1,7 @@
 package endpoint
 
 import (
+	"cmp"
 	"context"
 	"crypto/subtle"
 	"errors"
@@ -147,7 +148,7 @@ func (a SRT) accept(ctx context.Context, refused func(error)) (net.Conn, error) 
 		request, err := listener.Accept2()
 		if err != nil {
 			listener.Close()
-			return nil, errors.Join(ctx.Err(), err)
+			return nil, cmp.Or(ctx.Err(), err)
 		}
 		conn, err := a.answer(request)
 		if err == nil {

@@ -20,7 +20,7 @@ const (
 
 // probeCommand tries a source as a channel would use it.
 type probeCommand struct {
-	Source string        `arg:"" env:"SIGNWIRE_SOURCE" help:"An RTSP address, or a video file."`
+	Source string        `arg:"" env:"SIGNWIRE_SOURCE" help:"A feed's address, or a video file."`
 	For    time.Duration `default:"8s" placeholder:"TIME" help:"Watch for this long, from 1s to 1m (default: ${default})."`
 	deviceFlag
 }
@@ -62,7 +62,7 @@ func (c *probeCommand) Run(ctx context.Context, console *console) error {
 	say("Keyframes", keyframeSpacing(report.Frames))
 	say("Sound", soundFinding(report))
 	if report.Losses > 0 {
-		say("Network", fmt.Sprintf("packets were lost %d times: let the server use TCP, or mend the network before it", report.Losses))
+		say("Network", fmt.Sprintf("packets were lost %d times: send by TCP or SRT, raise SRT's latency, or mend the network", report.Losses))
 	}
 	seen, err := c.lookForSigner(ctx, console, report.Frames)
 	if err != nil {

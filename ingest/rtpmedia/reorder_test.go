@@ -1,4 +1,4 @@
-package webcam
+package rtpmedia
 
 import (
 	"encoding/binary"
@@ -15,10 +15,10 @@ func TestReordererGivesEachPacketOnceAndInOrder(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		first := rapid.Uint16().Draw(t, "first")
 		sent := rapid.SliceOf(rapid.Uint16Range(1, 40)).Draw(t, "sent")
-		var r reorderer
+		var r Reorderer
 		var got []uint16
 		add := func(n uint16, at time.Duration) {
-			for _, p := range r.add(&rtp.Packet{Header: rtp.Header{SequenceNumber: first + n}}, time.Unix(0, 0).Add(at)) {
+			for _, p := range r.Add(&rtp.Packet{Header: rtp.Header{SequenceNumber: first + n}}, time.Unix(0, 0).Add(at)) {
 				got = append(got, p.SequenceNumber-first)
 			}
 		}
@@ -35,11 +35,11 @@ func TestReordererGivesEachPacketOnceAndInOrder(t *testing.T) {
 func FuzzPacketOrder(f *testing.F) {
 	f.Add([]byte{255, 254, 0, 0, 255, 255, 0, 0, 0, 3, 128, 0})
 	f.Fuzz(func(t *testing.T, numbers []byte) {
-		var order reorderer
+		var order Reorderer
 		now, given := time.Unix(0, 0), map[*rtp.Packet]bool{}
 		for number := range slices.Chunk(numbers[:len(numbers)&^1], 2) {
 			now = now.Add(reorderWait / 4)
-			for _, ready := range order.add(&rtp.Packet{Header: rtp.Header{SequenceNumber: binary.BigEndian.Uint16(number)}}, now) {
+			for _, ready := range order.Add(&rtp.Packet{Header: rtp.Header{SequenceNumber: binary.BigEndian.Uint16(number)}}, now) {
 				require.False(t, given[ready.Packet])
 				given[ready.Packet] = true
 			}
