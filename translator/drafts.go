@@ -75,6 +75,7 @@ func splitAt(places []*place, at time.Duration) (before, after []*place) {
 func (t *Translator) final(s *period) (draft Draft, signs []*pb.Word) {
 	places, _ := splitAt(t.search(t.read.horizon(s.end)), s.end)
 	items := t.itemsOf(places)
+	scripted := t.matchScript(items)
 	video := t.read.close(s.end, items)
 	// A word whose last letters never came, or one that is withheld, leaves a hole.
 	s.fragment = s.fragment || slices.ContainsFunc(items, func(i *item) bool { return !i.finished() || i.wellRead() && i.GetText() == "" })
@@ -104,6 +105,7 @@ func (t *Translator) final(s *period) (draft Draft, signs []*pb.Word) {
 	draft.read.Start, draft.read.End = durationpb.New(start), durationpb.New(end)
 	draft.input = english.Input{
 		Background: t.story.backgroundOf(end), Video: video, Question: t.brows.Raised(start, end, s.end), Broken: s.fragment || s.unsafe,
+		Script: scripted,
 	}
 	for _, i := range items {
 		if i.slight && i.GetConfidence() < worthWeighing {
@@ -139,7 +141,7 @@ func (t *Translator) sentence(s *period, items []*item, final bool) *pb.Sentence
 }
 
 func englishItem(i *item) english.Item {
-	read := english.Item{Spelled: !i.isSign()}
+	read := english.Item{Spelled: !i.isSign(), Settled: i.settled}
 	switch {
 	case i.GetText() == "" || !i.finished():
 	case read.Spelled:

@@ -21,6 +21,8 @@ type item struct {
 	candidates []english.Candidate
 	// So little was signed that, unless it is read, it was only the way between two signs.
 	slight bool
+	// The script has had its say, so the language model has none.
+	settled bool
 }
 
 func (i *item) isSign() bool { return i.GetSign() != nil }

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	pb "signwire/proto/signwire/v1"
+	"signwire/translator/script"
 	"signwire/translator/sign"
 	"signwire/translator/spelled"
 )
@@ -29,6 +30,8 @@ type Options struct {
 	Glossary *spelled.Glossary
 	// Without one, only fingerspelling is captioned.
 	Spotter Spotter
+	// Script gives what is expected to be signed, as it is now. It may be nil, or give nil.
+	Script func() *script.Script
 }
 
 // Result is what one call completed.
@@ -53,6 +56,10 @@ type Translator struct {
 	read     timeline
 	story    story
 	joining  joining
+	// follower keeps the place in script, which is what scriptNow gave last.
+	scriptNow func() *script.Script
+	script    *script.Script
+	follower  *script.Follower
 	// The places of the sentences under way. They are searched again once something has changed.
 	places []*place
 	stale  bool
@@ -62,7 +69,8 @@ type Translator struct {
 
 // New returns a translator for one channel. Channels can share a lexicon.
 func New(lexicon *spelled.Lexicon, options Options) *Translator {
-	t := &Translator{lexicon: lexicon, resolver: spelled.NewResolver(lexicon, options.Glossary), spotter: options.Spotter}
+	t := &Translator{lexicon: lexicon, resolver: spelled.NewResolver(lexicon, options.Glossary), spotter: options.Spotter, scriptNow: options.Script}
+	t.followScript()
 	if t.spotter == nil {
 		t.read.spottedUntil = never
 	}
@@ -74,6 +82,7 @@ func (t *Translator) Pose(pose *pb.Pose) Result {
 	if t.joining.startsLate(pose) {
 		return t.PoseAfterLoss(pose)
 	}
+	t.followScript()
 	t.pauses.observe(pose)
 	t.brows.Add(pose)
 	t.now = max(t.now, t.pauses.now)

@@ -43,7 +43,9 @@ func Run(ctx context.Context, w stage.Wiring, parts *translation.Parts) error {
 	if err := errors.Join(noPoses, noReadings, noScenes, noLoad); err != nil {
 		return err
 	}
-	t := newTranslating(w, status, parts.NewTranslator, newWriting(w, status, sheds, parts.NewWriter()))
+	// The poses wait in their queue meanwhile.
+	refresh(ctx, parts)
+	t := newTranslating(w, status, parts.NewLiveTranslator, newWriting(w, status, sheds, parts.NewWriter()))
 	t.writer.corrected = state.GetCorrectionMade()
 	desk, corrections := &operator{wiring: w, glossary: parts.Glossary, corrected: state.GetCorrectionMade()}, make(chan *pb.Correction, stage.SmallQueue)
 	if correction := desk.take(settings); correction != nil {
@@ -52,6 +54,7 @@ func Run(ctx context.Context, w stage.Wiring, parts *translation.Parts) error {
 	written := make(chan struct{})
 	running.Go(func() { status.Run(ctx) })
 	running.Go(func() { watchGlossary(ctx, w, parts.Glossary) })
+	running.Go(func() { watchLessons(ctx, w, parts) })
 	running.Go(func() { desk.follow(ctx, corrections) })
 	running.Go(func() {
 		defer close(written)

@@ -157,29 +157,36 @@ func (f *Folder) Add(example *pb.SignExample) (added bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	path := filepath.Join(f.dir, name)
-	if _, err := decode(path); err == nil {
+	if _, err := decode(filepath.Join(f.dir, name)); err == nil {
 		return false, nil
 	}
 	if len(f.Names()) >= MaxExamples {
 		return false, ErrFull
 	}
-	if err := os.MkdirAll(f.dir, 0o755); err != nil {
-		return false, err
-	}
-	draft, err := os.CreateTemp(f.dir, ".adding-*")
-	if err != nil {
-		return false, err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(file)
-	// A service often runs as another user than the one who teaches it.
-	if err := errors.Join(err, draft.Chmod(0o644), draft.Sync(), draft.Close()); err != nil {
-		return false, err
-	}
-	err = os.Rename(draft.Name(), path)
+	err = f.write(name, file)
 	return err == nil, err
 }
 
+// write makes a file appear whole or not at all.
+func (f *Folder) write(name string, data []byte) error {
+	if err := os.MkdirAll(f.dir, 0o755); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(f.dir, ".adding-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.Write(data)
+	// A service often runs as another user than the one who teaches it.
+	if err := errors.Join(err, draft.Chmod(0o644), draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), filepath.Join(f.dir, name))
+}
+
 // Remove deletes an example.
-func (f *Folder) Remove(name string) error { return os.Remove(filepath.Join(f.dir, name)) }
+func (f *Folder) Remove(name string) error {
+	_, err := f.RemoveAll([]Listed{{Name: name}})
+	return err
+}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"time"
 )
@@ -42,12 +44,16 @@ func (f *Folder) List() []Listed {
 
 // RemoveAll deletes some examples, and gives those that it could.
 func (f *Folder) RemoveAll(chosen []Listed) (removed []Listed, err error) {
+	names := map[string]bool{}
 	for _, each := range chosen {
-		failed := f.Remove(each.Name)
+		failed := os.Remove(filepath.Join(f.dir, each.Name))
 		if failed == nil {
-			removed = append(removed, each)
+			removed, names[each.Name] = append(removed, each), true
 		}
 		err = errors.Join(err, failed)
+	}
+	if len(removed) > 0 {
+		err = errors.Join(err, f.forgetEmbeddings(names))
 	}
 	return removed, err
 }

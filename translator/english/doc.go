@@ -10,5 +10,6 @@
 //   - The model tests those for likely English, and a pack's LoRA helps to pick the wording (choose.go, prompt.go).
 //   - If no sentence passes, the words are given as a fragment (drafts.go).
 //
+// Where all the words of a script's sentence were read, its wording is taken (scripted.go).
 // A channel that allows guesses from video tokens takes guess.go in place of the second and third steps.
 package english

@@ -181,7 +181,7 @@ func (r *reader) trials(items []Item) (trials []trial) {
 		}
 		for index, candidate := range item.Candidates {
 			alone := len(before) == 0 && next == "" && !r.hasContext
-			if alone || item.Spelled || !usable(candidate) || r.english.fixed(candidate.Text) {
+			if alone || item.Spelled || item.Settled || !usable(candidate) || r.english.fixed(candidate.Text) {
 				continue
 			}
 			keywords := candidate.words()

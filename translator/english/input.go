@@ -17,6 +17,8 @@ type Input struct {
 	Video [][]float32 `json:"video"`
 	// Guess also allows words that trace to nothing read. It holds only with Video, on a model that UsesVideo.
 	Guess bool `json:"guess"`
+	// The sentence of the channel's script that the signing was found to be. Its wording is used if all its words were read.
+	Script string `json:"script"`
 }
 
 // Item is one sign, or one spelled word.
@@ -26,6 +28,8 @@ type Item struct {
 	Spelled    bool        `json:"spelled"`
 	// The signer shook their head during it.
 	Headshake bool `json:"headshake"`
+	// The language model may not make it surer or less sure.
+	Settled bool `json:"settled"`
 }
 
 // Candidate is a gloss, or the text of a spelled word.

@@ -139,9 +139,11 @@ func (m *Model) Compose(ctx context.Context, input Input) (Draft, error) {
 		return Draft{}, err
 	}
 	found := m.english.evidence(input, fits)
-	var best *phrase
+	best := m.english.scripted(found, input.Script)
 	switch {
 	case found.unsafe:
+		best = nil
+	case best != nil:
 	case input.Guess && len(input.Video) > 0:
 		best, err = m.guess(ctx, input, found)
 	case !found.incomplete:

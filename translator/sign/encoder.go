@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"sync"
 	"time"
 
 	"signwire/internal/inference"
@@ -40,8 +39,6 @@ type Encoder struct {
 	behind, ahead int
 	calibration   calibration
 	entries       []entry
-	// taught keeps the entry of each dictionary file that any channel has read, by its path.
-	taught sync.Map
 }
 
 // LoadEncoder loads a pack: a folder with manifest.json, model.onnx and dictionary.json.

@@ -1,12 +1,11 @@
 package sign
 
 import (
-	"math"
+	"cmp"
 	"slices"
 	"time"
 
 	pb "signwire/proto/signwire/v1"
-	"signwire/translator/dictionary"
 )
 
 // The languages of the default dictionary.
@@ -27,8 +26,8 @@ const (
 
 // Options are one channel's choices.
 type Options struct {
-	// Dictionary holds the signs that the broadcaster has taught. It can be nil. Changes take effect by themselves.
-	Dictionary *dictionary.Folder
+	// Taught holds the broadcaster's own signs. It can be nil. What it is refreshed with takes effect at the next pose.
+	Taught *Taught
 	// Languages are those whose signs are used, the preferred one first. None means Auslan, then BSL.
 	Languages []string
 }
@@ -48,7 +47,9 @@ type Spotted struct {
 type Spotter struct {
 	encoder   *Encoder
 	languages []string
-	lessons   *lessons // nil without a dictionary
+	taught    *Taught
+	// indexed is the taught entries that the window's index has.
+	indexed *[]entry
 
 	now        time.Duration
 	signer     uint32
@@ -58,24 +59,28 @@ type Spotter struct {
 	spotted    Spotted
 }
 
-// NewSpotter returns a spotter that has seen nothing yet. It learns the taught signs first, which takes about
-// 10 ms for each clip that no other channel has read.
+// NewSpotter returns a spotter that has seen nothing yet.
 func NewSpotter(encoder *Encoder, options Options) *Spotter {
-	s := &Spotter{encoder: encoder, languages: options.Languages, stepper: newStepper(encoder)}
+	s := &Spotter{encoder: encoder, languages: options.Languages, taught: cmp.Or(options.Taught, &Taught{}), stepper: newStepper(encoder)}
 	if len(s.languages) == 0 {
 		s.languages = []string{Auslan, BSL}
 	}
-	var taught []entry
-	if options.Dictionary != nil {
-		s.lessons = &lessons{encoder: encoder, folder: options.Dictionary, listedAt: -listingInterval}
-		taught, _ = s.lessons.update(0, math.MaxInt)
-	}
-	s.use(taught)
+	s.window.interval = encoder.interval
+	s.reindex()
 	return s
 }
 
-func (s *Spotter) use(taught []entry) {
-	s.window = window{index: newIndex(slices.Concat(s.encoder.entries, taught), s.languages), interval: s.encoder.interval}
+// reindex takes up the taught signs as they are now, and keeps the sign that is being made.
+func (s *Spotter) reindex() {
+	s.indexed = s.taught.entries.Load()
+	entries := s.encoder.entries
+	if s.indexed != nil {
+		entries = slices.Concat(entries, *s.indexed)
+	}
+	s.window.index = newIndex(entries, s.languages)
+	for at, held := range s.window.steps {
+		s.window.steps[at].products = s.window.index.products(held.Values)
+	}
 }
 
 func follows(before, after time.Duration) bool { return before < after && after-before <= longestGap }
@@ -92,10 +97,8 @@ func (s *Spotter) Read(p *pb.Pose) (Spotted, error) {
 		}
 	}
 	s.now, s.signer = now, signer
-	if s.lessons != nil {
-		if taught, changed := s.lessons.update(now, 1); changed {
-			s.use(taught)
-		}
+	if s.taught.entries.Load() != s.indexed {
+		s.reindex()
 	}
 	if signer == 0 {
 		return s.result(nil)
@@ -136,6 +139,7 @@ func (s *Spotter) result(err error) (Spotted, error) {
 
 func (s *Spotter) take(steps []step, err error) error {
 	for _, next := range steps {
+		next.Signing = next.signing()
 		s.spotted.Features = append(s.spotted.Features, next.Feature)
 		if next.signing() {
 			s.spotted.Stretches = append(s.spotted.Stretches, s.window.add(next)...)

@@ -2,6 +2,7 @@ package sign
 
 import (
 	"cmp"
+	"context"
 	"log/slog"
 	"math"
 	"os"
@@ -45,7 +46,14 @@ func taught(tb testing.TB) (*Encoder, Options) {
 	folder := emptyFolder(tb)
 	teach(tb, folder, "salute", Auslan, salute())
 	teach(tb, folder, "grind", Auslan, grind())
-	return load(tb), Options{Dictionary: folder}
+	encoder := load(tb)
+	return encoder, Options{Taught: learnt(encoder, folder)}
+}
+
+func learnt(encoder *Encoder, folder *dictionary.Folder) *Taught {
+	taught := NewTaught(encoder, folder)
+	taught.Refresh(context.Background())
+	return taught
 }
 
 // spot reads poses to their end, and holds every answer to what Spotted promises.
@@ -175,8 +183,8 @@ func TestALanguageIsPreferredOrLeftOut(t *testing.T) {
 	encoder, folder := load(t), emptyFolder(t)
 	teach(t, folder, "salute", BSL, salute())
 	poses := studio().film(salute(), grind())
-	require.Contains(t, shown(spot(t, NewSpotter(encoder, Options{Dictionary: folder}), poses)), "salute")
-	signs := spot(t, NewSpotter(encoder, Options{Dictionary: folder, Languages: []string{Auslan}}), poses)
+	require.Contains(t, shown(spot(t, NewSpotter(encoder, Options{Taught: learnt(encoder, folder)}), poses)), "salute")
+	signs := spot(t, NewSpotter(encoder, Options{Taught: learnt(encoder, folder), Languages: []string{Auslan}}), poses)
 	require.NotEmpty(t, signs)
 	for _, sign := range signs {
 		require.Equal(t, Auslan, sign.Choices[0].Language)
@@ -213,9 +221,12 @@ func TestATaughtGlossReplacesTheDefaultOnesOfThatSign(t *testing.T) {
 
 func TestARunningSpotterLearnsAndForgets(t *testing.T) {
 	folder := emptyFolder(t)
-	spotter := NewSpotter(load(t), Options{Dictionary: folder})
+	encoder := load(t)
+	taught := learnt(encoder, folder)
+	spotter := NewSpotter(encoder, Options{Taught: taught})
 	var clock time.Duration
 	sees := func() bool {
+		require.Zero(t, taught.Refresh(t.Context()))
 		var signs []Stretch
 		for _, p := range studio().film(rest(2*time.Second), salute(), rest(time.Second)) {
 			clock += 40 * time.Millisecond

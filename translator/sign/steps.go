@@ -24,6 +24,8 @@ const (
 type Feature struct {
 	Time   time.Duration
 	Values []float32
+	// Signing says that the moment counts towards a stretch.
+	Signing bool
 }
 
 // A step is the encoder's answer for one frame. Its weight, from 0 to 1, is how much the frame tells about a sign.
@@ -139,7 +141,7 @@ func (s *stepper) answer(steps []step) ([]step, error) {
 	s.context = context[1:]
 	own := context[s.encoder.behind]
 	answer := step{
-		Feature: Feature{own.time, make([]float32, s.encoder.FeatureSize())},
+		Feature: Feature{Time: own.time, Values: make([]float32, s.encoder.FeatureSize())},
 		// The tracker takes a frame or two to see that hands are up.
 		active: own.active || context[min(s.encoder.behind+2, len(context)-1)].active,
 	}

@@ -1,116 +1,115 @@
 package sign
 
 import (
+	"context"
 	"errors"
-	"path/filepath"
+	"runtime"
 	"slices"
-	"time"
+	"sync"
+	"sync/atomic"
 
-	pb "signwire/proto/signwire/v1"
+	"golang.org/x/sync/errgroup"
+
 	"signwire/translator/dictionary"
 )
 
-const (
-	// listingInterval is how often a channel looks at its dictionary, in media time.
-	listingInterval = time.Second
-	// shortestExample is the least signing that a clip must hold to be taught from.
-	shortestExample = shortestSign
-)
+// embeddingVersion must change when [Encoder.Embed] gives other values for the same network.
+const embeddingVersion = "1"
 
-// ErrNoSigning means that a clip cannot be an example of a sign.
-var ErrNoSigning = errors.New("no signing was seen: the head, the shoulders and a raised hand must be in the picture")
+// Taught is a broadcaster's dictionary as one encoder sees it. It is safe for concurrent use.
+type Taught struct {
+	encoder *Encoder
+	folder  *dictionary.Folder
+	entries atomic.Pointer[[]entry]
 
-// Embed returns the embedding of an example's sign, or ErrNoSigning.
-func (e *Encoder) Embed(example *pb.SignExample) ([]float32, error) {
-	poses := example.GetPoses()
-	start, end := example.GetStart().AsDuration(), example.GetEnd().AsDuration()
-	steps := newStepper(e)
-	sum := make([]float32, e.FeatureSize())
-	var signing time.Duration
-	take := func(answers []step, err error) error {
-		for _, answer := range answers {
-			if answer.signing() && (end == 0 || start <= answer.Time && answer.Time < end) {
-				addTo(sum, answer.Values)
-				signing += e.interval
-			}
-		}
-		return err
-	}
-	for i, p := range poses {
-		if i > 0 && !follows(timeOf(poses[i-1]), timeOf(p)) {
-			if err := take(steps.finish()); err != nil {
-				return nil, err
-			}
-		}
-		if err := take(steps.add(p)); err != nil {
-			return nil, err
-		}
-	}
-	if err := take(steps.finish()); err != nil {
-		return nil, err
-	}
-	if signing < shortestExample || !normalise(sum) {
-		return nil, ErrNoSigning
-	}
-	return sum, nil
+	refreshing sync.Mutex
+	// embedded has the examples in use, by name.
+	embedded map[string]dictionary.Embedded
+	// unsaved says that the folder's saved embeddings are out of date.
+	unsaved bool
 }
 
-// lessons follows a broadcaster's dictionary for one channel.
-type lessons struct {
-	encoder  *Encoder
-	folder   *dictionary.Folder
-	listedAt time.Duration
-	// names are the files in use. While a change is being learnt, they are the files that it will bring.
-	names   []string
-	entries []entry
-	// learnt counts the names that have been turned into entries.
-	learnt  int
-	pending bool
+// NewTaught has no signs until it is refreshed.
+func NewTaught(encoder *Encoder, folder *dictionary.Folder) *Taught {
+	return &Taught{encoder: encoder, folder: folder}
 }
 
-// update returns the taught entries when they have changed. It embeds at most the given number of clips,
-// so that teaching a whole folder never holds up a running channel.
-func (l *lessons) update(now time.Duration, clips int) (entries []entry, changed bool) {
-	if !l.pending && (now-l.listedAt).Abs() >= listingInterval {
-		l.listedAt = now
-		if names := l.folder.Names(); !slices.Equal(names, l.names) {
-			l.names, l.entries, l.learnt, l.pending = names, nil, 0, true
-		}
-	}
-	for ; l.learnt < len(l.names); l.learnt++ {
-		name := l.names[l.learnt]
-		path := filepath.Join(l.folder.Dir(), name)
-		known, ok := l.encoder.taught.Load(path)
-		if !ok {
-			clips--
-			if clips < 0 {
-				return nil, false
-			}
-			known, ok = l.learn(name)
-			if !ok {
-				l.names[l.learnt] = "" // so that the next listing differs, and the file is tried again once it is mended
-				continue
-			}
-			l.encoder.taught.Store(path, known)
-		}
-		if each := known.(entry); each.embedding != nil {
-			l.entries = append(l.entries, each)
-		}
-	}
-	changed, l.pending = l.pending, false
-	return l.entries, changed
+func (t *Taught) key() string {
+	return t.encoder.checksum[:min(len(t.encoder.checksum), 16)] + "-" + embeddingVersion
 }
 
-// learn gives no embedding for poses in which this encoder sees no sign.
-func (l *lessons) learn(name string) (entry, bool) {
-	example, ok := l.folder.Read(name)
+// Refresh takes up the folder as it is now, and is cheap when nothing has changed. An example that was never embedded
+// takes some 10 ms. When ctx ends, the rest are left for the next call, and their number is returned.
+func (t *Taught) Refresh(ctx context.Context) (left int) {
+	t.refreshing.Lock()
+	defer t.refreshing.Unlock()
+	names := t.folder.Names()
+	isNew := func(name string) bool { return t.embedded[name].Gloss == "" }
+	if len(names) == len(t.embedded) && !slices.ContainsFunc(names, isNew) {
+		return 0
+	}
+	var saved map[string]dictionary.Embedded
+	if slices.ContainsFunc(names, isNew) {
+		saved = t.folder.Embeddings(t.key())
+	}
+	found := make([]dictionary.Embedded, len(names))
+	var embedding errgroup.Group
+	embedding.SetLimit(runtime.GOMAXPROCS(0))
+	for at, name := range names {
+		switch {
+		case !isNew(name):
+			found[at] = t.embedded[name]
+		case t.fits(saved[name]):
+			found[at] = saved[name]
+		case ctx.Err() != nil:
+			left++
+		default:
+			t.unsaved = true
+			embedding.Go(func() error {
+				found[at] = t.embed(name)
+				return nil
+			})
+		}
+	}
+	_ = embedding.Wait() // nothing returns an error
+	t.publish(names, found)
+	if t.unsaved && left == 0 {
+		// A folder that is read-only still works, and only starts more slowly.
+		_ = t.folder.SaveEmbeddings(t.key(), t.embedded)
+		t.unsaved = false
+	}
+	return left
+}
+
+func (t *Taught) fits(saved dictionary.Embedded) bool {
+	return saved.Gloss != "" && !slices.ContainsFunc(saved.Embeddings, func(values []float32) bool { return len(values) != t.encoder.FeatureSize() })
+}
+
+// embed gives no gloss for a file that cannot be used now. It is tried again once it is mended.
+func (t *Taught) embed(name string) dictionary.Embedded {
+	example, ok := t.folder.Read(name)
 	if !ok {
-		return entry{}, false
+		return dictionary.Embedded{}
 	}
-	embedding, err := l.encoder.Embed(example)
-	learnt := entry{
-		sign: "taught " + dictionary.Key(example.GetGloss()), keywords: []string{example.GetGloss()},
-		language: example.GetLanguage(), embedding: embedding, taught: true,
+	embeddings, err := t.encoder.embeddings(example)
+	if err != nil && !errors.Is(err, ErrNoSigning) {
+		return dictionary.Embedded{}
 	}
-	return learnt, err == nil || errors.Is(err, ErrNoSigning)
+	return dictionary.Embedded{Gloss: example.GetGloss(), Language: example.GetLanguage(), Embeddings: embeddings}
+}
+
+func (t *Taught) publish(names []string, found []dictionary.Embedded) {
+	t.embedded = make(map[string]dictionary.Embedded, len(names))
+	var entries []entry
+	for at, each := range found {
+		if each.Gloss != "" {
+			t.embedded[names[at]] = each
+		}
+		for _, embedding := range each.Embeddings {
+			entries = append(entries, entry{
+				sign: "taught " + dictionary.Key(each.Gloss), keywords: []string{each.Gloss}, language: each.Language, embedding: embedding, taught: true,
+			})
+		}
+	}
+	t.entries.Store(&entries)
 }

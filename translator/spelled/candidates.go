@@ -83,8 +83,10 @@ func (r *Resolver) weigh(spelling *pb.Spelling, letters string) *weighing {
 			bound = min(bound, cost)
 		}
 	}
-	for _, key := range slices.Concat(w.terms.search(w.read, bound), r.lexicon.words.search(w.read, bound)) {
-		w.add(key)
+	for _, list := range []*trie{w.terms, r.soon, r.script, r.lexicon.words} {
+		for _, key := range list.search(w.read, bound) {
+			w.add(key)
+		}
 	}
 	return w
 }
@@ -106,9 +108,11 @@ func (w *weighing) add(key string) *candidate {
 			c.text = capitalised(word.text)
 		}
 	}
-	if term, found := w.terms.find(key); found {
-		c.text, c.supported = term.text, true
-		c.prior += likelihoodOf(term.cost)
+	for _, list := range []*trie{w.script, w.soon, w.terms} {
+		if term, found := list.find(key); found {
+			c.text, c.supported = term.text, true
+			c.prior += likelihoodOf(term.cost)
+		}
 	}
 	// One tap is only a letter, so a sign that taps twice must be seen whole.
 	if word, built := letterBuilt(key); built && (key == w.letters || DistinctLetters(key) > 1) {

@@ -22,6 +22,26 @@ func (r *Resolver) ForgetHeard() {
 // ForgetStory forgets the scene too.
 func (r *Resolver) ForgetStory() { r.context = newStoryContext() }
 
+// forgetRemoved keeps a term that has left the glossary from living on as context, where each airing would renew it.
+func (r *Resolver) forgetRemoved() {
+	before, now := r.lastTerms, r.glossary.terms()
+	r.lastTerms = now
+	if before == nil || before == now || len(before.entries) == 0 {
+		return
+	}
+	meanings := func(terms *trie) map[string]bool {
+		keys := map[string]bool{}
+		for _, e := range terms.entries {
+			keys[keyOf(e.text)] = true
+		}
+		return keys
+	}
+	had, has := meanings(before), meanings(now)
+	for _, m := range []*memory{&r.context.said, &r.context.spelled} {
+		m.words = slices.DeleteFunc(m.words, func(word recollection) bool { return had[word.key] && !has[word.key] })
+	}
+}
+
 // InGlossary says that the channel's glossary lists a text.
 func (r *Resolver) InGlossary(text string) bool {
 	_, listed := r.glossary.terms().find(keyOf(text))

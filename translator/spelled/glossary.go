@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 )
@@ -28,6 +29,8 @@ type Glossary struct {
 	reloading       sync.Mutex
 	tried           fs.FileInfo // nil while the file is missing
 	fromFile, added []term
+	// learnt are the names that were seen spelled in subtitled video.
+	learnt []term
 }
 
 // OpenGlossary reads a glossary. An error names the file, the line and the cause.
@@ -93,13 +96,42 @@ func (g *Glossary) SetAdded(lines []string) error {
 	return nil
 }
 
+// SetLearnt replaces the names that were learnt from video. It is cheap when they are the same.
+func (g *Glossary) SetLearnt(names []string) {
+	g.reloading.Lock()
+	defer g.reloading.Unlock()
+	if slices.EqualFunc(names, g.learnt, func(name string, t term) bool { return name == t.text }) {
+		return
+	}
+	g.learnt = nil
+	for _, name := range names {
+		g.learnt = append(g.learnt, term{text: name})
+	}
+	g.index()
+}
+
+// CheckTerm says why a line that an operator has typed is no term.
+func CheckTerm(line string) error {
+	line = strings.TrimSpace(line)
+	letters, meaning, short := strings.Cut(line, "=")
+	switch {
+	case strings.HasPrefix(line, "#"):
+		return errors.New("a line that starts with # is a comment, and no term")
+	case short && keyOf(letters) == "":
+		return errors.New("write the letters that are spelled before the =, as in PM = Prime Minister")
+	case short && keyOf(meaning) == "":
+		return errors.New("write what the letters stand for after the =, as in PM = Prime Minister")
+	}
+	return new(Glossary).SetAdded([]string{line})
+}
+
 // Has reports whether a word is a term, or a word of one.
 func (g *Glossary) Has(word string) bool {
 	_, found := g.terms().find(keyOf(word))
 	return found
 }
 
-func (g *Glossary) index() { g.current.Store(indexTerms(slices.Concat(g.added, g.fromFile))) }
+func (g *Glossary) index() { g.current.Store(indexTerms(slices.Concat(g.added, g.fromFile, g.learnt))) }
 
 func sameVersion(a, b fs.FileInfo) bool {
 	if a == nil || b == nil {

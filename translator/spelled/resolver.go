@@ -61,11 +61,15 @@ type Resolver struct {
 	lexicon  *Lexicon
 	glossary *Glossary
 	context  storyContext
+	// lastTerms are the glossary's at the last spelling.
+	lastTerms *trie
+	// The words of the script, and of the part of it that comes next.
+	script, soon *trie
 }
 
 // NewResolver returns a resolver for one channel. The glossary may be nil.
 func NewResolver(lexicon *Lexicon, glossary *Glossary) *Resolver {
-	return &Resolver{lexicon: lexicon, glossary: glossary, context: newStoryContext()}
+	return &Resolver{lexicon: lexicon, glossary: glossary, context: newStoryContext(), script: newTrie(nil), soon: newTrie(nil)}
 }
 
 // Resolve gives the word that a spelling means, with the probability that it does. Letters that are no word are given
@@ -81,6 +85,7 @@ func (r *Resolver) Resolve(spelling *pb.Spelling) *pb.Word {
 		word.Confidence = float32(certaintyOf(spelling))
 		return word
 	}
+	r.forgetRemoved()
 	for _, m := range r.context.memories() {
 		m.fade(spelling.GetStart().AsDuration())
 	}

@@ -25,6 +25,10 @@ func OpenSettings(process settings.Process, channel settings.Channel, log *slog.
 			return opened, err
 		}
 	}
+	opened.Script, err = OpenScript(channel.Script, channel.ScriptText)
+	if err != nil {
+		return opened, err
+	}
 	if channel.Dictionary == "" {
 		opened.Dictionary = usualDictionary(log)
 		return opened, nil

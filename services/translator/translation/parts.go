@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
+	"slices"
 
 	"signwire/internal/inference"
 	"signwire/services/packs"
@@ -20,6 +22,7 @@ import (
 type Settings struct {
 	Glossary   *spelled.Glossary
 	Dictionary *dictionary.Folder
+	Script     *ScriptFile
 	// The sign languages to read, the preferred one first. None means all.
 	Languages []string
 	// The folder of a translation model to use in place of the default, unless a pack has one.
@@ -36,7 +39,9 @@ type Parts struct {
 
 	lexicon *spelled.Lexicon
 	encoder *sign.Encoder
-	model   func() (*english.Model, error)
+	// taught is nil without a dictionary or an encoder.
+	taught *sign.Taught
+	model  func() (*english.Model, error)
 }
 
 // ErrCannotGuess comes with parts that work, and guess nothing.
@@ -61,8 +66,18 @@ func (s *Shared) Parts(runtime *inference.Runtime, own *Models, settings Setting
 	if err != nil {
 		return nil, err
 	}
+	if p.Script != nil {
+		words, err := s.words()
+		if err != nil {
+			return nil, err
+		}
+		p.Script.use(words)
+	}
 	if p.encoder == nil {
 		p.encoder, p.NoSigns = s.signEncoder(runtime)
+	}
+	if p.NoSigns == nil && p.Dictionary != nil {
+		p.taught = sign.NewTaught(p.encoder, p.Dictionary)
 	}
 	if own.composer != nil {
 		p.model = func() (*english.Model, error) { return own.composer, nil }
@@ -81,11 +96,33 @@ func (s *Shared) Parts(runtime *inference.Runtime, own *Models, settings Setting
 	return p, nil
 }
 
-// NewTranslator starts a channel or a file.
+// Refresh takes up what has been taught. When ctx ends first, it says how many clips are left for the next call.
+func (p *Parts) Refresh(ctx context.Context) (left int) {
+	if p.Dictionary != nil {
+		names := slices.Concat(slices.Collect(maps.Values(p.Dictionary.SpelledNames()))...)
+		slices.Sort(names)
+		p.Glossary.SetLearnt(slices.Compact(names))
+	}
+	if p.taught == nil {
+		return 0
+	}
+	return p.taught.Refresh(ctx)
+}
+
+// NewTranslator starts a file, with all that has been taught.
 func (p *Parts) NewTranslator() *translator.Translator {
+	p.Refresh(context.Background())
+	return p.NewLiveTranslator()
+}
+
+// NewLiveTranslator starts a channel, which cannot wait. Its caller calls Refresh.
+func (p *Parts) NewLiveTranslator() *translator.Translator {
 	options := translator.Options{Glossary: p.Glossary}
+	if p.Script != nil {
+		options.Script = p.Script.current.Load
+	}
 	if p.NoSigns == nil {
-		options.Spotter = sign.NewSpotter(p.encoder, sign.Options{Dictionary: p.Dictionary, Languages: p.Languages})
+		options.Spotter = sign.NewSpotter(p.encoder, sign.Options{Taught: p.taught, Languages: p.Languages})
 	}
 	return translator.New(p.lexicon, options)
 }

@@ -21,6 +21,7 @@ import (
 type Shared struct {
 	log     *slog.Logger
 	lexicon func() (*spelled.Lexicon, error)
+	words   func() (*english.Words, error)
 
 	mutex    sync.Mutex
 	encoder  func() (*sign.Encoder, error)
@@ -34,6 +35,7 @@ func NewShared(assets string, log *slog.Logger) *Shared {
 	return &Shared{
 		log: log, composers: map[string]func() (*english.Model, error){},
 		lexicon: sync.OnceValues(func() (*spelled.Lexicon, error) { return spelled.LoadLexicon(filepath.Join(assets, "words")) }),
+		words:   sync.OnceValues(func() (*english.Words, error) { return english.LoadWords(assets) }),
 	}
 }
 
