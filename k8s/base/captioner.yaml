@@ -5,7 +5,7 @@ metadata:
   labels: &labels {app.kubernetes.io/name: signwire, app.kubernetes.io/component: captioner}
 spec:
   # A new replica has no delayed picture to serve until the longest delay has passed.
-  minReadySeconds: 20
+  minReadySeconds: 65
   # A surge would need a node with no captioner, and wait for ever without one.
   strategy:
     rollingUpdate: {maxSurge: 0, maxUnavailable: 1}

@@ -34,7 +34,7 @@ func (f liveFlags) config(out *console, stages ...string) (live.Config, error) {
 		Declared: registry.Declared{Channels: read.Channels, Defaults: read.Defaults},
 		Device:   inference.Device(f.Device),
 	}
-	if slices.Contains(stages, pipeline.Ingest) {
+	if slices.Contains(stages, pipeline.Ingest) || slices.Contains(stages, pipeline.Captioner) {
 		c.Authorities, err = ingest.Authorities(c.SourceCA)
 		if err != nil {
 			return c, err

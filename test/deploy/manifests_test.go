@@ -149,6 +149,7 @@ func TestTheGPUOverlayChangesOnlyTheTracker(t *testing.T) {
 	require.Equal(t, "signwire:cuda", tracker.Image)
 	require.Equal(t, "1", tracker.Resources.Limits["nvidia.com/gpu"])
 	require.Contains(t, tracker.Env, variable{Name: "SIGNWIRE_DEVICE", Value: "cuda"})
+	require.Contains(t, tracker.Env, variable{Name: "LD_LIBRARY_PATH", Value: "/usr/local/nvidia/lib64"})
 }
 
 func TestTheNATSImageIsTheReleaseThatTheTestsRun(t *testing.T) {

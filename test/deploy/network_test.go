@@ -13,7 +13,7 @@ type networkPolicy struct {
 	Types           []string `yaml:"policyTypes"`
 	Ingress, Egress []struct {
 		From, To []peer
-		Ports    []port
+		Ports    []portRange
 	}
 }
 
@@ -33,6 +33,15 @@ type peer struct {
 type port struct {
 	Protocol string
 	Port     int
+}
+
+type portRange struct {
+	port    `yaml:",inline"`
+	EndPort int `yaml:"endPort"`
+}
+
+func (p port) within(r portRange) bool {
+	return p.Protocol == r.Protocol && p.Port >= r.Port && p.Port <= max(r.Port, r.EndPort)
 }
 
 // party is a pod of signwire's namespace, a pod of another, or an address outside the cluster.
@@ -78,7 +87,7 @@ func (all objects) lets(direction string, own, other party, on port) bool {
 		}
 		for _, rule := range rules {
 			peers := slices.Concat(rule.From, rule.To)
-			if (peers == nil || slices.ContainsFunc(peers, func(p peer) bool { return p.includes(other) })) && (rule.Ports == nil || slices.Contains(rule.Ports, on)) {
+			if (peers == nil || slices.ContainsFunc(peers, func(p peer) bool { return p.includes(other) })) && (rule.Ports == nil || slices.ContainsFunc(rule.Ports, on.within)) {
 				return true
 			}
 		}
@@ -95,6 +104,7 @@ func TestTheNetworkPoliciesAllowJustWhatIsNeeded(t *testing.T) {
 		"monitoring": {namespace: map[string]string{"signwire/monitoring": "true"}},
 		"neighbour":  {namespace: map[string]string{}},
 		"outside":    {address: "203.0.113.7"},
+		"node-dns":   {address: "169.254.20.10"},
 		"link-local": {address: "169.254.0.1"},
 	}
 	type flow struct {
@@ -103,12 +113,15 @@ func TestTheNetworkPoliciesAllowJustWhatIsNeeded(t *testing.T) {
 	}
 	tcp := func(number int) port { return port{"TCP", number} }
 	needed := []flow{
-		{"nats", "nats", tcp(6222)}, {"nats", "dns", tcp(53)}, {"nats", "dns", port{"UDP", 53}},
+		{"nats", "nats", tcp(6222)},
 		{"ingest", "outside", tcp(554)}, {"proxy", "captioner", tcp(8080)}, {"captioner", "monitoring", tcp(4318)},
 	}
 	for _, stage := range stages {
 		parties[stage] = party{pod: all.find(t, "Deployment", stage).Spec.Template.Metadata.Labels}
-		needed = append(needed, flow{stage, "nats", tcp(4222)}, flow{"monitoring", stage, tcp(8080)}, flow{stage, "dns", tcp(53)}, flow{stage, "dns", port{"UDP", 53}})
+		needed = append(needed, flow{stage, "nats", tcp(4222)}, flow{"monitoring", stage, tcp(8080)})
+	}
+	for _, on := range []port{tcp(80), tcp(443), tcp(1935), {"UDP", 9000}, {"UDP", 30189}} {
+		needed = append(needed, flow{"ingest", "outside", on}, flow{"captioner", "outside", on})
 	}
 
 	media := []port{tcp(30189), {"UDP", 30189}}
@@ -117,8 +130,9 @@ func TestTheNetworkPoliciesAllowJustWhatIsNeeded(t *testing.T) {
 			if from.pod == nil && to.pod == nil {
 				continue
 			}
-			for _, on := range append([]port{tcp(53), {"UDP", 53}, tcp(80), tcp(443), tcp(554), tcp(4222), tcp(4318), tcp(6222), tcp(8080), tcp(8222)}, media...) {
+			for _, on := range append([]port{tcp(53), {"UDP", 53}, {"UDP", 123}, {"UDP", 9000}, tcp(80), tcp(443), tcp(554), tcp(1935), tcp(4222), tcp(4318), tcp(6222), tcp(8080), tcp(8222)}, media...) {
 				want := slices.Contains(needed, flow{fromName, toName, on}) || from.pod == nil && toName == "captioner" && slices.Contains(media, on)
+				want = want || to.pod == nil && on.Port == 53
 				require.Equal(t, want, all.lets("Egress", from, to, on) && all.lets("Ingress", to, from, on), "from %s to %s on %v", fromName, toName, on)
 			}
 		}

@@ -19,6 +19,8 @@ spec:
           env:
             # Fail, and do not fall back to a CPU that was not asked for.
             - {name: SIGNWIRE_DEVICE, value: cuda}
+            # GKE mounts the driver here, and does not add it to the loader's cache.
+            - {name: LD_LIBRARY_PATH, value: /usr/local/nvidia/lib64}
             - {name: SIGNWIRE_CAPACITY, value: "8"}
           resources:
             requests: {cpu: "3", memory: 4Gi}

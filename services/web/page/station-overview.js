@@ -1,0 +1,72 @@
+import { byId, element, say } from "./dom.js";
+import { counted, Rows } from "./station-forms.js";
+import { outputFaults } from "./station-outputs.js";
+
+const onAir = ["On air", "good"];
+const states = {
+  live: onAir,
+  "not-captioned": onAir,
+  held: ["Captions held", "caution"],
+  overloaded: ["Overloaded", "alarm"],
+  "captions-down": ["Captions down", "alarm"],
+  "feed-down": ["Feed down", "alarm"],
+};
+
+function faultsOf(channel, figures) {
+  // Without a feed every later stage is idle, which would bury the cause.
+  const matters = ([name, { state }]) => state !== "working" && (channel.notice !== "feed-down" || name === "ingest" || state === "down");
+  const stages = Object.entries(channel.stages).filter(matters).map(([name, { state, detail }]) => `${name} is ${state}${detail ? `: ${detail}` : ""}`);
+  return [...stages, ...outputFaults(channel, figures)];
+}
+
+/** Returns a channel's badge, its tone, and the faults to list under it. */
+function stateOf(channel, figures) {
+  const faults = faultsOf(channel, figures);
+  const state = states[channel.notice] ?? ["Starting", "unknown"];
+  const [text, tone] = state === onAir && faults.length ? ["On air, with faults", "caution"] : state;
+  return { text, tone, faults };
+}
+
+function policyOf({ delay, approval, script_from, protected: locked, to }) {
+  return [delay ? `${delay} s delay` : "No delay", approval && "approval", script_from && "script", locked && "viewer token", to.length && counted(to.length, "output")];
+}
+
+function trafficOf({ from }, figures) {
+  return [from, figures && `${Math.round(figures.frames_per_second)} frames/s`, figures && counted(figures.viewers, "viewer")];
+}
+
+/** Every channel's state, as a card that opens it. */
+export class Overview {
+  #cards;
+
+  constructor(openName) {
+    this.#cards = new Rows(byId("overview"), (name) => {
+      const link = element("a", { href: `?channel=${encodeURIComponent(name)}#open-title`, "aria-current": name === openName && "page" });
+      const badge = element("strong", { class: "badge" });
+      const [policy, traffic, faults] = ["note", "note", "faults"].map((kind) => element("p", { class: kind }));
+      return {
+        element: element("li", { id: `card-${name}`, class: "panel" }, element("div", { class: "heading" }, link, badge), policy, traffic, faults),
+        show({ channel, figures, state }) {
+          say(link, channel.title);
+          say(badge, state.text);
+          badge.dataset.tone = state.tone;
+          say(policy, policyOf(channel).filter(Boolean).join(" · "));
+          say(traffic, trafficOf(channel, figures).filter(Boolean).join(" · "));
+          say(faults, state.faults.join("\n"));
+        },
+      };
+    });
+  }
+
+  show(channels) {
+    const cards = channels.listed.map((channel) => {
+      const figures = channels.figuresOf(channel.name);
+      return { channel, figures, state: channels.fault ? { text: "Unknown", tone: "unknown", faults: [] } : stateOf(channel, figures) };
+    });
+    this.#cards.show(cards.map((card) => [card.channel.name, card]));
+    const troubled = cards.filter(({ state }) => state.tone !== "good").length;
+    const summary = cards.length ? `${counted(cards.length, "channel")}, ${troubled || "none"} to look at` : "There is no channel yet.";
+    byId("summary").classList.toggle("refused", Boolean(channels.fault));
+    say(byId("summary"), channels.fault ? `Not current: ${channels.fault}. Trying again…` : summary);
+  }
+}
