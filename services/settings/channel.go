@@ -98,7 +98,7 @@ func (c *Channel) settings() []Setting {
 	}, {
 		Key: "outputs", Flag: "--output URL", Secret: true, Stage: pipeline.Captioner, MainOnly: true,
 		value:    list(&c.Outputs, "a list of addresses, such as [srt://HOST:PORT]", parseOutput),
-		Help:     "Send the captioned programme to these `srt://`, `udp://`, `rtmp://` or `rtmps://` addresses. Repeat the flag for each.",
+		Help:     "Send the captioned programme to these `srt://`, `udp://`, `rtmp://` or `rtmps://` addresses, of which there can be 16. Repeat the flag for each.",
 		OnChange: "New outputs start and removed ones stop. The others carry on.",
 	}, {
 		Key: "teletext_page", Flag: "--teletext-page PAGE", Default: "802", value: wholeNumber(&c.TeletextPage, checkTeletextPage),

@@ -11,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"signwire/captioner/broadcast"
 	"signwire/ingest"
 	"signwire/ingest/sources"
 	"signwire/internal/confidence"
@@ -84,16 +85,8 @@ func parseOutput(address string) (string, error) {
 	if len(address) > maxAddressLength {
 		return "", fmt.Errorf("an address has at most %d characters", maxAddressLength)
 	}
-	return address, nil
-}
-
-// DescribeOutput gives an output's address without its secrets.
-func DescribeOutput(address string) string {
-	parsed, err := url.Parse(address)
-	if err != nil {
-		return ""
-	}
-	return parsed.Scheme + "://" + parsed.Host
+	_, err := broadcast.Parse(address)
+	return address, err
 }
 
 // checkPlaylist also takes an empty text, with which the API asks for none.

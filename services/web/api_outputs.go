@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 
+	"signwire/captioner/broadcast"
 	"signwire/services/fleet/registry"
 	"signwire/services/settings"
 )
@@ -23,7 +24,8 @@ type shownOutput struct {
 func (s *Site) showOutputs(c settings.Channel) []shownOutput {
 	shown := []shownOutput{}
 	for _, address := range c.Outputs {
-		shown = append(shown, shownOutput{ID: s.outputID(address), Address: settings.DescribeOutput(address)})
+		parsed, _ := broadcast.Parse(address) // The settings hold no address that fails.
+		shown = append(shown, shownOutput{ID: s.outputID(address), Address: parsed.String()})
 	}
 	return shown
 }

@@ -25,12 +25,23 @@ func TestTheAPIAddsChangesAndRemovesAndTellsNoSecret(t *testing.T) {
 	}{
 		{`PUT /api/channels/sport {"source": "rtsps://me:hunter2@encoder.example:322/hunter2", "viewer_token": "hunter2-0123456789"}`, 201, `"from":"rtsps://encoder.example:322"`},
 		{`PATCH /api/channels/sport {"delay": 2.5, "region": [0.6, 0, 1, 1]}`, 200, `{"approval":false,"bsl":true,"changed":["delay","region","source","viewer_token"],"delay":2.5,"from":"rtsps://encoder.example:322",` +
-			`"name":"sport","pack":"default","protected":true,"region":[0.6,0,1,1],"scene":true,"stages":{},"threshold":0.5,"title":"sport","video_stream":0}`},
+			`"name":"sport","notice":"","pack":"default","protected":true,"region":[0.6,0,1,1],"scene":true,"script_from":"","stages":{},"teletext_page":0,"threshold":0.5,"title":"sport","to":[],"video_stream":0}`},
 		{`PATCH /api/channels/sport {"region": null}`, 200, `"changed":["delay","source","viewer_token"]`},
-		{`PUT /api/channels/sport {"source": "rtsp://encoder.example/sport"}`, 200, `"delay":0,"from":"rtsp://encoder.example","name":"sport","pack":"default","protected":true,"region":[]`},
+		{`PUT /api/channels/sport {"source": "rtsp://encoder.example/sport"}`, 200, `"delay":0,"from":"rtsp://encoder.example","name":"sport","notice":"","pack":"default","protected":true,"region":[]`},
 		{`PATCH /api/channels/sport {"video_stream": 2}`, 200, `"video_stream":2`},
 		{`PATCH /api/channels/sport {"video_stream": 1.5}`, 400, "video_stream: it must be a whole number"},
 		{`PATCH /api/channels/sport {"viewer_token": ""}`, 200, `"protected":false`},
+		{`PATCH /api/channels/sport {"outputs": ["rtmp://site.example/live/hunter2"], "teletext_page": 888}`, 200, `"address":"rtmp://site.example`},
+		{`POST /api/channels/sport/outputs {"address": "srt://chain.example:9000?passphrase=hunter2hunter2"}`, 201, `"address":"srt://chain.example:9000"}]`},
+		{`POST /api/channels/sport/outputs {"address": "rtmp://site.example/live/hunter2"}`, 400, "outputs 1 and 3 are the same address"},
+		{`POST /api/channels/sport/outputs {"address": "/srv/hunter2.ts"}`, 400, "outputs: "},
+		{`POST /api/channels/sport/outputs ["hunter2"]`, 400, "must be a JSON object"},
+		{`DELETE /api/channels/sport/outputs/0`, 404, "no such output"},
+		{`PATCH /api/channels/sport {"teletext_page": 900}`, 400, "from 100 to 899"},
+		{`PATCH /api/channels/sport {"video_playlist": "/srv/hunter2.m3u8"}`, 400, "an http:// or https:// address"},
+		{`PATCH /api/channels/sport {"script": "` + strings.Repeat(`Rain.\r\n`, 70_000) + `"}`, 200, `"script_from":"api"`},
+		{`PATCH /api/channels/sport {"script": "` + strings.Repeat(`Rain.\r\n`, 80_000) + `"}`, 400, "at most 512 KiB"},
+		{`GET /api/channels/sport/script`, 200, "Rain.\r\nRain."},
 		{`GET /api/channels`, 200, `"name":"sport"`},
 		{`GET /api/channels/board`, 200, `"from":"file"`},
 		{`PUT /api/channels/sport {"source": "sport.mp4"}`, 400, "source: the source's address must start with rtsp://"},
@@ -44,8 +55,8 @@ func TestTheAPIAddsChangesAndRemovesAndTellsNoSecret(t *testing.T) {
 		{`GET /api/channels/sport`, 404, "no such channel"},
 	} {
 		response := g.ask(step.request, asOperator)
-		require.Equal(t, step.status, response.Code, "%s gave %s", step.request, response.Body)
-		require.Contains(t, response.Body.String(), step.holds, step.request)
+		require.Equal(t, step.status, response.Code, "%.200s gave %s", step.request, response.Body)
+		require.Contains(t, response.Body.String(), step.holds, "%.200s", step.request)
 		require.NotRegexp(t, "hunter2|"+regexp.QuoteMeta(accessViewer), response.Body.String())
 		require.NotContains(t, response.Header().Get("Content-Type"), "html")
 	}

@@ -4,10 +4,12 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"signwire/ingest/webcam"
@@ -248,4 +250,56 @@ func TestARemovedChannelsStateGoesOnceItHasStopped(t *testing.T) {
 	require.NoError(t, r.Delete(t.Context(), "news"))
 	require.True(t, keptAfter(-time.Hour))
 	require.False(t, keptAfter(time.Hour))
+}
+
+func TestOutputsAreStoredEncryptedAndRacingEditsLoseNone(t *testing.T) {
+	server, sending := bustest.Start(t), news
+	sending.Outputs = []string{"rtmp://site.example/live/hunter2"}
+	want := slices.Clone(sending.Outputs)
+	var racing sync.WaitGroup
+	for i := range 4 {
+		r, added := join(t, server, sending), fmt.Sprintf("srt://chain.example:900%d?passphrase=hunter2hunter2", i)
+		want = append(want, added)
+		racing.Go(func() {
+			assert.NoError(t, r.EditOutputs(t.Context(), "news", func(outputs []string) ([]string, error) { return append(outputs, added), nil }))
+		})
+	}
+	racing.Wait()
+	r := join(t, server, sending)
+	require.ElementsMatch(t, want, read(t, r)["news"].Outputs)
+	data, _, err := r.bus.List(t.Context())
+	require.NoError(t, err)
+	require.Regexp(t, `^{"news":{"change":{"outputs":\[("sealed:[\w-]+",?){5}\]}}}$`, string(data))
+
+	removeAll := func(outputs []string) ([]string, error) { return outputs[:0], nil }
+	stranger := join(t, server, sending)
+	stranger.declared.Keys = secret.Keys{Sealing: []string{"another-0123456789abcdef"}}
+	locked := read(t, stranger)["news"]
+	require.Empty(t, locked.Outputs, "the file's output must not come back")
+	require.ErrorContains(t, locked.SecretErrs[outputsKey], "a key that this process lacks")
+	require.ErrorIs(t, stranger.EditOutputs(t.Context(), "news", removeAll), ErrConflict)
+
+	require.NoError(t, r.EditOutputs(t.Context(), "news", removeAll))
+	require.Empty(t, read(t, r)["news"].Outputs)
+	require.NoError(t, r.Patch(t.Context(), "news", change(t, `{"outputs": null}`)))
+	require.Equal(t, sending.Outputs, read(t, r)["news"].Outputs)
+}
+
+func TestAReloadKeepsTheAPIsChangesAndTheLastToken(t *testing.T) {
+	server, before := bustest.Start(t), news
+	before.ViewerToken = token
+	r := join(t, server, before, settings.Channel{Name: "old"})
+	require.NoError(t, r.Patch(t.Context(), "news", change(t, `{"delay": 8}`)))
+
+	after := news
+	after.Title, after.ViewerToken = "Tonight", token+"-new"
+	r.Declare([]settings.Channel{after, {Name: "added"}})
+	channels := read(t, r)
+	require.Equal(t, []string{"news", "added"}, r.Declared())
+	require.NotContains(t, channels, "old")
+	require.Equal(t, "Tonight", channels["news"].Title)
+	require.Equal(t, 8*time.Second, channels["news"].Delay)
+
+	r.Declare([]settings.Channel{news})
+	require.Equal(t, after.TokenDigest(), read(t, r)["news"].TokenDigest(), "neither open, nor back at the old token")
 }

@@ -1,20 +1,19 @@
 import { byId, element, say } from "./dom.js";
 import { agrees, attempt, onSubmit, Rows, smallButton } from "./station-forms.js";
 
-/** Returns how an output is doing, if the fleet's status has caught up with the channel's list. */
-function statusOf(channel, figures, place) {
-  const reported = figures?.outputs ?? [];
-  const agreed = reported.length === channel.to.length && reported[place].address === channel.to[place].address;
-  return agreed ? reported[place] : undefined;
+/** Returns how an output is doing, if the captioner's report has caught up with the channel's list. */
+function statusOf({ stages, to }, place) {
+  const reported = stages.captioner?.outputs ?? [];
+  return reported.length === to.length && reported[place].address === to[place].address ? reported[place] : undefined;
 }
 
 const describe = ({ state, detail }) => (detail ? `${state}: ${detail}` : state);
-const isFaulty = (status) => status !== undefined && status.state !== "sending";
+const isDown = (status) => status?.state === "down";
 
-export function outputFaults(channel, figures) {
+export function outputFaults(channel) {
   return channel.to.flatMap((_, place) => {
-    const status = statusOf(channel, figures, place);
-    return isFaulty(status) ? [`output ${place + 1} is ${describe(status)}`] : [];
+    const status = statusOf(channel, place);
+    return isDown(status) ? [`output ${place + 1} is ${describe(status)}`] : [];
   });
 }
 
@@ -37,8 +36,8 @@ export class Outputs {
     });
   }
 
-  show(channel, figures) {
-    this.#rows.show(channel.to.map(({ id, address }, place) => [id, { address, status: statusOf(channel, figures, place) }]));
+  show(channel) {
+    this.#rows.show(channel.to.map(({ id, address }, place) => [id, { address, status: statusOf(channel, place) }]));
     byId("no-outputs").hidden = channel.to.length > 0;
   }
 
@@ -51,7 +50,7 @@ export class Outputs {
       show({ address, status }, place) {
         say(name, `${place + 1}. ${address}`);
         say(state, status ? describe(status) : "no word yet");
-        state.className = isFaulty(status) ? "faults" : "note";
+        state.className = isDown(status) ? "faults" : "note";
         replace.ariaLabel = `Replace output ${place + 1}`;
         remove.ariaLabel = `Remove output ${place + 1}`;
       },

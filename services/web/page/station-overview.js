@@ -12,16 +12,16 @@ const states = {
   "feed-down": ["Feed down", "alarm"],
 };
 
-function faultsOf(channel, figures) {
+function faultsOf(channel) {
   // Without a feed every later stage is idle, which would bury the cause.
   const matters = ([name, { state }]) => state !== "working" && (channel.notice !== "feed-down" || name === "ingest" || state === "down");
   const stages = Object.entries(channel.stages).filter(matters).map(([name, { state, detail }]) => `${name} is ${state}${detail ? `: ${detail}` : ""}`);
-  return [...stages, ...outputFaults(channel, figures)];
+  return [...stages, ...outputFaults(channel)];
 }
 
 /** Returns a channel's badge, its tone, and the faults to list under it. */
-function stateOf(channel, figures) {
-  const faults = faultsOf(channel, figures);
+function stateOf(channel) {
+  const faults = faultsOf(channel);
   const state = states[channel.notice] ?? ["Starting", "unknown"];
   const [text, tone] = state === onAir && faults.length ? ["On air, with faults", "caution"] : state;
   return { text, tone, faults };
@@ -61,7 +61,7 @@ export class Overview {
   show(channels) {
     const cards = channels.listed.map((channel) => {
       const figures = channels.figuresOf(channel.name);
-      return { channel, figures, state: channels.fault ? { text: "Unknown", tone: "unknown", faults: [] } : stateOf(channel, figures) };
+      return { channel, figures, state: channels.fault ? { text: "Unknown", tone: "unknown", faults: [] } : stateOf(channel) };
     });
     this.#cards.show(cards.map((card) => [card.channel.name, card]));
     const troubled = cards.filter(({ state }) => state.tone !== "good").length;

@@ -24,7 +24,7 @@ function show() {
   if (!channel) return;
   say(byId("open-title"), channel.title);
   document.title = `Station · ${channel.title} · signwire`;
-  for (const panel of panels) panel.show(channel, channels.figuresOf(name));
+  for (const panel of panels) panel.show(channel);
 }
 
 function command(type, done) {
