@@ -2,7 +2,6 @@ package settings
 
 import (
 	"net/netip"
-	"strings"
 	"testing"
 	"time"
 
@@ -46,25 +45,20 @@ channels:
 	require.Equal(t, "127.0.0.1:0", config.Listen, "the file's address is the captioner's")
 }
 
-func TestOneDeclarationGivesAListOfSecretsEveryForm(t *testing.T) {
-	var outputs []string
-	declared := []Setting{{
-		Key: "outputs", Flag: "--output URL", Secret: true, OnChange: "It applies at once.",
-		value: list(&outputs, "a list of addresses", func(text string) (string, error) { return text, nil }),
-	}}
-	config := withFlags(t, map[string][]string{"--output URL": {"srt://a?id=1,2", "srt://b"}})
-	require.NoError(t, config.applyFlags(declared))
-	require.Equal(t, []string{"srt://a?id=1,2", "srt://b"}, outputs)
+func TestOutputsAreGivenInEveryFormAndOnlyTheCaptionerReadsThem(t *testing.T) {
+	given := []string{"srt://a:9000?streamid=1,2", "udp://b:5000"}
+	flags := withFlags(t, map[string][]string{"--output URL": given})
+	require.Equal(t, given, flags.Main.Outputs)
+	require.Empty(t, flags.Defaults.Outputs, "two channels must not send to one address")
 
-	t.Setenv("TEST_OUTPUT", "srt://d")
-	r := &fileReader{config: &config}
-	r.mapping(r.parse([]byte("outputs: [srt://c, {env: TEST_OUTPUT}]")), "a channel", r.keysOf(declared))
-	require.NoError(t, r.err())
-	require.Equal(t, []string{"srt://c", "srt://d"}, outputs)
-
-	rewritten, err := Change{}.With("outputs", []string{"e", "f"}).Rewrite("outputs", func(text string) (string, error) { return strings.ToUpper(text), nil })
+	path := testkit.WriteFile(t, t.TempDir(), "signwire.yaml", `channels: [{name: a, source: a.mp4, outputs: ["udp://c:5000", {env: TEST_OUTPUT}]}]`)
+	_, err := flags.WithFile(path, trackerOnly)
 	require.NoError(t, err)
-	require.NoError(t, rewritten.apply(declared))
-	require.Equal(t, []string{"E", "F"}, outputs)
-	require.EqualError(t, Change{}.With("outputs", "srt://g").apply(declared), "outputs: it must be a list of addresses")
+	t.Setenv("TEST_OUTPUT", "rtmp://d/live/hunter2")
+	config, err := flags.WithFile(path, Options{})
+	require.NoError(t, err)
+	require.Equal(t, []string{"udp://c:5000", "rtmp://d/live/hunter2"}, config.Channels[0].Outputs)
+
+	_, err = ParseChange([]byte(`{"outputs": "udp://e:5000"}`))
+	require.ErrorContains(t, err, "outputs: it must be a list of addresses")
 }
