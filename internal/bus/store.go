@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"syscall"
 	"time"
@@ -96,6 +97,8 @@ func (s Store) usualFolder() (string, error) {
 	return filepath.Join(state, "store-v1", fmt.Sprintf("%x", sum[:8])), err
 }
 
+var srtPassphrase = regexp.MustCompile(`^(srt://.*?[?&]passphrase=)[^&]*`)
+
 // identity stays the same when a password or the working folder changes.
 func (s Store) identity() (string, error) {
 	if s.Config != "" {
@@ -103,7 +106,8 @@ func (s Store) identity() (string, error) {
 		return "config " + path, err
 	}
 	if strings.Contains(s.Source, "://") {
-		return "feed " + strings.Replace(secret.Redact(s.Source), "://***@", "://", 1), nil
+		address := srtPassphrase.ReplaceAllString(s.Source, "$1")
+		return "feed " + strings.Replace(secret.Redact(address), "://***@", "://", 1), nil
 	}
 	path, err := filepath.Abs(s.Source)
 	// Another video under the same name is another source.

@@ -77,6 +77,7 @@ func TestUsualFolderFollowsTheSource(t *testing.T) {
 	for _, alike := range [][2]Store{
 		{{Source: "rtsp://host/news"}, {Source: "rtsp://user:p@ss@host/news"}},
 		{{Source: "rtsp://user:old@host/sport"}, {Source: "rtsp://user:new@host/sport"}},
+		{{Source: "srt://host:9000?passphrase=old&streamid=a"}, {Source: "srt://host:9000?passphrase=n@w&streamid=a"}},
 		{{Source: "a.mp4"}, {Source: filepath.Join(work, "a.mp4")}},
 		{{Config: "a.yml"}, {Config: "./a.yml", Source: "a.mp4"}},
 	} {

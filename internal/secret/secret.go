@@ -16,6 +16,17 @@ func Redact(text string) string {
 	return text[:from] + "***" + text[to:]
 }
 
+// RedactArgs hides all but the scheme and host of the addresses that a message quotes from a command line.
+func RedactArgs(message string, args []string) string {
+	for _, arg := range args {
+		// A message can quote a flag's value without the flag.
+		if _, rest, isAddress := strings.Cut(arg, "://"); isAddress {
+			message = strings.ReplaceAll(message, "://"+rest, masked("://"+rest))
+		}
+	}
+	return Redact(message)
+}
+
 // TakeArgs returns the process's arguments after its name, and overwrites the secrets in the
 // originals, which are what ps shows. Call it first in main.
 func TakeArgs() []string {

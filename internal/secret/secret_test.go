@@ -30,3 +30,9 @@ func TestProcessListShowsOnlyTheHostOfAnAddress(t *testing.T) {
 		require.Equal(t, want, masked(arg))
 	}
 }
+
+func TestAMessageKeepsNoKeyOfTheCommandLine(t *testing.T) {
+	args := []string{"run", "--output=srt://chain:9000?passphrase=two words", "rtmp://site/live/key"}
+	message := RedactArgs(`"srt://chain:9000?passphrase=two words", then unexpected rtmp://site/live/key`, args)
+	require.Regexp(t, `^"srt://chain:9000\*+", then unexpected rtmp://site\*+$`, message)
+}

@@ -95,7 +95,7 @@ func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		out.settings, err = given.read(chosen)
 	}
 	if err != nil {
-		_, _ = fmt.Fprintf(stderr, "signwire: %s (see signwire --help)\n", secret.Redact(err.Error()))
+		_, _ = fmt.Fprintf(stderr, "signwire: %s (see signwire --help)\n", secret.RedactArgs(err.Error(), args))
 		return exitUsage
 	}
 

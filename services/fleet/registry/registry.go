@@ -176,6 +176,9 @@ func (r *Registry) adopt(list stored) {
 		if err != nil {
 			continue
 		}
+		if r.declared.ServesViewers {
+			r.warn(name, "the outputs that the API set are not being sent", channel.SecretErrs[outputsKey])
+		}
 		if _, inFile := r.declaration(name); first && inFile && len(channel.Changed) > 0 {
 			r.log.Warn("the API's changes override the file and the flags", "channel", name, "keys", strings.Join(channel.Changed, ","))
 		}
