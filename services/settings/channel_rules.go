@@ -3,6 +3,7 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"regexp"
 	"strconv"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"signwire/captioner/broadcast"
 	"signwire/ingest"
 	"signwire/ingest/sources"
 	"signwire/internal/confidence"
@@ -20,14 +22,14 @@ const (
 	maxDelay         = 60 * time.Second
 	maxTitleLength   = 100
 	maxAddressLength = 2048
-	maxOutputs       = 32
+	maxOutputs       = 16
 	// MaxScriptSize is in bytes, and holds about nine hours of speech as plain text.
 	MaxScriptSize = 512 << 10
 )
 
 var (
 	namePattern     = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
-	mistypedAddress = regexp.MustCompile(`(?i)^rtsps?[:;/]|:.*@`)
+	mistypedAddress = regexp.MustCompile(`(?i)^(rtsps?|rtmps?|https?)[:;/]|^(srt|udp|rtp)[:;]|:.*@|passphrase=`)
 )
 
 // CheckName refuses a channel's name that could not stand in a NATS subject and in an address.
@@ -83,7 +85,18 @@ func parseOutput(address string) (string, error) {
 	if len(address) > maxAddressLength {
 		return "", fmt.Errorf("an address has at most %d characters", maxAddressLength)
 	}
-	return address, nil
+	_, err := broadcast.Parse(address)
+	return address, err
+}
+
+// checkPlaylist also takes an empty text, with which the API asks for none.
+func checkPlaylist(address string) error {
+	parsed, err := url.Parse(address)
+	isWeb := err == nil && parsed.Hostname() != "" && (parsed.Scheme == "http" || parsed.Scheme == "https")
+	if address != "" && !isWeb || len(address) > maxAddressLength {
+		return fmt.Errorf("it must be an http:// or https:// address of at most %d characters", maxAddressLength)
+	}
+	return nil
 }
 
 func checkTeletextPage(page int) error {
