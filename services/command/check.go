@@ -13,6 +13,7 @@ import (
 	"signwire/ingest/sources"
 	"signwire/services/live"
 	"signwire/services/settings"
+	"signwire/services/translator/translation"
 	"signwire/translator/dictionary"
 	"signwire/translator/spelled"
 )
@@ -74,6 +75,8 @@ func tryPath(ctx context.Context, key, path string, out *console) (err error) {
 		_, err = ingest.Authorities(path)
 	case "glossary":
 		_, err = spelled.OpenGlossary(path)
+	case "script":
+		_, err = translation.OpenScript(path, "")
 	case "dictionary":
 		_, err = os.Stat(path)
 		if err == nil {

@@ -118,15 +118,15 @@ func (c *Channel) settings() []Setting {
 		Help: "Expect the names and terms in this text or CSV file. It is read again when it changes.",
 	}, {
 		Key: "script", Flag: "--script FILE", Batch: true, value: localPath(&c.Script), apiValue: scriptText(c),
-		Help:     "Expect what is written in this text, SRT or WebVTT file to be signed.",
-		OnChange: "It applies at once. The API takes the script's own text, of up to 512 KiB.",
+		Help:     "Expect what is written in this text, SRT or WebVTT file to be signed. It is read again when it changes.",
+		OnChange: "The translator restarts at once, and goes on with its sentence. The API takes the script's own text, of up to 512 KiB.",
 	}, {
 		Key: "dictionary", Flag: "--dictionary DIR", Variable: "SIGNWIRE_DICTIONARY", Unset: "`signwire/dictionary` in your configuration folder",
 		Batch: true, value: localPath(&c.Dictionary),
 		Help: "Keep taught signs in this folder. Changes take effect at once.",
 	}, {
 		Key: "corrections", Flag: "--corrections DIR", value: localPath(&c.Corrections),
-		Help: "Save each sentence that the operator corrects, with the signer's poses, for training.",
+		Help: "Keep the signer's poses with each sentence that the operator corrects, and teach the corrected signs to the dictionary.",
 	}, {
 		Key: "pack", Flag: "--pack PACK", Unset: "`default`", Batch: true, flagValue: text(&c.Pack, unchecked),
 		value:    text(&c.Pack, packs.CheckName).shownAs(func() any { return filepath.Base(cmp.Or(c.Pack, packs.Default)) }),

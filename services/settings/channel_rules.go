@@ -12,6 +12,7 @@ import (
 	"unicode/utf8"
 
 	"signwire/captioner/broadcast"
+	"signwire/captioner/subtitle"
 	"signwire/ingest"
 	"signwire/ingest/sources"
 	"signwire/internal/confidence"
@@ -113,7 +114,8 @@ func scriptText(c *Channel) *value {
 		if len(script) > MaxScriptSize {
 			return fmt.Errorf("a script has at most %d KiB", MaxScriptSize>>10)
 		}
-		return nil
+		_, err := subtitle.PlainText(script)
+		return err
 	})
 }
 

@@ -41,6 +41,7 @@ func TestTheAPIAddsChangesAndRemovesAndTellsNoSecret(t *testing.T) {
 		{`PATCH /api/channels/sport {"video_playlist": "/srv/hunter2.m3u8"}`, 400, "an http:// or https:// address"},
 		{`PATCH /api/channels/sport {"script": "` + strings.Repeat(`Rain.\r\n`, 70_000) + `"}`, 200, `"script_from":"api"`},
 		{`PATCH /api/channels/sport {"script": "` + strings.Repeat(`Rain.\r\n`, 80_000) + `"}`, 400, "at most 512 KiB"},
+		{`PATCH /api/channels/sport {"script": "{\\rtf1 Rain.}"}`, 400, "script: it is not plain text"},
 		{`GET /api/channels/sport/script`, 200, "Rain.\r\nRain."},
 		{`GET /api/channels`, 200, `"name":"sport"`},
 		{`GET /api/channels/board`, 200, `"from":"file"`},
