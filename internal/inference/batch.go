@@ -61,9 +61,9 @@ func (b *Batch) runRows() error {
 	failures := make([]error, b.rows)
 	var others sync.WaitGroup
 	for row := 1; row < b.rows; row++ {
-		others.Go(func() { failures[row] = b.model.run(b.row(row)) })
+		others.Go(func() { failures[row] = b.model.run(b.model.session, b.row(row)) })
 	}
-	failures[0] = b.model.run(b.row(0))
+	failures[0] = b.model.run(b.model.session, b.row(0))
 	others.Wait()
 	return errors.Join(failures...)
 }

@@ -3,22 +3,39 @@ package inference
 import (
 	"cmp"
 	"log/slog"
+	"maps"
 	"math"
 	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
-	"time"
+
+	ort "github.com/yalue/onnxruntime_go"
 )
 
 // open stands in for testkit, which imports this package.
 func open(t *testing.T, device Device, log *slog.Logger) (*Runtime, error) {
 	t.Helper()
-	runtime, err := Open(cmp.Or(os.Getenv("SIGNWIRE_ASSETS"), "../../lib/signwire"), device, log)
+	runtime, err := Open(assets(), device, log)
 	if err == nil {
 		t.Cleanup(func() { _ = runtime.Close() })
 	}
 	return runtime, err
+}
+
+func assets() string { return cmp.Or(os.Getenv("SIGNWIRE_ASSETS"), "../../lib/signwire") }
+
+func startPoolOnCPU(t *testing.T, model *Model) {
+	t.Helper()
+	graph, err := os.ReadFile(filepath.Join(assets(), "models", "hand_region.onnx"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	model.pool = startPool(model, func() (*ort.DynamicAdvancedSession, error) {
+		return openSession(graph, []string{"image"}, []string{"points"}, CPU)
+	})
 }
 
 func regionModel(t *testing.T) *Model {
@@ -49,7 +66,7 @@ func stripes(model *Model, seed, rows int) *Batch {
 
 func TestPoolGivesEachCallerItsOwnRows(t *testing.T) {
 	model := regionModel(t)
-	sizes := []int{1, 2, 3, 2}
+	sizes := []int{1, 2, 3, 2, 35}
 	var alone, pooled []*Batch
 	for seed, rows := range sizes {
 		alone, pooled = append(alone, stripes(model, seed, rows)), append(pooled, stripes(model, seed, rows))
@@ -58,8 +75,7 @@ func TestPoolGivesEachCallerItsOwnRows(t *testing.T) {
 		}
 	}
 
-	// With an hour to wait, the callers return only if all eight rows share one run.
-	model.pool = startPool(model, time.Hour, 8)
+	startPoolOnCPU(t, model)
 	var callers sync.WaitGroup
 	for _, batch := range pooled {
 		callers.Go(func() {
@@ -84,12 +100,17 @@ func TestPoolGivesEachCallerItsOwnRows(t *testing.T) {
 	}
 }
 
-func TestPoolRunsALoneCallerAtTheDeadline(t *testing.T) {
+func TestPoolRunsOnlyItsOwnSizes(t *testing.T) {
 	model := regionModel(t)
-	model.pool = startPool(model, poolDeadline, poolRows)
-	batch := stripes(model, 0, 1)
-	if err := batch.Run(); err != nil || batch.Output(0, 0)[0] == 0 {
-		t.Fatalf("got %v and %v", batch.Output(0, 0), err)
+	startPoolOnCPU(t, model)
+	for _, rows := range []int{1, 3, 2, 5, 8} {
+		batch := stripes(model, 0, rows)
+		if err := batch.Run(); err != nil || batch.Output(0, rows-1)[0] == 0 {
+			t.Fatalf("%d rows gave %v and %v", rows, batch.Output(0, rows-1), err)
+		}
+	}
+	if opened := slices.Sorted(maps.Keys(model.pool.sessions)); !slices.Equal(opened, []int{2, 8}) {
+		t.Errorf("the pool has sessions for %v rows", opened)
 	}
 }
 

@@ -20,41 +20,28 @@ type Model struct {
 }
 
 func newModel(name string, graph []byte, inputs, outputs []string, device Device) (*Model, error) {
-	declaredInputs, declaredOutputs, err := ort.GetInputOutputInfoWithONNXData(graph)
+	session, err := openSession(graph, inputs, outputs, device)
 	if err != nil {
 		return nil, err
 	}
-	model := &Model{name: name}
-	model.inputs, err = rowShapes(declaredInputs, inputs)
-	if err != nil {
-		return nil, err
+	model := &Model{name: name, session: session}
+	model.inputs, err = rowShapes(graph, graphInput, inputs)
+	if err == nil {
+		model.outputs, err = rowShapes(graph, graphOutput, outputs)
 	}
-	model.outputs, err = rowShapes(declaredOutputs, outputs)
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, model.Close())
 	}
+	return model, nil
+}
+
+func openSession(graph []byte, inputs, outputs []string, device Device) (*ort.DynamicAdvancedSession, error) {
 	options, err := sessionOptions(device)
 	if err != nil {
 		return nil, err
 	}
-	model.session, err = ort.NewDynamicAdvancedSessionWithONNXData(graph, inputs, outputs, options)
-	return model, errors.Join(err, options.Destroy())
-}
-
-func rowShapes(declared []ort.InputOutputInfo, names []string) ([]ort.Shape, error) {
-	shapes := make([]ort.Shape, len(names))
-	for i, name := range names {
-		at := slices.IndexFunc(declared, func(info ort.InputOutputInfo) bool { return info.Name == name })
-		if at < 0 {
-			return nil, fmt.Errorf("it has no tensor %q", name)
-		}
-		info := declared[at]
-		if info.DataType != ort.TensorElementDataTypeFloat || len(info.Dimensions) < 2 || slices.Min(info.Dimensions[1:]) < 1 {
-			return nil, fmt.Errorf("tensor %q is not a batch of float32 rows of a fixed size", name)
-		}
-		shapes[i] = info.Dimensions[1:]
-	}
-	return shapes, nil
+	session, err := ort.NewDynamicAdvancedSessionWithONNXData(graph, inputs, outputs, options)
+	return session, errors.Join(err, options.Destroy())
 }
 
 // InputSize is the number of values in one row of an input.
@@ -80,15 +67,15 @@ func (m *Model) Try() error {
 func (m *Model) Close() (err error) {
 	m.closeOnce.Do(func() {
 		if m.pool != nil {
-			m.pool.stop()
+			err = m.pool.stop()
 		}
-		err = m.session.Destroy()
+		err = errors.Join(err, m.session.Destroy())
 	})
 	return err
 }
 
 // run computes a batch in place: ONNX Runtime reads and writes the batch's own buffers.
-func (m *Model) run(batch *Batch) (err error) {
+func (m *Model) run(session *ort.DynamicAdvancedSession, batch *Batch) (err error) {
 	shapes := slices.Concat(m.inputs, m.outputs)
 	tensors := make([]ort.Value, 0, len(shapes))
 	defer func() {
@@ -106,5 +93,5 @@ func (m *Model) run(batch *Batch) (err error) {
 		}
 		tensors = append(tensors, tensor)
 	}
-	return m.session.Run(tensors[:len(m.inputs)], tensors[len(m.inputs):])
+	return session.Run(tensors[:len(m.inputs)], tensors[len(m.inputs):])
 }

@@ -1,18 +1,27 @@
 package inference
 
-import "time"
+import (
+	"errors"
+	"slices"
 
-const (
-	// poolDeadline is how long a batch waits for others. A frame makes up to six calls in its 40 ms.
-	poolDeadline = 2 * time.Millisecond
-	// poolRows ends the wait early: two hands each for 32 channels.
-	poolRows = 64
+	ort "github.com/yalue/onnxruntime_go"
 )
 
+// poolSizes are the only numbers of rows that a pool runs: one channel's hands, a few channels', and many. ONNX Runtime's
+// CUDA provider keeps one plan for each convolution of a session, and plans again whenever the batch size changes. So
+// each size has a session of its own, which is opened when that size is first needed.
+var poolSizes = []int{2, 8, 32}
+
 // pool joins the batches of many callers into one run, because a GPU takes about as long for many rows as for one.
+// Nobody waits for company: a run takes the batches that came during the one before.
 type pool struct {
 	requests chan request
 	stopped  chan struct{}
+
+	// These belong to the pool's goroutine.
+	open     func() (*ort.DynamicAdvancedSession, error)
+	sessions map[int]*ort.DynamicAdvancedSession
+	joined   *Batch
 }
 
 type request struct {
@@ -20,14 +29,26 @@ type request struct {
 	done  chan error
 }
 
-func startPool(model *Model, deadline time.Duration, rows int) *pool {
-	p := &pool{requests: make(chan request), stopped: make(chan struct{})}
+// startPool runs the smallest size on the model's own session, and calls open for each of the others.
+func startPool(model *Model, open func() (*ort.DynamicAdvancedSession, error)) *pool {
+	p := &pool{
+		requests: make(chan request), stopped: make(chan struct{}), open: open, joined: model.NewBatch(),
+		sessions: map[int]*ort.DynamicAdvancedSession{poolSizes[0]: model.session},
+	}
 	go func() {
 		defer close(p.stopped)
-		joined := model.NewBatch()
 		for first := range p.requests {
-			group := p.gather(first, deadline, rows)
-			err := runJoined(joined, group)
+			group := p.gather(first)
+			var rows []*Batch
+			for _, member := range group {
+				for row := range member.batch.rows {
+					rows = append(rows, member.batch.row(row))
+				}
+			}
+			var err error
+			for part := range slices.Chunk(rows, slices.Max(poolSizes)) {
+				err = errors.Join(err, p.runJoined(part))
+			}
 			for _, member := range group {
 				member.done <- err
 			}
@@ -42,43 +63,55 @@ func (p *pool) run(batch *Batch) error {
 	return <-done
 }
 
-func (p *pool) stop() {
+// stop frees the sessions that the pool opened.
+func (p *pool) stop() (err error) {
 	close(p.requests)
 	<-p.stopped
+	delete(p.sessions, poolSizes[0])
+	for _, session := range p.sessions {
+		err = errors.Join(err, session.Destroy())
+	}
+	return err
 }
 
-func (p *pool) gather(first request, deadline time.Duration, limit int) []request {
+// gather adds the requests that are already waiting.
+func (p *pool) gather(first request) []request {
 	group := []request{first}
-	expired := time.After(deadline)
-	for rows := first.batch.rows; rows < limit; {
+	for rows := first.batch.rows; rows < slices.Max(poolSizes); {
 		select {
 		case next := <-p.requests:
 			group = append(group, next)
 			rows += next.batch.rows
-		case <-expired:
+		default:
 			return group
 		}
 	}
 	return group
 }
 
-func runJoined(joined *Batch, group []request) error {
-	rows := 0
-	for _, member := range group {
-		rows += member.batch.rows
+// runJoined runs batches of one row together. The rows that fill the size hold whatever they last did.
+func (p *pool) runJoined(rows []*Batch) error {
+	at, _ := slices.BinarySearch(poolSizes, len(rows))
+	size := poolSizes[at]
+	if p.sessions[size] == nil {
+		session, err := p.open()
+		if err != nil {
+			return err
+		}
+		p.sessions[size] = session
 	}
-	joined.Resize(rows)
-	for i, rest := range joined.inputs {
-		for _, member := range group {
-			rest = rest[copy(rest, member.batch.inputs[i]):]
+	p.joined.Resize(size)
+	for row, from := range rows {
+		for i, input := range from.inputs {
+			copy(p.joined.Input(i, row), input)
 		}
 	}
-	if err := joined.model.run(joined); err != nil {
+	if err := p.joined.model.run(p.sessions[size], p.joined); err != nil {
 		return err
 	}
-	for i, rest := range joined.outputs {
-		for _, member := range group {
-			rest = rest[copy(member.batch.outputs[i], rest):]
+	for row, to := range rows {
+		for i, output := range to.outputs {
+			copy(output, p.joined.Output(i, row))
 		}
 	}
 	return nil

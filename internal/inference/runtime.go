@@ -75,7 +75,7 @@ func (r *Runtime) Load(name string, graph []byte, inputs, outputs []string) (*Mo
 		return nil, fmt.Errorf("model %s: %w", name, err)
 	}
 	if r.device == CUDA {
-		model.pool = startPool(model, poolDeadline, poolRows)
+		model.pool = startPool(model, func() (*ort.DynamicAdvancedSession, error) { return openSession(graph, inputs, outputs, CUDA) })
 	}
 	r.keep(model)
 	return model, nil
