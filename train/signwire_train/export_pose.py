@@ -7,6 +7,7 @@ from pathlib import Path
 import onnx
 
 from signwire_train.precision import to_fp16, to_int8
+from signwire_train.streamline import streamline
 from signwire_train.tflite_graph import convert
 
 # Our name, the file in the wheel, and our names for the outputs that the tracker uses.
@@ -49,6 +50,7 @@ def main() -> None:
     ranges = json.loads(RANGES.read_text())
     for name, (member, outputs) in _MODELS.items():
         model = convert((arguments.wheel / f"mediapipe/modules/{member}.tflite").read_bytes(), outputs)
+        streamline(model)
         onnx.checker.check_model(model, full_check=True)
         onnx.save(model, arguments.out / f"{name}.onnx")
         if name in ranges:
