@@ -5,6 +5,10 @@ import (
 	"image"
 	"image/jpeg"
 	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	pb "signwire/proto/signwire/v1"
 )
 
 const (
@@ -16,8 +20,23 @@ const (
 	backdropQuality = 75
 )
 
-// encodeBackdrop returns the picture as a JPEG with some boxes painted grey.
-func encodeBackdrop(picture *image.YCbCr, masks []box) ([]byte, error) {
+// Backdrop is a picture with the signer painted out.
+type Backdrop struct {
+	Time time.Duration
+	// Picture is in JPEG's full range, and is the receiver's to keep.
+	Picture *image.YCbCr
+	Cut     bool
+}
+
+// Message compresses the backdrop for another process. That costs about as much as tracking a frame.
+func (b *Backdrop) Message() (*pb.Backdrop, error) {
+	var encoded bytes.Buffer
+	err := jpeg.Encode(&encoded, b.Picture, &jpeg.Options{Quality: backdropQuality})
+	return &pb.Backdrop{Header: &pb.Header{MediaTime: durationpb.New(b.Time)}, Jpeg: encoded.Bytes(), Cut: b.Cut}, err
+}
+
+// paintOut returns a copy of the picture with some boxes painted grey.
+func paintOut(picture *image.YCbCr, masks []box) *image.YCbCr {
 	scale := min(1, backdropSide/float64(max(picture.Rect.Dx(), picture.Rect.Dy())))
 	size := pictureSize(picture).times(scale)
 	backdrop := image.NewYCbCr(image.Rect(0, 0, max(1, int(size.x)), max(1, int(size.y))), image.YCbCrSubsampleRatio420)
@@ -32,29 +51,27 @@ func encodeBackdrop(picture *image.YCbCr, masks []box) ([]byte, error) {
 	resizePlane(backdrop.Cb, backdrop.CStride, picture.Cb, picture.CStride, &chroma)
 	resizePlane(backdrop.Cr, backdrop.CStride, picture.Cr, picture.CStride, &chroma)
 
-	const grey = 128
+	grey := bytes.Repeat([]byte{128}, backdrop.YStride)
 	for _, mask := range masks {
 		low, high := mask.low.times(scale), mask.high.times(scale)
 		area := image.Rect(int(low.x), int(low.y), int(high.x), int(high.y)).Intersect(backdrop.Rect)
 		for y := area.Min.Y; y < area.Max.Y; y++ {
-			for x := area.Min.X; x < area.Max.X; x++ {
-				at := backdrop.COffset(x, y)
-				backdrop.Y[backdrop.YOffset(x, y)], backdrop.Cb[at], backdrop.Cr[at] = grey, grey, grey
-			}
+			copy(backdrop.Y[backdrop.YOffset(area.Min.X, y):][:area.Dx()], grey)
+			from, to := backdrop.COffset(area.Min.X, y), backdrop.COffset(area.Max.X-1, y)+1
+			copy(backdrop.Cb[from:to], grey)
+			copy(backdrop.Cr[from:to], grey)
 		}
 	}
-	var encoded bytes.Buffer
-	err := jpeg.Encode(&encoded, backdrop, &jpeg.Options{Quality: backdropQuality})
-	return encoded.Bytes(), err
+	return backdrop
 }
 
 func resizePlane(to []byte, toStride int, from []byte, fromStride int, levels *[256]byte) {
 	rows, fromRows := len(to)/toStride, len(from)/fromStride
 	step := fromStride << 16 / toStride
 	for row := range rows {
-		source := from[row*fromRows/rows*fromStride:]
-		for column := range toStride {
-			to[row*toStride+column] = levels[source[column*step>>16]]
+		source, target := from[row*fromRows/rows*fromStride:], to[row*toStride:][:toStride]
+		for column := range target {
+			target[column] = levels[source[column*step>>16]]
 		}
 	}
 }

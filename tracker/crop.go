@@ -1,48 +1,36 @@
 package tracker
 
-import (
-	"image"
-)
+/*
+#cgo CFLAGS: -O3
+#cgo noescape crop_planes
+#cgo nocallback crop_planes
+#include "crop.h"
+*/
+import "C"
+
+import "image"
 
 // crop fills a model's input, three planes of side by side values from 0 to 1, from the full-size picture.
 // Luma is interpolated; chroma, which is already at half size, is not. Beyond the picture it is black.
 func crop(planes []float32, side int, picture *image.YCbCr, from region) {
-	const one = 1 << 16
-	area := side * side
-	step := from.right().times(from.size / float64(side) * one)
-	stepX, stepY := int(step.x), int(step.y)
-	lastX, lastY := picture.Rect.Dx()-1, picture.Rect.Dy()-1
-	luma, stride := picture.Y, picture.YStride
-
-	for row := range side {
-		start := from.at(0.5/float64(side), (float64(row)+0.5)/float64(side))
-		x, y := int((start.x-0.5)*one), int((start.y-0.5)*one)
-		red, green, blue := planes[row*side:][:side], planes[area+row*side:][:side], planes[2*area+row*side:][:side]
-		for column := range red {
-			left, top := x>>16, y>>16
-			across, down := x>>8&0xff, y>>8&0xff
-			x, y = x+stepX, y+stepY
-			if left < 0 || left >= lastX || top < 0 || top >= lastY {
-				red[column], green[column], blue[column] = 0, 0, 0
-				continue
-			}
-			at := top*stride + left
-			upper := int(luma[at])*(256-across) + int(luma[at+1])*across
-			lower := int(luma[at+stride])*(256-across) + int(luma[at+stride+1])*across
-			chroma := top>>1*picture.CStride + left>>1
-			cb, cr := int(picture.Cb[chroma])-128, int(picture.Cr[chroma])-128
-			// BT.601, limited range, in 16-bit fixed point.
-			brightness := (upper*(256-down) + lower*down - 16*one) * 298 >> 8
-			red[column] = unit(brightness + 104597*cr)
-			green[column] = unit(brightness - 25675*cb - 53279*cr)
-			blue[column] = unit(brightness + 132201*cb)
-		}
+	planes = planes[:3*side*side]
+	width, height := picture.Rect.Dx(), picture.Rect.Dy()
+	if min(width, height) < 2 {
+		clear(planes)
+		return
 	}
-}
-
-func unit(fixed int) float32 {
-	const white = 255 << 16
-	return float32(max(0, min(white, fixed))) * (1.0 / white)
+	layout := C.struct_layout{
+		width: C.int(width), height: C.int(height), luma_stride: C.int(picture.YStride), chroma_stride: C.int(picture.CStride),
+	}
+	cell := 1 / float64(side)
+	start := from.at(cell/2, cell/2).minus(vec{0.5, 0.5})
+	across, down := from.right().times(from.size*cell), from.up.times(-from.size*cell)
+	fine := func(pixels float64) C.uint32_t { return C.uint32_t(int64(pixels * (1 << 16))) }
+	path := C.struct_path{
+		x: fine(start.x), y: fine(start.y), across_x: fine(across.x), across_y: fine(across.y), down_x: fine(down.x), down_y: fine(down.y),
+	}
+	luma, cb, cr := (*C.uint8_t)(&picture.Y[0]), (*C.uint8_t)(&picture.Cb[0]), (*C.uint8_t)(&picture.Cr[0])
+	C.crop_planes((*C.float)(&planes[0]), C.int(side), luma, cb, cr, layout, path)
 }
 
 // erase paints a line with round ends over a crop, in dark grey. Its ends and radius are in fractions of the crop.

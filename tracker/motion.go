@@ -1,6 +1,9 @@
 package tracker
 
-import "image"
+import (
+	"bytes"
+	"image"
+)
 
 const (
 	// thumbnailSide leaves the hand in an inset a quarter of the picture high about six cells wide.
@@ -14,28 +17,36 @@ const (
 // motion compares each frame with the one before, in a thumbnail.
 type motion struct {
 	cell, columns, rows int
-	now, before         []int16
+	thumbnail           []byte
+	// differs has a 1 for each cell that the last frame changed.
+	differs []byte
 }
 
 func (m *motion) update(picture *image.YCbCr) {
 	width, height := picture.Rect.Dx(), picture.Rect.Dy()
-	first := m.now == nil
+	first := m.thumbnail == nil
 	if first {
 		m.cell = (max(width, height) + thumbnailSide - 1) / thumbnailSide
 		m.columns, m.rows = width/m.cell, height/m.cell
-		m.now, m.before = make([]int16, m.columns*m.rows), make([]int16, m.columns*m.rows)
+		m.thumbnail, m.differs = make([]byte, m.columns*m.rows), make([]byte, m.columns*m.rows)
 	}
-	m.now, m.before = m.before, m.now
-	half := m.cell / 2
+	cell, half := m.cell, m.cell/2
 	for row := range m.rows {
-		upper, lower := picture.Y[row*m.cell*picture.YStride:], picture.Y[(row*m.cell+half)*picture.YStride:]
-		for column := range m.columns {
-			x := column * m.cell
-			m.now[row*m.columns+column] = (int16(upper[x]) + int16(upper[x+half]) + int16(lower[x]) + int16(lower[x+half])) / 4
+		upper, lower := picture.Y[row*cell*picture.YStride:][:width], picture.Y[(row*cell+half)*picture.YStride:][:width]
+		levels, differs := m.thumbnail[row*m.columns:][:m.columns], m.differs[row*m.columns:][:m.columns]
+		for column, before := range levels {
+			x := column * cell
+			level := (uint(upper[x]) + uint(upper[x+half]) + uint(lower[x]) + uint(lower[x+half])) / 4
+			// A fall of more than noiseLevel wraps round to a large number.
+			var mark byte
+			if level-uint(before)+noiseLevel > 2*noiseLevel {
+				mark = 1
+			}
+			levels[column], differs[column] = byte(level), mark
 		}
 	}
 	if first {
-		copy(m.before, m.now)
+		clear(m.differs)
 	}
 }
 
@@ -49,11 +60,7 @@ func (m *motion) changed(within box) float64 {
 	}
 	count := 0
 	for row := row0; row < row1; row++ {
-		for at := row*m.columns + column0; at < row*m.columns+column1; at++ {
-			if change := m.now[at] - m.before[at]; change > noiseLevel || change < -noiseLevel {
-				count++
-			}
-		}
+		count += bytes.Count(m.differs[row*m.columns:][column0:column1], []byte{1})
 	}
 	return float64(count) / float64((column1-column0)*(row1-row0))
 }

@@ -13,9 +13,11 @@ const (
 	// A person has gone when lostLooks in a row, over at least lostAfter, have missed their body.
 	lostLooks = 3
 	lostAfter = 600 * time.Millisecond
-	// The wait between two tiles of the face search: while something unknown moves and nobody signs, and otherwise.
+	// The wait between two tiles of the face search: while something unknown moves and nobody signs, while someone
+	// clearly signs, and otherwise.
 	searchingScan = 80 * time.Millisecond
-	settledScan   = 300 * time.Millisecond
+	settledScan   = time.Second
+	usualScan     = 300 * time.Millisecond
 	closeUpScan   = 500 * time.Millisecond
 )
 
@@ -26,9 +28,11 @@ func (t *Tracker) scan(whole, settled bool) error {
 		known = append(known, p.outline())
 	}
 	t.search.note(&t.motion, known)
-	wait := searchingScan
-	if settled || !t.search.urgent() {
+	wait := usualScan
+	if settled {
 		wait = settledScan
+	} else if t.search.urgent() {
+		wait = searchingScan
 	}
 	tiles := t.search.tiles
 	if !whole {

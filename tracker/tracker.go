@@ -4,8 +4,6 @@ import (
 	"image"
 	"time"
 
-	"google.golang.org/protobuf/types/known/durationpb"
-
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
 )
@@ -35,7 +33,7 @@ type Result struct {
 	// they are held back for up to 2.4 s, and then come together.
 	Poses []*pb.Pose
 	// Backdrop is set once a second and at a cut.
-	Backdrop *pb.Backdrop
+	Backdrop *Backdrop
 }
 
 // Tracker follows the people of one channel. One goroutine uses it at a time.
@@ -91,11 +89,10 @@ func (t *Tracker) Track(frame *video.Frame) (Result, error) {
 		seen.people = append(seen.people, p.sighting(size, t.now))
 	}
 	result := Result{Poses: t.chooser.add(seen)}
-	var err error
 	if age := t.now - t.backdropAt; fresh || age >= backdropInterval || cut && age >= cutBackdropInterval {
-		result.Backdrop, err = t.backdrop(cut)
+		result.Backdrop = t.backdrop(cut)
 	}
-	return result, err
+	return result, nil
 }
 
 // Flush returns the poses that are still held back, at the end of a file or a feed.
@@ -135,7 +132,7 @@ func (t *Tracker) signer() *person {
 }
 
 // backdrop masks the signer or, before there is one, everyone who might be.
-func (t *Tracker) backdrop(cut bool) (*pb.Backdrop, error) {
+func (t *Tracker) backdrop(cut bool) *Backdrop {
 	var masks []box
 	for _, p := range t.people {
 		if p.id == t.chooser.signer || t.chooser.signer == 0 && p.signing.active {
@@ -143,6 +140,5 @@ func (t *Tracker) backdrop(cut bool) (*pb.Backdrop, error) {
 		}
 	}
 	t.backdropAt = t.now
-	encoded, err := encodeBackdrop(t.picture, masks)
-	return &pb.Backdrop{Header: &pb.Header{MediaTime: durationpb.New(t.now)}, Jpeg: encoded, Cut: cut}, err
+	return &Backdrop{Time: t.now, Picture: paintOut(t.picture, masks), Cut: cut}
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 )
 
-//go:embed *.go
+//go:embed *.go *.c
 var sources embed.FS
 
 // Version names this tracker, for those who keep its poses. It changes with the tracker's code and with the
@@ -20,8 +20,11 @@ func Version(assets fs.FS) (string, error) { return version(sources, assets) }
 
 func version(code, assets fs.FS) (string, error) {
 	digest := sha256.New()
-	if err := hashFiles(digest, code, "*.go", writeTokens); err != nil {
-		return "", err
+	// Go's scanner also tells the tokens of C from its comments.
+	for _, pattern := range []string{"*.go", "*.c"} {
+		if err := hashFiles(digest, code, pattern, writeTokens); err != nil {
+			return "", err
+		}
 	}
 	if err := hashFiles(digest, assets, "models/*.onnx", func(out io.Writer, model []byte) { _, _ = out.Write(model) }); err != nil {
 		return "", err

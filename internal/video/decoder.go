@@ -12,6 +12,7 @@ import (
 // Decoder decodes live H.264 without B-frames. Start a new one when the SPS changes or it fails.
 type Decoder struct {
 	reader *frameReader
+	frame  Frame
 	ivf    ffmpeg.IVF
 	packet []byte
 }
@@ -46,7 +47,12 @@ func (d *Decoder) End() { d.reader.process.End() }
 
 // Next blocks for the next frame, which is valid until the next call. Its time is the one written, to the microsecond.
 // A damaged access unit may give no frame.
-func (d *Decoder) Next() (*Frame, error) { return d.reader.next() }
+func (d *Decoder) Next() (*Frame, error) {
+	if err := d.reader.read(&d.frame); err != nil {
+		return nil, err
+	}
+	return &d.frame, nil
+}
 
 // Close stops the decoder, and ends a blocked Write or Next. It can be called twice.
 func (d *Decoder) Close() error {

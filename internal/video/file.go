@@ -19,6 +19,9 @@ const shortfall = 250 * time.Millisecond
 type File struct {
 	reader *frameReader
 	chosen Selection
+	frame  Frame
+	// from is where ffmpeg's clock starts, since it counts from where it has sought.
+	from   time.Duration
 	frames int
 	last   time.Duration
 }
@@ -28,12 +31,24 @@ func OpenFile(ctx context.Context, path string) (*File, error) { return OpenStre
 
 // OpenStream is [OpenFile] for the video stream that [Select] gives. Frames have the times that a player shows.
 func OpenStream(ctx context.Context, path string, number int) (*File, error) {
+	return open(ctx, path, number, 0)
+}
+
+// OpenFrom is [OpenFile] without the frames before a time.
+func OpenFrom(ctx context.Context, path string, from time.Duration) (*File, error) {
+	return open(ctx, path, 0, from)
+}
+
+func open(ctx context.Context, path string, number int, from time.Duration) (*File, error) {
 	chosen, err := Select(ctx, path, number)
 	if err != nil {
 		return nil, err
 	}
 	// A recording that starts between keyframes opens with frames that cannot be decoded, and they can be most of it.
 	input := append([]string{"-max_error_rate", "1"}, chosen.Input()...)
+	if from > 0 {
+		input = append([]string{"-ss", fmt.Sprintf("%.3f", from.Seconds())}, input...)
+	}
 	if chosen.clockNeedsSound {
 		input = append(input, "-map", fmt.Sprint("0:", chosen.Sound.Index), "-c", "copy", "-f", "null", "-")
 	}
@@ -41,7 +56,7 @@ func OpenStream(ctx context.Context, path string, number int) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &File{reader: reader, chosen: chosen}, nil
+	return &File{reader: reader, chosen: chosen, from: from}, nil
 }
 
 // Selection is the streams that are read.
@@ -53,20 +68,30 @@ func (f *File) Duration() time.Duration { return f.chosen.length }
 // Next returns the next frame, which is valid until the next call. Times only move forward.
 // It ends with io.EOF, or with another error when the file is truncated.
 func (f *File) Next() (*Frame, error) {
+	if err := f.Read(&f.frame); err != nil {
+		return nil, err
+	}
+	return &f.frame, nil
+}
+
+// Read is [File.Next] for a caller that holds several frames at once. It overwrites frame, which is empty or was
+// filled by Read before.
+func (f *File) Read(frame *Frame) error {
 	for {
-		frame, err := f.reader.next()
+		err := f.reader.read(frame)
 		if errors.Is(err, io.EOF) {
-			return nil, f.ending()
+			return f.ending()
 		}
 		if err != nil {
-			return nil, err
+			return err
 		}
+		frame.Time += f.from
 		if f.frames > 0 && frame.Time <= f.last {
 			continue
 		}
 		f.frames++
 		f.last = frame.Time
-		return frame, nil
+		return nil
 	}
 }
 

@@ -31,8 +31,8 @@ type frameReader struct {
 	process  *ffmpeg.Process
 	pictures *bufio.Reader
 	times    *bufio.Scanner
-	frame    Frame
-	pixels   []byte
+	// size is empty until the stream's header has been read.
+	size image.Rectangle
 }
 
 // startReader decodes the stream that has an index, in the input that a job's arguments open. The filters run before
@@ -49,24 +49,21 @@ func startReader(ctx context.Context, job ffmpeg.Job, stream int, filters string
 	return &frameReader{process: process, pictures: bufio.NewReader(process.Outputs[0]), times: bufio.NewScanner(process.Outputs[1])}, nil
 }
 
-// next returns the next frame, or io.EOF once ffmpeg has ended well.
-func (r *frameReader) next() (*Frame, error) {
-	err := r.readFrame()
-	if err == nil {
-		return &r.frame, nil
-	}
+// read overwrites a frame with the next one, or returns io.EOF once ffmpeg has ended well.
+func (r *frameReader) read(frame *Frame) error {
+	err := r.readFrame(frame)
 	if !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
-		return nil, err
+		return err
 	}
 	err = r.process.Wait()
 	if size := refusedSize.FindStringSubmatch(r.process.Log()); size != nil {
-		return nil, tooLarge(size[1])
+		return tooLarge(size[1])
 	}
-	return nil, cmp.Or(err, io.EOF)
+	return cmp.Or(err, io.EOF)
 }
 
-func (r *frameReader) readFrame() error {
-	if r.frame.Image == nil {
+func (r *frameReader) readFrame(frame *Frame) error {
+	if r.size.Empty() {
 		if err := r.readStreamHeader(); err != nil {
 			return err
 		}
@@ -74,8 +71,13 @@ func (r *frameReader) readFrame() error {
 	if _, err := r.pictures.ReadSlice('\n'); err != nil {
 		return err
 	}
-	if _, err := io.ReadFull(r.pictures, r.pixels); err != nil {
-		return err
+	if frame.Image == nil || frame.Image.Rect != r.size {
+		frame.Image = image.NewYCbCr(r.size, image.YCbCrSubsampleRatio420)
+	}
+	for _, plane := range [][]byte{frame.Image.Y, frame.Image.Cb, frame.Image.Cr} {
+		if _, err := io.ReadFull(r.pictures, plane); err != nil {
+			return err
+		}
 	}
 	for r.times.Scan() {
 		if !strings.HasPrefix(r.times.Text(), "frame:") {
@@ -85,7 +87,7 @@ func (r *frameReader) readFrame() error {
 		if _, err := fmt.Sscanf(r.times.Text(), "frame:%d pts:%d", &number, &microseconds); err != nil {
 			return fmt.Errorf("ffmpeg gave a frame no time: %q", r.times.Text())
 		}
-		r.frame.Time = time.Duration(microseconds) * time.Microsecond
+		frame.Time = time.Duration(microseconds) * time.Microsecond
 		return nil
 	}
 	return io.ErrUnexpectedEOF
@@ -106,10 +108,6 @@ func (r *frameReader) readStreamHeader() error {
 	if err := checkSize(width, height); err != nil {
 		return err
 	}
-	picture := image.NewYCbCr(image.Rect(0, 0, width, height), image.YCbCrSubsampleRatio420)
-	luma, chroma := len(picture.Y), len(picture.Cb)
-	r.pixels = make([]byte, luma+2*chroma)
-	picture.Y, picture.Cb, picture.Cr = r.pixels[:luma], r.pixels[luma:luma+chroma], r.pixels[luma+chroma:]
-	r.frame.Image = picture
+	r.size = image.Rect(0, 0, width, height)
 	return nil
 }

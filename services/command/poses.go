@@ -71,7 +71,7 @@ func (c *posesCommand) extract(ctx context.Context, follower *tracker.Tracker, s
 	return writeWhole(out+".npy", func(file *os.File) error {
 		var table pose.Table
 		var spilled time.Duration
-		track := func(see func(*pb.Backdrop) error) error {
+		track := func(see func(*tracker.Backdrop) error) error {
 			err := trackVideo(ctx, follower, path, func(now, length time.Duration, result tracker.Result) error {
 				table.Add(now, result.Poses...)
 				if err := see(result.Backdrop); err != nil || now < spilled+time.Second {
@@ -83,14 +83,14 @@ func (c *posesCommand) extract(ctx context.Context, follower *tracker.Tracker, s
 			return errors.Join(err, table.Spill(file))
 		}
 		if !c.Scene {
-			return track(func(*pb.Backdrop) error { return nil })
+			return track(func(*tracker.Backdrop) error { return nil })
 		}
 		return writeWhole(out+".scenes.jsonl", func(lines *os.File) error { return track(sceneWriter(ctx, scenes, lines)) })
 	})
 }
 
 // sceneWriter returns a function that writes a line for each scene that a backdrop gives.
-func sceneWriter(ctx context.Context, models *scene.Models, out io.Writer) func(*pb.Backdrop) error {
+func sceneWriter(ctx context.Context, models *scene.Models, out io.Writer) func(*tracker.Backdrop) error {
 	watcher := scene.NewWatcher(models)
 	write := func(seen *pb.Scene) error {
 		if seen == nil {
@@ -102,11 +102,11 @@ func sceneWriter(ctx context.Context, models *scene.Models, out io.Writer) func(
 		}
 		return err
 	}
-	return func(backdrop *pb.Backdrop) error {
+	return func(backdrop *tracker.Backdrop) error {
 		if backdrop == nil {
 			return nil
 		}
-		seen, err := watcher.Read(backdrop)
+		seen, err := watcher.See(backdrop.Time, backdrop.Picture)
 		err = errors.Join(err, write(seen.Scene))
 		if err != nil || seen.Shot == nil {
 			return err

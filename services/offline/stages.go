@@ -3,24 +3,20 @@ package offline
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"time"
 
 	"signwire/captioner"
 	"signwire/captioner/subtitle"
 	"signwire/fsdetect"
-	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/overlay"
-	"signwire/tracker"
 	"signwire/translator"
 	"signwire/translator/scene"
 )
 
-// stages takes one file's frames to its objects and cues.
+// stages takes one file's poses and backdrops to its objects and cues.
 type stages struct {
 	reader     *fsdetect.WholeReader
 	watcher    *scene.Watcher // nil without scene words
@@ -65,29 +61,6 @@ func newStages(loaded Models, options Options, path string, emit func(item)) *st
 	return s
 }
 
-// run captions a file to its end, or as far as it can be read.
-func (s *stages) run(ctx context.Context, follower *tracker.Tracker, file *video.File, reached func(time.Duration)) error {
-	for ctx.Err() == nil {
-		frame, readErr := file.Next()
-		if errors.Is(readErr, io.EOF) {
-			return s.flush(ctx, follower.Flush(), false)
-		}
-		if readErr != nil {
-			return errors.Join(readErr, s.flush(ctx, follower.Flush(), true))
-		}
-		result, err := follower.Track(frame)
-		if err == nil {
-			s.takeBackdrop(ctx, result.Backdrop)
-			err = s.takePoses(ctx, result.Poses)
-		}
-		if err != nil {
-			return err
-		}
-		reached(frame.Time)
-	}
-	return ctx.Err()
-}
-
 // flush ends a file. One that is cut short ends in a gap, as a feed that stops does.
 func (s *stages) flush(ctx context.Context, last []*pb.Pose, cutShort bool) error {
 	if err := s.takePoses(ctx, last); err != nil {
@@ -106,20 +79,6 @@ func (s *stages) flush(ctx context.Context, last []*pb.Pose, cutShort bool) erro
 	s.take(ctx, s.translator.Flush())
 	s.emitCues(s.gate.Flush())
 	return nil
-}
-
-func (s *stages) takeBackdrop(ctx context.Context, backdrop *pb.Backdrop) {
-	if backdrop == nil || s.watcher == nil {
-		return
-	}
-	seen, err := s.watcher.Read(backdrop)
-	s.degrade(err)
-	s.takeScene(seen.Scene)
-	if seen.Shot != nil {
-		description, err := s.describer.Describe(ctx, seen.Shot, nil)
-		s.degrade(err)
-		s.takeScene(s.watcher.Add(description))
-	}
 }
 
 func (s *stages) takeScene(seen *pb.Scene) {

@@ -159,10 +159,15 @@ func (t *tracking) track(picture decoded) error {
 	}
 	t.owed = append(t.owed, tracked{header: picture.header, received: picture.ready, started: started, worked: time.Now()})
 	t.publish(result.Poses)
-	if result.Backdrop != nil && t.joiner.Fresh(picture.frame.Time) {
-		result.Backdrop.Header = t.stamper.Follow(picture.header, picture.ready, started)
-		t.backdrops.Publish(result.Backdrop)
+	if result.Backdrop == nil || !t.joiner.Fresh(picture.frame.Time) {
+		return nil
 	}
+	backdrop, err := result.Backdrop.Message()
+	if err != nil {
+		return err
+	}
+	backdrop.Header = t.stamper.Follow(picture.header, picture.ready, started)
+	t.backdrops.Publish(backdrop)
 	return nil
 }
 

@@ -33,7 +33,9 @@ func Track(tb testing.TB, follower *tracker.Tracker, path string) (poses []*pb.P
 		require.NoError(tb, err)
 		poses = append(poses, result.Poses...)
 		if result.Backdrop != nil {
-			backdrops = append(backdrops, result.Backdrop)
+			backdrop, err := result.Backdrop.Message()
+			require.NoError(tb, err)
+			backdrops = append(backdrops, backdrop)
 		}
 	}
 }

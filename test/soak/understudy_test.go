@@ -74,11 +74,13 @@ func track(ctx context.Context, core *tracker.Tracker, path string, start time.D
 		if err == nil {
 			result, err = core.Track(&video.Frame{Time: start + into, Image: frame.Image})
 		}
+		if result.Backdrop != nil {
+			t.backdrops[into], err = result.Backdrop.Message()
+		}
 		if err != nil {
 			return take{err: err}
 		}
 		keep(result.Poses)
-		t.backdrops[into] = result.Backdrop
 	}
 }
 

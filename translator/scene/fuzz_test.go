@@ -15,7 +15,8 @@ func FuzzBackdrop(f *testing.F) {
 	require.NoError(f, jpeg.Encode(&seed, image.NewRGBA(image.Rect(0, 0, 2*cellSide+1, cellSide)), nil))
 	f.Add(seed.Bytes())
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if p, err := decodePicture(data); err == nil {
+		if decoded, err := decodeBackdrop(data); err == nil {
+			p := newPicture(decoded)
 			require.Len(t, p.cells, p.grid.Dx()*p.grid.Dy())
 		}
 	})

@@ -42,7 +42,7 @@ type cell struct {
 	masked, hidden bool
 }
 
-func decodePicture(data []byte) (*picture, error) {
+func decodeBackdrop(data []byte) (*image.YCbCr, error) {
 	size, err := jpeg.DecodeConfig(bytes.NewReader(data))
 	if err != nil {
 		return nil, err
@@ -58,9 +58,13 @@ func decodePicture(data []byte) (*picture, error) {
 	if !ok {
 		return nil, errors.New("it is not a YCbCr JPEG")
 	}
+	return colour, nil
+}
+
+func newPicture(colour *image.YCbCr) *picture {
 	p := &picture{
 		colour: colour, grey: &image.Gray{Pix: colour.Y, Stride: colour.YStride, Rect: colour.Rect},
-		grid: image.Rect(0, 0, size.Width/cellSide, size.Height/cellSide),
+		grid: image.Rect(0, 0, colour.Rect.Dx()/cellSide, colour.Rect.Dy()/cellSide),
 	}
 	for _, at := range p.cellsIn(p.grid) {
 		p.cells = append(p.cells, p.summarise(at))
@@ -72,7 +76,7 @@ func decodePicture(data []byte) (*picture, error) {
 			}
 		}
 	}
-	return p, nil
+	return p
 }
 
 // cellsIn gives the index and place of each cell in a rectangle of cells.
@@ -135,8 +139,11 @@ func apart(a, b uint8) uint8 { return max(a, b) - min(a, b) }
 func (p *picture) differs(other *picture, at image.Point) bool {
 	count := 0
 	for row := range cellSide {
-		before := other.row(at, row)
-		for i, level := range p.row(at, row) {
+		now, before := p.row(at, row), other.row(at, row)
+		if [cellSide]uint8(now) == [cellSide]uint8(before) {
+			continue
+		}
+		for i, level := range now {
 			if apart(level, before[i]) > textContrast/2 {
 				count++
 			}

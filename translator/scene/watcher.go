@@ -3,6 +3,7 @@ package scene
 import (
 	"context"
 	"fmt"
+	"image"
 	"slices"
 	"time"
 
@@ -38,18 +39,23 @@ type Seen struct {
 // NewWatcher returns a watcher that has seen nothing.
 func NewWatcher(models *Models) *Watcher { return &Watcher{models: models} }
 
-// Read takes the next backdrop; some may be skipped. After an error it has read no text, but Seen holds
-// and later backdrops can follow.
+// Read is [Watcher.See] for a backdrop that has come from another process.
 func (w *Watcher) Read(backdrop *pb.Backdrop) (Seen, error) {
-	now := backdrop.GetHeader().GetMediaTime().AsDuration()
-	picture, err := decodePicture(backdrop.GetJpeg())
+	decoded, err := decodeBackdrop(backdrop.GetJpeg())
 	if err != nil {
 		return Seen{}, fmt.Errorf("read a backdrop: %w", err)
 	}
+	return w.See(backdrop.GetHeader().GetMediaTime().AsDuration(), decoded)
+}
+
+// See takes the next backdrop, and keeps it; some may be skipped. After an error it has read no text, but Seen holds
+// and later backdrops can follow.
+func (w *Watcher) See(now time.Duration, backdrop *image.YCbCr) (Seen, error) {
+	picture := newPicture(backdrop)
 	if now < w.story.now {
 		*w = Watcher{models: w.models}
 	}
-	err = w.page.update(context.Background(), w.models, picture)
+	err := w.page.update(context.Background(), w.models, picture)
 	if err != nil {
 		err = fmt.Errorf("read the text on screen: %w", err)
 	}

@@ -75,9 +75,9 @@ func TestShotsAreDescribedWhenTheyChangeAndAreWorthIt(t *testing.T) {
 	picked := func(frame func(second int) []layer) (seconds []int) {
 		var picker shotPicker
 		for _, second := range []int{0, 2, 3, 10, 17, 18, 40} {
-			p, err := decodePicture(paint(t, frame(second)...))
+			decoded, err := decodeBackdrop(paint(t, frame(second)...))
 			require.NoError(t, err)
-			if shot := picker.pick(time.Duration(second)*time.Second, p, nil); shot != nil {
+			if shot := picker.pick(time.Duration(second)*time.Second, newPicture(decoded), nil); shot != nil {
 				require.True(t, shot.subject.Bounds().In(image.Rect(0, 90, 660, 460)), shot.subject.Bounds())
 				seconds = append(seconds, second)
 			}
@@ -96,9 +96,9 @@ func TestShotsAreDescribedWhenTheyChangeAndAreWorthIt(t *testing.T) {
 
 func TestAPictureIsDescribedInStepsThatCanBeStopped(t *testing.T) {
 	w := newWatcher(t)
-	red, err := decodePicture(paint(t, block(image.Rect(0, 0, 1280, 720), color.White), block(image.Rect(400, 160, 880, 560), color.RGBA{220, 0, 0, 255})))
+	red, err := decodeBackdrop(paint(t, block(image.Rect(0, 0, 1280, 720), color.White), block(image.Rect(400, 160, 880, 560), color.RGBA{220, 0, 0, 255})))
 	require.NoError(t, err)
-	shot := &Shot{picture: red, subject: red.colour}
+	shot := &Shot{picture: newPicture(red), subject: red}
 
 	busy, steps := errors.New("busy"), 0
 	_, err = w.models.Describe(t.Context(), shot, func() error {
