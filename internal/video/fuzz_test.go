@@ -26,10 +26,11 @@ func FuzzFrames(f *testing.F) {
 	f.Add("YUV4MPEG2 W-3 H1\nFRAME\n123456789", times)
 	f.Fuzz(func(t *testing.T, pictures, times string) {
 		p := frameReader{pictures: bufio.NewReader(strings.NewReader(pictures)), times: bufio.NewScanner(strings.NewReader(times))}
-		for p.readFrame() == nil {
-			size := p.frame.Image.Rect.Max
+		var frame Frame
+		for p.readFrame(&frame) == nil {
+			size := frame.Image.Rect.Max
 			require.Positive(t, min(size.X, size.Y))
-			p.frame.Image.YCbCrAt(size.X-1, size.Y-1)
+			frame.Image.YCbCrAt(size.X-1, size.Y-1)
 		}
 	})
 }
