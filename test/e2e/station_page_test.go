@@ -137,7 +137,7 @@ channels:
 	page.step("each channel's state is kept current", func(t *testing.T, page tab) {
 		run.Ask(t, operatorToken, `PUT api/channels/board {"source": "`+rtsp.URL("nothing")+`", "title": "Board meeting"}`, http.StatusCreated)
 		page.awaitText("card-board", "Feed down")
-		page.awaitText("card-board", "the server has no feed at that path")
+		page.awaitText("card-board", "ingest is down: rtsp://"+rtsp.Address)
 		page.press("h")
 		page.awaitText("open-answer", "Captions are held")
 		page.audit("station")
