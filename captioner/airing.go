@@ -4,6 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"google.golang.org/protobuf/types/known/durationpb"
+
 	pb "signwire/proto/signwire/v1"
 )
 
@@ -15,7 +17,10 @@ type airing struct {
 
 // show lays out a sentence, or as much of a partial as the picture has reached.
 func (g *Gate) show(e *entry) {
-	sentence := sifted(e.wording(), g.policy.Threshold)
+	if e.changes != nil {
+		e.finish()
+	}
+	sentence := e.shown()
 	if !sentence.GetFinal() && g.policy.Delay > 0 {
 		sentence = begunBy(sentence, g.clock.Air)
 	}
@@ -45,8 +50,11 @@ func (g *Gate) show(e *entry) {
 func (g *Gate) lay(e *entry, sentence *pb.Sentence, now time.Duration, by backing) (shown bool) {
 	for _, cue := range g.layout.lay(sentence, now, by) {
 		cue.Header, cue.Edited = sentence.GetHeader(), cue.Text != "" && e.changes != nil
+		if cue.Correction {
+			cue.Corrects = e.id
+		}
 		later := shown || cue.Start.AsDuration() > now+longestLead
-		if later && cue.Final && cue.Text != "" && g.policy.Delay > 0 && by != correction {
+		if later && cue.Final && cue.Text != "" && g.policy.Delay > 0 && !by.corrects() {
 			g.pending = append(g.pending, airing{cue, e})
 		} else {
 			g.send(airing{cue, e})
@@ -66,7 +74,13 @@ func (g *Gate) lay(e *entry, sentence *pb.Sentence, now time.Duration, by backin
 
 func (g *Gate) releasePages() {
 	for len(g.pending) > 0 && (g.policy.Delay == 0 || g.pending[0].cue.Start.AsDuration()-cueLead <= g.clock.Air) {
-		g.send(g.pending[0])
+		page := g.pending[0]
+		switch g.pictureOf(page.cue.End.AsDuration()) {
+		case awaited:
+			return
+		case present:
+			g.send(page)
+		}
 		g.pending = g.pending[1:]
 	}
 }
@@ -74,12 +88,19 @@ func (g *Gate) releasePages() {
 func (g *Gate) send(a airing) {
 	g.result.Cues, g.result.Decided = append(g.result.Cues, Cue{Cue: a.cue}), g.result.Decided || a.cue.Final
 	g.showing = slices.DeleteFunc(g.showing, func(old airing) bool { return old.cue.Id == a.cue.Id })
-	if a.cue.Text != "" {
-		a.from.seen, g.showing = true, append(g.showing[max(0, len(g.showing)+1-entriesKept):], a)
-		if a.cue.Final {
-			g.airedEnd = max(g.airedEnd, a.cue.End.AsDuration())
-		}
+	if a.cue.Text == "" {
+		return
 	}
+	e := a.from
+	g.showing, g.lastSent = append(g.showing[max(0, len(g.showing)+1-entriesKept):], a), e.id
+	if a.cue.Final {
+		g.airedEnd = max(g.airedEnd, a.cue.End.AsDuration())
+	}
+	if e.onScreen == (span{}) {
+		e.onScreen.from = max(a.cue.Show.AsDuration(), g.air(e))
+	}
+	e.onScreen.to = max(e.onScreen.to, a.cue.Clear.AsDuration())
+	e.seen, e.changed = true, true
 }
 
 // expireBefore keeps sentences in the order in which they were signed.
@@ -93,14 +114,36 @@ func (g *Gate) expireBefore(aired *entry) {
 
 // stop ends a sentence for good.
 func (g *Gate) stop(e *entry, fate Fate) {
+	for _, a := range g.showing {
+		if a.from == e && a.cue.Final && g.appeared(a) {
+			g.takeOff(a, fate == Dropped)
+		}
+	}
 	g.retract(e)
 	g.layout.close(e.id)
-	if !e.undecided() && fate != Dropped {
+	if e.undecided() {
+		e.unmarked = !e.typed && fate != Withdrawn
+		e.become(fate)
+	} else if fate == Dropped {
+		e.become(fate)
+	}
+}
+
+func (g *Gate) appeared(a airing) bool { return a.cue.Show.AsDuration() <= g.air(a.from) }
+
+// takeOff has the record end a cue where it leaves the screen, and say that the rest of its signing had no caption.
+func (g *Gate) takeOff(a airing, dropped bool) {
+	start, end := a.cue.Start.AsDuration(), a.cue.End.AsDuration()
+	left := min(end, max(g.air(a.from), start+time.Millisecond))
+	if left == end && !dropped {
 		return
 	}
-	e.become(fate)
-	if fate == Stopped || fate == Expired {
-		g.omit(e)
+	again := Bare(a.cue)
+	again.End, again.TakenOff, again.Dropped = durationpb.New(left), true, dropped
+	g.result.TakenOff = append(g.result.TakenOff, again)
+	if rest := (span{left, a.from.signing().to}); rest.from < rest.to && !a.from.typed {
+		g.omissions.add(stretch{span: rest, certain: true})
+		g.result.Uncaptioned = g.result.Uncaptioned || dropped
 	}
 }
 
@@ -111,11 +154,12 @@ func (g *Gate) retract(e *entry) {
 		g.layout.recordEnd = g.airedEnd
 	}
 	g.layout.open = slices.DeleteFunc(g.layout.open, func(d draft) bool { return d.id == e.id })
+	e.leaveScreen(g.air(e))
 	others := len(g.pending) > 0
 	for _, a := range slices.Clone(g.showing) {
 		if a.from == e {
 			g.send(airing{withdrawal(a.cue, true), e})
-			g.result.Cues[len(g.result.Cues)-1].ScreenOnly = a.cue.Show.AsDuration() <= g.air(e)
+			g.result.Cues[len(g.result.Cues)-1].ScreenOnly = g.appeared(a)
 		} else {
 			others = others || a.cue.Clear.AsDuration() > g.clock.Air
 		}

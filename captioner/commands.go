@@ -17,7 +17,8 @@ import (
 const (
 	// longestText is three cues, or about 12 s of reading.
 	longestText = 200
-	maxTyped    = 16
+	// maxTyped can wait for the picture: the longest delay, at a caption every two seconds.
+	maxTyped = 32
 )
 
 // Why a command is refused. A command that is refused changes nothing.
@@ -34,28 +35,10 @@ func InPicture(box *pb.Box) bool {
 		0 <= box.GetTop() && box.GetTop() < box.GetBottom() && box.GetBottom() <= 1
 }
 
-// Hold clears the screen and stops all that is read from airing, or ends that. What the picture reaches during
-// a hold never airs.
-func (g *Gate) Hold(held bool) {
-	if g.held && !held {
-		g.considerAll()
-		g.heldUntil = g.clock.Air
-	}
-	if held && !g.held {
-		for _, e := range g.entries {
-			e.despiteHold = false
-			if e.seen {
-				g.stop(e, Stopped)
-			}
-		}
-	}
-	g.held = held
-}
-
 // Approve lets a sentence air on a channel that asks for approval.
 func (g *Gate) Approve(id string) (Entry, error) {
 	return g.command(id, func(e *entry) error {
-		if err := e.changeable(); err != nil {
+		if err := cmp.Or(e.changeable(), e.finished()); err != nil {
 			return err
 		}
 		e.approved = true
@@ -66,40 +49,8 @@ func (g *Gate) Approve(id string) (Entry, error) {
 // Drop keeps a sentence off the air, or takes it off the screen.
 func (g *Gate) Drop(id string) (Entry, error) {
 	return g.command(id, func(e *entry) error {
-		e.unmarked = !e.typed && (e.unmarked || e.undecided())
 		g.stop(e, Dropped)
 		return nil
-	})
-}
-
-// Edit replaces a sentence's text, and approves it. If it has aired, a correction follows.
-func (g *Gate) Edit(id, text string) (Entry, error) {
-	return g.command(id, func(e *entry) error {
-		if err := cmp.Or(e.changeable(), g.check(text, e)); err != nil {
-			return err
-		}
-		changes := written(id, text, span{e.start(), e.read.GetEnd().AsDuration()})
-		changes.Header = e.read.GetHeader()
-		if err := g.change(e, changes); err != nil {
-			return err
-		}
-		e.approved = true
-		return nil
-	})
-}
-
-// Pick replaces the word at a place in a sentence with one of its alternatives. If the sentence has aired,
-// a correction follows.
-func (g *Gate) Pick(id string, place int, text string) (Entry, error) {
-	return g.command(id, func(e *entry) error {
-		if err := e.changeable(); err != nil {
-			return err
-		}
-		words := e.wording().GetWords()
-		if place < 0 || place >= len(words) || !slices.Contains(g.alternatives(words[place]), text) {
-			return fmt.Errorf("%w: %.40q is not an alternative to word %d", ErrInvalid, text, place)
-		}
-		return g.change(e, picked(e.wording(), place, text))
 	})
 }
 
@@ -136,33 +87,6 @@ func (g *Gate) command(id string, do func(*entry) error) (Entry, error) {
 	err := do(e)
 	e.changed = e.changed || err == nil
 	return g.describe(e), err
-}
-
-func (e *entry) changeable() error {
-	if e.fate != Waiting && e.fate != Unapproved && e.fate != Aired {
-		return fmt.Errorf("%w: the sentence is already %s; type a caption instead", ErrNotNow, e.fate)
-	}
-	if !e.read.GetFinal() {
-		return fmt.Errorf("%w: the sentence is still being signed", ErrNotNow)
-	}
-	return nil
-}
-
-// change gives a sentence the operator's wording. If viewers have had the machine's, that leaves the screen, and
-// the new one follows at once under an id of its own, so that the record keeps both.
-func (g *Gate) change(e *entry, changes *pb.Sentence) error {
-	if e.fate != Aired || e.undecided() {
-		e.changes = changes
-		return nil
-	}
-	if g.airedEnd > g.clock.Air+longestDelay {
-		return fmt.Errorf("%w: viewers have yet to read the captions before this one", ErrNotNow)
-	}
-	g.retract(e)
-	e.changes, e.corrections = changes, e.corrections+1
-	id, now := e.id+"-c"+strconv.Itoa(e.corrections), g.air(e)
-	g.lay(e, moved(sifted(changes, g.policy.Threshold), id, now), now, correction)
-	return nil
 }
 
 // check passes an operator's text. A word that the translator has passed in the same sentence can stay.

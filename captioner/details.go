@@ -1,7 +1,6 @@
 package captioner
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -12,8 +11,8 @@ import (
 	pb "signwire/proto/signwire/v1"
 )
 
-// maxDetails of each kind wait for the picture: the longest delay at 30 poses a second, twice over.
-const maxDetails = 1024
+// maxDetails of each kind wait for the picture: the longest delay at 60 poses a second, and some to spare.
+const maxDetails = 4096
 
 // details are what viewers can get besides cues, while they wait for their picture.
 type details struct {
@@ -68,12 +67,12 @@ func queue[T any](waiting []T, next T) []T {
 func (g *Gate) releaseDetails() {
 	r, out := &g.details, &g.result
 	for len(r.scenes) > 0 && g.reached(r.scenes[0].GetHeader().GetMediaTime().AsDuration()) {
-		if !g.silences(r.scenes[0].GetHeader().GetMediaTime().AsDuration()) {
+		if at := r.scenes[0].GetHeader().GetMediaTime().AsDuration(); !g.silences(span{at, at}) {
 			out.Scenes, r.sceneOnAir = append(out.Scenes, r.scenes[0]), true
 		}
 		r.scenes = r.scenes[1:]
 	}
-	if r.sceneOnAir && (g.held || g.policy.Approval) {
+	if r.sceneOnAir && (g.hold.on || g.policy.Approval) {
 		out.Scenes, r.sceneOnAir = append(out.Scenes, &pb.Scene{Header: &pb.Header{MediaTime: durationpb.New(g.clock.Air)}}), false
 	}
 	r.words, out.Words = g.part(r.words)
@@ -84,16 +83,15 @@ func (g *Gate) releaseDetails() {
 // picture has shown all of it, and shares the fate of its sentence.
 func (g *Gate) part(words []*pb.Word) (waiting, due []*pb.Word) {
 	for _, word := range words {
-		spelling, sign := word.GetSpelling(), word.GetSign()
-		signed := span{cmp.Or(spelling.GetStart(), sign.GetStart()).AsDuration(), cmp.Or(spelling.GetEnd(), sign.GetEnd()).AsDuration()}
+		signed := span{startOf(word).AsDuration(), endOf(word).AsDuration()}
 		inOne := func(such func(*entry) bool) bool {
 			return slices.ContainsFunc(g.entries, func(e *entry) bool { return e.covers(signed) && such(e) })
 		}
 		switch {
 		case !g.reached(signed.to):
 			waiting = append(waiting, word)
-		case g.silences(signed.from) || inOne((*entry).overruled) || !readSurely(word, g.policy.LeastShown()):
-		case g.policy.Delay > 0 && inOne(func(e *entry) bool { return e.fate == Waiting && e.read.GetFinal() }):
+		case g.silences(signed) || inOne((*entry).overruled) || !readSurely(word, g.policy.LeastShown()):
+		case inOne((*entry).editing), g.policy.Delay > 0 && inOne(func(e *entry) bool { return e.fate == Waiting && e.read.GetFinal() }):
 			waiting = append(waiting, word)
 		default:
 			due = append(due, withoutRivals(word, g.policy.LeastShown()))
@@ -125,10 +123,12 @@ func withoutRivals(word *pb.Word, threshold float32) *pb.Word {
 
 // overruled reports whether what the machine read of a sentence is not to be shown.
 func (e *entry) overruled() bool {
-	return e.changes != nil || e.fate == Dropped || e.fate == Stopped || e.fate == Expired
+	return e.changes != nil || e.fate == Dropped || e.fate == Stopped || e.fate == Expired || e.fate == Missed
 }
 
 func (g *Gate) reached(at time.Duration) bool { return g.policy.Delay == 0 || at <= g.clock.Air }
 
-// silences reports whether what was read at a time stays off the air. Only sentences can be approved.
-func (g *Gate) silences(at time.Duration) bool { return g.holds(at) || g.policy.Approval }
+// silences reports whether what was read during a span stays off the air. Only sentences can be approved.
+func (g *Gate) silences(signed span) bool {
+	return g.hold.reached(signed.from) || g.hold.signed(signed) || g.policy.Approval
+}

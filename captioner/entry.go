@@ -2,15 +2,24 @@ package captioner
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"signwire/internal/confidence"
 	pb "signwire/proto/signwire/v1"
 )
 
-// approvalTime is the least that an operator has to approve a sentence: enough to read two lines and press a key.
-const approvalTime = 8 * time.Second
+const (
+	// approvalTime is the least that an operator has to approve a sentence: enough to read two lines and press a key.
+	approvalTime = 8 * time.Second
+	// longestEdit is how long after its signing an open edit can hold back a sentence that no other follows. It is
+	// twenty words' typing.
+	longestEdit = 20 * time.Second
+)
 
 // Fate is what has become of a sentence.
 type Fate string
@@ -21,9 +30,11 @@ const (
 	Unapproved Fate = "unapproved"
 	Aired      Fate = "aired"
 	Dropped    Fate = "dropped"
-	// Its time came during a hold.
+	// It was signed during a hold, or its time came during one.
 	Stopped Fate = "held"
 	Expired Fate = "expired"
+	// Its picture was lost with a restart, and never reached viewers.
+	Missed Fate = "missed"
 	// There was no time to read it, or no word of it reached the threshold.
 	Skipped Fate = "skipped"
 	// Nothing was read after all.
@@ -39,6 +50,15 @@ type Entry struct {
 	Fate                    Fate
 	// When the picture on air reaches this, a sentence that is waiting can air and one that is unapproved expires.
 	Deadline time.Duration
+	// The operators whose open edits hold it back, and where the picture on air will be when they are too late.
+	Editors []string
+	Expires time.Duration
+	// How often operators have changed it, who did so last, and the words that they have picked in it.
+	Revision  uint32
+	ChangedBy string
+	Picks     []*pb.Pick
+	// When viewers have it on screen. Both are 0 if they never had.
+	ShownFrom, ShownUntil time.Duration
 	// What viewers get, and what the machine said.
 	Text, Machine string
 	Words         []EntryWord
@@ -51,6 +71,8 @@ type EntryWord struct {
 	// Hidden is under the channel's threshold.
 	Doubtful, Hidden bool
 	Alternatives     []string
+	// Of its sign or spelling, or nil.
+	Start, End *durationpb.Duration
 }
 
 // Said is the sentence as the translator should remember it: the words that viewers get, without marks.
@@ -72,6 +94,13 @@ type entry struct {
 	// Where the live picture was when it came.
 	arrived time.Duration
 	fate    Fate
+	// The channel's, until the sentence is decided.
+	threshold float32
+
+	editors   []string
+	revision  uint32
+	changedBy string
+	picks     []*pb.Pick
 
 	typed, approved bool
 	// It was typed during the hold that is on.
@@ -79,8 +108,9 @@ type entry struct {
 	// Its final will never come.
 	abandoned bool
 	// Some of it has gone to viewers.
-	seen bool
-	// It was dropped, and viewers are yet to be told that there was signing.
+	seen     bool
+	onScreen span
+	// It will not air, and viewers are yet to be told that there was signing.
 	unmarked bool
 	// The operator has yet to be told of a change.
 	changed bool
@@ -94,6 +124,41 @@ type entry struct {
 func (e *entry) wording() *pb.Sentence { return cmp.Or(e.changes, e.read) }
 func (e *entry) start() time.Duration  { return e.read.GetStart().AsDuration() }
 func (e *entry) open() bool            { return !e.read.GetFinal() && !e.abandoned }
+func (e *entry) signing() span         { return span{e.start(), e.read.GetEnd().AsDuration()} }
+func (e *entry) shown() *pb.Sentence   { return sifted(e.wording(), e.threshold) }
+
+// take keeps a later version of the sentence. An operator's text stands for all of it, even if the machine now finds none.
+func (e *entry) take(sentence *pb.Sentence) {
+	switch {
+	case e.changes == nil:
+		e.read = sentence
+	case len(sentence.GetWords()) > 0:
+		e.read = sentence
+		e.changes = written(e.id, textOf(e.changes), e.signing())
+		e.changes.Header = sentence.GetHeader()
+	case sentence.GetFinal():
+		e.finish()
+	}
+}
+
+// finish takes the version that has come for the last.
+func (e *entry) finish() {
+	if !e.read.GetFinal() {
+		e.read = proto.CloneOf(e.read)
+		e.read.Final = true
+	}
+}
+
+// leaveScreen notes that viewers have the sentence no longer, and perhaps never had.
+func (e *entry) leaveScreen(at time.Duration) {
+	if e.onScreen == (span{}) || e.onScreen.to <= at {
+		return
+	}
+	e.onScreen.to, e.changed = max(at, e.onScreen.from+time.Millisecond), true
+	if at < e.onScreen.from {
+		e.onScreen = span{}
+	}
+}
 
 func (e *entry) undecided() bool {
 	return e.fate == Waiting || e.fate == Unapproved || e.fate == Aired && !e.laid.GetFinal()
@@ -106,9 +171,21 @@ func (e *entry) covers(s span) bool {
 
 func (e *entry) become(fate Fate) { e.fate, e.changed = fate, e.changed || fate != e.fate }
 
-// expiry is where the picture on air will be when a sentence is too late to approve.
+// expiry is where the picture on air will be when a sentence is too late to approve or to edit. An open edit has
+// until the next sentence is due, if that is later.
 func (g *Gate) expiry(e *entry) time.Duration {
-	return max(e.read.GetEnd().AsDuration()+longestLag, e.arrived-g.policy.Delay+approvalTime)
+	end := e.signing().to
+	least := max(end+longestLag, e.arrived-g.policy.Delay+approvalTime)
+	if !e.editing() {
+		return least
+	}
+	most := end + longestEdit
+	for _, next := range g.entries {
+		if next.start() > e.start() && next.undecided() && !next.typed {
+			most = min(most, next.start())
+		}
+	}
+	return max(least, most)
 }
 
 // Entries describes the newest sentences, oldest first.
@@ -120,11 +197,14 @@ func (g *Gate) Entries(count int) (entries []Entry) {
 }
 
 func (g *Gate) describe(e *entry) Entry {
-	wording := e.wording()
-	shown := sifted(wording, g.policy.Threshold)
+	wording, shown := e.wording(), e.shown()
 	described := Entry{
-		ID: e.id, Start: e.start(), End: wording.GetEnd().AsDuration(), Final: wording.GetFinal(), Fragment: shown.GetFragment(),
+		ID: e.id, Start: e.start(), End: wording.GetEnd().AsDuration(), Final: e.read.GetFinal(), Fragment: shown.GetFragment(),
 		Approved: e.approved, Edited: e.changes != nil, Typed: e.typed, Fate: e.fate, Text: textOf(shown),
+		Revision: e.revision, ChangedBy: e.changedBy, Picks: e.picks, ShownFrom: e.onScreen.from, ShownUntil: e.onScreen.to,
+	}
+	if e.editing() {
+		described.Editors, described.Expires = slices.Clone(e.editors), g.expiry(e)
 	}
 	if !e.typed {
 		described.Machine = textOf(e.read)
@@ -138,7 +218,7 @@ func (g *Gate) describe(e *entry) Entry {
 	for _, word := range wording.GetWords() {
 		described.Words = append(described.Words, EntryWord{
 			Text: word.GetText(), Confidence: word.GetConfidence(), Doubtful: word.GetConfidence() < confidence.Sure,
-			Hidden: !reaches(word, g.policy.Threshold), Alternatives: g.alternatives(word),
+			Hidden: !reaches(word, e.threshold), Alternatives: g.alternatives(word), Start: startOf(word), End: endOf(word),
 		})
 	}
 	return described

@@ -1,7 +1,6 @@
 package captioner
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -9,7 +8,7 @@ import (
 	pb "signwire/proto/signwire/v1"
 )
 
-// entriesKept is how far back an operator can correct, and far more than a delay can hold.
+// entriesKept is how far back an operator can correct, and twice what the longest delay holds at a sentence a second.
 const entriesKept = 128
 
 // Policy is a channel's standing rules for what airs.
@@ -31,6 +30,8 @@ type Clock struct {
 	Live time.Duration
 	// The frame that viewers see.
 	Air time.Duration
+	// The first frame that viewers can get. A restart loses the delayed picture before it.
+	First time.Duration
 }
 
 // Result is what may go to viewers now, and what the operator should know.
@@ -38,6 +39,8 @@ type Result struct {
 	Cues []Cue
 	// For the record alone: signing that got no caption, in order. Each has Uncaptioned set, and no text.
 	Omissions []*pb.Cue
+	// For the record alone: final cues again, ending where a hold or a drop took them off the screen.
+	TakenOff []*pb.Cue
 	// Signs and finished spellings, and words that are still being spelled.
 	Words, Letters []*pb.Word
 	Scenes         []*pb.Scene
@@ -66,9 +69,7 @@ type Gate struct {
 	swears func(text string) bool
 	policy Policy
 	clock  Clock
-	held   bool
-	// Nothing that the picture reached before this time, when a hold ended, may air.
-	heldUntil time.Duration
+	hold   hold
 
 	layout  layout
 	entries []*entry
@@ -78,6 +79,8 @@ type Gate struct {
 	pending, showing []airing
 	// The end, in the record, of the cues that have gone to air.
 	airedEnd time.Duration
+	// The id of the last sentence to have words go to air.
+	lastSent string
 
 	details   details
 	omissions omissions
@@ -102,14 +105,19 @@ func (g *Gate) Sentence(sentence *pb.Sentence) {
 	if e == nil {
 		e = g.add(sentence.GetId())
 	}
-	e.read, e.arrived, e.changed = sentence, max(g.clock.Live, made), true
+	e.take(sentence)
+	e.arrived, e.changed = max(g.clock.Live, made), true
 	if !sentence.GetFinal() {
 		g.queueLetters(sentence)
 		return
 	}
 	// Finals come in order, so an earlier sentence that is still open will never close.
 	for _, earlier := range g.entries {
-		if earlier.open() && earlier.start() < e.start() {
+		switch {
+		case !earlier.open() || earlier.start() >= e.start():
+		case earlier.changes != nil:
+			earlier.finish()
+		default:
 			earlier.abandoned = true
 			g.stop(earlier, Withdrawn)
 		}
@@ -122,6 +130,11 @@ func (g *Gate) Move(policy Policy, clock Clock) {
 		g.restart()
 	}
 	g.policy, g.clock = policy, clock
+	for _, e := range g.entries {
+		if e.undecided() && e.threshold != policy.Threshold {
+			e.threshold, e.changed = policy.Threshold, true
+		}
+	}
 	g.showing = slices.DeleteFunc(g.showing, func(a airing) bool { return a.cue.GetClear().AsDuration() <= clock.Air })
 }
 
@@ -144,60 +157,6 @@ func (g *Gate) Advance(policy Policy, clock Clock) Result {
 	return output
 }
 
-func (g *Gate) considerAll() {
-	slices.SortStableFunc(g.entries, func(a, b *entry) int { return cmp.Compare(a.start(), b.start()) })
-	for _, e := range g.entries {
-		g.consider(e)
-	}
-}
-
-// consider airs a sentence, stops it, or leaves it waiting.
-func (g *Gate) consider(e *entry) {
-	if !e.undecided() {
-		if e.unmarked && e.start() <= g.air(e) {
-			e.unmarked = false
-			g.omit(e)
-		}
-		return
-	}
-	if e.read.GetFinal() && len(e.wording().GetWords()) == 0 {
-		g.stop(e, Withdrawn)
-		return
-	}
-	if unapproved := g.policy.Approval && !e.approved; unapproved && e.fate == Waiting {
-		e.become(Unapproved)
-	} else if !unapproved && e.fate == Unapproved {
-		e.become(Waiting)
-	}
-	if g.policy.Delay > 0 && !e.seen && (e.start() > g.clock.Air+longestLead || g.layout.due(g.shownFrom(e)) > g.clock.Air) {
-		return
-	}
-	switch {
-	case g.holds(e.start()) && !e.despiteHold:
-		g.stop(e, Stopped)
-	case !g.policy.Approval || e.approved:
-		g.show(e)
-	case e.fate == Aired:
-		// Approval was switched on in the middle of it.
-		g.retract(e)
-		e.laid = nil
-		e.become(Unapproved)
-	case g.air(e) > g.expiry(e):
-		g.stop(e, Expired)
-	}
-}
-
-// shownFrom is when the first word that viewers would get was signed.
-func (g *Gate) shownFrom(e *entry) time.Duration {
-	if spans := spansOf(sifted(e.wording(), g.policy.Threshold)); len(spans) > 0 {
-		return spans[0].from
-	}
-	return e.start()
-}
-
-// holds reports whether a hold covers what was signed at a time.
-func (g *Gate) holds(at time.Duration) bool { return g.held || at < g.heldUntil }
-
 // air is where the picture is for a sentence. With no delay, a sentence can get here before its frame.
 func (g *Gate) air(e *entry) time.Duration {
 	if g.policy.Delay > 0 {
@@ -214,7 +173,11 @@ func (g *Gate) find(id string) *entry {
 }
 
 func (g *Gate) add(id string) *entry {
-	e := &entry{id: id, fate: Waiting}
+	for _, earlier := range g.entries {
+		// A new sentence shortens an open edit's time.
+		earlier.changed = earlier.changed || earlier.editing()
+	}
+	e := &entry{id: id, fate: Waiting, threshold: g.policy.Threshold}
 	g.entries = append(g.entries[max(0, len(g.entries)+1-entriesKept):], e)
 	return e
 }
@@ -228,5 +191,5 @@ func (g *Gate) restart() {
 			g.result.Changed = append(g.result.Changed, g.describe(e))
 		}
 	}
-	*g = Gate{swears: g.swears, policy: g.policy, held: g.held, result: g.result, details: details{sceneOnAir: g.details.sceneOnAir}}
+	*g = Gate{swears: g.swears, policy: g.policy, hold: hold{on: g.hold.on}, result: g.result, details: details{sceneOnAir: g.details.sceneOnAir}}
 }

@@ -170,7 +170,7 @@ func TestAnEditWithinTheDelayLeavesNoTraceOfTheMachine(t *testing.T) {
 	wrong.Words = []*pb.Word{spelled("Perch", 1, 2)}
 	s.Word(wrong.Words[0])
 	s.read(wrong)
-	entry := done(t)(s.Edit("a", " Perth\nfloods. "))
+	entry := done(t)(s.Edit(Target{ID: "a"}, " Perth\nfloods. "))
 	require.Equal(t, [2]string{"Perch", "Perth floods."}, [2]string{entry.Machine, entry.Text})
 	require.Equal(t, []string{`a true "Perth floods."`}, s.until(20))
 	require.Empty(t, s.words)
@@ -180,22 +180,25 @@ func TestACorrectionOnAirHasTwoDashes(t *testing.T) {
 	s := newStudio(Policy{})
 	s.until(3)
 	wrong := sentence("a", 1, 2, true, "In Perch.")
-	wrong.Words[1].Spelling = &pb.Spelling{Letters: "PERCH", Alternatives: []*pb.Alternative{{Letters: "PERCH"}, {Letters: "RUDE"}, {Letters: "PPERCH"}, {Letters: "PERTH"}}}
+	wrong.Words[1].Spelling = &pb.Spelling{Letters: "PERCH", Alternatives: []*pb.Alternative{
+		{Letters: "PERCH", Probability: 0.4}, {Letters: "RUDE", Probability: 0.2}, {Letters: "PPERCH", Probability: 0.2},
+		{Letters: "PERTH", Probability: 0.03}, {Letters: "PERSH", Probability: 0.02},
+	}}
 	s.read(wrong)
 	s.until(4)
 	require.Equal(t, []string{"Perth"}, s.entries["a"].Words[1].Alternatives)
 	for place, text := range map[int]string{1: "Rude", 0: "Perth", 2: "Perth", -1: "Perth"} {
-		require.ErrorIs(t, refusal(s.Pick("a", place, text)), ErrInvalid)
+		require.ErrorIs(t, refusal(s.Pick(Target{ID: "a"}, place, text, nil)), ErrInvalid)
 	}
 
-	done(t)(s.Pick("a", 1, "Perth"))
+	done(t)(s.Pick(Target{ID: "a"}, 1, "Perth", nil))
 	fixed := s.step().Cues[1]
 	require.Equal(t, []string{`a true ""`, `a-c1 true "-- In Perth."`}, s.until(4))
 	require.True(t, fixed.Correction && fixed.Edited)
 	require.Equal(t, seconds(4), fixed.Show.AsDuration())
 	require.Equal(t, []string{"Perch"}, s.entries["a"].Words[1].Alternatives)
 
-	done(t)(s.Edit("a", "In Perth today."))
+	done(t)(s.Edit(Target{ID: "a"}, "In Perth today."))
 	require.Equal(t, []string{`a-c1 true ""`, `a-c2 true "-- In Perth today."`}, s.until(4))
 }
 
@@ -234,9 +237,9 @@ func TestTextThatCannotAirIsRefused(t *testing.T) {
 		"\u200b \u3164": ErrInvalid,
 	} {
 		require.ErrorIs(t, refusal(s.Type(text)), want)
-		require.ErrorIs(t, refusal(s.Edit("a", text)), want)
+		require.ErrorIs(t, refusal(s.Edit(Target{ID: "a"}, text)), want)
 	}
-	done(t)(s.Edit("a", "Dr Rudel."))
+	done(t)(s.Edit(Target{ID: "a"}, "Dr Rudel."))
 	for range maxTyped {
 		done(t)(s.Type("again"))
 	}

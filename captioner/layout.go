@@ -52,7 +52,11 @@ const (
 	operator
 	// An operator's sentence that follows a wrong one on air.
 	correction
+	// The same, after another sentence has aired.
+	earlierCorrection
 )
+
+func (b backing) corrects() bool { return b == correction || b == earlierCorrection }
 
 // lay returns the cues that a sentence adds or changes. now is the media time of the picture on air. Finals must come
 // in order.
@@ -162,11 +166,8 @@ func (l *layout) abandon(sentence *pb.Sentence) (withdrawn []*pb.Cue) {
 
 // cuesOf lays a sentence out after the last final cue.
 func (l *layout) cuesOf(sentence *pb.Sentence, now time.Duration, by backing) (cues []*pb.Cue) {
-	shown := shownWords(sentence)
-	if by == correction && len(shown) > 0 {
-		shown = slices.Insert(shown, 0, word{text: correctionMark, confidence: 1, span: shown[0].span})
-	}
-	pages := slices.Collect(slices.Chunk(breakLines(shown), linesPerCue))
+	lines, markWords := markedLines(shownWords(sentence), by)
+	pages := slices.Collect(slices.Chunk(lines, linesPerCue))
 	previousEnd := l.recordEnd
 	for i, page := range pages {
 		words := slices.Concat(page...)
@@ -195,12 +196,29 @@ func (l *layout) cuesOf(sentence *pb.Sentence, now time.Duration, by backing) (c
 		cue.Id = sentence.GetId()
 		if len(cues) > 0 {
 			cue.Id += "." + strconv.Itoa(len(cues)+1)
+		} else {
+			cue.MarkWords = uint32(markWords)
 		}
 		cue.Start, cue.End = durationpb.New(start), durationpb.New(end)
-		cue.Final, cue.Fragment, cue.Correction = sentence.GetFinal(), sentence.GetFragment(), by == correction
+		cue.Final, cue.Fragment, cue.Correction = sentence.GetFinal(), sentence.GetFragment(), by.corrects()
 		cues, previousEnd = append(cues, cue), end
 	}
 	return cues
+}
+
+// markedLines breaks words into lines. A correction's open with its mark, whose words it counts.
+func markedLines(shown []word, by backing) (lines [][]word, markWords int) {
+	if !by.corrects() || len(shown) == 0 {
+		return breakLines(shown), 0
+	}
+	if by == correction {
+		return breakLines(slices.Insert(shown, 0, word{text: correctionMark, confidence: 1, span: shown[0].span})), 1
+	}
+	var mark []word
+	for text := range strings.FieldsSeq(earlierMark) {
+		mark = append(mark, word{text: text, confidence: 1, span: shown[0].span})
+	}
+	return slices.Insert(breakLines(shown), 0, mark), len(mark)
 }
 
 func cueOf(page [][]word) *pb.Cue {

@@ -85,7 +85,7 @@ func newProgramme(t *rapid.T, policy Policy) *programme {
 			from := source{sentence: id, signed: span{p.length, p.length + ticks(t, 2, 9, "length")}, confidence: rapid.SampledFrom([]float32{0.6, 0.9}).Draw(t, "confidence")}
 			word := spelled(p.mint(from), from.signed.from.Seconds(), from.signed.to.Seconds())
 			word.Spelling.Start, word.Spelling.End = durationpb.New(from.signed.from), durationpb.New(from.signed.to)
-			word.Confidence, word.Spelling.Alternatives = from.confidence, []*pb.Alternative{{Letters: "RUDE"}, {Letters: "OTHER"}}
+			word.Confidence, word.Spelling.Alternatives = from.confidence, []*pb.Alternative{{Letters: "RUDE", Probability: 0.1}, {Letters: "OTHER", Probability: 0.1}}
 			if rapid.Bool().Draw(t, "misread") {
 				word.Spelling.Letters = "RUDE"
 			}
@@ -127,12 +127,12 @@ func (p *programme) command(t *rapid.T) {
 	case "drop":
 		p.dropped[id] = worked(p.Drop(id))
 	case "edit":
-		if worked(p.Edit(id, p.mint(writing))) {
+		if worked(p.Edit(Target{ID: id}, p.mint(writing))) {
 			p.edited[id], p.approved[id] = true, true
 			changed()
 		}
 	case "pick":
-		if worked(p.Pick(id, 0, "other")) {
+		if worked(p.Pick(Target{ID: id}, 0, "other", nil)) {
 			changed()
 		}
 	case "type":
@@ -140,7 +140,7 @@ func (p *programme) command(t *rapid.T) {
 		_, _ = p.Type(p.mint(writing))
 	case "swear":
 		require.Error(t, refusal(p.Type("so rude")))
-		require.Error(t, refusal(p.Edit(id, "rude")))
+		require.Error(t, refusal(p.Edit(Target{ID: id}, "rude")))
 	case "govern":
 		p.rules.Approval = !p.rules.Approval
 	}

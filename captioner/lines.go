@@ -1,7 +1,6 @@
 package captioner
 
 import (
-	"cmp"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -63,7 +62,7 @@ func marked(read *pb.Word, fragment bool) string {
 func spansOf(sentence *pb.Sentence) []span {
 	spans, asSigned := make([]span, len(sentence.GetWords())), true
 	for i, read := range sentence.GetWords() {
-		from, to := cmp.Or(read.GetSpelling().GetStart(), read.GetSign().GetStart()), cmp.Or(read.GetSpelling().GetEnd(), read.GetSign().GetEnd())
+		from, to := startOf(read), endOf(read)
 		spans[i] = span{from.AsDuration(), to.AsDuration()}
 		asSigned = asSigned && to != nil && (i == 0 || spans[i-1].from <= spans[i].from)
 	}

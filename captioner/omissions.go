@@ -69,8 +69,8 @@ func (g *Gate) omit(e *entry) {
 	if e.typed || !slices.ContainsFunc(e.read.GetWords(), showable) {
 		return
 	}
-	// Viewers have a notice of their own for a hold.
-	g.result.Uncaptioned = g.result.Uncaptioned || e.fate != Stopped
+	// Viewers have a notice of their own while a hold lasts.
+	g.result.Uncaptioned = g.result.Uncaptioned || e.fate != Stopped || !g.hold.on
 	g.omissions.add(stretch{span: span{e.start(), e.read.GetEnd().AsDuration() + recordLinger}, certain: true})
 }
 

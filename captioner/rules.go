@@ -28,4 +28,6 @@ const (
 	fragmentMark   = "…"
 	headshakeMark  = "(?)"
 	correctionMark = "--"
+	// This fills the top line of a correction that another caption has come before, so that it is not taken to mend that one.
+	earlierMark = correctionMark + " Earlier caption, corrected:"
 )

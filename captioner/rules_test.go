@@ -182,7 +182,7 @@ func TestOnlyACorrectionThatFollowsOnAirHasTwoDashes(t *testing.T) {
 		s.read(sentence("a", 1, 3, true, "The wrong words"))
 		aired := len(s.until(4+ticks(t, 0, 200, "reaction").Seconds())) > 0
 		text := strings.Join(anyWords(t, 4), " ")
-		_, err := s.Edit("a", text)
+		_, err := s.Edit(Target{ID: "a"}, text)
 		require.NoError(t, err)
 
 		var shown string

@@ -13,7 +13,7 @@ import (
 const (
 	// settledSaved is how many of the sentences that are over can still be corrected after a restore.
 	settledSaved = 32
-	// The most bytes of sentences in a state. The longest delay full of signing takes about a twentieth.
+	// The most bytes of sentences in a state. The longest delay full of signing takes about a fifth.
 	maxSavedBytes = 256 << 10
 )
 
@@ -32,8 +32,13 @@ func (g *Gate) Save() *pb.GateState {
 		}
 		layout.Open = append(layout.Open, saved)
 	}
+	var signing []*pb.GateSpan
+	for _, held := range g.hold.signing {
+		signing = append(signing, savedSpan(held))
+	}
 	return &pb.GateState{
-		Live: at(g.clock.Live), Air: at(g.clock.Air), Held: g.held, HeldUntil: at(g.heldUntil), LastMade: at(g.lastMade),
+		Live: at(g.clock.Live), Air: at(g.clock.Air), LastMade: at(g.lastMade), LastSent: g.lastSent,
+		Held: g.hold.on, HeldFrom: at(g.hold.from), HeldUntil: at(g.hold.until), HeldSigning: signing,
 		AiredEnd: at(g.airedEnd), SceneOnAir: g.details.sceneOnAir, Layout: layout,
 		Entries: g.savedEntries(), Pending: savedCues(g.pending), Showing: savedCues(g.showing),
 	}
@@ -81,8 +86,17 @@ func (e *entry) saved() *pb.GateEntry {
 	return &pb.GateEntry{
 		Read: slim(e.read), Changes: slim(e.changes), Arrived: durationpb.New(e.arrived), Fate: string(e.fate),
 		Typed: e.typed, Approved: e.approved, DespiteHold: e.despiteHold, Abandoned: e.abandoned, Seen: e.seen, Unmarked: e.unmarked,
-		Laid: e.laid == e.read, LaidWords: uint32(e.laidWords), Corrections: uint32(e.corrections),
+		Laid: e.laid == e.read, LaidWords: uint32(e.laidWords), Corrections: uint32(e.corrections), OnScreen: savedSpan(e.onScreen),
+		Threshold: e.threshold, Revision: e.revision, Editors: slices.Clone(e.editors), ChangedBy: e.changedBy, Picks: e.picks,
 	}
+}
+
+func savedSpan(s span) *pb.GateSpan {
+	return &pb.GateSpan{From: durationpb.New(s.from), To: durationpb.New(s.to)}
+}
+
+func restoredSpan(saved *pb.GateSpan) span {
+	return span{saved.GetFrom().AsDuration(), saved.GetTo().AsDuration()}
 }
 
 func savedCues(airings []airing) (saved []*pb.GateCue) {
@@ -112,12 +126,16 @@ func RestoreGate(swears func(text string) bool, state *pb.GateState) *Gate {
 	laid := state.GetLayout()
 	g := &Gate{
 		swears: swears, clock: Clock{Live: state.GetLive().AsDuration(), Air: state.GetAir().AsDuration()},
-		held: state.GetHeld(), heldUntil: state.GetHeldUntil().AsDuration(), lastMade: state.GetLastMade().AsDuration(),
+		hold:     hold{on: state.GetHeld(), from: state.GetHeldFrom().AsDuration(), until: state.GetHeldUntil().AsDuration()},
+		lastMade: state.GetLastMade().AsDuration(), lastSent: state.GetLastSent(),
 		airedEnd: state.GetAiredEnd().AsDuration(), details: details{sceneOnAir: state.GetSceneOnAir()},
 		layout: layout{recordEnd: laid.GetRecordEnd().AsDuration(), pauseEnd: laid.GetPauseEnd().AsDuration(), closed: laid.GetClosed(), screen: screen{
 			read:    [linesPerCue]time.Duration{laid.GetTopRead().AsDuration(), laid.GetBottomRead().AsDuration()},
 			cleared: laid.GetCleared().AsDuration(),
 		}},
+	}
+	for _, held := range state.GetHeldSigning() {
+		g.hold.signing = append(g.hold.signing, restoredSpan(held))
 	}
 	for _, d := range laid.GetOpen() {
 		g.layout.open = append(g.layout.open, draft{id: d.GetId(), start: d.GetStart().AsDuration(), cues: d.GetCues()})
@@ -136,7 +154,8 @@ func restoredEntry(saved *pb.GateEntry) *entry {
 	e := &entry{
 		id: saved.Read.Id, read: saved.Read, changes: saved.Changes, arrived: saved.Arrived.AsDuration(), fate: Fate(saved.Fate),
 		typed: saved.Typed, approved: saved.Approved, despiteHold: saved.DespiteHold, abandoned: saved.Abandoned, seen: saved.Seen,
-		unmarked: saved.Unmarked, laidWords: int(saved.LaidWords), corrections: int(saved.Corrections),
+		unmarked: saved.Unmarked, laidWords: int(saved.LaidWords), corrections: int(saved.Corrections), onScreen: restoredSpan(saved.OnScreen),
+		threshold: saved.Threshold, revision: saved.Revision, editors: saved.Editors, changedBy: saved.ChangedBy, picks: saved.Picks,
 	}
 	if saved.Laid {
 		e.laid = e.read

@@ -71,9 +71,9 @@ func obey(g *Gate, command int) {
 	case 3:
 		_, _ = g.Drop(id)
 	case 4:
-		_, _ = g.Edit(id, "Edited")
+		_, _ = g.Edit(Target{ID: id}, "Edited")
 	case 5:
-		_, _ = g.Pick(id, 0, "other")
+		_, _ = g.Pick(Target{ID: id}, 0, "other", nil)
 	default:
 		_, _ = g.Type("Typed")
 	}

@@ -19,6 +19,8 @@ type cueMessage struct {
 	RTPStart uint32 `json:"rtp_start"`
 	RTPClear uint32 `json:"rtp_clear"`
 	TraceID  string `json:"trace_id"`
+	// Of a correction: the id of the first cue of the sentence that it mends.
+	Corrects string `json:"corrects,omitempty"`
 }
 
 // Cue returns the message for a cue on air.
@@ -27,7 +29,7 @@ func Cue(origin subtitle.Origin, cue *pb.Cue) []byte {
 	message := cueMessage{
 		CueObject: origin.Cue(subtitle.CueOf(cue)), Lines: [][]subtitle.WordObject{},
 		RTPStart: whep.RTPTime(cue.GetShow().AsDuration()), RTPClear: whep.RTPTime(cue.GetClear().AsDuration()),
-		TraceID: trace.SpanContextFromContext(traced).TraceID().String(),
+		TraceID: trace.SpanContextFromContext(traced).TraceID().String(), Corrects: cue.GetCorrects(),
 	}
 	for _, line := range cue.GetLines() {
 		var words []subtitle.WordObject
