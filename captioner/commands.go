@@ -56,7 +56,7 @@ func (g *Gate) Drop(id string) (Entry, error) {
 
 // Type puts a caption on the frame that the operator sees. One that is typed during a hold airs during it.
 func (g *Gate) Type(text string) (Entry, error) {
-	if err := g.check(text, nil); err != nil {
+	if err := g.CheckText(text); err != nil {
 		return Entry{}, err
 	}
 	at, waiting := max(g.clock.Live, g.clock.Air), 0
@@ -88,6 +88,9 @@ func (g *Gate) command(id string, do func(*entry) error) (Entry, error) {
 	e.changed = e.changed || err == nil
 	return g.describe(e), err
 }
+
+// CheckText says why an operator's text cannot be a caption.
+func (g *Gate) CheckText(text string) error { return g.check(text, nil) }
 
 // check passes an operator's text. A word that the translator has passed in the same sentence can stay.
 func (g *Gate) check(text string, e *entry) error {

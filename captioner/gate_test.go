@@ -18,12 +18,14 @@ func rude(text string) bool { return strings.Contains(strings.ToLower(text), "ru
 // studio runs a gate against a clock, and keeps what comes out.
 type studio struct {
 	*Gate
-	rules   Policy
-	live    time.Duration
-	cues    []Cue
-	words   []*pb.Word
-	omitted []*pb.Cue
-	entries map[string]Entry
+	rules    Policy
+	live     time.Duration
+	cues     []Cue
+	words    []*pb.Word
+	omitted  []*pb.Cue
+	takenOff []*pb.Cue
+	first    time.Duration
+	entries  map[string]Entry
 	// Where the picture on air was when viewers were last told of signing without a caption.
 	uncaptioned time.Duration
 }
@@ -33,9 +35,10 @@ func newStudio(policy Policy) *studio {
 }
 
 func (s *studio) step() Result {
-	output := s.Advance(s.rules, Clock{Live: s.live, Air: s.live - s.rules.Delay})
+	output := s.Advance(s.rules, Clock{Live: s.live, Air: s.live - s.rules.Delay, First: s.first})
 	s.cues, s.words = append(s.cues, output.Cues...), append(s.words, output.Words...)
 	s.omitted = append(s.omitted, output.Omissions...)
+	s.takenOff = append(s.takenOff, output.TakenOff...)
 	for _, entry := range output.Changed {
 		s.entries[entry.ID] = entry
 	}
@@ -121,7 +124,7 @@ func TestAHoldStopsTheLaterPagesOfASentence(t *testing.T) {
 	require.Equal(t, []string{`a true ""`}, s.until(30))
 }
 
-func TestAHoldLosesOnlyWhatThePictureReachesDuringIt(t *testing.T) {
+func TestAHoldSparesWhatWasSignedBeforeItAndAirsAfterIt(t *testing.T) {
 	s := newStudio(Policy{Delay: 8 * time.Second})
 	s.until(7)
 	s.read(sentence("a", 1, 2, true, "Lost"))

@@ -39,9 +39,11 @@ type programme struct {
 	ids      []string
 	length   time.Duration
 
-	onHold                               bool
-	holdCount                            int
-	releasedAt                           time.Duration
+	onHold     bool
+	holdCount  int
+	releasedAt time.Duration
+	// Where the live picture was during each hold.
+	holds                                []span
 	approved, dropped, edited, corrected map[string]bool
 	finals                               map[string]bool
 }
@@ -110,18 +112,24 @@ func (p *programme) command(t *rapid.T) {
 	id := rapid.SampledFrom(append([]string{"none"}, p.ids[max(0, len(p.ids)-2):]...)).Draw(t, "id")
 	writing := source{sentence: id, signed: span{p.starts[id], p.starts[id]}, confidence: 1, written: true, holds: p.holdCount}
 	worked := func(_ Entry, err error) bool { return err == nil }
-	changed := func() { p.corrected[id] = p.entries[id].Fate == Aired }
-	switch rapid.SampledFrom([]string{"hold", "release", "approve", "approve", "drop", "edit", "pick", "type", "swear", "govern"}).Draw(t, "command") {
+	changed := func() { p.corrected[id] = p.entries[id].Fate == Aired && p.entries[id].Final }
+	switch rapid.SampledFrom([]string{"hold", "release", "approve", "approve", "drop", "open", "close", "edit", "pick", "type", "swear", "govern"}).Draw(t, "command") {
 	case "hold":
 		p.Hold(true)
 		if !p.onHold {
 			p.onHold, p.holdCount = true, p.holdCount+1
+			p.holds = append(p.holds, span{p.live, p.live})
 		}
 	case "release":
 		p.Hold(false)
 		if p.onHold {
 			p.onHold, p.releasedAt = false, p.clock.Air
+			p.holds[len(p.holds)-1].to = p.live
 		}
+	case "open":
+		_, _ = p.Open(Target{ID: id})
+	case "close":
+		_, _ = p.Close(Target{ID: id})
 	case "approve":
 		p.approved[id] = worked(p.Approve(id)) || p.approved[id]
 	case "drop":
@@ -155,10 +163,17 @@ func (p *programme) traced(text string) (sources []source) {
 
 func (p *programme) reached(at time.Duration) bool { return p.rules.Delay == 0 || at <= p.clock.Air }
 
+func (p *programme) signedInHold(from source) bool {
+	return slices.ContainsFunc(p.holds, func(held span) bool {
+		return held.from < held.to && held.from < from.signed.to && from.signed.from < held.to
+	})
+}
+
 func (p *programme) checkWord(t *rapid.T, text string) {
 	require.False(t, rude(text), text)
 	for _, from := range p.traced(text) {
 		require.False(t, p.onHold || from.signed.from < p.releasedAt, "held: %s", text)
+		require.False(t, p.signedInHold(from), "signed in a hold: %s", text)
 		require.False(t, p.rules.Approval, "not approved: %s", text)
 		require.GreaterOrEqual(t, from.confidence, p.rules.Threshold, "under the threshold: %s", text)
 		require.True(t, p.reached(from.signed.to), "ahead of the picture: %s", text)
@@ -185,6 +200,8 @@ func (p *programme) checkCue(t *rapid.T, cue Cue, commanded bool) {
 		if typedInThisHold := from.sentence == "typed" && from.holds == p.holdCount; !typedInThisHold {
 			require.False(t, p.onHold || from.signed.from < p.releasedAt, "held: %s", cue.Text)
 		}
+		require.False(t, !from.written && p.signedInHold(from), "signed in a hold: %s", cue.Text)
+		require.Empty(t, p.entries[from.sentence].Editors, "open for an edit: %s", cue.Text)
 		// A sentence that is on air when approval is switched on is finished.
 		begun := cue.Final && strings.Contains(cue.Id, ".")
 		require.True(t, !p.rules.Approval || p.approved[from.sentence] || from.written || begun, "not approved: %s", cue.Text)
@@ -200,7 +217,7 @@ func (p *programme) checkCue(t *rapid.T, cue Cue, commanded bool) {
 func TestNothingUngovernedLeavesTheGate(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p := newProgramme(t, anyPolicy(t))
-		end := p.length + p.rules.Delay + 12*time.Second
+		end := p.length + p.rules.Delay + longestEdit + time.Second
 		commands := rapid.SliceOfN(rapid.IntRange(0, int(end/tick)), 0, 40).Draw(t, "moments")
 		for ; p.live <= end; p.live += tick {
 			check := func(commanded bool) {

@@ -14,6 +14,7 @@ type Notice string
 // The notices, from the most serious.
 const (
 	FeedDown     Notice = "feed-down"
+	Filling      Notice = "filling"
 	Held         Notice = "held"
 	Overloaded   Notice = "overloaded"
 	CaptionsDown Notice = "captions-down"
@@ -26,6 +27,15 @@ const (
 	// Stages report once a second.
 	longestSilence = 5 * time.Second
 )
+
+// Behind returns the notice for a delayed picture, given the live one's. A feed that has yet to come through the delay
+// is not down.
+func (n Notice) Behind(live Notice) Notice {
+	if n == FeedDown && live != FeedDown {
+		return Filling
+	}
+	return n
+}
 
 // Monitor works out one channel's notice.
 type Monitor struct {

@@ -1,6 +1,7 @@
 package captioner
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -30,7 +31,7 @@ func TestARestoredGateDoesWhatTheSavedOneWouldHave(t *testing.T) {
 		p := newProgramme(t, anyPolicy(t))
 		end := p.length + p.rules.Delay + 12*time.Second
 		moment := rapid.IntRange(0, int(end/tick))
-		commands := rapid.MapOfN(moment, rapid.IntRange(0, 6), 0, 20).Draw(t, "commands")
+		commands := rapid.MapOfN(moment, rapid.IntRange(0, 8), 0, 20).Draw(t, "commands")
 		restores := rapid.SliceOfN(moment, 1, 12).Draw(t, "restores")
 		gates := []*Gate{p.Gate, NewGate(rude)}
 		for ; p.live <= end; p.live += tick {
@@ -46,7 +47,7 @@ func TestARestoredGateDoesWhatTheSavedOneWouldHave(t *testing.T) {
 				outputs[i] = p.step()
 			}
 			want, got := outputs[0], outputs[1]
-			require.Equal(t, want.Changed, got.Changed)
+			require.Equal(t, inJSON(t, want.Changed), inJSON(t, got.Changed))
 			require.True(t, want.Decided == got.Decided && want.Uncaptioned == got.Uncaptioned)
 			require.True(t, slices.EqualFunc(want.Cues, got.Cues, func(a, b Cue) bool { return proto.Equal(a.Cue, b.Cue) && a.ScreenOnly == b.ScreenOnly }),
 				"%v\n%v", want.Cues, got.Cues)
@@ -55,6 +56,13 @@ func TestARestoredGateDoesWhatTheSavedOneWouldHave(t *testing.T) {
 			}
 		}
 	})
+}
+
+// inJSON leaves out what protobuf caches in a message.
+func inJSON(t require.TestingT, entries []Entry) string {
+	data, err := json.Marshal(entries)
+	require.NoError(t, err)
+	return string(data)
 }
 
 // obey gives a gate one of the commands, for its newest sentence.
@@ -74,6 +82,10 @@ func obey(g *Gate, command int) {
 		_, _ = g.Edit(Target{ID: id}, "Edited")
 	case 5:
 		_, _ = g.Pick(Target{ID: id}, 0, "other", nil)
+	case 6:
+		_, _ = g.Open(Target{ID: id, By: "Ann"})
+	case 7:
+		_, _ = g.Close(Target{ID: id, By: "Ann"})
 	default:
 		_, _ = g.Type("Typed")
 	}

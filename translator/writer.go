@@ -31,6 +31,7 @@ type Writer struct {
 	// A typed caption can be younger than the sentence that is being signed.
 	corrected bool
 	progress  progress
+	composed  compositions
 }
 
 // Correct makes an operator's text for the sentence that began at a time the previous sentence. With no text,
@@ -60,6 +61,7 @@ func (w *Writer) Write(ctx context.Context, draft Draft) (sentence *pb.Sentence,
 		english, err = w.Composer.Compose(ctx, input)
 		if err == nil && w.fit(english, draft) {
 			sentence = sentenceOf(english, draft)
+			w.composed.add(draft, input, english)
 		}
 		sentence.Previous = input.Previous
 	}

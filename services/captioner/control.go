@@ -1,6 +1,7 @@
 package captioner
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -23,8 +24,8 @@ const (
 	longestAddedTerm = 200
 )
 
-// largestControl is more than the route lets in.
-const largestControl = 5 << 10
+// largestControl is more than the route lets in, with a mended sentence.
+const largestControl = 8 << 10
 
 // control carries out an operator's command. The next step logs and answers it.
 func (h *holder) control(control *pb.Control) {
@@ -41,6 +42,8 @@ func (h *holder) control(control *pb.Control) {
 		h.settings, h.next.airing.Settings = settings, settings
 	}
 
+	// The log has the text that came of it.
+	control.Mended = nil
 	action := &pb.Action{Header: &pb.Header{CaptureTime: timestamppb.Now()}, Control: control, Machine: entry.Machine, Text: control.GetText()}
 	if refusal != nil {
 		action.Refused, action.Refusal = refusal.Error(), refusalOf(refusal)
@@ -75,6 +78,7 @@ func (h *holder) carryOut(control *pb.Control, settings *pb.Settings) (entry cap
 		return entry, fmt.Errorf("%w: the command took more than %v to arrive", captioner.ErrNotNow, desk.CommandLife)
 	}
 	id, text := control.GetSentence(), control.GetText()
+	target := captioner.Target{ID: id, By: cmp.Or(control.GetBy(), control.GetFrom()), Revision: control.Revision}
 	switch command := control.GetCommand(); command {
 	case pb.Command_COMMAND_HOLD, pb.Command_COMMAND_RELEASE:
 		settings.Held = command == pb.Command_COMMAND_HOLD
@@ -88,20 +92,29 @@ func (h *holder) carryOut(control *pb.Control, settings *pb.Settings) (entry cap
 		return entry, nil
 	case pb.Command_COMMAND_GLOSSARY:
 		return entry, h.changeGlossary(settings, strings.Join(strings.Fields(text), " "), control.GetRemove())
+	case pb.Command_COMMAND_REVISE:
+		if text != "" {
+			err = h.gate.CheckText(text)
+		}
+		return entry, err
+	case pb.Command_COMMAND_OPEN:
+		return h.gate.Open(target)
+	case pb.Command_COMMAND_CLOSE:
+		return h.gate.Close(target)
 	case pb.Command_COMMAND_APPROVE:
 		return h.gate.Approve(id)
 	case pb.Command_COMMAND_DROP:
 		entry, err = h.gate.Drop(id)
 	case pb.Command_COMMAND_EDIT:
-		entry, err = h.gate.Edit(id, text)
+		entry, err = h.gate.Edit(target, text)
 	case pb.Command_COMMAND_PICK:
-		entry, err = h.gate.Pick(id, int(control.GetWord()), text)
+		entry, err = h.gate.Pick(target, int(control.GetWord()), text, control.GetMended())
 	case pb.Command_COMMAND_TYPE:
 		entry, err = h.gate.Type(text)
 	default:
 		err = fmt.Errorf("%w: this release does not know it", captioner.ErrInvalid)
 	}
-	if err == nil {
+	if err == nil && (entry.Edited || entry.Fate == captioner.Dropped) {
 		settings.Correction = &pb.Correction{Made: timestamppb.Now(), Start: durationpb.New(entry.Start), Text: entry.Said()}
 	}
 	return entry, err

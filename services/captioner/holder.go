@@ -45,6 +45,8 @@ type holder struct {
 	inheritedFrame *pb.Header
 	// Where the live picture was at the last step.
 	live time.Duration
+	// The earliest frame that any replica has said that it has had.
+	firstFrame time.Duration
 
 	// The record can be read, and nothing in it is waiting.
 	caughtUp bool
@@ -73,7 +75,7 @@ func newStep() pendingStep {
 
 func newHolder(w stage.Wiring, r *replica, lexicon *spelled.Lexicon) *holder {
 	h := &holder{
-		wiring: w, replica: r, status: w.Reporter(pipeline.Captioner), next: newStep(),
+		wiring: w, replica: r, status: w.Reporter(pipeline.Captioner), next: newStep(), firstFrame: noFrame,
 		stamper: w.Metrics.Stamper(w.Bus.Name(), pipeline.Captioner), desk: w.Metrics.Stamper(w.Bus.Name(), pipeline.Desk),
 		record: w.Bus.Publisher(bus.Cue), log: w.Bus.Publisher(bus.Log), airings: w.Bus.Publisher(bus.Airing),
 	}
@@ -116,8 +118,11 @@ func (h *holder) run(ctx context.Context) error {
 			h.take(input)
 		case delivery := <-resolutions:
 			h.resolution(delivery.Message)
-		case <-requests:
+		case request := <-requests:
 			h.next.recap = true
+			if first := request.Message.GetFirstFrame(); first != nil {
+				h.firstFrame = min(h.firstFrame, first.AsDuration())
+			}
 			continue
 		case <-ticker.C:
 		case <-h.wiring.Bus.Leaving():
@@ -206,7 +211,9 @@ func (h *holder) resolution(resolution *pb.Resolution) {
 		airing.Preview.Scenes = []*pb.Scene{scene}
 		h.gate.Scene(scene)
 	} else if word := h.gate.Printable(resolution.GetWord()); word != nil {
-		airing.Preview.Words = keepLast(append(airing.Preview.Words, word), stage.SmallQueue)
+		if listed := captioner.Listed(word); listed != nil {
+			airing.Preview.Words = keepLast(append(airing.Preview.Words, listed), stage.SmallQueue)
+		}
 		h.gate.Word(word)
 	}
 }
@@ -215,6 +222,7 @@ func (h *holder) resolution(resolution *pb.Resolution) {
 // that has started again, which would withdraw all that waits.
 func (h *holder) clock() (captioner.Clock, *pb.Header) {
 	clock, frame := h.replica.line.clock(time.Now())
+	clock.First = min(h.firstFrame, h.replica.notices.firstFrame())
 	if h.inheritedFrame == nil {
 		return clock, frame
 	}
@@ -222,7 +230,8 @@ func (h *holder) clock() (captioner.Clock, *pb.Header) {
 		h.inheritedFrame = nil
 		return clock, frame
 	}
-	return captioner.Clock{Live: max(clock.Live, h.inherited.Live), Air: max(clock.Air, h.inherited.Air)}, frame
+	clock.Live, clock.Air = max(clock.Live, h.inherited.Live), max(clock.Air, h.inherited.Air)
+	return clock, frame
 }
 
 func keepLast[T any](all []T, most int) []T { return all[max(0, len(all)-most):] }

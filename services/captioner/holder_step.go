@@ -60,6 +60,10 @@ func (h *holder) step(ctx context.Context) error {
 		omission.Serial = h.nextSerial()
 		due = append(due, omission)
 	}
+	for _, cue := range output.TakenOff {
+		cue.Serial = h.nextSerial()
+		due = append(due, cue)
+	}
 	if !proto.Equal(h.settings, h.stored) {
 		if err := h.wiring.Bus.SetSettings(ctx, h.settings, h.status.Result); err != nil {
 			return err
@@ -162,6 +166,13 @@ func deskSentenceOf(entry captioner.Entry) *pb.DeskSentence {
 	sentence := &pb.DeskSentence{
 		Id: entry.ID, Start: durationpb.New(entry.Start), End: durationpb.New(entry.End), Final: entry.Final, Fragment: entry.Fragment,
 		Approved: entry.Approved, Edited: entry.Edited, Typed: entry.Typed, Fate: string(entry.Fate), Text: entry.Text, Machine: entry.Machine,
+		Revision: entry.Revision, ChangedBy: entry.ChangedBy, Picks: entry.Picks, Editors: entry.Editors,
+	}
+	if len(entry.Editors) > 0 {
+		sentence.Expires = durationpb.New(entry.Expires)
+	}
+	if entry.ShownUntil != 0 {
+		sentence.ShownFrom, sentence.ShownUntil = durationpb.New(entry.ShownFrom), durationpb.New(entry.ShownUntil)
 	}
 	if entry.Fate == captioner.Waiting || entry.Fate == captioner.Unapproved {
 		sentence.Deadline = durationpb.New(entry.Deadline)
@@ -169,6 +180,7 @@ func deskSentenceOf(entry captioner.Entry) *pb.DeskSentence {
 	for _, word := range entry.Words {
 		sentence.Words = append(sentence.Words, &pb.DeskWord{
 			Text: word.Text, Confidence: word.Confidence, Doubtful: word.Doubtful, Hidden: word.Hidden, Alternatives: word.Alternatives,
+			Start: word.Start, End: word.End,
 		})
 	}
 	return sentence

@@ -109,7 +109,7 @@ func (h *holder) finish(ctx context.Context, saved *pb.Checkpoint) error {
 		return err
 	}
 	cues, actions = slices.DeleteFunc(cues, headless), slices.DeleteFunc(actions, headless)
-	h.next.airing.OnAir.Cues = slices.DeleteFunc(slices.Clone(cues), (*pb.Cue).GetUncaptioned)
+	h.next.airing.OnAir.Cues = slices.DeleteFunc(slices.Clone(cues), func(cue *pb.Cue) bool { return cue.GetUncaptioned() || cue.GetTakenOff() })
 	return h.store(ctx, cues, actions)
 }
 

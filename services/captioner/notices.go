@@ -2,9 +2,12 @@ package captioner
 
 import (
 	"context"
+	"math"
 	"slices"
 	"sync"
 	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"signwire/captioner"
 	"signwire/internal/bus"
@@ -22,6 +25,8 @@ const (
 	longestSilence = 5 * time.Second
 	// With no airing for this long, no replica holds the lease, or the one that does cannot use the record.
 	longestGateSilence = 2 * time.Second
+	// noFrame is the time of the first frame while none has come.
+	noFrame = time.Duration(math.MaxInt64)
 )
 
 // notifier tells viewers how things stood when their picture was live, and operators how they stand now.
@@ -33,10 +38,14 @@ type notifier struct {
 	mutex       sync.Mutex
 	onAir, live *captioner.Monitor
 	notice      captioner.Notice
-	testSignal  bool
-	settings    *pb.Settings
-	statuses    map[string]bus.Delivery[*pb.Status]
-	stamps      map[string]*pb.Stamp
+	// The media times of the first and the last frame that this replica has had.
+	first, last time.Duration
+	// The lease of the last airing.
+	lease      uint64
+	testSignal bool
+	settings   *pb.Settings
+	statuses   map[string]bus.Delivery[*pb.Status]
+	stamps     map[string]*pb.Stamp
 }
 
 // monitoredStages leaves ingest out, since the picture itself shows whether that works.
@@ -56,7 +65,7 @@ func monitoredStages() (stages []captioner.Stage) {
 func newNotifier(w stage.Wiring, air *channel.Channel) *notifier {
 	stages := monitoredStages()
 	return &notifier{
-		wiring: w, air: air, onAir: captioner.NewMonitor(stages...), live: captioner.NewMonitor(stages...),
+		wiring: w, air: air, first: noFrame, onAir: captioner.NewMonitor(stages...), live: captioner.NewMonitor(stages...),
 		statuses: map[string]bus.Delivery[*pb.Status]{}, stamps: map[string]*pb.Stamp{},
 	}
 }
@@ -73,8 +82,7 @@ func (n *notifier) run(ctx context.Context, statuses <-chan bus.Delivery[*pb.Sta
 				line.add(delayed{came: delivery.Received, status: delivery.Message}, time.Now())
 			}
 		case now := <-quick.C:
-			clock, _ := line.clock(now)
-			n.air.Desk.Clock(clock)
+			n.air.Desk.Clock(line.clock(now))
 			n.note(n.tellState)
 		case <-slow.C:
 			n.note(n.tellStages)
@@ -90,24 +98,39 @@ func (n *notifier) note(change func(now time.Time)) {
 	defer n.mutex.Unlock()
 	now := time.Now()
 	change(now)
-	notice := n.onAir.Notice(now)
+	live := n.live.Notice(now)
+	notice := n.onAir.Notice(now).Behind(live)
 	if notice != n.notice {
 		n.notice = notice
 		n.wiring.Metrics.Notice(n.wiring.Bus.Name(), string(notice))
 	}
-	n.air.OnAir.Air(statusItem(n.onAir, n.testSignal, now), now)
-	n.air.Preview.Air(statusItem(n.live, n.statuses[pipeline.Ingest].Message.GetTestSignal(), now), now)
+	n.air.OnAir.Air(statusItem(n.onAir, notice, n.testSignal, now), now)
+	n.air.Preview.Air(statusItem(n.live, live, n.statuses[pipeline.Ingest].Message.GetTestSignal(), now), now)
 }
 
-func statusItem(monitor *captioner.Monitor, testSignal bool, now time.Time) captioner.Item {
-	return captioner.Item{Status: &captioner.Status{Notice: monitor.Notice(now), Degraded: health.AbilityNames(monitor.Lost(now)), TestSignal: testSignal}}
+func statusItem(monitor *captioner.Monitor, notice captioner.Notice, testSignal bool, now time.Time) captioner.Item {
+	return captioner.Item{Status: &captioner.Status{Notice: notice, Degraded: health.AbilityNames(monitor.Lost(now)), TestSignal: testSignal}}
 }
 
 func (n *notifier) video() { n.note(n.onAir.Video) }
 
 func (n *notifier) liveVideo(video *pb.Video) {
 	n.passed(video.GetHeader().GetStamps())
-	n.note(n.live.Video)
+	n.note(func(now time.Time) {
+		n.live.Video(now)
+		at := stage.MediaTime(video)
+		// A frame before the last one means that the channel's clock has started again.
+		if n.first == noFrame || at < n.last {
+			n.first = at
+		}
+		n.last = at
+	})
+}
+
+func (n *notifier) firstFrame() time.Duration {
+	n.mutex.Lock()
+	defer n.mutex.Unlock()
+	return n.first
 }
 
 func (n *notifier) statusNow(delivery bus.Delivery[*pb.Status]) {
@@ -137,6 +160,7 @@ func (n *notifier) statusOnAir(status *pb.Status) {
 func (n *notifier) aired(airing *pb.Airing, inStep bool) {
 	n.passed(airing.GetStamps())
 	n.note(func(now time.Time) {
+		n.greet(airing.GetHeader().GetLease())
 		if inStep {
 			working := &pb.Status{Stage: pipeline.Captioner, State: pb.State_STATE_WORKING}
 			n.onAir.Status(working, now)
@@ -154,6 +178,14 @@ func (n *notifier) aired(airing *pb.Airing, inStep bool) {
 			n.tellState(now)
 		}
 	})
+}
+
+// greet tells a new holder of the lease how far back this replica's delayed picture goes, since its own may not.
+func (n *notifier) greet(lease uint64) {
+	if lease != n.lease && n.first != noFrame && n.air.Delay() > 0 {
+		n.wiring.Bus.Publisher(bus.Recap).Publish(&pb.RecapRequest{Header: &pb.Header{}, FirstFrame: durationpb.New(n.first)})
+	}
+	n.lease = lease
 }
 
 // lastSettings returns what the holder of the lease last said they were, or nil.
@@ -183,7 +215,8 @@ func reportedStages() []string {
 func (n *notifier) tellState(now time.Time) {
 	// Until the settings have come, nobody knows whether the captions are held.
 	if n.settings != nil {
-		n.air.Desk.State(n.air.Policy(), n.settings, n.onAir.Notice(now))
+		live := n.live.Notice(now)
+		n.air.Desk.State(n.air.Policy(), n.settings, n.onAir.Notice(now).Behind(live), live)
 	}
 }
 

@@ -96,6 +96,7 @@ func (w *writing) finishesAWord(partial *pb.Sentence) bool {
 // run returns when ctx is done, or the outbox is closed and empty.
 func (w *writing) run(ctx context.Context) {
 	record := w.wiring.Bus.Publisher(bus.Sentence)
+	w.servePicks(ctx)
 	w.wiring.Metrics.Queue(ctx, w.wiring.Bus.Name(), "outbox", outboxSize, func() int { return len(w.outbox) })
 	for {
 		select {

@@ -10,8 +10,10 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"signwire/captioner"
+	"signwire/internal/visible"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/captioner/channel"
 )
@@ -19,10 +21,11 @@ import (
 const (
 	largestCommand = 4 << 10
 	maxConsoles    = 64
+	longestName    = 40
 )
 
 func (s *Site) addDesk(routes *http.ServeMux) {
-	routes.Handle("POST /api/channels/{name}/control", s.operator(serveControl))
+	routes.Handle("POST /api/channels/{name}/control", s.operator(s.serveControl))
 	routes.Handle("GET /api/channels/{name}/desk", s.operatorAtMost(maxConsoles, s.operator(serveDesk)))
 	routes.Handle("GET /api/channels/{name}/log", s.operatorAtMost(maxExports, s.operator(serveLog)))
 }
@@ -32,13 +35,16 @@ func serveDesk(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
 }
 
 // serveControl stores a command, and answers once the holder of the lease has carried it out or refused it.
-func serveControl(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
+func (s *Site) serveControl(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, largestCommand))
 	if err != nil {
 		http.Error(w, "a command is at most 4 KiB", http.StatusRequestEntityTooLarge)
 		return
 	}
 	control, err := parseControl(body)
+	if err == nil {
+		err = s.attribute(control, r)
+	}
 	if err != nil {
 		http.Error(w, fmt.Sprintf("%v: %v", captioner.ErrInvalid, err), http.StatusBadRequest)
 		return
@@ -51,6 +57,18 @@ func serveControl(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
 	default:
 		w.WriteHeader(http.StatusNoContent)
 	}
+}
+
+// attribute checks the name that a command gives in By, and adds the address that it came from.
+func (s *Site) attribute(control *pb.Control, r *http.Request) error {
+	control.By = strings.Join(strings.Fields(visible.Text(control.GetBy())), " ")
+	if utf8.RuneCountInString(control.By) > longestName {
+		return fmt.Errorf("by is longer than %d characters", longestName)
+	}
+	if sender := s.Access.sender(r); sender.IsValid() {
+		control.From = sender.String()
+	}
+	return nil
 }
 
 func statusOfRefusal(refusal pb.Refusal) int {
@@ -68,12 +86,14 @@ func statusOfRefusal(refusal pb.Refusal) int {
 // parseControl refuses a field that its command does not take, and one that it needs and lacks.
 func parseControl(body []byte) (*pb.Control, error) {
 	var given struct {
-		Type   string
-		ID     *string
-		Text   *string
-		Word   *uint16
-		Box    []float32
-		Remove *bool
+		Type     string
+		ID       *string
+		Text     *string
+		Word     *uint16
+		Box      []float32
+		Remove   *bool
+		Revision *uint32
+		By       string
 	}
 	decoder := json.NewDecoder(bytes.NewReader(body))
 	decoder.DisallowUnknownFields()
@@ -88,14 +108,16 @@ func parseControl(body []byte) (*pb.Control, error) {
 	}
 	fields, known := map[string]struct{ needs, takes []string }{
 		"hold": {}, "release": {}, "approve": {needs: []string{"id"}}, "drop": {needs: []string{"id"}},
-		"edit": {needs: []string{"id", "text"}}, "pick": {needs: []string{"id", "word", "text"}}, "type": {needs: []string{"text"}},
-		"pin": {takes: []string{"box"}}, "glossary": {needs: []string{"text"}, takes: []string{"remove"}},
+		"open": {needs: []string{"id"}}, "close": {needs: []string{"id"}}, "type": {needs: []string{"text"}},
+		"edit": {needs: []string{"id", "text"}, takes: []string{"revision"}},
+		"pick": {needs: []string{"id", "word", "text"}, takes: []string{"revision"}},
+		"pin":  {takes: []string{"box"}}, "glossary": {needs: []string{"text"}, takes: []string{"remove"}},
 	}[given.Type]
 	if !known {
-		return nil, fmt.Errorf("type is %.40q, not hold, release, approve, drop, edit, pick, type, pin or glossary", given.Type)
+		return nil, fmt.Errorf("type is %.40q, not hold, release, approve, drop, open, close, edit, pick, type, pin or glossary", given.Type)
 	}
-	present := []bool{given.ID != nil, given.Text != nil, given.Word != nil, given.Box != nil, given.Remove != nil}
-	for i, name := range []string{"id", "text", "word", "box", "remove"} {
+	present := []bool{given.ID != nil, given.Text != nil, given.Word != nil, given.Box != nil, given.Remove != nil, given.Revision != nil}
+	for i, name := range []string{"id", "text", "word", "box", "remove", "revision"} {
 		if needed := slices.Contains(fields.needs, name); needed && !present[i] {
 			return nil, fmt.Errorf("%s needs %s", given.Type, name)
 		} else if present[i] && !needed && !slices.Contains(fields.takes, name) {
@@ -106,6 +128,7 @@ func parseControl(body []byte) (*pb.Control, error) {
 	control := &pb.Control{
 		Command:  pb.Command(pb.Command_value["COMMAND_"+strings.ToUpper(given.Type)]),
 		Sentence: orZero(given.ID), Text: orZero(given.Text), Word: uint32(orZero(given.Word)), Remove: orZero(given.Remove),
+		Revision: given.Revision, By: given.By,
 	}
 	if box := given.Box; box != nil {
 		if len(box) == 4 {

@@ -337,9 +337,11 @@ type DeskSentence struct {
 	Editors   []string               `protobuf:"bytes,15,rep,name=editors,proto3" json:"editors,omitempty"`
 	ChangedBy string                 `protobuf:"bytes,16,opt,name=changed_by,json=changedBy,proto3" json:"changed_by,omitempty"`
 	// Absent unless viewers have had it on screen.
-	ShownFrom     *durationpb.Duration `protobuf:"bytes,17,opt,name=shown_from,json=shownFrom,proto3" json:"shown_from,omitempty"`
-	ShownUntil    *durationpb.Duration `protobuf:"bytes,18,opt,name=shown_until,json=shownUntil,proto3" json:"shown_until,omitempty"`
-	Picks         []*Pick              `protobuf:"bytes,19,rep,name=picks,proto3" json:"picks,omitempty"`
+	ShownFrom  *durationpb.Duration `protobuf:"bytes,17,opt,name=shown_from,json=shownFrom,proto3" json:"shown_from,omitempty"`
+	ShownUntil *durationpb.Duration `protobuf:"bytes,18,opt,name=shown_until,json=shownUntil,proto3" json:"shown_until,omitempty"`
+	Picks      []*Pick              `protobuf:"bytes,19,rep,name=picks,proto3" json:"picks,omitempty"`
+	// Absent unless it has editors.
+	Expires       *durationpb.Duration `protobuf:"bytes,20,opt,name=expires,proto3" json:"expires,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -507,6 +509,13 @@ func (x *DeskSentence) GetPicks() []*Pick {
 	return nil
 }
 
+func (x *DeskSentence) GetExpires() *durationpb.Duration {
+	if x != nil {
+		return x.Expires
+	}
+	return nil
+}
+
 // DeskWord is a word that the operator can replace.
 type DeskWord struct {
 	state        protoimpl.MessageState `protogen:"open.v1"`
@@ -628,7 +637,7 @@ const file_signwire_v1_airing_proto_rawDesc = "" +
 	"\fRecapRequest\x12+\n" +
 	"\x06header\x18\x01 \x01(\v2\x13.signwire.v1.HeaderR\x06header\x12:\n" +
 	"\vfirst_frame\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\n" +
-	"firstFrame\"\x92\x05\n" +
+	"firstFrame\"\xc7\x05\n" +
 	"\fDeskSentence\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12/\n" +
 	"\x05start\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x05start\x12+\n" +
@@ -652,7 +661,8 @@ const file_signwire_v1_airing_proto_rawDesc = "" +
 	"shown_from\x18\x11 \x01(\v2\x19.google.protobuf.DurationR\tshownFrom\x12:\n" +
 	"\vshown_until\x18\x12 \x01(\v2\x19.google.protobuf.DurationR\n" +
 	"shownUntil\x12'\n" +
-	"\x05picks\x18\x13 \x03(\v2\x11.signwire.v1.PickR\x05picks\"\xf4\x01\n" +
+	"\x05picks\x18\x13 \x03(\v2\x11.signwire.v1.PickR\x05picks\x123\n" +
+	"\aexpires\x18\x14 \x01(\v2\x19.google.protobuf.DurationR\aexpires\"\xf4\x01\n" +
 	"\bDeskWord\x12\x12\n" +
 	"\x04text\x18\x01 \x01(\tR\x04text\x12\x1e\n" +
 	"\n" +
@@ -717,13 +727,14 @@ var file_signwire_v1_airing_proto_depIdxs = []int32{
 	13, // 19: signwire.v1.DeskSentence.shown_from:type_name -> google.protobuf.Duration
 	13, // 20: signwire.v1.DeskSentence.shown_until:type_name -> google.protobuf.Duration
 	14, // 21: signwire.v1.DeskSentence.picks:type_name -> signwire.v1.Pick
-	13, // 22: signwire.v1.DeskWord.start:type_name -> google.protobuf.Duration
-	13, // 23: signwire.v1.DeskWord.end:type_name -> google.protobuf.Duration
-	24, // [24:24] is the sub-list for method output_type
-	24, // [24:24] is the sub-list for method input_type
-	24, // [24:24] is the sub-list for extension type_name
-	24, // [24:24] is the sub-list for extension extendee
-	0,  // [0:24] is the sub-list for field type_name
+	13, // 22: signwire.v1.DeskSentence.expires:type_name -> google.protobuf.Duration
+	13, // 23: signwire.v1.DeskWord.start:type_name -> google.protobuf.Duration
+	13, // 24: signwire.v1.DeskWord.end:type_name -> google.protobuf.Duration
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_signwire_v1_airing_proto_init() }

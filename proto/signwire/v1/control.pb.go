@@ -40,6 +40,9 @@ const (
 	// An operator begins to edit a sentence, or leaves it as it is.
 	Command_COMMAND_OPEN  Command = 10
 	Command_COMMAND_CLOSE Command = 11
+	// Changes a caption of the record for the clean version, and airs nothing. With remove it leaves the caption out,
+	// and with no text it undoes that.
+	Command_COMMAND_REVISE Command = 12
 )
 
 // Enum value maps for Command.
@@ -57,6 +60,7 @@ var (
 		9:  "COMMAND_GLOSSARY",
 		10: "COMMAND_OPEN",
 		11: "COMMAND_CLOSE",
+		12: "COMMAND_REVISE",
 	}
 	Command_value = map[string]int32{
 		"COMMAND_UNSPECIFIED": 0,
@@ -71,6 +75,7 @@ var (
 		"COMMAND_GLOSSARY":    9,
 		"COMMAND_OPEN":        10,
 		"COMMAND_CLOSE":       11,
+		"COMMAND_REVISE":      12,
 	}
 )
 
@@ -775,7 +780,7 @@ const file_signwire_v1_control_proto_rawDesc = "" +
 	"Correction\x12.\n" +
 	"\x04made\x18\x01 \x01(\v2\x1a.google.protobuf.TimestampR\x04made\x12/\n" +
 	"\x05start\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x05start\x12\x12\n" +
-	"\x04text\x18\x03 \x01(\tR\x04text*\xf2\x01\n" +
+	"\x04text\x18\x03 \x01(\tR\x04text*\x86\x02\n" +
 	"\aCommand\x12\x17\n" +
 	"\x13COMMAND_UNSPECIFIED\x10\x00\x12\x10\n" +
 	"\fCOMMAND_HOLD\x10\x01\x12\x13\n" +
@@ -789,7 +794,8 @@ const file_signwire_v1_control_proto_rawDesc = "" +
 	"\x10COMMAND_GLOSSARY\x10\t\x12\x10\n" +
 	"\fCOMMAND_OPEN\x10\n" +
 	"\x12\x11\n" +
-	"\rCOMMAND_CLOSE\x10\v*~\n" +
+	"\rCOMMAND_CLOSE\x10\v\x12\x12\n" +
+	"\x0eCOMMAND_REVISE\x10\f*~\n" +
 	"\aRefusal\x12\x17\n" +
 	"\x13REFUSAL_UNSPECIFIED\x10\x00\x12\x13\n" +
 	"\x0fREFUSAL_INVALID\x10\x01\x12\x1c\n" +

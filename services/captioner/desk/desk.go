@@ -7,6 +7,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -17,10 +18,10 @@ import (
 )
 
 const (
-	// SentencesKept is how many a console is given as it connects.
-	SentencesKept = 50
+	// SentencesKept is how many a console is given as it connects. It is all that the gate keeps.
+	SentencesKept = 128
 	// consoleQueue holds those, and many seconds of what follows.
-	consoleQueue = 256
+	consoleQueue = 512
 )
 
 // Desk tells consoles what a channel reads and what becomes of it. It is safe for concurrent use, and never
@@ -45,9 +46,9 @@ func New(subjects bus.Channel) *Desk {
 	return &Desk{bus: subjects, origin: origin, consoles: map[chan []byte]struct{}{}, scenes: subtitle.SceneSampler{Origin: origin}}
 }
 
-// State tells how the channel is set, if that has changed.
-func (d *Desk) State(policy captioner.Policy, settings *pb.Settings, notice captioner.Notice) {
-	data := subtitle.Encode(stateMessageOf(policy, settings, notice))
+// State tells how the channel is set, and the notices of its two pictures, if any of that has changed.
+func (d *Desk) State(policy captioner.Policy, settings *pb.Settings, onAir, live captioner.Notice) {
+	data := subtitle.Encode(stateMessageOf(policy, settings, onAir, live))
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
 	if !bytes.Equal(data, d.state) {
@@ -55,11 +56,12 @@ func (d *Desk) State(policy captioner.Policy, settings *pb.Settings, notice capt
 	}
 }
 
-// Clock tells where the two pictures are.
-func (d *Desk) Clock(clock captioner.Clock) {
+// Clock tells where the two pictures are. A frame's header ties them to the time of day.
+func (d *Desk) Clock(clock captioner.Clock, frame *pb.Header) {
+	zero := frame.GetCaptureTime().AsTime().Add(-frame.GetMediaTime().AsDuration()).Truncate(time.Millisecond)
 	d.mutex.Lock()
 	defer d.mutex.Unlock()
-	d.clock = d.send(subtitle.Encode(clockMessage{Type: "clock", Live: seconds(clock.Live), Air: seconds(clock.Air)}))
+	d.clock = d.send(subtitle.Encode(clockMessage{Type: "clock", Live: seconds(clock.Live), Air: seconds(clock.Air), Zero: zero}))
 }
 
 // Stages tells how each stage is doing.
@@ -93,7 +95,7 @@ func (d *Desk) Recap(sentences []*pb.DeskSentence) {
 		}
 		if old.GetDeadline() != nil {
 			old = proto.CloneOf(old)
-			old.Fate, old.Deadline = string(captioner.Withdrawn), nil
+			old.Fate, old.Deadline, old.Editors, old.Expires = string(captioner.Withdrawn), nil, nil, nil
 		}
 		earlier = append(earlier, old)
 	}

@@ -10,20 +10,22 @@ import (
 )
 
 type stateMessage struct {
-	Type      string           `json:"type"`
-	Held      bool             `json:"held"`
-	Approval  bool             `json:"approval"`
-	Delay     float64          `json:"delay"`
-	Threshold float64          `json:"threshold"`
-	Pin       []float64        `json:"pin"`
-	Glossary  []string         `json:"glossary"`
-	Notice    captioner.Notice `json:"notice"`
+	Type       string           `json:"type"`
+	Held       bool             `json:"held"`
+	Approval   bool             `json:"approval"`
+	Delay      float64          `json:"delay"`
+	Threshold  float64          `json:"threshold"`
+	Pin        []float64        `json:"pin"`
+	Glossary   []string         `json:"glossary"`
+	Notice     captioner.Notice `json:"notice"`
+	LiveNotice captioner.Notice `json:"live_notice"`
 }
 
 type clockMessage struct {
-	Type string  `json:"type"`
-	Live float64 `json:"live"`
-	Air  float64 `json:"air"`
+	Type string    `json:"type"`
+	Live float64   `json:"live"`
+	Air  float64   `json:"air"`
+	Zero time.Time `json:"zero"`
 }
 
 type sentenceMessage struct {
@@ -41,6 +43,12 @@ type sentenceMessage struct {
 	Text     string         `json:"text"`
 	Machine  string         `json:"machine"`
 	Words    []deskWord     `json:"words"`
+
+	Revision  uint32    `json:"revision"`
+	ChangedBy string    `json:"changed_by,omitempty"`
+	Editors   []string  `json:"editors,omitempty"`
+	Expires   *float64  `json:"expires,omitempty"`
+	Shown     []float64 `json:"shown,omitempty"`
 }
 
 type deskWord struct {
@@ -81,12 +89,14 @@ type logLine struct {
 	Box     []float64 `json:"box,omitempty"`
 	Remove  bool      `json:"remove,omitempty"`
 	Refused string    `json:"refused,omitempty"`
+	By      string    `json:"by,omitempty"`
+	From    string    `json:"from,omitempty"`
 }
 
-func stateMessageOf(policy captioner.Policy, settings *pb.Settings, notice captioner.Notice) stateMessage {
+func stateMessageOf(policy captioner.Policy, settings *pb.Settings, onAir, live captioner.Notice) stateMessage {
 	return stateMessage{
 		Type: "state", Held: settings.GetHeld(), Approval: policy.Approval, Delay: seconds(policy.Delay), Threshold: subtitle.Rounded(policy.LeastShown()),
-		Pin: subtitle.Sides(settings.GetPin()), Glossary: append([]string{}, settings.GetGlossary()...), Notice: notice,
+		Pin: subtitle.Sides(settings.GetPin()), Glossary: append([]string{}, settings.GetGlossary()...), Notice: onAir, LiveNotice: live,
 	}
 }
 
@@ -95,6 +105,13 @@ func sentenceMessageOf(s *pb.DeskSentence) sentenceMessage {
 		Type: "sentence", ID: s.GetId(), Start: seconds(s.GetStart().AsDuration()), End: seconds(s.GetEnd().AsDuration()),
 		Final: s.GetFinal(), Fragment: s.GetFragment(), Fate: captioner.Fate(s.GetFate()), Approved: s.GetApproved(), Edited: s.GetEdited(),
 		Typed: s.GetTyped(), Text: s.GetText(), Machine: s.GetMachine(), Words: []deskWord{},
+		Revision: s.GetRevision(), ChangedBy: s.GetChangedBy(), Editors: s.GetEditors(),
+	}
+	if expires := s.GetExpires(); expires != nil {
+		message.Expires = new(seconds(expires.AsDuration()))
+	}
+	if until := s.GetShownUntil(); until != nil {
+		message.Shown = []float64{seconds(s.GetShownFrom().AsDuration()), seconds(until.AsDuration())}
 	}
 	if deadline := s.GetDeadline(); deadline != nil {
 		message.Deadline = new(seconds(deadline.AsDuration()))
@@ -129,7 +146,7 @@ func logLineOf(action *pb.Action) logLine {
 	return logLine{
 		Time: control.GetHeader().GetCaptureTime().AsTime().Truncate(time.Millisecond), Type: commandName(control.GetCommand()),
 		ID: control.GetSentence(), Machine: action.GetMachine(), Text: action.GetText(), Box: subtitle.Sides(control.GetBox()),
-		Remove: control.GetRemove(), Refused: action.GetRefused(),
+		Remove: control.GetRemove(), Refused: action.GetRefused(), By: control.GetBy(), From: control.GetFrom(),
 	}
 }
 
