@@ -141,6 +141,7 @@ func (p *programme) command(t *rapid.T) {
 		}
 	case "pick":
 		if worked(p.Pick(Target{ID: id}, 0, "other", nil)) {
+			p.approved[id] = true
 			changed()
 		}
 	case "type":

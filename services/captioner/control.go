@@ -16,6 +16,7 @@ import (
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/captioner/desk"
+	"signwire/translator/spelled"
 )
 
 // These keep the settings, which stages read four times a second, small.
@@ -133,6 +134,9 @@ func (h *holder) changeGlossary(settings *pb.Settings, term string, remove bool)
 	case len(term) > longestAddedTerm:
 		return fmt.Errorf("%w: the term is longer than %d bytes", captioner.ErrInvalid, longestAddedTerm)
 	default:
+		if err := spelled.CheckTerm(term); err != nil {
+			return fmt.Errorf("%w: %w", captioner.ErrInvalid, err)
+		}
 		terms = append(terms, term)
 	}
 	if err := h.added.SetAdded(terms); err != nil {

@@ -113,7 +113,7 @@ func (p *programme) requireAired(texts ...string) {
 	}
 	var stored []string
 	require.NoError(p.t, bus.Replay(p.t.Context(), p.upstream, bus.Cue, time.Time{}, func(d bus.Delivery[*pb.Cue]) bool {
-		if d.Message.GetFinal() && d.Message.GetText() != "" {
+		if d.Message.GetFinal() && d.Message.GetText() != "" && !d.Message.GetTakenOff() {
 			stored = append(stored, d.Message.GetText())
 		}
 		return true
@@ -175,6 +175,32 @@ func TestASuccessorAirsWhatWaitedInTheDelayAsTheOperatorLeftIt(t *testing.T) {
 				require.NotRegexp(t, `\b(dropped|perch|recalled|ignored)`, s.public())
 			}
 			require.Equal(t, 9, next.logged())
+		})
+	}
+}
+
+func TestWhatWaitedAirsAfterARestartOnlyIfSomeReplicaStillHasItsPicture(t *testing.T) {
+	t.Parallel()
+	for fate, survivors := range map[string]int{"missed": 0, "aired": 1} {
+		t.Run(fate, func(t *testing.T) {
+			t.Parallel()
+			policy := captioner.Policy{Delay: time.Hour}
+			p := newPair(t, policy)
+			p.frame(20)
+			p.frame(24)
+			p.b.spell("s1", "Dubbo", 22)
+			p.b.command(`{"type":"approve","id":"s1"}`)
+			p.a.stop()
+			if survivors == 0 {
+				p.b.stop()
+			}
+			next := p.another(policy)
+			next.lead()
+			p.frame(25)
+			p.stations[0].command(`{"type":"pin"}`)
+			next.air.Govern(captioner.Policy{Delay: time.Millisecond})
+			next.desk.await(`"id":"s1"`, `"fate":"`+fate+`"`)
+			require.Equal(t, survivors > 0, strings.Contains(next.public(), "dubbo"))
 		})
 	}
 }

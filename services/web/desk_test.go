@@ -17,6 +17,7 @@ func TestABadCommandIsRefusedWithItsCause(t *testing.T) {
 		`{"type":"hold"}{"type":"hold"}`:  "one command at a time",
 		`{"type":"hold","for":5}`:         `unknown field "for"`,
 		`{"type":"hold","id":"s1"}`:       "hold takes no id",
+		`{"type":"hold","revision":1}`:    "hold takes no revision",
 		`{"type":"edit","id":"s1"}`:       "edit needs text",
 		`{"type":"pick","word":-1}`:       "word cannot be number -1",
 		`{"type":"pin","box":[]}`:         "box must be",
