@@ -6,6 +6,7 @@ const onAir = ["On air", "good"];
 const states = {
   live: onAir,
   "not-captioned": onAir,
+  filling: ["Delay filling", "caution"],
   held: ["Captions held", "caution"],
   overloaded: ["Overloaded", "alarm"],
   "captions-down": ["Captions down", "alarm"],
