@@ -1,11 +1,16 @@
 package web
 
 import (
+	"cmp"
 	"embed"
 	"html/template"
 	"net/http"
 	"path"
 	"slices"
+	"strings"
+	"sync"
+
+	"signwire/services/bulletin"
 )
 
 //go:embed page
@@ -13,7 +18,7 @@ var pageFiles embed.FS
 
 const (
 	// With Trusted Types and no policy, no script can turn a string into markup.
-	pagePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	pagePolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; media-src blob:; " +
 		"base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 	// Another site must not lay its own page over one that holds the operator's token.
 	unframedPolicy = pagePolicy + "; frame-ancestors 'none'"
@@ -22,7 +27,7 @@ const (
 // pageView is what a page's template is given.
 type pageView struct {
 	Channels []listed
-	// The one that ?channel= names, or else the first. A player waits for one that is not on air.
+	// The one that ?channel= names, or else [Site.firstChannel]. A player waits for one that is not on air.
 	Chosen     listed
 	TestSignal bool
 }
@@ -48,12 +53,14 @@ func (s *Site) addPage(routes *http.ServeMux) {
 	routes.Handle("GET /station", page("station.html", unframedPolicy))
 	routes.Handle("GET /try", page("try.html", unframedPolicy))
 	routes.HandleFunc("GET /page/{file}", servePageFile)
+	routes.Handle("GET /alphabet/{file}", letterPictures())
 }
 
 // viewOf reports false if a channel is named and is not listed.
 func (s *Site) viewOf(name string) (view pageView, found bool) {
 	view = pageView{Channels: s.listing(), Chosen: listed{Name: name, Title: name}}
-	i := slices.IndexFunc(view.Channels, func(c listed) bool { return name == "" || c.Name == name })
+	name = cmp.Or(name, s.firstChannel(view.Channels))
+	i := slices.IndexFunc(view.Channels, func(c listed) bool { return c.Name == name })
 	if i < 0 {
 		return view, name == ""
 	}
@@ -62,6 +69,44 @@ func (s *Site) viewOf(name string) (view pageView, found bool) {
 		view.TestSignal = channel.OnAir.Status().TestSignal
 	}
 	return view, true
+}
+
+// firstChannel names the first channel that needs no token, or else the first of all. The config file's come first, in
+// its order.
+func (s *Site) firstChannel(channels []listed) (name string) {
+	var names []string
+	if s.Registry != nil {
+		names = s.Registry.Declared()
+	}
+	for _, c := range channels {
+		names = append(names, c.Name)
+	}
+	for _, candidate := range names {
+		i := slices.IndexFunc(channels, func(c listed) bool { return c.Name == candidate })
+		if i >= 0 && !channels[i].Protected {
+			return candidate
+		}
+		if i >= 0 {
+			name = cmp.Or(name, candidate)
+		}
+	}
+	return name
+}
+
+// letterPictures serves A.jpg to Z.jpg, which are drawn when the first is asked for.
+func letterPictures() http.HandlerFunc {
+	pictures := sync.OnceValue(bulletin.Letters)
+	return func(w http.ResponseWriter, r *http.Request) {
+		letter, isJPEG := strings.CutSuffix(r.PathValue("file"), ".jpg")
+		picture := pictures()[letter]
+		if !isJPEG || picture == nil {
+			http.NotFound(w, r)
+			return
+		}
+		w.Header().Set("Content-Type", "image/jpeg")
+		w.Header().Set("Cache-Control", "max-age=3600")
+		_, _ = w.Write(picture) // It fails only when the client has gone.
+	}
 }
 
 func servePageFile(w http.ResponseWriter, r *http.Request) {

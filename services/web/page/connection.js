@@ -1,3 +1,4 @@
+import { Unplayable } from "./fallback.js";
 import { answerLimit, Backoff, Refusal } from "./server.js";
 import { Blocked } from "./session.js";
 import { Viewing } from "./viewing.js";
@@ -11,14 +12,19 @@ const leastPatience = 1000;
 export class Connection {
   #endpoint;
   #listener;
+  #fallBack;
   #running = null;
   #viewing = null;
   #wantsTracking = false;
   #holdBack = null;
   #patience = answerLimit;
 
-  /** The listener has the methods stream(MediaStream), message(object) and outage(key). */
-  constructor(endpoint, listener) {
+  /**
+   * The listener has the methods stream(MediaStream), message(object) and outage(key).
+   * fallBack(token, signal), if given, watches in another way for as long as it can, where WebRTC cannot connect.
+   */
+  constructor(endpoint, listener, fallBack) {
+    this.#fallBack = fallBack;
     this.#endpoint = endpoint;
     this.#listener = listener;
   }
@@ -37,6 +43,10 @@ export class Connection {
       }
       if (signal.aborted) return;
       this.#leave();
+      if (this.#fallBack && ["blocked", "unsupported"].includes(outageOf(failure))) {
+        failure = await this.#fallBack(token, signal).catch((thrown) => (thrown instanceof Unplayable ? failure : thrown));
+        if (signal.aborted) return;
+      }
       this.#listener.outage(outageOf(failure));
       if (failure?.needsToken) return;
       if (!failure?.overdue) await backoff.wait(failure);

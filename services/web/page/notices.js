@@ -21,7 +21,7 @@ export function noticeOf(status) {
 
 /** Says what the captions lack, while the rest of them go on. */
 export function lossesOf(status) {
-  if (["feed-down", "captions-down", "overloaded"].includes(status.notice)) return "";
+  if (["feed-down", "filling", "captions-down", "overloaded"].includes(status.notice)) return "";
   const lost = (status.degraded ?? []).flatMap((ability) => losses[ability] ?? []);
   return lost.length ? `Captions are degraded. ${lost.join(" ")}` : "";
 }

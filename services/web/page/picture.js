@@ -1,11 +1,15 @@
 import { Connection } from "./connection.js";
 import { element, say } from "./dom.js";
+import { Fallback } from "./fallback.js";
+import { timestampAt } from "./rtp.js";
 import { Tracking } from "./tracking.js";
 
 // Shown in place of the picture.
 const outages = {
   connecting: "Connecting…",
   waiting: "Waiting for the picture…",
+  paused: "Paused. Press Play for the live picture.",
+  filling: "The picture starts in a moment. It is delayed, so that captions can keep up.",
   "feed-down": "The feed is down. The picture will return by itself.",
   lost: "The connection was lost. Reconnecting…",
   unreachable: "The server cannot be reached. Trying again…",
@@ -13,7 +17,7 @@ const outages = {
   full: "Too many people are watching. Trying again…",
   missing: "This channel is not on air. It will play when it returns.",
   locked: "This channel needs a token.",
-  unsupported: "This browser cannot play H.264 video over WebRTC. In Firefox, turn on the OpenH264 plug-in under Add-ons.",
+  unsupported: "This browser cannot play H.264 video. In Firefox, turn on the OpenH264 plug-in under Add-ons.",
 };
 
 /** A channel's live video with its tracking, or the reason why there is none. */
@@ -25,9 +29,13 @@ export class Picture {
   #listener;
   #framePending;
   #selfView;
+  #paused = false;
 
-  /** The listener has the methods connected(), frame(timestamp), message(object) and outage(key). A selfView is mirrored. */
-  constructor(endpoint, label, listener, { selfView = false } = {}) {
+  /**
+   * The listener has the methods connected(), frame(timestamp), message(object) and outage(key). A selfView is mirrored.
+   * fallBackTo names the channel whose HLS plays where WebRTC cannot.
+   */
+  constructor(endpoint, label, listener, { selfView = false, fallBackTo = null } = {}) {
     this.#listener = listener;
     this.#selfView = selfView;
     this.video = element("video", { autoplay: true, playsinline: true, disablepictureinpicture: true, "aria-label": label });
@@ -36,10 +44,16 @@ export class Picture {
     this.tracking = new Tracking(this.#canvas, selfView);
     this.element = element("div", { class: selfView ? "picture mirrored" : "picture" }, this.video, this.#canvas, this.#notice);
     this.#connection = new Connection(endpoint, {
-      stream: (stream) => this.#show(stream),
+      stream: (stream) => {
+        this.video.srcObject = stream;
+        this.#show("webrtc");
+      },
       message: (message) => this.#take(message),
       outage: (key) => this.#interrupt(key),
-    });
+    }, fallBackTo && ((token, signal) => new Fallback(fallBackTo, token, this.video).play(signal, {
+      attached: () => this.#show("hls"),
+      message: (message) => this.#take(message),
+    })));
   }
 
   start(token) {
@@ -48,6 +62,7 @@ export class Picture {
 
   stop() {
     this.#connection.stop();
+    this.video.removeAttribute("src");
     this.video.srcObject = null;
     this.#interrupt("connecting");
   }
@@ -62,8 +77,14 @@ export class Picture {
     this.#connection.setTracking(shown, holdBack);
   }
 
-  #show(stream) {
-    this.video.srcObject = stream;
+  /** Notes whether the picture stands still until the viewer presses Play. */
+  notePaused(paused) {
+    this.#paused = paused;
+    this.#setOutage(this.#outage);
+  }
+
+  #show(transport) {
+    this.element.dataset.transport = transport;
     this.video.cancelVideoFrameCallback(this.#framePending);
     this.#awaitFrame();
     this.#setOutage("waiting");
@@ -75,7 +96,7 @@ export class Picture {
       this.#awaitFrame();
       if (this.#outage === "waiting") this.#setOutage(null);
       // Some browsers do not say which frame they show. The last one received is at most a few frames ahead.
-      const timestamp = frame.rtpTimestamp ?? this.#connection.latestTimestamp();
+      const timestamp = this.video.srcObject ? frame.rtpTimestamp ?? this.#connection.latestTimestamp() : timestampAt(frame.mediaTime);
       this.tracking.draw(timestamp, this.video.videoWidth, this.video.videoHeight);
       this.#listener.frame(timestamp);
     });
@@ -83,9 +104,9 @@ export class Picture {
 
   #take(message) {
     if (message.type === "pose" || message.type === "letters") this.tracking.take(message);
-    if (message.type === "status" && message.notice === "feed-down") this.#interrupt("feed-down");
-    else if (message.type === "status" && this.#outage) this.#setOutage("waiting");
     this.#listener.message(message);
+    if (message.type === "status" && ["feed-down", "filling"].includes(message.notice)) this.#interrupt(message.notice);
+    else if (message.type === "status" && this.#outage) this.#setOutage("waiting");
   }
 
   #interrupt(key) {
@@ -96,7 +117,9 @@ export class Picture {
 
   #setOutage(key) {
     this.#outage = key;
-    say(this.#notice, outages[this.#selfView && key === "feed-down" ? "waiting" : key]);
+    const waiting = key === "waiting" || this.#selfView && key === "feed-down";
+    say(this.#notice, outages[!waiting ? key : this.#paused ? "paused" : "waiting"]);
+    this.element.classList.toggle("playing", !key && !this.#paused);
   }
 
   #takeShape() {

@@ -5,3 +5,8 @@ const ticksPerSecond = 90000;
 export function secondsBetween(from, to) {
   return ((to - from) | 0) / ticksPerSecond;
 }
+
+/** Returns the timestamp of the frame at some seconds of media time. */
+export function timestampAt(seconds) {
+  return Math.round(seconds * ticksPerSecond) >>> 0;
+}

@@ -21,6 +21,8 @@ export class Refusal extends Error {
 
 /** Returns the response to a request, or throws a Refusal with the server's reason. */
 export async function request(path, token, { headers, ...options } = {}) {
+  // A link that has been through a word processor can bring a curly quote along. No token holds one, nor can a header.
+  token = token?.replace(/[^!-~]/g, "");
   let response;
   try {
     response = await fetch(new URL(path, root), {

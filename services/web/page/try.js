@@ -1,5 +1,6 @@
 import { openCamera, publisher } from "./camera.js";
 import { byId, say } from "./dom.js";
+import { marks } from "./marks.js";
 import { signIn } from "./operator.js";
 import { Player } from "./player.js";
 import { Blocked } from "./session.js";
@@ -10,11 +11,14 @@ const cameraFaults = {
   NotReadableError: "The camera would not start. Another program may be using it.",
 };
 
-const { token } = await signIn();
+// A second press within these milliseconds of starting the camera is the same press.
+const doublePress = 500;
+
+let token;
 let stop = null;
+let startedAt;
 
 function reasonFor(failure) {
-  if (!navigator.mediaDevices) return "Browsers give the camera only to pages on HTTPS or on localhost.";
   if (failure instanceof Blocked) return "The page loads, but the video cannot get through. A firewall may be blocking the media port.";
   return cameraFaults[failure.name] ?? `The camera could not be sent: ${failure.message}.`;
 }
@@ -36,6 +40,7 @@ async function publish() {
     stopped = true;
     session?.close();
   };
+  startedAt = performance.now();
   say(byId("fault"));
   say(byId("camera"), "Stop the camera");
   say(byId("advice"), "Starting the camera…");
@@ -60,6 +65,18 @@ async function publish() {
   }
 }
 
-byId("camera").addEventListener("click", () => (stop ?? publish)());
-byId("trial").hidden = false;
-byId("camera").focus();
+function press({ detail: clicks }) {
+  if (clicks > 1) return;
+  if (!stop) publish();
+  else if (performance.now() - startedAt > doublePress) stop();
+}
+
+if (navigator.mediaDevices) {
+  ({ token } = await signIn());
+  byId("camera").addEventListener("click", press);
+  byId("transcript-home").after(marks());
+  byId("trial").hidden = false;
+  byId("camera").focus();
+} else {
+  byId("no-camera").hidden = false;
+}
