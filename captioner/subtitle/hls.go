@@ -30,28 +30,39 @@ func SegmentAt(moment time.Time) Segment {
 
 func (s Segment) start() time.Duration { return time.Duration(s) * SegmentLength }
 
-// WritePlaylist writes a live media playlist (RFC 8216) that ends with a segment. address gives a segment's URI.
-func WritePlaylist(out io.Writer, newest Segment, address func(Segment) string) error {
-	oldest := newest - PlaylistLength + 1
-	_, err := fmt.Fprintf(out, "#EXTM3U\n#EXT-X-VERSION:3\n#EXT-X-TARGETDURATION:%d\n#EXT-X-MEDIA-SEQUENCE:%d\n", SegmentLength/time.Second, oldest)
-	for s := oldest; s <= newest && err == nil; s++ {
-		_, err = fmt.Fprintf(out, "#EXT-X-PROGRAM-DATE-TIME:%s\n#EXTINF:%.3f,\n%s\n",
-			time.Unix(0, 0).Add(s.start()).UTC().Format(UTCLayout), SegmentLength.Seconds(), address(s))
-	}
-	return err
+// Start is when the segment begins.
+func (s Segment) Start() time.Time { return time.Unix(0, 0).Add(s.start()) }
+
+// Stretch gives the segment's place in a video whose 90 kHz clock read zero at a moment.
+func (s Segment) Stretch(zero time.Time) Stretch {
+	return Stretch{Start: s.start(), Length: SegmentLength, Timestamp: (s.start().Milliseconds() - zero.UnixMilli()) * mpegTicksPerMillisecond}
 }
 
-// Write writes a WebVTT segment, with doubtful words also in italics. It takes the cues of [Schedule], and holds
-// each one that is on screen during it, with its whole time. zero is when the 90 kHz clock of the video read zero.
+// Write writes the segment's [Stretch].
 func (s Segment) Write(out io.Writer, cues []Cue, zero time.Time) error {
-	start := s.start()
-	ticks := (start.Milliseconds() - zero.UnixMilli()) * mpegTicksPerMillisecond & mpegTickMask
-	if _, err := fmt.Fprintf(out, "WEBVTT\nX-TIMESTAMP-MAP=LOCAL:%s,MPEGTS:%d\n\n", timestamp(start, "."), ticks); err != nil {
+	return s.Stretch(zero).Write(out, cues)
+}
+
+// Stretch is what one WebVTT segment covers.
+type Stretch struct {
+	// In the time of its cues.
+	Start, Length time.Duration
+	// The video's timestamp at its start, in ticks of 90 kHz.
+	Timestamp int64
+}
+
+// Timestamp gives the ticks of 90 kHz in some whole milliseconds.
+func Timestamp(at time.Duration) int64 { return at.Milliseconds() * mpegTicksPerMillisecond }
+
+// Write writes a WebVTT segment, with doubtful words also in italics. It takes the cues of [Schedule], and holds
+// each one that is on screen during it, with its whole time.
+func (s Stretch) Write(out io.Writer, cues []Cue) error {
+	if _, err := fmt.Fprintf(out, "WEBVTT\nX-TIMESTAMP-MAP=LOCAL:%s,MPEGTS:%d\n\n", timestamp(s.Start, "."), s.Timestamp&mpegTickMask); err != nil {
 		return err
 	}
 	file := vttEncoder{out: out, before: "<i>", after: "</i>"}
 	for _, cue := range cues {
-		if cue.Start < start+SegmentLength && cue.End > start {
+		if cue.Start < s.Start+s.Length && cue.End > s.Start {
 			if err := file.write(cue); err != nil {
 				return err
 			}

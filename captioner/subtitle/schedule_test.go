@@ -80,14 +80,9 @@ func TestSegmentIsTheSameWheneverItIsCut(t *testing.T) {
 	})
 }
 
-func TestPlaylistAndSegmentAreOnTheClockOfUTC(t *testing.T) {
-	var playlist, segment strings.Builder
+func TestASegmentIsOnTheClockOfUTC(t *testing.T) {
+	var segment strings.Builder
 	newest := SegmentAt(noon.Add(time.Second))
-	require.NoError(t, WritePlaylist(&playlist, newest, func(s Segment) string { return fmt.Sprint(s, ".vtt") }))
-	require.True(t, strings.HasPrefix(playlist.String(), "#EXTM3U\n#EXT-X-VERSION:3\n#EXT-X-TARGETDURATION:2\n#EXT-X-MEDIA-SEQUENCE:886183171\n"+
-		"#EXT-X-PROGRAM-DATE-TIME:2026-03-01T11:59:02.000Z\n#EXTINF:2.000,\n886183171.vtt\n"), playlist.String())
-	require.True(t, strings.HasSuffix(playlist.String(), "#EXT-X-PROGRAM-DATE-TIME:2026-03-01T12:00:00.000Z\n#EXTINF:2.000,\n886183200.vtt\n"))
-
 	aired := []Aired{airedAt("a", "gone", -3, 0, 0), airedAt("b", "across", 0, 2.5, 3), airedAt("c", "next", 2.5, 4, 5)}
 	require.NoError(t, newest.Write(&segment, Schedule(aired, 10*time.Second), time.Unix(0, 0)))
 	require.Equal(t, fmt.Sprintf("WEBVTT\nX-TIMESTAMP-MAP=LOCAL:492324:00:00.000,MPEGTS:%d\n\nb\n492324:00:00.000 --> 492324:00:02.500\nacross\n\n",

@@ -29,8 +29,6 @@ func (s *Site) addRecord(routes *http.ServeMux) {
 	for _, format := range subtitle.Formats() {
 		routes.Handle("GET /channels/{name}/captions."+format.Name, export)
 	}
-	routes.Handle("GET /channels/{name}/captions.m3u8", s.viewer(servePlaylist))
-	routes.Handle("GET /channels/{name}/captions/{segment}", s.viewer(serveSegment))
 }
 
 // serveExport sends the final cues of a period as a finished file, while it reads them.

@@ -37,6 +37,7 @@ func (s *Site) routes() *http.ServeMux {
 	s.addWHEP(routes)
 	s.addWHIP(routes)
 	s.addRecord(routes)
+	s.addHLS(routes)
 	routes.Handle("GET /channels/{name}/events", atMost(maxEventStreams, s.untilDrained(s.viewer(serveEvents))))
 	return routes
 }

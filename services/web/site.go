@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"signwire/captioner/hls"
 	"signwire/captioner/whep"
 	"signwire/internal/bus"
 	"signwire/services/captioner/channel"
@@ -43,6 +44,8 @@ type aired struct {
 	settings func() settings.Channel
 	// Done once the channel is taken off.
 	life context.Context
+	// It follows the playlist that the settings name.
+	station hls.Station
 }
 
 // Add serves a channel until remove is called, which also ends the requests to it that are under way.

@@ -26,12 +26,16 @@ func (s *setup) browser(ctx context.Context) error {
 			return err
 		}
 	}
-	axe := axeCore()
-	dir, err := s.fromNPM(ctx, axe)
-	if err != nil {
-		return err
+	for _, script := range []npmFile{axeCore(), hlsJS()} {
+		dir, err := s.fromNPM(ctx, script)
+		if err != nil {
+			return err
+		}
+		if err := link(dir, s.path(toolsDir, script.name)); err != nil {
+			return err
+		}
 	}
-	return link(dir, s.path(toolsDir, axe.name))
+	return nil
 }
 
 // fromNPM gives a folder that holds the file. npm follows the user's own configuration, and runs none of the package's code.
@@ -70,7 +74,7 @@ func (f npmFile) unpack(archive, dir string) error {
 			return fmt.Errorf("find %s in %s: %w", f.file, filepath.Base(archive), err)
 		}
 		if header.Name == "package/"+f.file {
-			return writeWhole(filepath.Join(dir, f.file), files, 0o644)
+			return writeWhole(filepath.Join(dir, filepath.Base(f.file)), files, 0o644)
 		}
 	}
 }

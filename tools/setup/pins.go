@@ -137,6 +137,11 @@ func axeCore() npmFile {
 	return npmFile{"axe-core", "4.14.1", "axe.min.js", "e6b0ce02b84d892e2e33e403485e7f3d6c29e2be6df65daf44d89ba564139745"}
 }
 
+// hlsJS plays signwire's HLS in the tests, as a station's site would.
+func hlsJS() npmFile {
+	return npmFile{"hls.js", "1.7.5", "dist/hls.min.js", "abcddc768851c45d70afb3edade9b3e5a2307e2d8380232446b0d51073e1a14e"}
+}
+
 // pythonVersions tells uv for which versions of Python an environment's lock has wheels.
 func pythonVersions(environment string) string {
 	switch environment {

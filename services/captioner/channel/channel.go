@@ -8,6 +8,7 @@ import (
 
 	"signwire/captioner"
 	"signwire/captioner/events"
+	"signwire/captioner/hls"
 	"signwire/captioner/viewers"
 	"signwire/captioner/whep"
 	"signwire/internal/bus"
@@ -31,6 +32,7 @@ type Channel struct {
 	// The outputs that have routes. Console is the preview's.
 	Viewers, Console *viewers.Output
 	Events           *events.Output
+	HLS              *hls.Output
 
 	Desk    *desk.Desk
 	Record  *record.Record
@@ -52,6 +54,7 @@ func New(subjects bus.Channel, media *whep.Server, metrics *telemetry.Metrics) *
 	c.Console = attach(c.Preview, viewers.New(c.Preview, c.Name, media.NewOperatorStream, meter.consoleMeter))
 	c.Viewers = attach(c.OnAir, viewers.New(c.OnAir, c.Name, media.NewStream, meter))
 	c.Events = attach(c.OnAir, events.New(c.OnAir, c.Name, meter.Dropped))
+	c.HLS = attach(c.OnAir, hls.New(c.Delay, &c.Video, &c.AAC))
 	return c
 }
 

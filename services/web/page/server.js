@@ -41,11 +41,13 @@ export function channelPath(name, route) {
   return `channels/${encodeURIComponent(name)}/${route}`;
 }
 
-/** Hands the user a route's answer as a file. A plain link could not carry the token. */
-export async function save(path, token, fileName) {
-  const href = URL.createObjectURL(await (await request(path, token)).blob());
+/** Hands the user a route's answer as a file, and returns the response. A plain link could not carry the token. */
+export async function save(path, token, fileName, options) {
+  const response = await request(path, token, options);
+  const href = URL.createObjectURL(await response.blob());
   Object.assign(document.createElement("a"), { href, download: fileName }).click();
   setTimeout(() => URL.revokeObjectURL(href), answerLimit);
+  return response;
 }
 
 /** Waits longer after each failure. */
