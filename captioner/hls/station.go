@@ -13,8 +13,6 @@ import (
 	"time"
 
 	"github.com/bluenviron/gohlslib/v2/pkg/playlist"
-
-	"signwire/captioner/subtitle"
 )
 
 const (
@@ -24,10 +22,10 @@ const (
 	// A day of segments of 2 s, each with its date.
 	maxPlaylistBytes = 8 << 20
 	// Older segments are left out, as their captions are no longer at hand.
-	stationWindow = subtitle.PlaylistLength * subtitle.SegmentLength
+	stationWindow = 90 * time.Second
 )
 
-// Followed is the last minute of a station's playlist. Its entries have no addresses.
+// Followed is the end of a station's playlist. Its entries have no addresses.
 type Followed struct {
 	Playlist
 	// For each entry, the timestamp of its first picture in ticks of 90 kHz.
@@ -44,9 +42,9 @@ type Station struct {
 	failure   error
 }
 
-// Follow returns what the playlist at an address has of the minute before a moment. Of a master playlist it follows the
-// first variant. The caller must not change the result.
-func (s *Station) Follow(ctx context.Context, address string, until time.Time) (Followed, error) {
+// Follow returns what the playlist at an address has of the last 90 s. Of a master playlist it follows the first
+// variant. The caller must not change the result.
+func (s *Station) Follow(ctx context.Context, address string, now time.Time) (Followed, error) {
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if address != s.address {
@@ -56,7 +54,7 @@ func (s *Station) Follow(ctx context.Context, address string, until time.Time) (
 		// Other requests wait for this one's answer, so its client's leaving must not end it.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), stationTimeout)
 		defer cancel()
-		s.failure = s.refresh(ctx, until.Add(-stationWindow))
+		s.failure = s.refresh(ctx, now.Add(-stationWindow))
 		s.refreshed = time.Now()
 	}
 	return s.last, s.failure
@@ -75,7 +73,7 @@ func (s *Station) refresh(ctx context.Context, since time.Time) error {
 	if media.DiscontinuitySequence != nil {
 		next.Discontinuities = int64(*media.DiscontinuitySequence)
 	}
-	failure := errors.New("its dates are over a minute old: check the packager's clock")
+	failure := errors.New("its dates are over 90 s old: check the packager's clock")
 	for i, entry := range entries {
 		var timestamp int64
 		usable := len(next.Entries) > 0 || entry.Date.Add(entry.Length).After(since)

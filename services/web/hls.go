@@ -52,7 +52,7 @@ func (s *Site) servePlaylist(c *channel.Channel, w http.ResponseWriter, r *http.
 		writePlaylist(w, evenPlaylist(newestSegment(until, asked.behind), addressOf).Bytes())
 		return
 	}
-	station, err := served.station.Follow(r.Context(), address, until.Add(-asked.behind))
+	station, err := served.station.Follow(r.Context(), address, until)
 	if err != nil {
 		unavailable(w, "the video_playlist cannot be followed: "+err.Error())
 		return

@@ -13,6 +13,7 @@ import (
 	"github.com/asticode/go-astisub"
 	"github.com/stretchr/testify/require"
 
+	"signwire/services/captioner/record"
 	"signwire/services/settings"
 	"signwire/test/bustest"
 )
@@ -125,16 +126,18 @@ func TestOnlySegmentsThatAreOrWereLatelyListedAreServed(t *testing.T) {
 	oldest, err := strconv.Atoi(regexp.MustCompile(`SEQUENCE:(\d+)`).FindStringSubmatch(site.body("captions.m3u8?token=" + token))[1])
 	require.NoError(t, err)
 	for path, want := range map[string]int{
-		fmt.Sprintf("captions/%d.vtt?", oldest-1):   http.StatusOK,
-		fmt.Sprintf("captions/%d.vtt?", oldest-100): http.StatusNotFound,
-		fmt.Sprintf("captions/%d.vtt?", oldest+100): http.StatusNotFound,
-		fmt.Sprintf("captions/%d?", oldest):         http.StatusNotFound,
-		"captions/99999999999999999999.vtt?":        http.StatusNotFound,
-		"captions.m3u8?behind=60&":                  http.StatusOK,
-		"captions.m3u8?behind=61&":                  http.StatusBadRequest,
-		"captions.m3u8?behind=-1&":                  http.StatusBadRequest,
-		"captions.m3u8?zero=noon&":                  http.StatusBadRequest,
-		"captions.srt?":                             http.StatusOK,
+		fmt.Sprintf("captions/%d.vtt?", oldest-1):                               http.StatusOK,
+		fmt.Sprintf("captions/%d.vtt?", oldest-100):                             http.StatusNotFound,
+		fmt.Sprintf("captions/%d.vtt?", oldest+100):                             http.StatusNotFound,
+		fmt.Sprintf("captions/%d?", oldest):                                     http.StatusNotFound,
+		"captions/99999999999999999999.vtt?":                                    http.StatusNotFound,
+		fmt.Sprintf("captions/%d_2000_7.vtt?", oldest*2000):                     http.StatusOK,
+		fmt.Sprintf("captions/%d_90000_7.vtt?", oldest*2000):                    http.StatusNotFound,
+		fmt.Sprintf("captions.m3u8?behind=%.0f&", record.MaxBehind.Seconds()):   http.StatusOK,
+		fmt.Sprintf("captions.m3u8?behind=%.0f&", record.MaxBehind.Seconds()+1): http.StatusBadRequest,
+		"captions.m3u8?behind=-1&":                                              http.StatusBadRequest,
+		"captions.m3u8?zero=noon&":                                              http.StatusBadRequest,
+		"captions.srt?":                                                         http.StatusOK,
 	} {
 		response, _ := site.get(path + "token=" + token)
 		require.Equal(t, want, response.StatusCode, path)

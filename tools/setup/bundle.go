@@ -108,9 +108,10 @@ func (s *setup) dist(ctx context.Context) error {
 	return writeWhole(s.path(archive), reader, 0o644)
 }
 
-// copyManual copies the manual and the files that it links to. They lie as in the checkout, so that the links hold.
+// copyManual copies the manual, the files that it links to, and the systemd unit. They lie as in the checkout, so that
+// the links hold.
 func (s *setup) copyManual(root string) error {
-	for _, pattern := range []string{"README.md", "CHANGELOG.md", "LICENSE", "docs/*", modelCards, "tools/setup/credits.md"} {
+	for _, pattern := range []string{"README.md", "CHANGELOG.md", "LICENSE", "docs/*", "systemd/*", modelCards, "tools/setup/credits.md"} {
 		names, err := fs.Glob(os.DirFS(s.checkout), pattern)
 		if err != nil {
 			return err
