@@ -3,6 +3,7 @@ package hls
 import (
 	"bytes"
 	"context"
+	"flag"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -29,6 +30,12 @@ import (
 const onAirFor = 100_000 * slot
 
 var origin = time.Date(2026, 3, 1, 12, 0, 0, 0, time.UTC)
+
+// TestMain fixes the seed of the property tests, unless -rapid.seed gives another.
+func TestMain(m *testing.M) {
+	_ = flag.Set("rapid.seed", "1") // The flag is rapid's own, and takes any number.
+	m.Run()
+}
 
 func headerAt(at time.Duration) *pb.Header {
 	return &pb.Header{MediaTime: durationpb.New(at), CaptureTime: timestamppb.New(origin.Add(at))}

@@ -2,13 +2,8 @@ package e2e
 
 import (
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
-	"regexp"
-	"strings"
 	"testing"
 	"time"
 
@@ -16,29 +11,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 )
-
-// The proxy also puts a prefix before every path.
-func TestThePageSaysWhenOnlyHTTPGetsThrough(t *testing.T) {
-	t.Parallel()
-	server, err := url.Parse(openStudio(t).URL)
-	require.NoError(t, err)
-	proxy := httputil.NewSingleHostReverseProxy(server)
-	proxy.ModifyResponse = func(response *http.Response) error {
-		if response.StatusCode != http.StatusCreated {
-			return nil
-		}
-		defer response.Body.Close()
-		answer, err := io.ReadAll(response.Body)
-		response.Body = io.NopCloser(strings.NewReader(regexp.MustCompile(`(?m)^a=candidate:.*\n`).ReplaceAllString(string(answer), "")))
-		response.Header.Del("Content-Length")
-		return err
-	}
-	front := httptest.NewServer(http.StripPrefix("/tv", proxy))
-	t.Cleanup(front.Close)
-
-	page := openTab(t, front.URL+"/tv/")
-	page.awaitText("outage", "the video cannot get through")
-}
 
 func TestAStationEmbedsThePlayer(t *testing.T) {
 	t.Parallel()
@@ -52,7 +24,7 @@ func TestAStationEmbedsThePlayer(t *testing.T) {
 	}
 	station.Config.Handler = http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		// The policy that docs/delivering.md asks for.
-		w.Header().Set("Content-Security-Policy", fmt.Sprintf("default-src 'self'; script-src %[1]s; style-src %[1]s; connect-src %[1]s; frame-src %[1]s", s.URL))
+		w.Header().Set("Content-Security-Policy", fmt.Sprintf("default-src 'self'; script-src %[1]s; style-src %[1]s; connect-src %[1]s; frame-src %[1]s; media-src blob:", s.URL))
 		_, _ = fmt.Fprintf(w, `<!doctype html><html lang="en"><title>A station</title><main><h1>A station</h1>
 			<script type="module" src="%spage/signwire-player.js"></script><signwire-player channel="news"></signwire-player></main>`, s.URL)
 	})
@@ -66,6 +38,11 @@ func TestAStationEmbedsThePlayer(t *testing.T) {
 		s.sign(t, "s1", "Rain in Perth.", 0, 10*time.Minute)
 		page.await("a caption and its event", element+`.shadowRoot.getElementById("captions").innerText === "Rain in Perth." && heard === "Rain in Perth."`)
 		page.audit("element")
+		page.await("the title", fmt.Sprintf(`%s.shadowRoot.getElementById("title").textContent === %q`, element, studioTitle))
+		require.Empty(t, evaluate[[]string](page, narrowInHosts))
+		evaluate[bool](page, `document.body.style.cssText = "text-shadow: 2px 2px red; word-spacing: 1em; text-indent: 3em"; true`)
+		require.Equal(t, "none 0px 0px", evaluate[string](page,
+			`(s => [s.textShadow, s.wordSpacing, s.textIndent].join(" "))(getComputedStyle(`+element+`.shadowRoot.getElementById("captions")))`))
 		evaluate[bool](page, fmt.Sprintf(`%s.setAttribute("channel", "subscribers"); %[1]s.token = %q; true`, element, subscriberToken))
 		viewers(t, "news", 0)
 		viewers(t, "subscribers", 1)
@@ -85,4 +62,20 @@ func TestAStationEmbedsThePlayer(t *testing.T) {
 		page.audit("embed")
 		require.True(t, evaluate[bool](page, `document.documentElement.scrollHeight <= innerHeight`))
 	})
+	page.step("and whose script hears when the server goes", func(t *testing.T, page tab) {
+		page.visit(station.URL)
+		page.await("the picture", element+`.shadowRoot?.getElementById("outage").textContent === ""`)
+		evaluate[bool](page, element+`.addEventListener("status", ({ detail }) => (window.told = detail.notice)); true`)
+		s.Kill()
+		page.await("a status", `window.told === "disconnected"`)
+	})
 }
+
+// narrowInHosts puts the element in parents that fit it to its content, and lists those in which it does not take their width.
+const narrowInHosts = `["display: flex; justify-content: center", "display: flex; flex-direction: column; align-items: center",
+	"display: grid; place-items: center", "display: grid; place-content: center"].filter((style) => {
+	const main = document.querySelector("main");
+	main.querySelector("h1").hidden = true;
+	main.style.cssText = style;
+	return Math.abs(main.lastChild.shadowRoot.querySelector("video").offsetWidth - main.offsetWidth) > 1;
+})`

@@ -32,6 +32,9 @@ const (
 // studio is ingest and the captioner on a test card with a tone. The test stands in for the stages that run models.
 type studio struct {
 	*fleettest.Service
+	ingest *fleettest.Service
+	// They make a replica of ingest.
+	ingestArguments        []string
 	news                   bus.Channel
 	sentences, resolutions *bus.Publisher
 	// The media time of the latest frame.
@@ -56,8 +59,9 @@ func openStudioTo(t *testing.T, origin string, settings ...string) *studio {
 		studioTitle, card, strings.Join(settings, ", "), subscriberToken, origin))
 
 	nats := bustest.Start(t)
-	start(t, "serve", "ingest", "--nats", nats.URL, "--config", file)
-	s := &studio{Service: start(t, "serve", "captioner", "--nats", nats.URL, "--config", file)}
+	s := &studio{ingestArguments: []string{"serve", "ingest", "--nats", nats.URL, "--config", file}}
+	s.ingest = start(t, s.ingestArguments...)
+	s.Service = start(t, "serve", "captioner", "--nats", nats.URL, "--config", file)
 	connection, err := bus.Join(bus.Options{Addresses: nats.URL}, telemetry.NewMetrics(), slog.New(slog.DiscardHandler))
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, connection.Close()) })

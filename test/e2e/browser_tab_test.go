@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/cdproto/input"
+	cdppage "github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/require"
@@ -85,6 +86,20 @@ func (page tab) do(actions ...chromedp.Action[chromedp.Void]) {
 func (page tab) visit(url string)      { page.do(chromedp.Navigate(url)) }
 func (page tab) resize(to viewport)    { page.do(chromedp.EmulateViewport(to.width, to.height)) }
 func (page tab) click(selector string) { page.do(chromedp.Click(chromedp.CSS(selector))) }
+
+// doubleClick sends both of its clicks, which chromedp's DoubleClick does not.
+func (page tab) doubleClick(selector string) {
+	page.t.Helper()
+	at := evaluate[[]float64](page, fmt.Sprintf(`(r => [r.x + r.width / 2, r.y + r.height / 2])(document.querySelector(%q).getBoundingClientRect())`, selector))
+	page.do(chromedp.MouseClickXY(at[0], at[1]), chromedp.MouseClickXY(at[0], at[1], chromedp.ClickCount(2)))
+}
+
+// beforeEachPage runs a script in each page that loads from now on, before the page's own.
+func (page tab) beforeEachPage(script string) {
+	page.t.Helper()
+	_, err := chromedp.Call(page.ctx, cdppage.AddScriptToEvaluateOnNewDocument, cdppage.AddScriptToEvaluateOnNewDocumentParams{Source: script})
+	require.NoError(page.t, err)
+}
 
 // press types as a keyboard does. chromedp's KeyEvent would enter a key's character even after the page had prevented that.
 func (page tab) press(keys string) {

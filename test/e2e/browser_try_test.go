@@ -23,9 +23,11 @@ func TestANameSpelledToTheWebcamIsCaptioned(t *testing.T) {
 		chromedp.Flag("use-fake-device-for-media-stream", true), chromedp.Flag("use-file-for-fake-video-capture", camera))
 	page.await("the camera's button", `document.activeElement.id === "camera"`)
 	require.Equal(t, run.URL+"try", evaluate[string](page, `location.href`))
+	evaluate[bool](page, `Promise.all([...document.querySelectorAll("#alphabet img")].map((img) => Object.assign(img, { loading: "eager" }).decode())).then(() => true)`)
+	require.Equal(t, 26, evaluate[int](page, `[...document.querySelectorAll("#alphabet img")].filter((img) => img.naturalWidth === 320).length`))
 	page.audit("try")
 
-	page.press(kb.Enter)
+	page.doubleClick("#camera")
 	page.awaitFrames()
 	require.Equal(t, 640, evaluate[int](page, `document.querySelector("video").videoWidth`))
 	page.noteCaptions()
@@ -46,5 +48,13 @@ func TestANameSpelledToTheWebcamIsCaptioned(t *testing.T) {
 	evaluate[bool](page, `navigator.mediaDevices.getUserMedia = () => Promise.reject(new DOMException("", "NotAllowedError")); true`)
 	page.press(kb.Enter)
 	page.awaitText("fault", "may not use the camera")
+
+	page.visit(run.URL)
+	page.awaitText("try", "Try it yourself")
+	page.beforeEachPage(`delete Navigator.prototype.mediaDevices`)
+	page.visit(run.URL + "try")
+	page.awaitText("no-camera", "only to pages on HTTPS")
+	page.visit(run.URL)
+	require.True(t, evaluate[bool](page, `document.getElementById("try").hidden`))
 	run.Stop(t)
 }

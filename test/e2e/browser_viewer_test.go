@@ -45,7 +45,7 @@ func TestTheViewersPage(t *testing.T) {
 		page.do(chromedp.Reload())
 		page.awaitText("captions", "Heavy rain")
 		page.press(kb.Tab + kb.Enter)
-		for _, id := range []string{"play", "sound", "volume", "show-tracking", "show-settings", "full-screen", "save", "transcript"} {
+		for _, id := range []string{"play", "sound", "volume", "show-tracking", "show-marks", "show-settings", "full-screen", "save", "transcript"} {
 			page.press(kb.Tab)
 			require.Equal(t, id, page.focused())
 		}
