@@ -85,7 +85,11 @@ func measureChannels(b *testing.B, p programme, count int) {
 	play := func(from, until time.Duration) { replay(b, recorded, from, until, slowed, channels) }
 	play(0, p.turn)
 	posesBefore, measured := total(pipeline.Tracker, "signwire_messages_total", `kind="pose"`), p.start(len(p.stories))-p.turn
-	sentencesBefore := total(pipeline.Translator, "signwire_sentences_total", `outcome="whole"`)
+	sentences := func(outcome string) float64 {
+		return total(pipeline.Translator, "signwire_sentences_total", `outcome="`+outcome+`"`)
+	}
+	// A sentence has failed if the language model was too late for it, and is a fragment if it was not read whole.
+	before := map[string]float64{"whole": sentences("whole"), "fragment": sentences("fragment"), "failed": sentences("failed")}
 	busy := measure(costs, func() { play(p.turn, p.turn+measured) })
 	for name, c := range costs {
 		b.ReportMetric(c.residentMiB(), name+"-MiB")
@@ -94,7 +98,9 @@ func measureChannels(b *testing.B, p programme, count int) {
 	b.ReportMetric(100*poses/float64(count)/float64(measured/frameInterval), "%poses")
 	// Sentences that wait for more frames close meanwhile.
 	pause(b, restPeriod/2)
-	b.ReportMetric(total(pipeline.Translator, "signwire_sentences_total", `outcome="whole"`)-sentencesBefore, "sentences")
+	for outcome, earlier := range before {
+		b.ReportMetric(sentences(outcome)-earlier, outcome+"-sentences")
+	}
 	idle := measure(costs, func() { pause(b, restPeriod) })
 	for name := range costs {
 		// Leases, statuses and polling cost by the wall clock, so slow motion must not multiply them.
