@@ -23,11 +23,12 @@ func Parse(text string) (Address, error) {
 	if len(text) > maxAddress {
 		return Address{}, fmt.Errorf("the address is longer than %d bytes", maxAddress)
 	}
-	text, burn, err := cutBurn(text)
-	if err != nil {
-		return Address{}, err
+	text, burn := endpoint.Cut(text, "burn")
+	if burn != "" && burn != "0" && burn != "1" {
+		return Address{}, errors.New("the address's burn must be 0 or 1")
 	}
-	address := Address{burn: burn}
+	address := Address{burn: burn == "1"}
+	var err error
 	switch scheme, _, _ := strings.Cut(text, "://"); strings.ToLower(scheme) {
 	case "srt":
 		address.endpoint, err = endpoint.ParseSRT(text)
@@ -49,23 +50,4 @@ func parseUDP(text string) (endpoint.UDP, error) {
 		err = errors.New("the address has no host to send to: write udp://HOST:PORT")
 	}
 	return address, err
-}
-
-// cutBurn takes the option burn out of an address, and leaves the others as they were written.
-func cutBurn(text string) (rest string, burn bool, err error) {
-	rest, query, _ := strings.Cut(text, "?")
-	separator := "?"
-	for option := range strings.SplitSeq(query, "&") {
-		switch name, value, _ := strings.Cut(option, "="); {
-		case option == "":
-		case name != "burn":
-			rest += separator + option
-			separator = "&"
-		case value == "0" || value == "1":
-			burn = value == "1"
-		default:
-			return "", false, errors.New("the address's burn must be 0 or 1")
-		}
-	}
-	return rest, burn, nil
 }

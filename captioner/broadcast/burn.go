@@ -38,7 +38,7 @@ type burner struct {
 	fail func(error)
 	// The usual time between frames.
 	interval time.Duration
-	// The next pictures before this time are decoded and not sent.
+	// The first pictures before this time are decoded and not sent.
 	from time.Duration
 
 	decoder *video.Decoder
@@ -139,9 +139,11 @@ func (b *burner) draw(ctx context.Context, decoder *video.Decoder, run func(func
 	if err != nil {
 		return err
 	}
-	defer encoder.Close()
 	times := make(chan time.Duration, maxEncoding)
-	run(func() error { return b.passOn(encoder, times) })
+	run(func() error {
+		defer encoder.Close()
+		return b.passOn(encoder, times)
+	})
 	for err == nil {
 		b.mutex.Lock()
 		lines := b.screen.Lines(frame.Time)

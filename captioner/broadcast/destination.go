@@ -43,8 +43,9 @@ type destination struct {
 
 	backlog      []captioner.Item
 	backlogBytes int
-	// watched is closed once the streams are known.
-	watched chan struct{}
+	// watched is closed once the streams are known, which was after watching for so long.
+	watched    chan struct{}
+	watchedFor time.Duration
 
 	link   *link
 	status *pb.OutputStatus
@@ -119,8 +120,11 @@ func (d *destination) follows(item captioner.Item) bool {
 		return false
 	}
 	switch {
-	case d.pictures == 0 || step < 0:
+	case d.pictures == 0:
 		d.first = at
+	case step < 0 || step > clockRestart:
+		// A jump of the clock is no time watched.
+		d.first += step
 	case d.interval == 0:
 		d.interval = step
 	case step < time.Second:
@@ -144,22 +148,16 @@ func (d *destination) keep(item captioner.Item, now time.Time) {
 	}
 
 	awaitsSound := d.known[0] == nil && now.Sub(d.soundAt) < longestSilence
-	if watch := d.latest - d.first; watch >= longestWatch || watch >= shortestWatch && !awaitsSound {
-		select {
-		case <-d.watched:
-		default:
-			close(d.watched)
-		}
+	watch := d.latest - d.first
+	if d.watchedFor == 0 && (watch >= longestWatch || watch >= shortestWatch && !awaitsSound) {
+		d.watchedFor = watch
+		close(d.watched)
 	}
 }
 
 // young reports whether the programme has only just begun here, so that it is sent from its first picture.
 func (d *destination) young() bool {
-	limit := longestWatch
-	if d.known[0] != nil || d.soundAt.IsZero() {
-		limit = shortestWatch
-	}
-	return d.latest > d.first && d.latest-d.first < limit+time.Second
+	return d.watchedFor == 0 || d.latest-d.first < d.watchedFor+time.Second
 }
 
 // streams returns a recent piece of each stream of sound and data.

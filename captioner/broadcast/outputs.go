@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/x509"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -165,7 +166,7 @@ func (o *Outputs) wake() {
 }
 
 func (d *destination) statusOf(state, detail string) *pb.OutputStatus {
-	status := &pb.OutputStatus{State: state, Detail: detail}
+	status := &pb.OutputStatus{State: state, Detail: strings.ToValidUTF8(detail, "?")}
 	if d.invalid == nil {
 		status.Address = d.address.String()
 	}

@@ -64,7 +64,9 @@ func (s sender) run(ctx context.Context) {
 			return
 		}
 		s.report(Down, explain(err).Error())
-		s.meter.Failed(s.place())
+		if place := s.place(); place > 0 {
+			s.meter.Failed(place)
+		}
 		if time.Since(began) > steadyAfter {
 			pause = firstRetry
 		}
@@ -211,7 +213,9 @@ func (s sender) checker(conn connection) func(progress) {
 	return func(done progress) {
 		now, nowSent := time.Now(), conn.sent()
 		nowLost, cause := conn.losses()
-		s.meter.Sent(s.place(), int(nowSent-sent))
+		if place := s.place(); place > 0 {
+			s.meter.Sent(place, int(nowSent-sent))
+		}
 		for range done.skipped {
 			s.meter.Skipped()
 			skippedAt = now

@@ -61,6 +61,9 @@ type Stream struct {
 	audience Audience
 	life     context.Context
 	end      context.CancelFunc
+	// Want, if it is set before the stream is served, is called for each session. The stream must then be written to
+	// until ctx is done, and what Want returns is closed once it has been.
+	Want func(ctx context.Context) <-chan struct{}
 
 	mutex sync.Mutex
 	// The last keyframe and the frames since, or nothing.
@@ -137,6 +140,13 @@ func (s *Stream) keep(frame *sample) {
 	if s.recentBytes > maxRecentBytes || len(s.recent) > maxRecentFrames {
 		s.recent = nil
 	}
+}
+
+// Forget drops the frames that are kept for a newcomer. Call it when no more will be written for a while.
+func (s *Stream) Forget() {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.recent, s.recentBytes = nil, 0
 }
 
 // WriteAudio queues the next Opus packet for every viewer who takes sound, and never waits for one.

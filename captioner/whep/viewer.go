@@ -13,6 +13,8 @@ const (
 	// Five seconds at 25 frames and 50 packets of sound a second.
 	viewerQueue   = 384
 	feedbackQueue = 64
+	// After this long, a viewer gets the sound without waiting for the picture.
+	longestFetch = 3 * time.Second
 
 	// A browser needs two sender reports of each track before it puts them in step, so the first few come sooner.
 	reportInterval      = time.Second
@@ -56,6 +58,11 @@ func (s *Stream) open(request context.Context, offer offer) (*viewer, string, er
 		session: session, stream: s, queue: make(chan *sample, viewerQueue), feedback: make(chan rtcp.Packet, feedbackQueue),
 		sender: packetSender{batches: &s.server.batches, life: session.life},
 	}
+	// The picture is fetched while the viewer connects.
+	var flowing <-chan struct{}
+	if s.Want != nil {
+		flowing = s.Want(session.life)
+	}
 	answer, err := v.negotiate(request)
 	if err != nil {
 		v.close()
@@ -63,11 +70,23 @@ func (s *Stream) open(request context.Context, offer offer) (*viewer, string, er
 	}
 	go func() {
 		defer v.close()
-		if v.awaitConnection() {
+		if v.awaitConnection() && v.awaitPicture(flowing) {
 			v.play()
 		}
 	}()
 	return v, answer, nil
+}
+
+// awaitPicture keeps a first viewer from getting the frames since the last keyframe as though they were live.
+func (v *viewer) awaitPicture(flowing <-chan struct{}) bool {
+	if flowing != nil {
+		select {
+		case <-flowing:
+		case <-time.After(longestFetch):
+		case <-v.life.Done():
+		}
+	}
+	return v.life.Err() == nil
 }
 
 func (v *viewer) negotiate(request context.Context) (string, error) {

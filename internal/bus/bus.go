@@ -21,10 +21,12 @@ type Kind string
 // The kinds of message. [Sentence], [Cue], [Control] and [Log] are the record, and the rest are live.
 const (
 	Video      Kind = "video"
+	Tick       Kind = "tick"
 	Audio      Kind = "audio"
 	Original   Kind = "original"
 	Want       Kind = "want"
 	CatchUp    Kind = "catchup"
+	History    Kind = "history"
 	Pose       Kind = "pose"
 	Backdrop   Kind = "backdrop"
 	Scene      Kind = "scene"

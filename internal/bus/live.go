@@ -35,8 +35,12 @@ func (p *Publisher) Publish(message Message) {
 	p.Send(message)
 }
 
-// Send is Publish for a message that has been numbered.
+// Send is Publish for a message that has been numbered. A frame of video is followed by a [Tick], which is the frame
+// without its data, for those who need only the time.
 func (p *Publisher) Send(message Message) {
+	if video, isVideo := message.(*pb.Video); isVideo && p.kind == Video {
+		defer p.channel.Publisher(Tick).Send(&pb.Video{Header: video.GetHeader(), Held: video.GetHeld()})
+	}
 	if err := p.channel.send(p.channel.subject(p.kind), message); err != nil {
 		p.channel.dropped(p.kind, "unsent")
 		return

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// The longest delay at over 130 Mbit/s.
+	// The longest delay at 35 Mbit/s.
 	delayLineBytes = 256 << 20
 	// A frame or sound this long past its time is one that a shorter delay has cut out.
 	overdue = time.Second
@@ -25,15 +25,23 @@ const (
 	delayCheck = 100 * time.Millisecond
 )
 
-// delayed is a frame, a packet of sound, or a stage's status, which speaks of the picture that came with it.
+// delayed is a frame or its tick, a packet of sound, a piece of the source's own streams, or a stage's status, which
+// speaks of the picture that came with it.
 type delayed struct {
-	came   time.Time
-	video  *pb.Video
-	audio  *pb.Audio
-	status *pb.Status
+	came     time.Time
+	video    *pb.Video
+	audio    *pb.Audio
+	original *pb.Original
+	status   *pb.Status
 }
 
-func (d delayed) size() int { return len(d.video.GetData()) + len(d.audio.GetData()) }
+func (d delayed) size() int {
+	size := len(d.video.GetData()) + len(d.audio.GetData())
+	for _, unit := range d.original.GetUnits() {
+		size += len(unit)
+	}
+	return size
+}
 
 // delayLine gives things out in the order and the rhythm in which they came. With no delay, it gives each out
 // before add returns. It is safe for concurrent use.
@@ -124,7 +132,7 @@ func (l *delayLine) release(now time.Time) time.Duration {
 	}
 	for i, d := range due {
 		l.bytes -= d.size()
-		if d.video != nil && i < cutBefore || d.audio != nil && d.came.Before(cameBy.Add(-overdue)) {
+		if d.video != nil && i < cutBefore || (d.audio != nil || d.original != nil) && d.came.Before(cameBy.Add(-overdue)) {
 			l.lost(d)
 			continue
 		}

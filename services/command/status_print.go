@@ -25,7 +25,7 @@ func printFleet(out io.Writer, fleet fleetstatus.Fleet) error {
 	if fleet.Fault != "" {
 		row("Only that replica could be asked: " + fleet.Fault)
 	}
-	for _, printTable := range []func(fleetstatus.Fleet, func(...string)){printChannels, printStages, printFaults, printDrops, printReplicas} {
+	for _, printTable := range []func(fleetstatus.Fleet, func(...string)){printChannels, printStages, printOutputs, printFaults, printDrops, printReplicas} {
 		printTable(fleet, row)
 	}
 	return table.Flush()
@@ -57,6 +57,17 @@ func printStages(fleet fleetstatus.Fleet, row func(...string)) {
 			for _, part := range parts {
 				row(append(lead, part.Name, percentiles(part.Wait), percentiles(part.Work))...)
 				lead = []string{" ", " ", " ", " ", " "}
+			}
+		}
+	}
+}
+
+func printOutputs(fleet fleetstatus.Fleet, row func(...string)) {
+	row = headed(row, "CHANNEL", "OUTPUT", "ADDRESS", "STATE", "DETAIL")
+	for _, c := range fleet.Channels {
+		for _, stage := range c.Stages {
+			for i, output := range stage.Outputs {
+				row(c.Name, fmt.Sprint(i+1), output.Address, output.State, output.Detail)
 			}
 		}
 	}

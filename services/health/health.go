@@ -25,12 +25,20 @@ type Board struct {
 
 // Stage is how one stage of a channel is doing.
 type Stage struct {
-	State  string   `json:"state"`
-	Detail string   `json:"detail,omitempty"`
-	Lost   []string `json:"lost,omitempty"`
-	heard  time.Time
+	State   string   `json:"state"`
+	Detail  string   `json:"detail,omitempty"`
+	Lost    []string `json:"lost,omitempty"`
+	Outputs []Output `json:"outputs,omitempty"`
+	heard   time.Time
 	// The replica that runs the stage, if one does.
 	Owner string `json:"-"`
+}
+
+// Output is how one of the captioner's destinations is doing.
+type Output struct {
+	Address string `json:"address"`
+	State   string `json:"state"`
+	Detail  string `json:"detail,omitempty"`
 }
 
 // New takes a function that says why the process cannot do its work, or returns nil.
@@ -44,6 +52,9 @@ func (b *Board) Report(channel string, status *pb.Status) {
 	defer b.mutex.Unlock()
 	state := strings.ToLower(strings.TrimPrefix(status.GetState().String(), "STATE_"))
 	next := Stage{State: state, Detail: status.GetDetail(), Lost: AbilityNames(status.GetLost()), heard: time.Now()}
+	for _, output := range status.GetOutputs() {
+		next.Outputs = append(next.Outputs, Output{Address: output.GetAddress(), State: output.GetState(), Detail: output.GetDetail()})
+	}
 	// Any replica may say that a stage is down for want of an owner.
 	if status.GetHeader().GetLease() != 0 || status.GetState() != pb.State_STATE_DOWN {
 		next.Owner = status.GetReplica()

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"sync"
 	"sync/atomic"
@@ -81,7 +82,7 @@ func newFeedSink(w stage.Wiring, testSignal bool, recent *gop.Cache) *feedSink {
 
 // run does an owner's other work beside play, which must block until ctx is done.
 func (s *feedSink) run(ctx context.Context, play func()) error {
-	if err := s.wiring.Bus.ServeCatchUp(ctx, s.recent.Frames); err != nil {
+	if err := errors.Join(s.wiring.Bus.ServeCatchUp(ctx, s.recent.Frames), s.wiring.Bus.ServeHistory(ctx, s.recent.Page)); err != nil {
 		return err
 	}
 	wants, err := bus.Subscribe[pb.Want](ctx, s.wiring.Bus, bus.Want, stage.SmallQueue)
@@ -103,7 +104,7 @@ func (s *feedSink) Video(video *pb.Video, arrived time.Time) {
 	video.Header = s.stamper.Follow(video.Header, arrived, arrived)
 	// It is kept before it is sent, so that the answer to a receiver who has seen it includes it.
 	s.publisher.Number(video)
-	s.recent.Add(video)
+	s.recent.Add(video, s.wiring.Delay.Load())
 	s.publisher.Send(video)
 	s.origin.Store(new(s.originNow()))
 	s.status.Result(nil)

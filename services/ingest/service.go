@@ -30,7 +30,10 @@ func Open(authorities *x509.CertPool) stage.Service {
 			}
 			return sources.Open(ctx, c.Source, ingest.Options{Stream: c.VideoStream, Authorities: authorities})
 		}, c.TestSignal)
-		return stage.Work{Run: func(ctx context.Context) { runner.Leased(ctx, ingester.Run, ingester.StandBy) }}
+		delay := stage.NewDelay(c.Channel)
+		return stage.Work{Update: delay.Update, Run: func(ctx context.Context) {
+			runner.Leased(ctx, delay.Wire(ingester.Run), delay.Wire(ingester.StandBy))
+		}}
 	}}
 }
 
@@ -39,8 +42,9 @@ func Open(authorities *x509.CertPool) stage.Service {
 func OpenPushed() stage.Service {
 	basis := func(c registry.Channel) any { return c.Pushed }
 	return stage.Service{Basis: basis, Begin: func(c registry.Channel, runner stage.Runner) stage.Work {
-		return stage.Work{Run: func(ctx context.Context) {
-			runner.Always(ctx, func(ctx context.Context, w stage.Wiring) error { return Run(ctx, w, c.Pushed, false) })
+		delay := stage.NewDelay(c.Channel)
+		return stage.Work{Update: delay.Update, Run: func(ctx context.Context) {
+			runner.Always(ctx, delay.Wire(func(ctx context.Context, w stage.Wiring) error { return Run(ctx, w, c.Pushed, false) }))
 		}}
 	}}
 }

@@ -58,7 +58,7 @@ func (i *Ingester) stand(ctx context.Context, w stage.Wiring, s *standing) {
 		// Without the owner's frames, the take-over waits for a keyframe.
 		_ = stage.FollowVideo(ctx, w, func(video *pb.Video, came stage.Arrival) {
 			s.last = video.GetHeader()
-			s.recent.Add(video)
+			s.recent.Add(video, w.Delay.Load())
 			s.Saw(video, came.Received.Add(-came.Behind))
 		})
 	})

@@ -72,7 +72,7 @@ func (p *process) openCaptioner(ctx context.Context) (stage.Service, error) {
 		return stage.Service{}, err
 	}
 	p.closers = append(p.closers, p.site.Media.Close)
-	return captioner.Open(&p.site, tracer, lexicon), nil
+	return captioner.Open(&p.site, tracer, lexicon, p.config.Authorities), nil
 }
 
 // words lets the translator and the captioner of one process share the word lists.

@@ -34,6 +34,10 @@ const (
 // or with a NaN, for one that was not found.
 func WellFormed(message bus.Message) bool {
 	possible := func(at *durationpb.Duration) bool { return at.AsDuration() >= 0 && at.AsDuration() <= MaxMediaTime }
+	if original, isOriginal := message.(*pb.Original); isOriginal {
+		// A channel's first frames can be decoded before its time is zero.
+		return original.GetHeader() != nil && MediaTime(original).Abs() <= MaxMediaTime && possible(original.GetShownAfter())
+	}
 	if message.GetHeader() == nil || !possible(message.GetHeader().GetMediaTime()) {
 		return false
 	}

@@ -2,6 +2,7 @@ package stage
 
 import (
 	"context"
+	"fmt"
 	"log/slog"
 	"maps"
 	"slices"
@@ -31,6 +32,8 @@ type Wiring struct {
 	Log     *slog.Logger
 	// Why the stage does not run as its settings ask, or nil. It then counts as degraded.
 	Shortfall error
+	// Only ingest has it, to keep the frames that a first viewer needs.
+	Delay *Delay
 }
 
 // Dropped counts a message that the stage gave up.
@@ -53,6 +56,7 @@ type Reporter struct {
 	// Why each ability that the stage has lost is gone.
 	lost     map[pb.Ability]string
 	shed     pb.Shed
+	outputs  []*pb.OutputStatus
 	progress progress
 	// When each fault was last logged, and whether one has been since the stage last worked.
 	logged     map[string]time.Time
@@ -101,6 +105,7 @@ func (r *Reporter) status() *pb.Status {
 	status := &pb.Status{
 		Header: &pb.Header{}, Stage: r.stage, Host: r.wiring.Metrics.Host(), Replica: r.wiring.Metrics.Replica(),
 		State: r.state, Detail: r.detail, Lost: slices.Sorted(maps.Keys(r.lost)), Shed: r.shed, TestSignal: r.TestSignal,
+		Outputs: r.outputs,
 	}
 	var causes []string
 	if r.wiring.Shortfall != nil {
@@ -108,6 +113,11 @@ func (r *Reporter) status() *pb.Status {
 	}
 	for _, ability := range status.Lost {
 		causes = append(causes, r.lost[ability])
+	}
+	for i, output := range r.outputs {
+		if output.GetState() == "down" {
+			causes = append(causes, fmt.Sprintf("output %d, %s: %s", i+1, output.GetAddress(), output.GetDetail()))
+		}
 	}
 	if r.state == pb.State_STATE_WORKING && len(causes) > 0 {
 		status.State, status.Detail = pb.State_STATE_DEGRADED, strings.Join(causes, "; ")
@@ -148,6 +158,9 @@ func (r *Reporter) Ability(ability pb.Ability, err error) {
 		}
 	})
 }
+
+// Outputs says how the destinations stand. While one is down, the stage is degraded.
+func (r *Reporter) Outputs(outputs []*pb.OutputStatus) { r.update(func() { r.outputs = outputs }) }
 
 // AskToShed asks the other stages on this host to give up some work: see [Shedding].
 func (r *Reporter) AskToShed(shed pb.Shed) { r.update(func() { r.shed = shed }) }

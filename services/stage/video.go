@@ -33,6 +33,41 @@ func (a Arrival) Age() time.Duration { return time.Since(a.Received) + a.Behind 
 // FollowVideo hands over a channel's frames until ctx is done, such that each can be decoded after the one before.
 // At the start and after a loss it asks ingest for the frames since the last keyframe, or else waits for the next.
 func FollowVideo(ctx context.Context, w Wiring, deliver func(*pb.Video, Arrival)) error {
+	return followVideo(ctx, w, deliver, func(*videoFollower) {})
+}
+
+// Moment is a frame's media time, and when the frame came.
+type Moment struct {
+	MediaTime time.Duration
+	Came      time.Time
+}
+
+// FollowDelayedVideo is [FollowVideo] for one that joins with the live picture at a moment. It first hands over the
+// frames that ingest has kept, from the last keyframe before the picture of a delay ago, and then calls caughtUp.
+func FollowDelayedVideo(ctx context.Context, w Wiring, live Moment, delay time.Duration, caughtUp func(), deliver func(*pb.Video, Arrival)) error {
+	return followVideo(ctx, w, deliver, func(f *videoFollower) {
+		defer caughtUp()
+		ctx, cancel := context.WithTimeout(ctx, catchUpTimeout)
+		defer cancel()
+		for from := live.MediaTime - delay; from <= live.MediaTime; {
+			page, _ := w.Bus.History(ctx, from) // Without an answer, the next keyframe will do.
+			began := from
+			for _, video := range page.Message {
+				if w.Accepts(bus.Video, video) && !f.passed(video) {
+					came := live.Came.Add(MediaTime(video) - live.MediaTime)
+					f.last, from = video.GetHeader(), max(from, MediaTime(video)+1)
+					deliver(video, Arrival{Received: page.Received, Behind: max(page.Received.Sub(came), 0)})
+				}
+			}
+			if from == began {
+				return
+			}
+		}
+	})
+}
+
+// followVideo calls begin once the live frames are being queued.
+func followVideo(ctx context.Context, w Wiring, deliver func(*pb.Video, Arrival), begin func(*videoFollower)) error {
 	queue, err := bus.Subscribe[pb.Video](ctx, w.Bus, bus.Video, VideoQueue)
 	if err != nil {
 		return err
@@ -44,11 +79,33 @@ func FollowVideo(ctx context.Context, w Wiring, deliver func(*pb.Video, Arrival)
 		answer.Message = slices.DeleteFunc(answer.Message, func(video *pb.Video) bool { return !w.Accepts(bus.Video, video) })
 		return answer
 	}}
+	begin(&follower)
 	for {
 		select {
 		case delivery := <-queue:
 			if w.Accepts(bus.Video, delivery.Message) && !follower.take(delivery.Message, delivery.Received) {
 				w.Dropped(bus.Video, "awaiting_keyframe")
+			}
+		case <-ctx.Done():
+			return nil
+		}
+	}
+}
+
+// FollowTicks hands over a channel's frames without their data until ctx is done, each once and in order.
+func FollowTicks(ctx context.Context, w Wiring, deliver func(*pb.Video, Arrival)) error {
+	queue, err := bus.Subscribe[pb.Video](ctx, w.Bus, bus.Tick, VideoQueue)
+	if err != nil {
+		return err
+	}
+	follower := videoFollower{deliver: deliver}
+	for {
+		select {
+		case delivery := <-queue:
+			// A tick needs none before it, so a loss is not made up.
+			delivery.Message.Keyframe = true
+			if w.Accepts(bus.Tick, delivery.Message) {
+				follower.take(delivery.Message, delivery.Received)
 			}
 		case <-ctx.Done():
 			return nil

@@ -47,6 +47,8 @@ type Metrics struct {
 	wait, work, video             *prometheus.HistogramVec
 	delay, finals, shown, steps   *prometheus.HistogramVec
 	read, aired                   *prometheus.HistogramVec
+	outputUp                      *prometheus.GaugeVec
+	outputBytes, outputFailures   *prometheus.CounterVec
 	queues                        *queueCollector
 
 	mutex     sync.Mutex
@@ -64,7 +66,7 @@ func NewMetrics() *Metrics {
 		host: host, replica: host, registry: prometheus.NewRegistry(), queues: newQueueCollector(),
 		leases: map[string]int{}, snapshots: []snapshot{{at: time.Now()}},
 	}
-	m.registry.MustRegister(m.queues)
+	m.registry.MustRegister(m.queues, buildInfo())
 
 	// The budgets of 0.1, 1 and 2 s are edges, as are the confidences at which a word is shown and is sure.
 	seconds := []float64{0.001, 0.002, 0.005, 0.01, 0.02, 0.04, 0.07, 0.1, 0.2, 0.5, 1, 2, 5}
@@ -76,7 +78,10 @@ func NewMetrics() *Metrics {
 	m.commands = m.counter("signwire_commands_total", "Operators' commands, by whether they were carried out.", "channel", "command", "outcome")
 	m.takes = m.counter("signwire_lease_takes_total", "Times that this replica took a lease.", "channel", "stage")
 	m.signing = m.counter("signwire_poses_total", "Poses published, by what the signer was doing.", "channel", "signer")
+	m.outputBytes = m.counter("signwire_output_bytes_total", "Bytes sent to a destination.", "channel", "output")
+	m.outputFailures = m.counter("signwire_output_failures_total", "Connections to a destination that failed or ended.", "channel", "output")
 
+	m.outputUp = m.gauge("signwire_output_up", "1 while the programme reaches a destination.", "channel", "output", "address")
 	m.up = m.gauge("signwire_stage_up", "1 while a stage is working or degraded, 0 while it is down or overloaded.", "channel", "stage")
 	m.state = m.gauge("signwire_stage_state", "1 for the state that a stage is in.", "channel", "stage", "state")
 	m.lost = m.gauge("signwire_ability_lost", "1 while a stage lacks an ability.", "channel", "stage", "ability")

@@ -77,7 +77,7 @@ func (s *Site) serveStatus(w http.ResponseWriter, r *http.Request) {
 	for name, stages := range s.Health.Channels() {
 		for stage, last := range stages {
 			if heard[name] != nil {
-				heard[name][stage] = fleetstatus.Stage{Owner: last.Owner, State: last.State, Detail: last.Detail}
+				heard[name][stage] = fleetstatus.Stage{Owner: last.Owner, State: last.State, Detail: last.Detail, Outputs: last.Outputs}
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"signwire/captioner"
+	"signwire/captioner/broadcast"
 	"signwire/captioner/events"
 	"signwire/captioner/viewers"
 	"signwire/captioner/whep"
@@ -31,6 +32,8 @@ type Channel struct {
 	// The outputs that have routes. Console is the preview's.
 	Viewers, Console *viewers.Output
 	Events           *events.Output
+	// The destinations that the programme is sent to.
+	Outputs *broadcast.Outputs
 
 	Desk    *desk.Desk
 	Record  *record.Record
@@ -51,6 +54,8 @@ func New(subjects bus.Channel, media *whep.Server, metrics *telemetry.Metrics) *
 
 	c.Console = attach(c.Preview, viewers.New(c.Preview, c.Name, media.NewOperatorStream, meter.consoleMeter))
 	c.Viewers = attach(c.OnAir, viewers.New(c.OnAir, c.Name, media.NewStream, meter))
+	c.Console.Want, c.Viewers.Want = c.Video.Want, c.Video.Want
+	c.Outputs = attach(c.OnAir, broadcast.New(c.OnAir, &c.Video))
 	c.Events = attach(c.OnAir, events.New(c.OnAir, c.Name, meter.Dropped))
 	return c
 }

@@ -10,6 +10,7 @@ import (
 
 	"signwire/internal/bus"
 	pb "signwire/proto/signwire/v1"
+	"signwire/services/health"
 	"signwire/services/pipeline"
 	"signwire/services/telemetry"
 )
@@ -45,6 +46,8 @@ type Stage struct {
 	Owner  string `json:"owner"`
 	State  string `json:"state"`
 	Detail string `json:"detail,omitempty"`
+	// Of the captioner: its destinations, in the order of the channel's outputs.
+	Outputs []health.Output `json:"outputs,omitempty"`
 	// Of its main kind of message.
 	Rate float64 `json:"messages_per_second"`
 	// Its parts that are timed, in order.
