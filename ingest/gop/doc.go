@@ -1,3 +1,3 @@
-// Package gop keeps a channel's group of pictures: the last keyframe and the frames since, from which a
-// newcomer can start decoding at once.
+// Package gop keeps a channel's groups of pictures, each a keyframe and the frames that follow it, so that a newcomer
+// can start decoding at once. It keeps the last, and those before it that a delayed picture has yet to show.
 package gop

@@ -61,7 +61,7 @@ func (a RTMP) Connect(ctx context.Context, publish bool, authorities *x509.CertP
 	attempt, cancel := context.WithTimeout(ctx, rtmpTimeout)
 	defer cancel()
 	client := &gortmplib.Client{URL: a.url, Publish: publish, TLSConfig: &tls.Config{RootCAs: authorities}}
-	err := client.Initialize(attempt)
+	err := initialize(attempt, client)
 	switch {
 	case err == nil:
 		return client, nil

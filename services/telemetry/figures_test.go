@@ -46,7 +46,7 @@ func TestAScrapeHasOnlyClassicBuckets(t *testing.T) {
 	m.VideoSent("news", 5*ms)
 	families, err := m.gatherClassic()
 	require.NoError(t, err)
-	histogram := families[0].GetMetric()[0].GetHistogram()
+	histogram := families[len(families)-1].GetMetric()[0].GetHistogram()
 	require.NotEmpty(t, histogram.GetBucket())
 	require.Nil(t, histogram.Schema)
 	require.Empty(t, histogram.GetPositiveSpan())

@@ -81,7 +81,7 @@ func NewMetrics() *Metrics {
 	m.outputBytes = m.counter("signwire_output_bytes_total", "Bytes sent to a destination.", "channel", "output")
 	m.outputFailures = m.counter("signwire_output_failures_total", "Connections to a destination that failed or ended.", "channel", "output")
 
-	m.outputUp = m.gauge("signwire_output_up", "1 while the programme reaches a destination.", "channel", "output", "address")
+	m.outputUp = m.gauge("signwire_output_up", "1 while the programme reaches a destination.", "channel", "output")
 	m.up = m.gauge("signwire_stage_up", "1 while a stage is working or degraded, 0 while it is down or overloaded.", "channel", "stage")
 	m.state = m.gauge("signwire_stage_state", "1 for the state that a stage is in.", "channel", "stage", "state")
 	m.lost = m.gauge("signwire_ability_lost", "1 while a stage lacks an ability.", "channel", "stage", "ability")

@@ -13,7 +13,7 @@ import (
 func (m *Metrics) Outputs(channel string, outputs []*pb.OutputStatus) {
 	m.outputUp.DeletePartialMatch(prometheus.Labels{"channel": channel})
 	for i, output := range outputs {
-		m.outputUp.WithLabelValues(channel, strconv.Itoa(i+1), output.GetAddress()).Set(oneIf(output.GetState() == "sending"))
+		m.outputUp.WithLabelValues(channel, strconv.Itoa(i+1)).Set(oneIf(output.GetState() == "sending"))
 		// A counter that starts at zero shows its first failure as an increase.
 		m.outputFailures.WithLabelValues(channel, strconv.Itoa(i+1))
 	}

@@ -68,7 +68,7 @@ func (m *Metrics) Word(channel string, word *pb.Word) {
 
 // Notice records what viewers are being told, as package captioner names it.
 func (m *Metrics) Notice(channel, notice string) {
-	for _, known := range [...]string{"live", "not-captioned", "captions-down", "overloaded", "held", "feed-down"} {
+	for _, known := range [...]string{"live", "not-captioned", "captions-down", "overloaded", "held", "filling", "feed-down"} {
 		m.notice.WithLabelValues(channel, known).Set(oneIf(known == notice))
 	}
 }

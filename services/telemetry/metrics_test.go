@@ -50,6 +50,9 @@ func busyMetrics(ctx context.Context) *Metrics {
 	m.Pose("news", &pb.Pose{Signer: &pb.Person{}, Active: true})
 	m.Word("news", &pb.Word{Sign: &pb.Sign{}, Confidence: 0.25})
 	m.Notice("news", "held")
+	m.Outputs("news", []*pb.OutputStatus{{State: "sending"}, {State: "down"}})
+	m.OutputSent("news", 1, 1316)
+	m.OutputFailed("news", 2)
 	m.ClockSkew(-time.Second)
 	m.CueLatency("news", true, time.Second, someTrace)
 	m.CueShown("news", true, time.Second, someTrace)
@@ -72,8 +75,8 @@ func TestTheManualHasEachMetricWithItsLabelsAndExemplars(t *testing.T) {
 		documented = append(documented, fmt.Sprint(row[1], labels, strings.Contains(row[3], "with exemplars")))
 	}
 
-	// The two of the queues, the leases' usage and the connection.
-	const readAtEachScrape = 4
+	// The two of the queues, the leases' usage, the connection and the build.
+	const readAtEachScrape = 5
 	m := busyMetrics(t.Context())
 	families, err := m.registry.Gather()
 	require.NoError(t, err)
@@ -106,6 +109,7 @@ func TestGaugesSayHowThingsStand(t *testing.T) {
 		`signwire_stage_up{channel="news",stage="scene"} 1`, `signwire_stage_state{channel="news",stage="scene",state="degraded"} 1`,
 		`signwire_ability_lost{ability="text",channel="news",stage="scene"} 1`, `signwire_word_confidence_sum{channel="news",kind="sign"} 0.25`,
 		`signwire_queue_depth{channel="news",queue="pose"} 200`, `signwire_lease_usage_ratio{stage="tracker"} 0.5`,
+		`signwire_output_up{channel="news",output="1"} 1`, `signwire_output_up{channel="news",output="2"} 0`,
 		`signwire_nats_connected 0`, `signwire_clock_skew_seconds 1`)
 
 	m.Status("news", &pb.Status{Stage: "scene", State: pb.State_STATE_WORKING})
