@@ -209,7 +209,8 @@ func (s sender) leave() {
 // checker returns what reports a connection's progress.
 func (s sender) checker(conn connection) func(progress) {
 	var sent, lost uint64
-	var pictureAt, lostAt, skippedAt time.Time
+	var lostAt, skippedAt time.Time
+	pictureAt := time.Now()
 	return func(done progress) {
 		now, nowSent := time.Now(), conn.sent()
 		nowLost, cause := conn.losses()

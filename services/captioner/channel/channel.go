@@ -9,6 +9,7 @@ import (
 	"signwire/captioner"
 	"signwire/captioner/broadcast"
 	"signwire/captioner/events"
+	"signwire/captioner/hls"
 	"signwire/captioner/viewers"
 	"signwire/captioner/whep"
 	"signwire/internal/bus"
@@ -32,6 +33,7 @@ type Channel struct {
 	// The outputs that have routes. Console is the preview's.
 	Viewers, Console *viewers.Output
 	Events           *events.Output
+	HLS              *hls.Output
 	// The destinations that the programme is sent to.
 	Outputs *broadcast.Outputs
 
@@ -57,6 +59,7 @@ func New(subjects bus.Channel, media *whep.Server, metrics *telemetry.Metrics) *
 	c.Console.Want, c.Viewers.Want = c.Video.Want, c.Video.Want
 	c.Outputs = attach(c.OnAir, broadcast.New(c.OnAir, &c.Video))
 	c.Events = attach(c.OnAir, events.New(c.OnAir, c.Name, meter.Dropped))
+	c.HLS = attach(c.OnAir, hls.New(c.Delay, &c.Video, &c.AAC))
 	return c
 }
 
