@@ -1,8 +1,6 @@
 package command
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -20,6 +18,7 @@ type dictionaryCommand struct {
 	Add    dictionaryAddCommand    `cmd:"" help:"Teach a sign from one or more clips, or a whole folder of clips named by gloss."`
 	List   dictionaryListCommand   `cmd:"" help:"List the signs that were taught."`
 	Remove dictionaryRemoveCommand `cmd:"" help:"Forget signs that were taught."`
+	Undo   dictionaryUndoCommand   `cmd:"" help:"Forget all that one run of learn, or one correction, added."`
 }
 
 func (*dictionaryCommand) takes(s settings.Setting) bool { return s.Is("dictionary") }
@@ -36,23 +35,6 @@ func openDictionary(console *console) (*dictionary.Folder, error) {
 	return dictionary.Open(dir, console.log)
 }
 
-// taughtClip is a dictionary file without its poses.
-type taughtClip struct{ name, gloss, language, clip string }
-
-// taughtClips leaves out the faulty files, which the folder logs.
-func taughtClips(folder *dictionary.Folder) []taughtClip {
-	var clips []taughtClip
-	for _, name := range folder.All() {
-		if example, ok := folder.Read(name); ok {
-			clips = append(clips, taughtClip{name, example.GetGloss(), example.GetLanguage(), example.GetClip()})
-		}
-	}
-	slices.SortFunc(clips, func(a, b taughtClip) int {
-		return cmp.Or(cmp.Compare(a.gloss, b.gloss), cmp.Compare(a.language, b.language), cmp.Compare(a.clip, b.clip))
-	})
-	return clips
-}
-
 type dictionaryListCommand struct {
 	Default bool `help:"List the default dictionary instead."`
 }
@@ -65,13 +47,18 @@ func (c *dictionaryListCommand) Run(console *console) error {
 	if err != nil {
 		return err
 	}
-	clips := taughtClips(folder)
-	if len(clips) == 0 {
+	clips, names := folder.List(), folder.SpelledNames()
+	if len(clips)+len(names) == 0 {
 		_, _ = fmt.Fprintf(console.stderr, "No sign has been taught in %s. --default lists the signs that come with signwire.\n", folder.Dir())
 	}
 	table := tabwriter.NewWriter(console.stdout, 0, 0, 2, ' ', 0)
 	for _, each := range clips {
-		_, _ = fmt.Fprintf(table, "%s\t%s\t%q\n", each.gloss, each.language, each.clip)
+		_, _ = fmt.Fprintln(table, strings.TrimSpace(strings.Join([]string{each.Gloss, each.Language, each.Source(), each.Batch}, "\t")))
+	}
+	for _, batch := range slices.Sorted(maps.Keys(names)) {
+		for _, name := range names[batch] {
+			_, _ = fmt.Fprintf(table, "%q\tspelled\t\t%s\n", name, batch)
+		}
 	}
 	if err := table.Flush(); err != nil || folder.Err() == nil {
 		return err
@@ -102,7 +89,7 @@ func (c *dictionaryRemoveCommand) Run(console *console) error {
 	if err != nil {
 		return err
 	}
-	clips := taughtClips(folder)
+	clips := folder.List()
 	chosen := make([]bool, len(clips))
 	for _, typed := range c.Glosses {
 		gloss, err := dictionary.ParseGloss(typed)
@@ -111,7 +98,7 @@ func (c *dictionaryRemoveCommand) Run(console *console) error {
 		}
 		found := false
 		for i, each := range clips {
-			if dictionary.Key(each.gloss) == dictionary.Key(gloss) && (c.Clip == "" || c.Clip == each.clip) {
+			if dictionary.Key(each.Gloss) == dictionary.Key(gloss) && (c.Clip == "" || c.Clip == each.Clip) {
 				chosen[i], found = true, true
 			}
 		}
@@ -122,15 +109,19 @@ func (c *dictionaryRemoveCommand) Run(console *console) error {
 			return fmt.Errorf("%q was not taught in %s (put quotes around a gloss of several words; default signs cannot be removed)", gloss, folder.Dir())
 		}
 	}
+	var unwanted []dictionary.Listed
 	for i, each := range clips {
-		if !chosen[i] {
-			continue
-		}
-		if failed := folder.Remove(each.name); failed != nil {
-			err = errors.Join(err, failed)
-		} else {
-			_, _ = fmt.Fprintf(console.stdout, "removed %q, taught from %q\n", each.gloss, each.clip)
+		if chosen[i] {
+			unwanted = append(unwanted, each)
 		}
 	}
+	removed, err := folder.RemoveAll(unwanted)
+	printRemoved(console, removed)
 	return err
+}
+
+func printRemoved(console *console, removed []dictionary.Listed) {
+	for _, each := range removed {
+		_, _ = fmt.Fprintf(console.stdout, "removed %q, taught from %s\n", each.Gloss, each.Source())
+	}
 }

@@ -5,12 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
-	"time"
 
 	"signwire/models"
-	pb "signwire/proto/signwire/v1"
 	"signwire/services/settings"
 	"signwire/tracker"
 	"signwire/translator/dictionary"
@@ -22,6 +18,8 @@ type dictionaryAddCommand struct {
 	First    string   `arg:"" name:"gloss|folder" help:"The sign's English keyword. Or, alone, a folder whose videos or subfolders are named by gloss."`
 	Clips    []string `arg:"" name:"clip" optional:"" help:"Videos of that one sign, or folders of them."`
 	Language string   `enum:"auslan,bsl" default:"auslan" placeholder:"LANGUAGE" help:"Teach the sign as auslan or bsl (default: ${default})."`
+	From     moment   `placeholder:"TIME" help:"Teach the part of the video from this time, such as 83.5 or 1:23.5."`
+	To       moment   `placeholder:"TIME" help:"Teach the part of the video up to this time."`
 }
 
 func (*dictionaryAddCommand) takes(s settings.Setting) bool { return s.Is("region") }
@@ -38,7 +36,13 @@ func (c *dictionaryAddCommand) Run(ctx context.Context, console *console) error 
 	if len(clips) == 0 {
 		return errors.New("found no video to teach from")
 	}
-	t := teacher{language: c.Language, region: console.settings.Main.Region.Box()}
+	if (c.From.given || c.To.given) && len(clips) > 1 {
+		return errors.New("--from and --to cut one sign from one video: name only that video")
+	}
+	if c.To.given && (c.To.Duration <= c.From.Duration || c.To.Duration-c.From.Duration > dictionary.LongestClip) {
+		return fmt.Errorf("--to must be after --from, by at most %v", dictionary.LongestClip)
+	}
+	t := teacher{from: c.From, to: c.To, language: c.Language, region: console.settings.Main.Region.Box()}
 	t.folder, err = openDictionary(console)
 	if err != nil {
 		return err
@@ -55,7 +59,11 @@ func (c *dictionaryAddCommand) Run(ctx context.Context, console *console) error 
 	if err != nil {
 		return err
 	}
-	return t.teachAll(ctx, clips, console)
+	err = t.teachAll(ctx, clips, console)
+	if len(t.taught) == 0 || ctx.Err() != nil {
+		return err
+	}
+	return errors.Join(err, t.check(ctx, console, runtime))
 }
 
 func (c *dictionaryAddCommand) find() (clips []dictionary.Clip, others []string, err error) {
@@ -93,65 +101,4 @@ func (c *dictionaryAddCommand) find() (clips []dictionary.Clip, others []string,
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
-}
-
-// teacher turns clips into dictionary files.
-type teacher struct {
-	folder   *dictionary.Folder
-	poses    *tracker.Models
-	encoder  *sign.Encoder
-	language string
-	region   *pb.Box
-}
-
-// teachAll goes on after a faulty clip, and stops when it is interrupted or the dictionary is full.
-func (t *teacher) teachAll(ctx context.Context, clips []dictionary.Clip, console *console) error {
-	taught := 0
-	for _, clip := range clips {
-		added, err := t.teach(ctx, clip)
-		switch {
-		case err != nil && ctx.Err() != nil:
-			return fmt.Errorf("%w with %d of %d clips in the dictionary: run the same command to add the rest", errInterrupted, taught, len(clips))
-		case errors.Is(err, dictionary.ErrFull):
-			return fmt.Errorf("stopped at %q, with %d of %d clips taught: %w", clip.Path, taught, len(clips), err)
-		case err != nil:
-			_, _ = fmt.Fprintf(console.stderr, "signwire: %q: %v\n", clip.Path, err)
-			continue
-		case added:
-			_, _ = fmt.Fprintf(console.stdout, "added %q from %q\n", clip.Gloss, clip.Path)
-		default:
-			_, _ = fmt.Fprintf(console.stdout, "already had %q from %q\n", clip.Gloss, clip.Path)
-		}
-		taught++
-	}
-	if taught < len(clips) {
-		return fmt.Errorf("%d of %d clips could not be added", len(clips)-taught, len(clips))
-	}
-	return nil
-}
-
-func (t *teacher) teach(ctx context.Context, clip dictionary.Clip) (added bool, err error) {
-	if clip.Err != nil {
-		return false, clip.Err
-	}
-	var poses []*pb.Pose
-	var first *time.Duration
-	err = trackVideo(ctx, tracker.New(t.poses, tracker.Options{Region: t.region}), clip.Path, func(now, _ time.Duration, result tracker.Result) error {
-		if first == nil {
-			first = &now
-		}
-		if now-*first > dictionary.LongestClip {
-			return fmt.Errorf("it is longer than %v: cut it down to one sign", dictionary.LongestClip)
-		}
-		poses = append(poses, result.Poses...)
-		return nil
-	})
-	if err != nil {
-		return false, err
-	}
-	poses = slices.DeleteFunc(poses, func(p *pb.Pose) bool { return p.GetSigner() == nil })
-	if _, err := t.encoder.Embed(&pb.SignExample{Poses: poses}); err != nil {
-		return false, err
-	}
-	return t.folder.Add(&pb.SignExample{Gloss: clip.Gloss, Language: t.language, Clip: filepath.Base(clip.Path), Poses: poses})
 }

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -60,7 +62,9 @@ func TestAFolderIsTaughtListedAndForgotten(t *testing.T) {
 
 	status, stdout, stderr := dictionary("add", clips)
 	require.Equal(t, 1, status)
-	require.Equal(t, `added "anzac day" from "`+clip+"\"\n", stdout)
+	added, report, _ := strings.Cut(stdout, "\n")
+	require.Equal(t, `added "anzac day" from "`+clip+`"`, added)
+	require.Regexp(t, `^"anzac day" in ".*" is now read, with confidence [.0-9]+, and can be confused with .*like.*\n$`, report)
 	for _, cause := range []string{`bars.mp4": no signing was seen`, `empty.mov": `, `notes.txt": it is not named as a video`, "2 of 3 clips"} {
 		require.Contains(t, stderr, cause)
 	}
@@ -91,13 +95,17 @@ func TestTeachingRefusesWithTheCause(t *testing.T) {
 	dictionary := teaching(t)
 	long := testkit.FFmpeg(t, "long.mp4", "-f", "lavfi", "-i", "color=s=64x64:d=30:r=1", "-preset", "ultrafast")
 	for cause, arguments := range map[string][]string{
-		"needs a gloss before it": {"add", long},
-		"is not a folder":         {"add", "rain"},
-		"found no video":          {"add", t.TempDir()},
-		"put quotes around":       {"add", "thank", "you", long},
-		`holds '<'`:               {"add", "<b>", long},
-		"longer than 20s":         {"add", "rain", long},
-		"not a directory":         {"list", "--dictionary", long},
+		"needs a gloss before it":    {"add", long},
+		"is not a folder":            {"add", "rain"},
+		"found no video":             {"add", t.TempDir()},
+		"put quotes around":          {"add", "thank", "you", long},
+		`holds '<'`:                  {"add", "<b>", long},
+		"longer than 20s":            {"add", "rain", long},
+		"must be after --from":       {"add", "rain", long, "--from=0:05", "--to=4"},
+		"past the end":               {"add", "rain", long, "--from=31", "--to=32"},
+		"holds nothing of the batch": {"undo", "learn-1"},
+		"is not a batch":             {"undo", "../x"},
+		"not a directory":            {"list", "--dictionary", long},
 	} {
 		status, stdout, stderr := dictionary(arguments...)
 		require.Equal(t, 1, status, cause)
@@ -105,6 +113,29 @@ func TestTeachingRefusesWithTheCause(t *testing.T) {
 		require.Contains(t, stderr, cause)
 	}
 	require.NoDirExists(t, os.Getenv("SIGNWIRE_DICTIONARY"))
+}
+
+func TestASignIsTaughtFromPartOfAVideo(t *testing.T) {
+	dictionary, video := teaching(t), filepath.Join(t.TempDir(), "news.mp4")
+	folder := os.Getenv("SIGNWIRE_DICTIONARY")
+	words, err := bulletin.Plain("like school").Render(t.Context(), video)
+	require.NoError(t, err)
+	status, stdout, stderr := dictionary("add", "lamington", video, "--from", words[1].Start.String(), "--to", fmt.Sprintf("0:%.2f", words[1].End.Seconds()))
+	require.Equal(t, 0, status, stderr)
+	require.Contains(t, stdout, "is now read")
+	_, captions, _ := runCaption(t, video, "--no-scene", "--dictionary", folder)
+	require.Regexp(t, `(?i)like.* lamington`, captions)
+}
+
+func TestATimeIsWrittenInAnyUsualWay(t *testing.T) {
+	var m moment
+	for _, text := range []string{"83.5", "1:23.5", "00:01:23,500", "1m23.5s", "83.5s"} {
+		require.NoError(t, m.UnmarshalText([]byte(text)))
+		require.Equal(t, 83500*time.Millisecond, m.Duration, text)
+	}
+	for _, text := range []string{"", "-1", "-1s", "soon", "1:2:3:4"} {
+		require.ErrorContains(t, m.UnmarshalText([]byte(text)), "is not a time")
+	}
 }
 
 // This is a training clip, so it checks that the product sees what training saw, and not how well it generalises.

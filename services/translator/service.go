@@ -45,7 +45,7 @@ func Open(config Config) (stage.Service, error) {
 	return stage.Service{
 		// NoScene is here because the last scene would outlive a scene stage that is switched off.
 		Basis: func(c registry.Channel) any {
-			return [...]any{c.Glossary, c.Script, c.ScriptText, c.Dictionary, c.NoBSL, c.NoScene, c.Pack}
+			return [...]any{c.Glossary, c.Script, c.ScriptText, c.Dictionary, c.Corrections, c.NoBSL, c.NoScene, c.Pack}
 		},
 		Begin: stage.UnderLease(func(ctx context.Context, w stage.Wiring, c registry.Channel) error {
 			return config.start(ctx, w, c, models)

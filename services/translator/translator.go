@@ -43,6 +43,13 @@ func Run(ctx context.Context, w stage.Wiring, parts *translation.Parts) error {
 	if err := errors.Join(noPoses, noReadings, noScenes, noLoad); err != nil {
 		return err
 	}
+	if teacher := parts.NewTeacher(w.Bus.Name()); teacher != nil {
+		teach, err := listenForCorrections(ctx, w, teacher)
+		if err != nil {
+			return err
+		}
+		running.Go(teach)
+	}
 	// The poses wait in their queue meanwhile.
 	refresh(ctx, parts)
 	t := newTranslating(w, status, parts.NewLiveTranslator, newWriting(w, status, sheds, parts.NewWriter()))

@@ -15,10 +15,10 @@ import (
 // Such a file can be deleted at any time.
 const embeddingsPrefix = ".embeddings-"
 
-// Embedded is what an encoder made of an example. It has no embeddings if the encoder saw no signing.
+// Embedded is what an encoder made of an example. It has no embedding if the encoder saw no signing.
 type Embedded struct {
-	Gloss, Language string
-	Embeddings      [][]float32
+	Gloss, Language, Batch string
+	Embedding              []float32
 }
 
 // Embeddings gives what was saved under an encoder's key, by the examples' names. A damaged file gives nothing.

@@ -153,18 +153,24 @@ func (f *Folder) Err() error {
 
 // Add stores an example, and says whether it was new.
 func (f *Folder) Add(example *pb.SignExample) (added bool, err error) {
+	_, added, err = f.Store(example)
+	return added, err
+}
+
+// Store is Add, and gives the name of the example's file too.
+func (f *Folder) Store(example *pb.SignExample) (name string, added bool, err error) {
 	name, file, err := encode(example)
 	if err != nil {
-		return false, err
+		return "", false, err
 	}
 	if _, err := decode(filepath.Join(f.dir, name)); err == nil {
-		return false, nil
+		return name, false, nil
 	}
 	if len(f.Names()) >= MaxExamples {
-		return false, ErrFull
+		return "", false, ErrFull
 	}
 	err = f.write(name, file)
-	return err == nil, err
+	return name, err == nil, err
 }
 
 // write makes a file appear whole or not at all.

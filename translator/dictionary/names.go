@@ -9,12 +9,23 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // namesExtension ends a file of the names that one batch saw spelled, one a line.
 const namesExtension = ".names"
 
 var batchName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,127}$`)
+
+const correctionPrefix = "correction-"
+
+// CorrectionBatch names the batch of a correction that was made at a time. A later one has a greater name.
+func CorrectionBatch(made time.Time) string {
+	return correctionPrefix + strings.ReplaceAll(made.UTC().Format("20060102-150405.000000"), ".", "-")
+}
+
+// IsCorrection says that a batch is an operator's correction.
+func IsCorrection(batch string) bool { return strings.HasPrefix(batch, correctionPrefix) }
 
 // SetNames stores the spelled names of a batch. With none it removes them.
 func (f *Folder) SetNames(batch string, names []string) error {

@@ -1,6 +1,8 @@
 package english
 
 import (
+	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -8,13 +10,27 @@ import (
 	"unicode"
 )
 
-// Words is what following a script needs to know of English. It is safe for concurrent use.
-type Words struct{ english *english }
+// Words is what following a script or a correction needs to know of English. It is safe for concurrent use.
+type Words struct {
+	english *english
+	bases   map[string]string
+}
 
 // LoadWords reads the tables among the assets, and no model.
 func LoadWords(assets string) (*Words, error) {
 	e, err := loadEnglish(assets)
-	return &Words{e}, err
+	if err != nil {
+		return nil, err
+	}
+	w := &Words{english: e, bases: map[string]string{}}
+	for _, base := range slices.Sorted(maps.Keys(e.lines)) {
+		for _, form := range e.forms(base) {
+			if e.lines[form] == "" && (w.bases[form] == "" || e.entries[base].zipf > e.entries[w.bases[form]].zipf) {
+				w.bases[form] = base
+			}
+		}
+	}
+	return w, nil
 }
 
 // Content gives those words of a text that take a sign, in lower case.
@@ -22,6 +38,14 @@ func (w *Words) Content(text string) []string { return w.english.content(text) }
 
 // Forms gives the words that a sign for one word can stand for.
 func (w *Words) Forms(word string) []string { return w.english.signedAlike(word) }
+
+// Alike says that one sign can stand for both of two words.
+func (w *Words) Alike(a, b string) bool {
+	return slices.Contains(w.Forms(w.Base(a)), b) || slices.Contains(w.Forms(w.Base(b)), a)
+}
+
+// Base is the word of which a word is an inflection, unless it is a word in its own right.
+func (w *Words) Base(word string) string { return cmp.Or(w.bases[word], word) }
 
 // Share is about how many of all words a text is.
 func (w *Words) Share(text string) float64 { return math.Exp(w.english.frequency(text)) }

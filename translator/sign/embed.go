@@ -44,11 +44,3 @@ func (e *Encoder) Embed(example *pb.SignExample) ([]float32, error) {
 	}
 	return sum, nil
 }
-
-func (e *Encoder) embeddings(example *pb.SignExample) ([][]float32, error) {
-	v, err := e.Embed(example)
-	if err != nil {
-		return nil, err
-	}
-	return [][]float32{v}, nil
-}

@@ -20,6 +20,8 @@ type entry struct {
 	// rarity is taken from the similarity, so that the commoner of two signs that look alike comes first.
 	rarity float32
 	taught bool
+	// correction is the batch of an example that came from one. It is empty for any other.
+	correction string
 }
 
 // storedEntry is an element of a pack's dictionary.json. Without Sign, all the entries of a gloss are one sign.

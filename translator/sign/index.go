@@ -15,6 +15,8 @@ const (
 	taughtTrust = 0.15
 	// sameSign is the similarity from which an entry of the pack is no rival to a taught one, but the same sign.
 	sameSign = 0.8
+	// A correction overrules a taught sign only in signing that is about as like the correction.
+	overruleSlack = 0.05
 	// nearestEntries are those from which a stretch's choices come.
 	nearestEntries = 24
 	maxChoices     = 8
@@ -132,6 +134,8 @@ func (m match) likeness() float64 {
 	return float64(m.similarity)
 }
 
+// replacedBy has a taught sign take the place of the pack's, and an operator's latest correction that of any other.
 func (m match) replacedBy(other match) bool {
-	return other.taught && !m.taught && dot(m.embedding, other.embedding) >= sameSign
+	overrules := other.taught && !m.taught || other.correction > m.correction && other.sign != m.sign && other.similarity >= m.similarity-overruleSlack
+	return overrules && dot(m.embedding, other.embedding) >= sameSign
 }

@@ -14,7 +14,9 @@ import (
 )
 
 // embeddingVersion must change when [Encoder.Embed] gives other values for the same network.
-const embeddingVersion = "1"
+const embeddingVersion = "2"
+
+const maxLookalikes = 4
 
 // Taught is a broadcaster's dictionary as one encoder sees it. It is safe for concurrent use.
 type Taught struct {
@@ -82,7 +84,7 @@ func (t *Taught) Refresh(ctx context.Context) (left int) {
 }
 
 func (t *Taught) fits(saved dictionary.Embedded) bool {
-	return saved.Gloss != "" && !slices.ContainsFunc(saved.Embeddings, func(values []float32) bool { return len(values) != t.encoder.FeatureSize() })
+	return saved.Gloss != "" && (saved.Embedding == nil || len(saved.Embedding) == t.encoder.FeatureSize())
 }
 
 // embed gives no gloss for a file that cannot be used now. It is tried again once it is mended.
@@ -91,11 +93,11 @@ func (t *Taught) embed(name string) dictionary.Embedded {
 	if !ok {
 		return dictionary.Embedded{}
 	}
-	embeddings, err := t.encoder.embeddings(example)
+	embedding, err := t.encoder.Embed(example)
 	if err != nil && !errors.Is(err, ErrNoSigning) {
 		return dictionary.Embedded{}
 	}
-	return dictionary.Embedded{Gloss: example.GetGloss(), Language: example.GetLanguage(), Embeddings: embeddings}
+	return dictionary.Embedded{Gloss: example.GetGloss(), Language: example.GetLanguage(), Batch: example.GetBatch(), Embedding: embedding}
 }
 
 func (t *Taught) publish(names []string, found []dictionary.Embedded) {
@@ -105,11 +107,38 @@ func (t *Taught) publish(names []string, found []dictionary.Embedded) {
 		if each.Gloss != "" {
 			t.embedded[names[at]] = each
 		}
-		for _, embedding := range each.Embeddings {
-			entries = append(entries, entry{
-				sign: "taught " + dictionary.Key(each.Gloss), keywords: []string{each.Gloss}, language: each.Language, embedding: embedding, taught: true,
-			})
+		if each.Embedding != nil {
+			entries = append(entries, taughtEntry(each))
 		}
 	}
 	t.entries.Store(&entries)
+}
+
+func taughtEntry(example dictionary.Embedded) entry {
+	taught := entry{
+		sign: "taught " + dictionary.Key(example.Gloss), keywords: []string{example.Gloss}, language: example.Language,
+		embedding: example.Embedding, taught: true,
+	}
+	if dictionary.IsCorrection(example.Batch) {
+		taught.correction = example.Batch
+	}
+	return taught
+}
+
+// Lookalikes gives the glosses of the few other signs, taught or not, that are most like an example, if they are like it at all.
+func (t *Taught) Lookalikes(name string) (glosses []string) {
+	t.refreshing.Lock()
+	defer t.refreshing.Unlock()
+	example := t.embedded[name]
+	if example.Embedding == nil {
+		return nil
+	}
+	all := newIndex(slices.Concat(t.encoder.entries, *t.entries.Load()), []string{Auslan, BSL})
+	for _, each := range all.nearest(all.products(example.Embedding), 1, 0) {
+		other := !slices.ContainsFunc(each.keywords, func(word string) bool { return dictionary.Key(word) == dictionary.Key(example.Gloss) })
+		if other && each.similarity >= sameSign && len(glosses) < maxLookalikes && !slices.Contains(glosses, each.keywords[0]) {
+			glosses = append(glosses, each.keywords[0])
+		}
+	}
+	return glosses
 }

@@ -29,8 +29,8 @@ type Glossary struct {
 	reloading       sync.Mutex
 	tried           fs.FileInfo // nil while the file is missing
 	fromFile, added []term
-	// learnt are the names that were seen spelled in subtitled video.
-	learnt []term
+	// learnt are the lines that came from subtitled video and from corrections.
+	learnt []string
 }
 
 // OpenGlossary reads a glossary. An error names the file, the line and the cause.
@@ -96,18 +96,23 @@ func (g *Glossary) SetAdded(lines []string) error {
 	return nil
 }
 
-// SetLearnt replaces the names that were learnt from video. It is cheap when they are the same.
+// SetLearnt replaces the names that were learnt from video and from corrections. It is cheap when they are the same.
 func (g *Glossary) SetLearnt(names []string) {
 	g.reloading.Lock()
 	defer g.reloading.Unlock()
-	if slices.EqualFunc(names, g.learnt, func(name string, t term) bool { return name == t.text }) {
-		return
+	if !slices.Equal(names, g.learnt) {
+		g.learnt = names
+		g.index()
 	}
-	g.learnt = nil
-	for _, name := range names {
-		g.learnt = append(g.learnt, term{text: name})
+}
+
+// TermFor gives the line that has some misread letters resolved as a text from now on. Letters that are a word of their
+// own keep their meaning, and the text is then only expected.
+func (l *Lexicon) TermFor(letters, text string) string {
+	if key := keyOf(letters); len(key) < 3 || key == keyOf(text) || l.standsAlone(key) {
+		return text
 	}
-	g.index()
+	return letters + " = " + text
 }
 
 // CheckTerm says why a line that an operator has typed is no term.
@@ -131,7 +136,15 @@ func (g *Glossary) Has(word string) bool {
 	return found
 }
 
-func (g *Glossary) index() { g.current.Store(indexTerms(slices.Concat(g.added, g.fromFile, g.learnt))) }
+func (g *Glossary) index() {
+	terms := slices.Concat(g.added, g.fromFile)
+	for _, line := range g.learnt {
+		if t := parseTerm(line); t.check(map[string]string{}) == nil {
+			terms = append(terms, t)
+		}
+	}
+	g.current.Store(indexTerms(terms))
+}
 
 func sameVersion(a, b fs.FileInfo) bool {
 	if a == nil || b == nil {

@@ -15,7 +15,7 @@ import (
 // OpenSettings opens the glossary and the dictionary that a channel names. Live channels and files both start here, so
 // that the same settings give the same captions.
 func OpenSettings(process settings.Process, channel settings.Channel, log *slog.Logger) (opened Settings, err error) {
-	opened = Settings{Translator: process.Translator, Guess: process.GuessWords}
+	opened = Settings{Translator: process.Translator, Guess: process.GuessWords, LearnsCorrections: channel.Corrections != ""}
 	if channel.NoBSL {
 		opened.Languages = []string{sign.Auslan}
 	}

@@ -12,6 +12,7 @@ import (
 	"signwire/internal/inference"
 	"signwire/services/packs"
 	"signwire/translator"
+	"signwire/translator/corrected"
 	"signwire/translator/dictionary"
 	"signwire/translator/english"
 	"signwire/translator/sign"
@@ -23,6 +24,8 @@ type Settings struct {
 	Glossary   *spelled.Glossary
 	Dictionary *dictionary.Folder
 	Script     *ScriptFile
+	// LearnsCorrections has a live channel teach the dictionary what its operator corrects.
+	LearnsCorrections bool
 	// The sign languages to read, the preferred one first. None means all.
 	Languages []string
 	// The folder of a translation model to use in place of the default, unless a pack has one.
@@ -38,6 +41,8 @@ type Parts struct {
 	NoSigns error
 
 	lexicon *spelled.Lexicon
+	// words are loaded only for a script or for corrections.
+	words   *english.Words
 	encoder *sign.Encoder
 	// taught is nil without a dictionary or an encoder.
 	taught *sign.Taught
@@ -66,12 +71,14 @@ func (s *Shared) Parts(runtime *inference.Runtime, own *Models, settings Setting
 	if err != nil {
 		return nil, err
 	}
-	if p.Script != nil {
-		words, err := s.words()
+	if p.Script != nil || p.LearnsCorrections {
+		p.words, err = s.words()
 		if err != nil {
 			return nil, err
 		}
-		p.Script.use(words)
+	}
+	if p.Script != nil {
+		p.Script.use(p.words)
 	}
 	if p.encoder == nil {
 		p.encoder, p.NoSigns = s.signEncoder(runtime)
@@ -125,6 +132,14 @@ func (p *Parts) NewLiveTranslator() *translator.Translator {
 		options.Spotter = sign.NewSpotter(p.encoder, sign.Options{Taught: p.taught, Languages: p.Languages})
 	}
 	return translator.New(p.lexicon, options)
+}
+
+// NewTeacher returns nil for a channel that does not learn from its corrections.
+func (p *Parts) NewTeacher(channel string) *corrected.Teacher {
+	if !p.LearnsCorrections || p.Dictionary == nil {
+		return nil
+	}
+	return &corrected.Teacher{Folder: p.Dictionary, Words: p.words, Lexicon: p.lexicon, Channel: channel, Language: sign.Auslan}
 }
 
 // NewWriter returns the writer for a translator's drafts.
