@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	pb "signwire/proto/signwire/v1"
 	"signwire/services/bulletin"
 	"signwire/test/testkit"
 )
@@ -64,7 +65,7 @@ func TestAFolderIsTaughtListedAndForgotten(t *testing.T) {
 	require.Equal(t, 1, status)
 	added, report, _ := strings.Cut(stdout, "\n")
 	require.Equal(t, `added "anzac day" from "`+clip+`"`, added)
-	require.Regexp(t, `^"anzac day" in ".*" is now read, with confidence [.0-9]+, and can be confused with .*like.*\n$`, report)
+	require.Regexp(t, `^"anzac day" in ".*" is now read, with confidence [.0-9]+, and is confused with nothing\n$`, report)
 	for _, cause := range []string{`bars.mp4": no signing was seen`, `empty.mov": `, `notes.txt": it is not named as a video`, "2 of 3 clips"} {
 		require.Contains(t, stderr, cause)
 	}
@@ -118,13 +119,19 @@ func TestTeachingRefusesWithTheCause(t *testing.T) {
 func TestASignIsTaughtFromPartOfAVideo(t *testing.T) {
 	dictionary, video := teaching(t), filepath.Join(t.TempDir(), "news.mp4")
 	folder := os.Getenv("SIGNWIRE_DICTIONARY")
-	words, err := bulletin.Plain("like school").Render(t.Context(), video)
+	words, err := bulletin.Plain("PERTH school").Render(t.Context(), video)
 	require.NoError(t, err)
 	status, stdout, stderr := dictionary("add", "lamington", video, "--from", words[1].Start.String(), "--to", fmt.Sprintf("0:%.2f", words[1].End.Seconds()))
 	require.Equal(t, 0, status, stderr)
 	require.Contains(t, stdout, "is now read")
 	_, captions, _ := runCaption(t, video, "--no-scene", "--dictionary", folder)
-	require.Regexp(t, `(?i)like.* lamington`, captions)
+	require.Regexp(t, `Perth.* lamington`, captions)
+}
+
+func TestAVerdictNamesWhatWasReadInstead(t *testing.T) {
+	read := []*pb.Word{{Sign: &pb.Sign{Candidates: []*pb.SignCandidate{{Gloss: "snow", Score: 0.45}, {Gloss: "rain", Score: 0.4}, {Gloss: "hail", Score: 0.01}}}}}
+	said := verdict(&pb.SignExample{Gloss: "rain"}, read, []string{"shower", "snow"})
+	require.Equal(t, "is NOT read: its confidence is 0.40, and can be confused with shower, snow", said)
 }
 
 func TestATimeIsWrittenInAnyUsualWay(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 
 func TestACorrectedPassageIsRightTheNextTimeUntilItIsUndone(t *testing.T) {
 	const corrected = "lamington"
-	video, folder := drawn(t, bulletin.Plain("like school")), t.TempDir()
+	video, folder := drawn(t, bulletin.Plain("PERTH school")), t.TempDir()
 	dictionary := func(arguments ...string) string {
 		output, err := fleettest.Signwire(t, append([]string{"dictionary", "--dictionary", folder}, arguments...)...).CombinedOutput()
 		require.NoError(t, err, "%s", output)
@@ -24,9 +24,9 @@ func TestACorrectedPassageIsRightTheNextTimeUntilItIsUndone(t *testing.T) {
 	run := start(t, "run", video.Path, "--dictionary", folder, "--corrections", t.TempDir(), "--no-bsl", "--no-scene")
 	events := run.Events(t, "main")
 	wrong := events.Await(t, "the default word", func(o fleettest.Object) bool {
-		return o.FinalCue() && fleettest.Holds(o.Text, "like") && fleettest.Holds(o.Text, "school")
+		return o.FinalCue() && fleettest.Holds(o.Text, "Perth") && fleettest.Holds(o.Text, "school")
 	})
-	edit := fmt.Sprintf(`{"type": "edit", "id": %q, "text": "Likes %ss."}`, strings.Split(wrong.ID, ".")[0], corrected)
+	edit := fmt.Sprintf(`{"type": "edit", "id": %q, "text": "Perth %ss."}`, strings.Split(wrong.ID, ".")[0], corrected)
 	run.Ask(t, operatorToken, "POST api/channels/main/control "+edit, http.StatusNoContent)
 	events.Await(t, "the corrected word, read from the signer", func(o fleettest.Object) bool { return o.Type == "sign" && o.Gloss == corrected })
 
