@@ -37,6 +37,10 @@ type Cue struct {
 	Fragment bool
 	// An operator typed or changed its words; it puts right a cue that went to air wrong.
 	Edited, Correction bool
+	// How many of a correction's first words only mark it as one. It is 0 in older records, whose mark is one word.
+	MarkWords int
+	// An operator took it off the screen as wrong.
+	Dropped bool
 	// For each word of Text, whether it is doubtful. It may be short or empty.
 	Doubtful []bool
 	// In an export, the times of day at which it starts and at which it went to air.
@@ -59,7 +63,7 @@ func CueOf(cue *pb.Cue) Cue {
 	return Cue{
 		ID: cue.GetId(), Start: cue.GetStart().AsDuration(), End: cue.GetEnd().AsDuration(),
 		Text: cue.GetText(), Confidence: cue.GetConfidence(), Final: cue.GetFinal(), Fragment: cue.GetFragment(), Doubtful: doubtful,
-		Edited: cue.GetEdited(), Correction: cue.GetCorrection(),
+		Edited: cue.GetEdited(), Correction: cue.GetCorrection(), MarkWords: int(cue.GetMarkWords()), Dropped: cue.GetDropped(),
 	}
 }
 

@@ -34,10 +34,10 @@ func readBack(file *astisub.Subtitles) (texts, italics []string) {
 }
 
 // encoded gives a file of one format with just these cues, and no label.
-func encoded(t *testing.T, open func(io.Writer, string) (encoder, error), description string, cues ...Cue) *bytes.Buffer {
+func encoded(t *testing.T, open func(io.Writer, head) (encoder, error), description string, cues ...Cue) *bytes.Buffer {
 	t.Helper()
 	var out bytes.Buffer
-	file, err := open(&out, description)
+	file, err := open(&out, head{description: description})
 	require.NoError(t, err)
 	writer := Writer{encoder: file, forPrograms: true}
 	for _, cue := range cues {

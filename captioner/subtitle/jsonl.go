@@ -8,7 +8,7 @@ import (
 // jsonlEncoder writes JSON Lines: one [CueObject] a line.
 type jsonlEncoder struct{ objects *json.Encoder }
 
-func openJSONL(out io.Writer, _ string) (encoder, error) {
+func openJSONL(out io.Writer, _ head) (encoder, error) {
 	return jsonlEncoder{NewObjectEncoder(out)}, nil
 }
 

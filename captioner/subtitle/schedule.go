@@ -17,7 +17,7 @@ const (
 	// A cue waits its turn behind those aired in this time before it, and for no longer than this.
 	queueSpan = 30 * time.Second
 	// A cue that aired longer than this after its end, as after an outage, is left out. A delay and an approval take less.
-	stalest = 30 * time.Second
+	stalest = 90 * time.Second
 	// No cue stays longer.
 	longestStay = 30 * time.Second
 

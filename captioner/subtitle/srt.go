@@ -22,7 +22,7 @@ type srtEncoder struct {
 	written int
 }
 
-func openSRT(out io.Writer, _ string) (encoder, error) { return &srtEncoder{out: out}, nil }
+func openSRT(out io.Writer, _ head) (encoder, error) { return &srtEncoder{out: out}, nil }
 
 func (e *srtEncoder) write(cue Cue) error {
 	e.written++

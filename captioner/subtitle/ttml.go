@@ -10,22 +10,26 @@ import (
 
 const (
 	ttmlHead = xml.Header + `<tt xmlns="http://www.w3.org/ns/ttml" xmlns:ttm="http://www.w3.org/ns/ttml#metadata"` +
-		` xmlns:ttp="http://www.w3.org/ns/ttml#parameter" xmlns:tts="http://www.w3.org/ns/ttml#styling" xml:lang="en" ttp:timeBase="media">
+		` xmlns:ttp="http://www.w3.org/ns/ttml#parameter" xmlns:tts="http://www.w3.org/ns/ttml#styling" xml:lang="en" ttp:timeBase="media"` +
+		` ttp:profile="http://www.w3.org/ns/ttml/profile/imsc1/text">
 <head>
 <metadata><ttm:desc>%s</ttm:desc></metadata>
-<styling><style xml:id="doubtful" tts:fontStyle="italic"/></styling>
+<styling>
+<style xml:id="caption" tts:fontFamily="proportionalSansSerif" tts:fontSize="80%%" tts:lineHeight="125%%" tts:textAlign="center" tts:color="white" tts:textOutline="black 5%%"/>
+<style xml:id="doubtful" tts:fontStyle="italic"/>
+</styling>
 <layout><region xml:id="bottom" tts:origin="10%% 70%%" tts:extent="80%% 25%%" tts:displayAlign="after"/></layout>
 </head>
-<body region="bottom"><div>
+<body region="bottom" style="caption"><div>
 `
 	ttmlTail = "</div></body>\n</tt>\n"
 )
 
-// ttmlEncoder writes TTML 1, with doubtful words also in italics.
+// ttmlEncoder writes the text profile of IMSC 1, with doubtful words also in italics.
 type ttmlEncoder struct{ out io.Writer }
 
-func openTTML(out io.Writer, description string) (encoder, error) {
-	_, err := fmt.Fprintf(out, ttmlHead, escapeXML(cmp.Or(description, "Automatic captions.")))
+func openTTML(out io.Writer, head head) (encoder, error) {
+	_, err := fmt.Fprintf(out, ttmlHead, escapeXML(cmp.Or(head.description, "Automatic captions.")))
 	return ttmlEncoder{out}, err
 }
 

@@ -19,12 +19,12 @@ type vttEncoder struct {
 	before, after string
 }
 
-func openVTT(out io.Writer, description string) (encoder, error) {
+func openVTT(out io.Writer, head head) (encoder, error) {
 	e := vttEncoder{out: out}
-	if _, err := io.WriteString(out, "WEBVTT\n\n"); err != nil || description == "" {
+	if _, err := io.WriteString(out, "WEBVTT\n\n"); err != nil || head.description == "" {
 		return e, err
 	}
-	return e, e.comment(description)
+	return e, e.comment(head.description)
 }
 
 func (e vttEncoder) write(cue Cue) error {

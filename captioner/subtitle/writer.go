@@ -22,6 +22,8 @@ const (
 type Writer struct {
 	encoder     encoder
 	forPrograms bool
+	// It is added to every time.
+	start time.Duration
 
 	// Where the last cue that was written ends.
 	end time.Duration
@@ -34,11 +36,12 @@ type Writer struct {
 // NewWriter writes a file's head. The description may be empty. It goes where players do not show it, if the format
 // has such a place.
 func (f Format) NewWriter(out io.Writer, description string) (*Writer, error) {
-	encoder, err := f.open(out, description)
+	f.head.description = description
+	encoder, err := f.open(out, f.head)
 	if err != nil {
 		return nil, err
 	}
-	return &Writer{encoder: encoder, forPrograms: f.ForPrograms}, nil
+	return &Writer{encoder: encoder, forPrograms: f.ForPrograms, start: f.head.start}, nil
 }
 
 // Write adds a cue, unless it has no text. Cues must come in order of their start.
@@ -96,7 +99,7 @@ func (w *Writer) writeLabelled(cue Cue) error {
 	case cue.Start >= w.nextLabel && cue.Start-w.end >= minLabelLength:
 		w.nextLabel = cue.Start + labelInterval
 		label := Cue{Start: max(w.end, cue.Start-labelLength), End: cue.Start, Text: AutomaticLabel}
-		if err := w.encoder.write(label); err != nil {
+		if err := w.shifted(label); err != nil {
 			return err
 		}
 	case w.nextLabel == 0:
@@ -104,5 +107,30 @@ func (w *Writer) writeLabelled(cue Cue) error {
 		cue = cue.labelled()
 	}
 	w.end = max(w.end, cue.End)
+	return w.shifted(cue)
+}
+
+func (w *Writer) shifted(cue Cue) error {
+	cue.Start, cue.End = max(cue.Start, 0)+w.start, cue.End+w.start
 	return w.encoder.write(cue)
 }
+
+// AsWritten returns what a subtitle file would hold of some cues: those, the labels, and the notices between them.
+func AsWritten(cues []Cue) []Cue {
+	var written cueList
+	writer := Writer{encoder: &written}
+	for _, cue := range cues {
+		_ = writer.Write(cue) // A list never fails.
+	}
+	_ = writer.Close()
+	return written
+}
+
+type cueList []Cue
+
+func (l *cueList) write(cue Cue) error {
+	*l = append(*l, cue)
+	return nil
+}
+
+func (*cueList) close() error { return nil }
