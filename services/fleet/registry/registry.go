@@ -22,8 +22,10 @@ const (
 	// The list is read again and again, because a watch misses changes once a server has lost its store.
 	readInterval = time.Second
 
-	sourceKey = "source"
-	tokenKey  = "viewer_token"
+	sourceKey  = "source"
+	tokenKey   = "viewer_token"
+	scriptKey  = "script"
+	outputsKey = "outputs"
 )
 
 // Declared is what a process's own file and flags say.
@@ -67,16 +69,24 @@ type Registry struct {
 	lastRead time.Time
 	// When this process took each channel off the list, until it has cleaned up after it.
 	removed map[string]time.Time
-	warned  map[string]string
+	warned  map[warning]string
+	// The texts of the scripts that the list names, by their ids.
+	scripts map[string]string
+	// newlyDeclared holds from a start or a reload until the list has next been applied.
+	newlyDeclared bool
 	// markErr is the first failure to mark the store, which is the only one that is logged.
 	markErr error
 	// Protections that have no record left to protect.
 	expired map[string]settings.Protection
 }
 
+type warning struct{ channel, message string }
+
 // view is what can be read without waiting for NATS.
 type view struct {
 	channels []Channel
+	// The names of the file's channels, in its order.
+	declared []string
 	// Why the list has never been read.
 	err error
 }
@@ -86,7 +96,7 @@ type view struct {
 func New(connection *bus.Bus, declared Declared, apply func([]Channel), log *slog.Logger) *Registry {
 	r := &Registry{
 		bus: connection, declared: declared, apply: apply, log: log, id: rand.Text(),
-		sessions: map[string]*session{}, warned: map[string]string{}, removed: map[string]time.Time{},
+		sessions: map[string]*session{}, warned: map[warning]string{}, removed: map[string]time.Time{}, newlyDeclared: true,
 	}
 	r.view.Store(&view{err: errors.New("the channel list has not been read yet")})
 	return r
@@ -94,6 +104,9 @@ func New(connection *bus.Bus, declared Declared, apply func([]Channel), log *slo
 
 // Channels returns the list as it was last read.
 func (r *Registry) Channels() []Channel { return r.view.Load().channels }
+
+// Declared names the channels of the file and the flags in their own order, once the list has been read.
+func (r *Registry) Declared() []string { return r.view.Load().declared }
 
 // Err says why the list has never been read, or is nil. Once read, it stays in force while NATS is away.
 func (r *Registry) Err() error { return r.view.Load().err }
@@ -108,6 +121,24 @@ func (r *Registry) Run(ctx context.Context) {
 			r.Read(ctx)
 		case <-ctx.Done():
 			return
+		}
+	}
+}
+
+// Declare replaces the channels of the process's own file and flags, as a restart would. The next reading applies them.
+func (r *Registry) Declare(channels []settings.Channel) {
+	r.mutex.Lock()
+	defer r.mutex.Unlock()
+	had := r.names(r.known)
+	r.declared.Channels, r.newlyDeclared = channels, true
+	r.noteRemoved(had, r.known)
+}
+
+// noteRemoved remembers to clean up after the channels that were there before, and are not in a list.
+func (r *Registry) noteRemoved(before []string, list stored) {
+	for _, name := range before {
+		if !r.exists(list, name) {
+			r.removed[name] = time.Now()
 		}
 	}
 }
@@ -131,7 +162,8 @@ func (r *Registry) Read(ctx context.Context) {
 }
 
 func (r *Registry) adopt(list stored) {
-	first := r.Err() != nil
+	first := r.newlyDeclared
+	r.newlyDeclared = false
 	r.known = list
 	r.endLostSessions()
 	var channels []Channel
@@ -152,14 +184,16 @@ func (r *Registry) adopt(list stored) {
 		}
 		channels = append(channels, channel)
 	}
+	var declared []string
 	for _, channel := range r.declared.Channels {
+		declared = append(declared, channel.Name)
 		if first && list[channel.Name].Removed {
 			r.log.Warn("the channel was removed through the API: PUT {} to bring it back", "channel", channel.Name)
 		}
 	}
 	r.markProtected(channels)
 	r.apply(channels)
-	r.view.Store(&view{channels: channels})
+	r.view.Store(&view{channels: channels, declared: declared})
 }
 
 // names lists the channels that exist, in order.
@@ -207,14 +241,15 @@ func (r *Registry) resolve(name string, e entry) (channel Channel, err error) {
 
 // warn logs a fault once, until it changes or is cured.
 func (r *Registry) warn(name, message string, err error) {
+	key := warning{name, message}
 	if err == nil {
-		delete(r.warned, name)
+		delete(r.warned, key)
 		return
 	}
-	if r.warned[name] == err.Error() {
+	if r.warned[key] == err.Error() {
 		return
 	}
-	r.warned[name] = err.Error()
+	r.warned[key] = err.Error()
 	log := r.log
 	if name != "" {
 		log = log.With("channel", name)
