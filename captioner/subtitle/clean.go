@@ -148,4 +148,3 @@ func (c *Cleaner) dropSentence(cue Aired) {
 		}
 	}
 }
-

@@ -2,10 +2,10 @@ package subtitle
 
 import (
 	"errors"
-"fmt"
+	"fmt"
 	"io"
 	"strings"
-"time"
+	"time"
 )
 
 // Format is a kind of caption file. Every one is offered by `signwire caption` and by a channel's exports.
@@ -15,6 +15,8 @@ type Format struct {
 	MediaType string
 	// ForPrograms means that no player shows the file, so its cues need no label and may come in any order.
 	ForPrograms bool
+	// Binary means that the file is not text.
+	Binary bool
 
 	// How its timecodes count frames.
 	rate frameRate
@@ -46,7 +48,7 @@ func Formats() []Format {
 		{Name: "vtt", MediaType: "text/vtt; charset=utf-8", rate: pal, open: openVTT},
 		{Name: "srt", MediaType: "application/x-subrip; charset=utf-8", rate: pal, open: openSRT},
 		{Name: "ttml", MediaType: "application/ttml+xml; charset=utf-8", rate: pal, open: openTTML},
-		{Name: "stl", MediaType: "application/octet-stream", rate: pal, open: openSTL},
+		{Name: "stl", MediaType: "application/octet-stream", rate: pal, open: openSTL, Binary: true},
 		{Name: "scc", MediaType: "text/plain; charset=utf-8", rate: ntsc, open: openSCC},
 		{Name: "jsonl", MediaType: "application/jsonl; charset=utf-8", open: openJSONL, ForPrograms: true},
 	}

@@ -1,10 +1,10 @@
 package subtitle
 
 import (
-"fmt"
-"slices"
-"strings"
-"time"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
 )
 
 const (

@@ -23,7 +23,7 @@ const (
 	// The head counts blocks in five digits, and a block numbers its subtitle in two bytes.
 	stlMaxBlocks, stlMaxSubtitles = 99_999, 1<<16 - 1
 
-	stlRowStart, stlRowEnd, stlNewRow = "\x0d\x0b\x0b", "\x0a\x0a", "\x8a\x8a"
+	stlRowStart, stlRowEnd, stlNewRow   = "\x0d\x0b\x0b", "\x0a\x0a", "\x8a\x8a"
 	stlUnused, stlLastBlock, stlCentred = 0x8f, 0xff, 2
 )
 

@@ -22,6 +22,8 @@ type Format struct {
 	// Sound names a file whose stream of the index SoundStream is copied along. It may be empty.
 	Sound       string
 	SoundStream int
+	// Compact spends more time, and every core, on a smaller file.
+	Compact bool
 }
 
 // Writer is an MP4 being written. It appears under its name only when Finish succeeds, so a failure leaves any
@@ -61,10 +63,14 @@ func encoding(format Format, path string) []string {
 	if format.Sound != "" {
 		args = slices.Concat(args, fileInput(format.Sound), []string{"-map", "0:v", "-map", fmt.Sprint("1:", format.SoundStream), "-c:a", "aac"})
 	}
+	preset, threads := "ultrafast", "1"
+	if format.Compact {
+		preset, threads = "veryfast", "0"
+	}
 	keyframeEachSecond := strconv.Itoa(int(math.Ceil(format.FrameRate)))
 	return append(args,
 		"-vf", "pad=ceil(iw/2)*2:ceil(ih/2)*2", // H.264 in 4:2:0 has only even sizes
-		"-c:v", "libx264", "-preset", "ultrafast", "-crf", "20", "-bf", "0", "-g", keyframeEachSecond, "-threads", "1",
+		"-c:v", "libx264", "-preset", preset, "-crf", "20", "-bf", "0", "-g", keyframeEachSecond, "-threads", threads,
 		"-movflags", "+faststart", "file:"+path)
 }
 

@@ -1,11 +1,14 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
+	"time"
 
 	"signwire/captioner/subtitle"
 	"signwire/services/offline"
@@ -16,13 +19,30 @@ import (
 
 // captionCommand captions files as fast as it can.
 type captionCommand struct {
-	Format subtitle.Format `default:"vtt" placeholder:"FORMAT" help:"Write one of ${formats} (default: ${default})."`
+	Format        subtitle.Format `default:"vtt" placeholder:"FORMAT" help:"Write one of ${formats} (default: ${default})."`
+	StartTimecode string          `placeholder:"HH:MM:SS:FF" help:"Give the video's first frame this timecode, such as 10:00:00:00."`
+	Burn          string          `placeholder:"OUT.mp4" help:"Also write a copy of the video with the captions in a band below the picture."`
 	batchFlags
+}
+
+// Validate is called by kong, so that these count as mistakes of usage.
+func (c *captionCommand) Validate() (err error) {
+	c.Format, err = c.Format.Stamped(c.StartTimecode, time.Now())
+	if err != nil {
+		return fmt.Errorf("--start-timecode: %w", err)
+	}
+	if c.Burn != "" && c.Overlay != "" && filepath.Clean(c.Burn) == filepath.Clean(c.Overlay) {
+		return errors.New("--burn and --overlay name the same file")
+	}
+	if c.Format.Binary && isTerminal(os.Stdout) {
+		return fmt.Errorf("%s is not text: send it to a file, with > captions.%[1]s", c.Format.Name)
+	}
+	return cmp.Or(c.batchFlags.Validate(), c.checkCopy("--burn", c.Burn))
 }
 
 func (c *captionCommand) Run(ctx context.Context, console *console) error {
 	return c.runBatch(console, func(load modelLoader, options offline.Options, reporter *captionReporter) error {
-		options.Format = c.Format
+		options.Format, options.Burn = c.Format, c.Burn
 		return offline.Caption(ctx, reporter.above(console.stdout), c.Videos, load, options, reporter)
 	})
 }
@@ -45,14 +65,21 @@ func (f *batchFlags) Validate() error {
 		return errors.New("standard input holds one video, and - was given more than once")
 	case piped == 1 && isTerminal(os.Stdin):
 		return errors.New("- reads a video from standard input, which is a terminal: pipe one in, or name a file")
-	case f.Overlay == "" || len(f.Videos) == 0:
+	}
+	return f.checkCopy("--overlay", f.Overlay)
+}
+
+// checkCopy checks a flag that names a copy of the video to write.
+func (f *batchFlags) checkCopy(flag, out string) error {
+	switch {
+	case out == "" || len(f.Videos) == 0:
 		return nil
 	case len(f.Videos) > 1:
-		return fmt.Errorf("--overlay draws one video, and %d were given", len(f.Videos))
-	case piped == 1:
-		return overlay.CheckPaths("/dev/stdin", f.Overlay)
+		return fmt.Errorf("%s draws one video, and %d were given", flag, len(f.Videos))
+	case offline.IsStdin(f.Videos[0]):
+		return overlay.CheckPaths("/dev/stdin", out)
 	default:
-		return overlay.CheckPaths(f.Videos[0], f.Overlay)
+		return overlay.CheckPaths(f.Videos[0], out)
 	}
 }
 

@@ -106,7 +106,7 @@ func progressLine(p offline.Progress) string {
 	speed := p.Reached.Seconds() / p.Elapsed.Seconds()
 	switch {
 	case p.Drawing:
-		return fmt.Sprintf("Drawing the overlay  %s  %s", p.Elapsed.Round(time.Second), name)
+		return fmt.Sprintf("Writing the video  %s  %s", p.Elapsed.Round(time.Second), name)
 	case p.Length == 0:
 		return fmt.Sprintf("%s  %.1fx  %s", p.Reached.Round(time.Second), speed, name)
 	}

@@ -39,6 +39,8 @@ type Options struct {
 	Scene bool
 	// Where to draw what was seen. It needs a batch of one file.
 	Overlay string
+	// Where to write the video with its captions in the picture. It too needs a batch of one file.
+	Burn string
 }
 
 // Progress is the state of the file that is being written.
@@ -49,7 +51,7 @@ type Progress struct {
 	// Length is 0 when the file does not state one.
 	Reached, Length time.Duration
 	Elapsed         time.Duration
-	// The captions are done and the overlay is being drawn.
+	// The captions are done and a video is being written.
 	Drawing bool
 }
 
@@ -76,6 +78,8 @@ type job struct {
 	fault, fatal error
 	degraded     []error
 	stream       string
+	// Those that are to be burnt in.
+	cues []subtitle.Cue
 }
 
 // Caption writes the captions of files to out, in their order. It calls load once, when the first file has
@@ -164,6 +168,7 @@ func (j *job) run(ctx context.Context, load func() (Models, error), options Opti
 		return
 	}
 	stages := newStages(models, options, j.path, func(next item) {
+		j.keep(next, options)
 		select {
 		case j.items <- next:
 		case <-ctx.Done():
@@ -178,6 +183,7 @@ func (j *job) run(ctx context.Context, load func() (Models, error), options Opti
 			j.fault = fmt.Errorf("overlay %s: %w", options.Overlay, err)
 		}
 	}
+	j.burn(ctx, source, options)
 }
 
 // write passes a job's items on until it ends.

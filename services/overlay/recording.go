@@ -2,18 +2,19 @@ package overlay
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"io"
-	"os"
+	"image"
 	"time"
 
 	"signwire/internal/video"
 	pb "signwire/proto/signwire/v1"
 )
 
-// linger is how long a final spelling stays on the picture.
-const linger = 1500 * time.Millisecond
+const (
+	// linger is how long a final spelling stays on the picture.
+	linger = 1500 * time.Millisecond
+	// usualRate is the frame rate of a copy whose source gives none.
+	usualRate = 25
+)
 
 // Recording holds the poses and readings of one file: about 200 MB for an hour of video.
 type Recording struct {
@@ -43,67 +44,25 @@ func (r *Recording) AddReading(reading *pb.Reading) {
 	}
 }
 
-// CheckPaths refuses an overlay that would replace its own source.
-func CheckPaths(source, out string) error {
-	from, fromErr := os.Stat(source)
-	to, toErr := os.Stat(out)
-	if fromErr == nil && toErr == nil && os.SameFile(from, to) {
-		return fmt.Errorf("the overlay %s would replace the video itself: choose another name", out)
-	}
-	return nil
-}
-
 // Write draws the recording on the frames of source, and writes them with its sound to the MP4 file out. If the
 // source is truncated, out holds the frames that were there and Write returns the error.
 func (r *Recording) Write(ctx context.Context, source, out string) error {
-	if err := CheckPaths(source, out); err != nil {
-		return err
-	}
-	frames, err := video.OpenStream(ctx, source, r.VideoStream)
-	if err != nil {
-		return err
-	}
-	defer frames.Close()
-	frame, err := frames.Next()
-	if err != nil {
-		return err
-	}
-	size, rate := frame.Image.Rect.Size(), r.frameRate()
-	painter, err := newPainter(size)
-	if err != nil {
-		return err
-	}
-	format := video.Format{Size: size, FrameRate: rate}
-	if sound := frames.Selection().Sound; sound.Audible() {
-		format.Sound, format.SoundStream = source, sound.Index
-	}
-	file, err := video.Create(ctx, out, format)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-
 	rest := *r
-	for written := 0; err == nil; frame, err = frames.Next() {
-		painter.paint(frame.Image, rest.poseAt(frame.Time), rest.spellingAt(frame.Time))
-		// The file has one frame rate, so frames are repeated or left out to keep time with the sound.
-		for ; float64(written) < frame.Time.Seconds()*rate+0.25; written++ {
-			if err := file.Write(frame.Image); err != nil {
-				return err
-			}
-		}
-	}
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return errors.Join(err, file.Finish())
+	return writeCopy(ctx, source, r.VideoStream, out, func(_ video.Stream, format *video.Format) (drawing, error) {
+		format.FrameRate = r.frameRate()
+		painter, err := newPainter(format.Size)
+		return func(frame *video.Frame) *image.YCbCr {
+			painter.paint(frame.Image, rest.poseAt(frame.Time), rest.spellingAt(frame.Time))
+			return frame.Image
+		}, err
+	})
 }
 
 // frameRate is the mean rate of the poses.
 func (r *Recording) frameRate() float64 {
-	const usual, lowest, highest = 25, 1, 60
+	const lowest, highest = 1, 60
 	if len(r.poses) < 2 {
-		return usual
+		return usualRate
 	}
 	span := poseTime(r.poses[len(r.poses)-1]) - poseTime(r.poses[0])
 	return min(max(float64(len(r.poses)-1)/span.Seconds(), lowest), highest)

@@ -2,11 +2,13 @@ package web
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
 	"path"
+	"strconv"
 	"strings"
 	"time"
 
@@ -29,6 +31,7 @@ func (s *Site) addRecord(routes *http.ServeMux) {
 	for _, format := range subtitle.Formats() {
 		routes.Handle("GET /channels/{name}/captions."+format.Name, export)
 	}
+	routes.Handle("GET /channels/{name}/transcript", s.viewer(serveTranscript))
 	routes.Handle("GET /channels/{name}/captions.m3u8", s.viewer(servePlaylist))
 	routes.Handle("GET /channels/{name}/captions/{segment}", s.viewer(serveSegment))
 }
@@ -40,7 +43,7 @@ func serveExport(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
-	w.Header().Set("Content-Type", asked.Format.MediaType+"; charset=utf-8")
+	w.Header().Set("Content-Type", asked.Format.MediaType)
 	nameGaps(w.Header(), c.Record.Gaps(asked.From, asked.To))
 	response := &download{response: w}
 	out := bufio.NewWriterSize(response, exportBuffer)
@@ -52,7 +55,9 @@ func serveExport(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
 		// Breaking the connection is the only way left to say that the file is not whole.
 		panic(http.ErrAbortHandler)
 	}
-	if err != nil {
+	if errors.Is(err, subtitle.ErrTooManyCues) {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+	} else if err != nil {
 		unavailable(w, recordAway)
 	}
 }
@@ -63,11 +68,20 @@ func exportOf(r *http.Request) (asked record.Export, err error) {
 	if err := asked.Format.UnmarshalText([]byte(strings.TrimPrefix(path.Ext(r.URL.Path), "."))); err != nil {
 		return asked, err
 	}
-	asked.From, asked.To, err = period(r.URL.Query(), time.Now())
+	query, now := r.URL.Query(), time.Now()
+	asked.Format, err = asked.Format.Stamped(query.Get("timecode"), now)
 	if err != nil {
 		return asked, err
 	}
-	asked.Zero, err = periodZero(r.URL.Query(), asked.From)
+	asked.Clean, err = strconv.ParseBool(cmp.Or(query.Get("clean"), "false"))
+	if err != nil {
+		return asked, errors.New("clean must be true or false")
+	}
+	asked.From, asked.To, err = period(query, now)
+	if err != nil {
+		return asked, err
+	}
+	asked.Zero, err = periodZero(query, asked.From)
 	return asked, err
 }
 
@@ -121,11 +135,13 @@ func moment(query url.Values, name string, fallback time.Time) (time.Time, error
 
 // periodZero returns from if the request wants times that count from there, and otherwise the zero time.
 func periodZero(query url.Values, from time.Time) (time.Time, error) {
-	switch times := query.Get("times"); {
-	case times == "" || times == "media":
-		return time.Time{}, nil
-	case times != "period":
+	switch times, timecoded := query.Get("times"), query.Get("timecode") != ""; {
+	case times != "" && times != "media" && times != "period":
 		return time.Time{}, errors.New("times must be media or period")
+	case times == "media" && timecoded:
+		return time.Time{}, errors.New("timecode is that of from, so it cannot go with times=media")
+	case times != "period" && !timecoded:
+		return time.Time{}, nil
 	case from.Unix() < 0:
 		return time.Time{}, errors.New("times=period needs a from in 1970 or later")
 	}

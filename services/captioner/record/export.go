@@ -1,7 +1,8 @@
 // Package record makes caption files of the cues that a channel has stored.
 //
 // export.go writes a period as one file, of the cues that finals.go picks out, with the marks of gaps.go where the
-// record was damaged. recent.go keeps the last minutes' cues, from which HLS segments are cut.
+// record was damaged. clean.go applies corrections and mends to them. recent.go keeps the last minutes' cues, from
+// which HLS segments are cut, and transcript.go the last hour's, for the player.
 package record
 
 import (
@@ -15,8 +16,9 @@ import (
 
 // Record is one channel's. It is safe for concurrent use.
 type Record struct {
-	bus    bus.Channel
-	recent recentCues
+	bus        bus.Channel
+	recent     recentCues
+	transcript transcript
 }
 
 // New reads nothing yet.
@@ -30,6 +32,8 @@ type Export struct {
 	Zero time.Time
 	// Cues up to this moment are left out.
 	PrivateUntil time.Time
+	// Corrections and mends replace what they mended, and dropped captions are left out.
+	Clean bool
 }
 
 // Export writes the final cues of a period as a finished file, while it reads them.
@@ -39,7 +43,11 @@ func (r *Record) Export(ctx context.Context, out io.Writer, asked Export) error 
 	if len(marker.gaps) > 0 {
 		marker.zero, _ = r.bus.Origin(ctx) // Without it, a file that has no cue counts from its gap.
 	}
-	err := finalCues(ctx, r.bus, asked.From, asked.To, func(cue subtitle.Aired) error {
+	cues := r.finalCues
+	if asked.Clean {
+		cues = r.cleanCues
+	}
+	err := cues(ctx, asked.From, asked.To, func(cue subtitle.Aired) error {
 		if cue.Private(asked.PrivateUntil) {
 			return nil
 		}
@@ -101,7 +109,7 @@ func (f *exportFile) begin(zero time.Time) (err error) {
 	}
 	var description string
 	if !zero.IsZero() {
-		description = "Automatic captions. 00:00:00.000 is " + zero.UTC().Format(subtitle.UTCLayout)
+		description = "Automatic captions. " + f.Format.Start() + " is " + zero.UTC().Format(subtitle.UTCLayout)
 	}
 	f.writer, err = f.Format.NewWriter(f.out, description)
 	return err

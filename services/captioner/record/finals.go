@@ -21,25 +21,23 @@ const (
 
 // finalCues hands over the final cues that overlap a period, in order and each once. It holds only those that
 // a later one could still replace or come before.
-func finalCues(ctx context.Context, record bus.Channel, from, to time.Time, handle func(subtitle.Aired) error) error {
+func (r *Record) finalCues(ctx context.Context, from, to time.Time, handle func(subtitle.Aired) error) error {
 	var unsettled []subtitle.Aired
 	var failed error
 	settle := func(before time.Duration) {
 		for failed == nil && len(unsettled) > 0 && (unsettled[0].Start < before || len(unsettled) > maxUnsettled) {
-			if start, end := unsettled[0].Period(); end.After(from) && !start.After(to) {
+			if overlaps(unsettled[0], from, to) {
 				failed = handle(unsettled[0])
 			}
 			unsettled = unsettled[1:]
 		}
 	}
-	err := bus.Replay(ctx, record, bus.Cue, from.Add(-searchMargin), func(stored bus.Delivery[*pb.Cue]) bool {
+	err := bus.Replay(ctx, r.bus, bus.Cue, from.Add(-searchMargin), func(stored bus.Delivery[*pb.Cue]) bool {
 		if !stored.Message.GetFinal() {
 			return true
 		}
 		cue := subtitle.AiredOf(stored.Message, stored.Received)
-		// A channel that has never had a frame has no clock, so its IDs can come again after a restart.
-		replaced := func(old subtitle.Aired) bool { return old.ID == cue.ID && (cue.Text == "" || old.Zero.Equal(cue.Zero)) }
-		if i := slices.IndexFunc(unsettled, replaced); i >= 0 {
+		if i := slices.IndexFunc(unsettled, func(old subtitle.Aired) bool { return replaces(cue, old) }); i >= 0 {
 			if unsettled[i].Text == cue.Text {
 				cue.At = unsettled[i].At
 			}
@@ -61,4 +59,15 @@ func finalCues(ctx context.Context, record bus.Channel, from, to time.Time, hand
 		settle(unsettled[len(unsettled)-1].Start + 1)
 	}
 	return failed
+}
+
+// replaces reports whether a cue is a later version of another. A channel that has never had a frame has no clock, so
+// its IDs can come again after a restart.
+func replaces(cue, old subtitle.Aired) bool {
+	return old.ID == cue.ID && (cue.Text == "" || old.Zero.Equal(cue.Zero))
+}
+
+func overlaps(cue subtitle.Aired, from, to time.Time) bool {
+	start, end := cue.Period()
+	return end.After(from) && !start.After(to)
 }

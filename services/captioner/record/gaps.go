@@ -12,7 +12,7 @@ import (
 const (
 	gapText = "[captions may be missing here:\nthe record was damaged]"
 	// A gap is known by when its cues were stored. They were signed up to this much earlier, with the longest delay.
-	longestAiringLag = 30 * time.Second
+	longestAiringLag = 90 * time.Second
 )
 
 // Gaps returns the gaps in which something from a period may have been lost.

@@ -13,7 +13,7 @@ import (
 
 const (
 	// MaxBehind is how far behind the feed a player can run.
-	MaxBehind = time.Minute
+	MaxBehind = 70 * time.Second
 	// SegmentsServed follows RFC 8216, which wants a segment to outlast its listing by its own length and the playlist's.
 	SegmentsServed = 2*subtitle.PlaylistLength + 2
 	recentSpan     = MaxBehind + (SegmentsServed+1)*subtitle.SegmentLength + subtitle.ScheduleMemory
@@ -67,7 +67,8 @@ func (s *recentCues) refresh(ctx context.Context, record bus.Channel) error {
 	}
 	err = bus.Replay(ctx, record, bus.Cue, since, func(stored bus.Delivery[*pb.Cue]) bool {
 		due := stored.Received.Before(until)
-		if due && stored.Message.GetFinal() {
+		// A segment never changes, so it cannot follow a cue that is cut short.
+		if due && stored.Message.GetFinal() && !stored.Message.GetTakenOff() {
 			cues = append(cues, subtitle.AiredOf(stored.Message, stored.Received))
 		}
 		return due

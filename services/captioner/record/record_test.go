@@ -24,7 +24,7 @@ func TestAnExportStopsWhenItsClientFails(t *testing.T) {
 		require.NoError(t, subjects.Publisher(bus.Cue).Store(t.Context(), cue, func(error) {}))
 	}
 	handled := 0
-	err := finalCues(t.Context(), subjects, time.Time{}, time.Now(), func(subtitle.Aired) error {
+	err := New(subjects).finalCues(t.Context(), time.Time{}, time.Now(), func(subtitle.Aired) error {
 		handled++
 		return context.Canceled
 	})
