@@ -30,7 +30,7 @@ func TestScheduleShowsEachCueAsSoonAsThePlayerCould(t *testing.T) {
 		"over the signing":        {twoPages, 9 * time.Second, "a 0-4, a.2 4-9"},
 		"late, one after another": {twoPages, 0, "a 9-11, a.2 11-13"},
 		"catching up":             {twoPages, 6 * time.Second, "a 3-5, a.2 5-9"},
-		"after an outage":         {[]Aired{airedAt("a", "old", 0, 4, 60)}, 0, ""},
+		"after an outage":         {[]Aired{airedAt("a", "old", 0, 4, 100)}, 0, ""},
 		"a repeat":                {append(twoPages[:2:2], airedAt("a.2", "four five six", 4, 9, 20)), 0, "a 9-11, a.2 11-13"},
 		"taken back in time":      {append(twoPages[:2:2], airedAt("a.2", "", 4, 4, 10), airedAt("b", "x", 9, 10, 10)), 0, "a 9-11, b 11-12"},
 		"taken back too late":     {append(twoPages[:2:2], airedAt("a", "", 0, 0, 10)), 0, "a 9-11, a.2 11-13"},

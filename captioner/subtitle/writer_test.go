@@ -53,16 +53,16 @@ func drawn(t *testing.T, name string, file *bytes.Buffer) (cues []string) {
 	return cues
 }
 
-func TestEveryFormatShowsWhatThePlayerSays(t *testing.T) {
-	for _, format := range Formats() {
-		if format.ForPrograms {
-			continue
-		}
-		file := written(t, format.Name, cueAt(5, 7, "I like cut.", false, false, true), cueAt(7, 12, UncaptionedNotice), cueAt(12, 13, "cut…", true))
+// broadcast_test.go has the same test for the formats that count frames.
+func TestEveryTextFormatShowsWhatThePlayerSays(t *testing.T) {
+	for _, name := range []string{"vtt", "srt", "ttml"} {
+		file := written(t, name, cueAt(5, 7, "I like cut.", false, false, true), cueAt(7, 12, UncaptionedNotice), cueAt(12, 13, "cut…", true))
 		want := []string{"2-5 [automatic captions]", "5-7 I like cut[?].", "7-12 [signing not captioned]", "12-13 cut[?]…"}
-		require.Equal(t, want, drawn(t, format.Name, file), format.Name)
-		require.NotContains(t, written(t, format.Name).String(), "[", "a file without signing has no cue")
+		require.Equal(t, want, drawn(t, name, file), name)
+		require.NotContains(t, written(t, name).String(), "[", "a file without signing has no cue")
 	}
+	require.Len(t, written(t, "stl").Bytes(), stlHeadSize)
+	require.Equal(t, "Scenarist_SCC V1.0\n\n", written(t, "scc").String())
 }
 
 func TestLabelsAndNoticesNeverLieOverACaption(t *testing.T) {

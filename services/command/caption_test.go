@@ -153,6 +153,29 @@ func TestCaption(t *testing.T) {
 		require.Contains(t, subtitles.Items[len(subtitles.Items)-1].String(), "[signing not captioned]")
 	})
 
+	t.Run("STL from a timecode, and a captioned video", func(t *testing.T) {
+		burnt := filepath.Join(t.TempDir(), "burnt.mp4")
+		status, stdout, stderr := runCaption(t, signing, "--format=stl", "--start-timecode=10:00:00:00", "--no-scene", "--burn", burnt)
+		require.Equal(t, 0, status, stderr)
+		subtitles, err := astisub.ReadFromSTL(strings.NewReader(stdout), astisub.STLOptions{IgnoreTimecodeStartOfProgramme: true})
+		require.NoError(t, err)
+		cue := subtitles.Items[len(subtitles.Items)-1]
+		require.Contains(t, cue.String(), "Perth")
+		require.InDelta(t, answer[0].Start.Seconds(), (cue.StartAt - 10*time.Hour).Seconds(), 0.6)
+
+		frames, err := video.OpenFile(t.Context(), burnt)
+		require.NoError(t, err)
+		defer frames.Close()
+		frame, err := frames.Next()
+		for err == nil && frame.Time < answer[0].End {
+			frame, err = frames.Next()
+		}
+		require.NoError(t, err)
+		foot := frame.Image.Y[len(frame.Image.Y)*17/20:]
+		require.Less(t, foot[0], byte(30), "the band")
+		require.Greater(t, slices.Max(foot), byte(200), "the caption")
+	})
+
 	t.Run("a region without the signer gives no cues", func(t *testing.T) {
 		status, stdout, _ := runCaption(t, signing, "--format=srt", "--no-scene", "--region=0,0,0.1,0.1")
 		require.Equal(t, 0, status)
@@ -178,7 +201,12 @@ func TestCaptionRefusesBeforeItStarts(t *testing.T) {
 		message   string
 	}{
 		{[]string{bars, bars, "--overlay", filepath.Join(t.TempDir(), "out.mp4")}, exitUsage, "--overlay draws one video"},
-		{[]string{bars, "--overlay", bars}, exitUsage, "overlay"},
+		{[]string{bars, "--overlay", bars}, exitUsage, "would replace the video itself"},
+		{[]string{bars, bars, "--burn", bars + ".mp4"}, exitUsage, "--burn draws one video"},
+		{[]string{bars, "--burn", bars}, exitUsage, "would replace the video itself"},
+		{[]string{bars, "--burn", bars + ".mp4", "--overlay", bars + ".mp4"}, exitUsage, "name the same file"},
+		{[]string{bars, "--format=stl", "--start-timecode=10:00:00:25"}, exitUsage, "frames under 25"},
+		{[]string{bars, "--format=jsonl", "--start-timecode=10:00:00:00"}, exitUsage, "is for subtitle files"},
 		{[]string{"-", "-"}, exitUsage, "standard input holds one video"},
 		{[]string{bars, "--format=ass"}, exitUsage, "vtt"},
 		{[]string{bars, "--threshold=70"}, exitUsage, "from 0.5 to 1"},

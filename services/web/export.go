@@ -31,6 +31,8 @@ func (s *Site) addRecord(routes *http.ServeMux) {
 	for _, format := range subtitle.Formats() {
 		routes.Handle("GET /channels/{name}/captions."+format.Name, export)
 	}
+	routes.Handle("GET /api/channels/{name}/captions", s.operatorAtMost(maxExports, s.operator(serveReview)))
+	routes.Handle("POST /api/channels/{name}/captions", s.operatorAtMost(maxExports, s.operator(s.serveMend)))
 	routes.Handle("GET /channels/{name}/transcript", s.viewer(serveTranscript))
 	routes.Handle("GET /channels/{name}/captions.m3u8", s.viewer(servePlaylist))
 	routes.Handle("GET /channels/{name}/captions/{segment}", s.viewer(serveSegment))

@@ -13,8 +13,11 @@ import (
 	pb "signwire/proto/signwire/v1"
 )
 
-// ErrNoSuchCaption is returned for a key that names no caption in the record.
-var ErrNoSuchCaption = errors.New("the record has no such caption")
+// Why a mend is refused.
+var (
+	ErrNoSuchCaption = errors.New("the record has no such caption")
+	ErrStale         = errors.New("someone else has changed the caption since it was listed")
+)
 
 // Captions hands over the captions that overlap a period, in order, with what corrections and mends have made of them.
 func (r *Record) Captions(ctx context.Context, from, to time.Time, handle func(subtitle.Caption) error) error {
@@ -43,8 +46,26 @@ func (r *Record) Captions(ctx context.Context, from, to time.Time, handle func(s
 	return handOver(cleaner.Flush())
 }
 
-// Caption finds one caption by its key, which ends in its time.
-func (r *Record) Caption(ctx context.Context, key string) (subtitle.Caption, error) {
+// Mend calls store to put a mend into the operator's log, unless the caption has moved on from a revision. It returns
+// the caption as it then is. Of two mends that reach two replicas at the same moment, the later one stands.
+func (r *Record) Mend(ctx context.Context, key string, revision int, store func() error) (subtitle.Caption, error) {
+	r.mending.Lock()
+	defer r.mending.Unlock()
+	caption, err := r.caption(ctx, key)
+	if err != nil {
+		return caption, err
+	}
+	if caption.Revision != revision {
+		return caption, ErrStale
+	}
+	if err := store(); err != nil {
+		return caption, err
+	}
+	return r.caption(ctx, key)
+}
+
+// caption finds one caption by its key, which ends in its time.
+func (r *Record) caption(ctx context.Context, key string) (subtitle.Caption, error) {
 	millis, err := strconv.ParseInt(key[strings.LastIndex(key, "@")+1:], 10, 64)
 	if err != nil {
 		return subtitle.Caption{}, ErrNoSuchCaption

@@ -8,6 +8,7 @@ package record
 import (
 	"context"
 	"io"
+	"sync"
 	"time"
 
 	"signwire/captioner/subtitle"
@@ -19,6 +20,7 @@ type Record struct {
 	bus        bus.Channel
 	recent     recentCues
 	transcript transcript
+	mending    sync.Mutex
 }
 
 // New reads nothing yet.
