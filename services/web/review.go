@@ -20,7 +20,7 @@ import (
 // longestReview bounds the list, which is held in memory.
 const longestReview = 24 * time.Hour
 
-// reviewRow is one caption of a past programme. docs/formats.md describes the fields.
+// reviewRow is one caption of a past programme. docs/api.md describes the fields.
 type reviewRow struct {
 	ID       string         `json:"id"`
 	UTC      string         `json:"utc"`

@@ -100,8 +100,8 @@ func (r *Record) mends(ctx context.Context, since time.Time) (map[string]subtitl
 	return mends, err
 }
 
-// cleanCues is finalCues for the clean version.
-func (r *Record) cleanCues(ctx context.Context, from, to time.Time, handle func(subtitle.Aired) error) error {
+// cleanCues is finalCues for the clean version, without the captions that are private until a moment.
+func (r *Record) cleanCues(ctx context.Context, from, to, privateUntil time.Time, handle func(subtitle.Aired) error) error {
 	handOver := func(cues []subtitle.Aired) error {
 		for _, cue := range cues {
 			if !overlaps(cue, from, to) {
@@ -116,6 +116,9 @@ func (r *Record) cleanCues(ctx context.Context, from, to time.Time, handle func(
 	// The captions around the period bear on the times of those at its edges.
 	var pager subtitle.Pager
 	err := r.Captions(ctx, from.Add(-searchMargin), to.Add(searchMargin), func(caption subtitle.Caption) error {
+		if caption.Private(privateUntil) {
+			return nil
+		}
 		return handOver(pager.Add(caption))
 	})
 	if err != nil {

@@ -45,16 +45,17 @@ func (r *Record) Export(ctx context.Context, out io.Writer, asked Export) error 
 	if len(marker.gaps) > 0 {
 		marker.zero, _ = r.bus.Origin(ctx) // Without it, a file that has no cue counts from its gap.
 	}
-	cues := r.finalCues
+	var err error
 	if asked.Clean {
-		cues = r.cleanCues
+		err = r.cleanCues(ctx, asked.From, asked.To, asked.PrivateUntil, marker.add)
+	} else {
+		err = r.finalCues(ctx, asked.From, asked.To, func(cue subtitle.Aired) error {
+			if cue.Private(asked.PrivateUntil) {
+				return nil
+			}
+			return marker.add(cue)
+		})
 	}
-	err := cues(ctx, asked.From, asked.To, func(cue subtitle.Aired) error {
-		if cue.Private(asked.PrivateUntil) {
-			return nil
-		}
-		return marker.add(cue)
-	})
 	if err != nil {
 		return err
 	}
