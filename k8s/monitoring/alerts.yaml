@@ -11,6 +11,14 @@ groups:
           summary: "{{ $labels.channel }} gets no video from its source"
           runbook: docs/troubleshooting.md#signwirefeeddown
 
+      - alert: SignwireOutputDown
+        expr: max by (channel, output) (signwire_output_up) == 0 and on (channel) max by (channel) (signwire_feed_up) == 1
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.channel }} does not reach its output {{ $labels.output }}"
+          runbook: docs/troubleshooting.md#signwireoutputdown
+
       - alert: SignwireCaptionsDown
         expr: max by (channel) (signwire_notice{notice="captions-down"}) == 1
         for: 30s

@@ -18,7 +18,23 @@ tests:
           - exp_labels: {severity: critical, channel: news}
             exp_annotations: {summary: "news gets no video from its source", runbook: "docs/troubleshooting.md#signwirefeeddown"}
 
-  - name: "SignwireCaptionsDown: any replica's viewers, once for the channel"
+  - name: "SignwireOutputDown: for longer than a delay takes to fill, and not for want of a feed"
+    interval: 1m
+    input_series:
+      - {series: 'signwire_output_up{channel="news", output="1"}', values: 0 0 1x4}
+      - {series: 'signwire_output_up{channel="news", output="2"}', values: 0x6}
+      - {series: 'signwire_feed_up{channel="news"}', values: 1x6}
+      - {series: 'signwire_output_up{channel="sport", output="1"}', values: 0x6}
+      - {series: 'signwire_feed_up{channel="sport"}', values: 0x6}
+    alert_rule_test:
+      - {alertname: SignwireOutputDown, eval_time: 90s, exp_alerts: []}
+      - alertname: SignwireOutputDown
+        eval_time: 3m
+        exp_alerts:
+          - exp_labels: {severity: critical, channel: news, output: "2"}
+            exp_annotations: {summary: "news does not reach its output 2", runbook: "docs/troubleshooting.md#signwireoutputdown"}
+
+: any replica's viewers, once for the channel"
     interval: 1m
     input_series:
       - {series: 'signwire_notice{channel="news", notice="captions-down", instance="a"}', values: 0 1x5}

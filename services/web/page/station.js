@@ -8,6 +8,7 @@ import { Overview } from "./station-overview.js";
 import { Record } from "./station-record.js";
 import { Script } from "./station-script.js";
 import { Settings } from "./station-settings.js";
+import { lasting } from "./storage.js";
 
 const { token, channels: listed } = await signIn();
 // Each channel has an address of its own, so one page works on one channel for as long as it lives.
@@ -51,7 +52,8 @@ function openChannel() {
   hasUnsaved = () => review.unsaved() > 0 || [...document.querySelectorAll("#settings input, #output-address, #script-text")].some(isEdited);
 
   const hold = () => command("hold", "Captions are held.");
-  onHoldKey(hold);
+  // The console has the switch for letter keys.
+  onHoldKey(hold, () => lasting.read("console-keys") !== false);
   byId("hold").addEventListener("click", hold);
   byId("release").addEventListener("click", () => command("release", "Captions are released."));
   byId("remove-channel").addEventListener("click", removeChannel);
