@@ -1,98 +1,89 @@
+import { answer, refuse, report } from "./answers.js";
 import { Desk } from "./desk.js";
 import { byId, element, isTyping, say } from "./dom.js";
-import { noticeOf } from "./notices.js";
+import { Editor } from "./editor.js";
+import { onHoldKey } from "./hold.js";
+import { showAir, showLost, watchAsViewer } from "./onair.js";
 import { signIn } from "./operator.js";
 import { Picture } from "./picture.js";
+import { Pins } from "./pins.js";
 import { showLetters, showScene, showSign, showSpelling, showStages } from "./readings.js";
+import { timeShown } from "./rows.js";
 import { Sentences } from "./sentences.js";
 import { save } from "./server.js";
 import { lasting } from "./storage.js";
 import { Timing } from "./timing.js";
 
-// A pin leaves this much of the picture around a person's box, for them to move in.
-const pinMargin = 0.05;
+// A browser gives the camera only to a page on HTTPS or on localhost.
+byId("try").hidden = !navigator.mediaDevices;
 
 const { channel, title } = document.body.dataset;
 const { token } = await signIn();
 const desk = new Desk(channel, token);
 const sentences = new Sentences(showChoice);
+const editor = new Editor(desk, backToSentences);
 const timing = new Timing(desk.path, token);
 const picture = new Picture(`${desk.path}/whep`, `Undelayed picture of ${title}`, {
   connected: () => picture.video.play().catch(() => {}),
   frame() {},
   outage() {},
-  message: ({ type, ...message }) => ({ letters: showLetters, pose: showPeople })[type]?.(message),
+  message: ({ type, ...message }) => ({ letters: showLetters, pose: () => pins.refresh() })[type]?.(message),
 });
-let editing = null;
-
-function answer(text, refused = false) {
-  byId("answer").classList.toggle("refused", refused);
-  byId("answer").replaceChildren(text);
-}
+const pins = new Pins(desk, picture.tracking);
+// The id of the sentence whose drop has yet to show in its row, which alone says whether it came in time.
+let dropping = null;
 
 /** Sends a command, tells the operator how it went, and reports whether it took effect. */
 async function give(command, done) {
-  try {
-    await desk.command(command);
-    answer(done);
-    return true;
-  } catch (failure) {
-    // Without an answer, the command may have been carried out all the same.
-    answer(failure.status ? `Not done: ${failure.message}.` : "The server did not answer. Check whether that took effect.", true);
-    return false;
-  }
+  return !(await report(desk.command(command), done));
 }
 
 function backToSentences() {
   byId("sentences").focus({ preventScroll: true });
-  byId("edit-form").hidden = true;
   sentences.follow();
+}
+
+/** Leaves whichever field has the focus. An open edit ends too, unless the focus was in another field. */
+function leave() {
+  if (!document.activeElement.matches("input") || document.activeElement.id === "edit-text") editor.close();
+  backToSentences();
 }
 
 /** Calls act with the chosen sentence, unless the operator cannot have meant that one. */
 function withChosen(act) {
-  if (!sentences.chosen) answer("Not done: no sentence is chosen.", true);
-  else if (sentences.justMoved) answer("Not done: the choice had just moved to another sentence. Read it, and press again.", true);
+  if (!sentences.chosen) refuse("no sentence is chosen");
+  else if (sentences.justMoved) refuse("the choice had just moved to another sentence. Read it, and press again");
   else act(sentences.chosen);
 }
 
-function decide(type, done) {
-  withChosen(async ({ id, text }) => {
-    const settled = await give({ type, id }, `${done}: ${text}`);
-    // The operator may have gone on to something else while the answer came.
-    if (settled && sentences.chosen?.id === id && !document.activeElement.matches("input")) backToSentences();
-  });
+async function decide(command, done) {
+  const settled = await give(command, done);
+  // The operator may have gone on to something else while the answer came.
+  if (settled && sentences.chosen?.id === command.id && !document.activeElement.matches("input")) backToSentences();
 }
 
-function edit({ id, text, machine }) {
-  sentences.choose((editing = id));
-  byId("edit-form").hidden = false;
-  byId("edit-text").value = text || machine;
-  byId("edit-text").focus();
+function drop({ id }) {
+  dropping = id;
+  decide({ type: "drop", id });
 }
 
-function pick({ id, words }, text) {
+function edit(sentence) {
+  if (editor.open(sentence)) sentences.choose(sentence.id);
+}
+
+function pick({ id, words, revision }, text) {
   const word = sentences.word;
-  sentences.choose(id, word);
-  byId("sentences").focus({ preventScroll: true });
-  give({ type: "pick", id, word, text }, `Changed ${words[word].text} to ${text}.`);
+  give({ type: "pick", id, word, text, revision }, `Changed ${words[word].text} to ${text}.`);
+  backToSentences();
 }
 
-function pin(box, where) {
-  byId("sentences").focus({ preventScroll: true });
-  give({ type: "pin", box }, `Pinned the signer to ${where}.`);
-}
-
-function pinPerson(person, where) {
-  if (!person) return answer("Not done: nobody is signing there. Pin a box or a half.", true);
-  pin(person.box.map((edge, i) => Math.max(0, Math.min(1, edge + (i < 2 ? -pinMargin : pinMargin)))), where);
-}
-
-function showPeople() {
-  const count = picture.tracking.people().length;
-  if (byId("people").children.length === count) return;
-  byId("people").replaceChildren(...Array.from({ length: count }, (_, i) =>
-    button({ "aria-label": `Pin box ${i + 1}` }, () => pinPerson(picture.tracking.people()[i], `box ${i + 1}`), `Box ${i + 1}`)));
+function showSentence(sentence) {
+  sentences.take(sentence);
+  editor.take(sentence);
+  if (sentence.id !== dropping || sentence.fate !== "dropped") return;
+  dropping = null;
+  if (sentence.shown) answer(`Too late: viewers saw it for ${timeShown(sentence)}, and the record says so: ${sentence.text}`, true);
+  else answer(`Dropped: ${sentence.text}`);
 }
 
 function showChoice() {
@@ -104,12 +95,11 @@ function showChoice() {
   replaceIfChanged(byId("alternatives"), label, ...choices);
 }
 
-function showState({ held, approval, delay, pin, glossary, notice }) {
-  showAir(held ? "held" : "live", held ? "Captions held" : "On air");
+function showState(state) {
+  const { approval, delay, pin, glossary } = state;
+  showAir(state);
   say(byId("policy"), [delay ? `${delay} s delay` : "No delay", approval && "every sentence needs approval", pin && "signer pinned"].filter(Boolean).join(" · "));
-  const seen = notice === "feed-down" ? "The feed is down" : noticeOf({ notice });
-  say(byId("viewers-see"), seen && `Viewers see: ${seen}`);
-  picture.tracking.pin = pin;
+  pins.show(pin);
   replaceIfChanged(byId("glossary"), ...(glossary ?? []).map((text) => {
     const remove = () => {
       byId("glossary-text").focus();
@@ -117,11 +107,6 @@ function showState({ held, approval, delay, pin, glossary, notice }) {
     };
     return element("li", {}, text, button({ "aria-label": `Remove ${text}` }, remove, "×"));
   }));
-}
-
-function showAir(state, text) {
-  byId("air").dataset.state = state;
-  say(byId("state"), text);
 }
 
 function button(attributes, pressed, ...children) {
@@ -142,7 +127,7 @@ function onSubmit(name, send) {
     event.preventDefault();
     const text = field.value;
     field.value = "";
-    if (!(await send(text))) field.value ||= text;
+    if (!(await send(text))) field.value = `${text} ${field.value}`.trim();
     else if (name !== "type" && document.activeElement.form === field.form) backToSentences();
   });
 }
@@ -151,27 +136,31 @@ function listen() {
   const buttons = {
     hold: () => give({ type: "hold" }, "Captions are held."),
     release: () => give({ type: "release" }, "Captions are released."),
-    approve: () => decide("approve", "Approved"),
-    drop: () => decide("drop", "Dropped"),
+    approve: () => withChosen(({ id, text }) => decide({ type: "approve", id }, `Approved: ${text}`)),
+    drop: () => withChosen(drop),
     edit: () => withChosen(edit),
-    pin: () => pinPerson(picture.tracking.signer(), "their box"),
-    "pin-left": () => pin([0, 0, 0.5, 1], "the left half"),
-    "pin-right": () => pin([0.5, 0, 1, 1], "the right half"),
-    unpin: () => give({ type: "pin" }, "Unpinned the signer."),
+    "edit-leave": leave,
     sound: () => (byId("sound").ariaPressed = !(picture.video.muted = !picture.video.muted)),
     "show-timing": () => timing.open(),
     "show-keys": () => byId("keys").showModal(),
-    "save-log": () => save(`${desk.path}/log`, token.value, `${channel}-log.jsonl`).catch(({ message }) => answer(`Not done: ${message}.`, true)),
+    "save-log": () => save(`${desk.path}/log`, token.value, `${channel}-log.jsonl`).catch(({ message }) => refuse(message)),
+    "sign-out"() {
+      token.value = "";
+      location.reload();
+    },
   };
   for (const [id, pressed] of Object.entries(buttons)) byId(id).addEventListener("click", pressed);
-  onSubmit("edit", (text) => give({ type: "edit", id: editing, text }, `Replaced with: ${text}`));
   onSubmit("type", (text) => give({ type: "type", text }, `Sent: ${text}`));
   onSubmit("glossary", (text) => give({ type: "glossary", text }, `Added to the glossary: ${text}`));
   byId("use-keys").checked = lasting.read("console-keys") !== false;
   byId("use-keys").addEventListener("change", ({ target }) => lasting.write("console-keys", target.checked));
+  byId("name").value = desk.name;
+  byId("name").addEventListener("change", ({ target }) => (desk.name = target.value));
+  onHoldKey(buttons.hold, () => byId("use-keys").checked);
+  for (const dialog of document.querySelectorAll("dialog")) dialog.addEventListener("close", () => say(dialog.querySelector(".answer")));
 
   const keys = {
-    h: buttons.hold, r: buttons.release, a: buttons.approve, d: buttons.drop, e: buttons.edit, u: buttons.unpin, m: buttons.sound,
+    r: buttons.release, a: buttons.approve, d: buttons.drop, e: buttons.edit, u: () => byId("unpin").click(), m: buttons.sound,
     w: buttons["show-timing"], "?": buttons["show-keys"],
     t: () => byId("type-text").focus(),
     g: () => byId("glossary-text").focus(),
@@ -184,7 +173,7 @@ function listen() {
     arrowup: () => sentences.step(-1), arrowdown: () => sentences.step(1), home: () => sentences.step(-Infinity), end: () => sentences.step(Infinity),
     arrowleft: () => sentences.stepWord(-1), arrowright: () => sentences.stepWord(1),
   };
-  const inPins = { arrowleft: buttons["pin-left"], arrowright: buttons["pin-right"] };
+  const inPins = { arrowleft: () => byId("pin-left").click(), arrowright: () => byId("pin-right").click() };
 
   function actionOf({ key, target, repeat }) {
     const pinning = byId("pins").contains(target);
@@ -198,7 +187,7 @@ function listen() {
 
   addEventListener("keydown", (event) => {
     if (document.querySelector("dialog[open]") || !event.key) return;
-    const action = event.key === "Escape" ? backToSentences : !isTyping(event) && actionOf(event);
+    const action = event.key === "Escape" ? leave : !isTyping(event) && actionOf(event);
     if (!action) return;
     event.preventDefault();
     action();
@@ -207,24 +196,22 @@ function listen() {
 
 async function operate() {
   byId("picture-home").append(picture.element);
-  byId("desk").hidden = false;
+  byId("desk").hidden = byId("under-desk").hidden = false;
   listen();
   backToSentences();
   const linked = new URLSearchParams(location.search).get("cue");
   if (linked) timing.open(linked);
   picture.showTracking(true);
   picture.start(token.value);
+  watchAsViewer(channel, title, token.value);
   const shows = {
     state: showState, spelling: showSpelling, sign: showSign, scene: showScene, stages: showStages,
-    sentence: (sentence) => sentences.take(sentence), clock: ({ air }) => sentences.tick(air),
+    sentence: showSentence, clock: (clock) => sentences.tick(clock),
   };
   await desk.follow({
     opened: () => sentences.clear(),
     message: (message) => shows[message.type]?.(message),
-    lost(failure) {
-      showAir("lost", failure?.status === 404 ? "This channel is not on air" : "Not connected. Trying again…");
-      say(byId("viewers-see"));
-    },
+    lost: showLost,
   });
   // The token is no longer good, and the page asks for one as it loads.
   location.reload();

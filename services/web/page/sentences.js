@@ -1,17 +1,16 @@
 import { byId, element, say } from "./dom.js";
+import { drawRow, drawTimes } from "./rows.js";
 
-const kept = 100;
+const kept = 128;
 // A key pressed this soon after the choice moved by itself was meant for the sentence before.
 const reactionTime = 400;
-
-const fates = { aired: "Aired", dropped: "Dropped", held: "Held back", expired: "Expired", skipped: "Skipped" };
 
 /** The console's list of sentences, and the operator's choice of one of them and of a word in it. */
 export class Sentences {
   #list = byId("sentences");
   #rows = new Map();
   #made = 0;
-  #air = null;
+  #clock = null;
   #id = null;
   #word = null;
   #following = true;
@@ -50,21 +49,21 @@ export class Sentences {
   }
 
   take(sentence) {
-    if (sentence.fate === "withdrawn") {
+    if (sentence.fate === "withdrawn" || (sentence.final && !sentence.words.length)) {
       this.#remove(sentence.id);
     } else {
       const row = this.#rows.get(sentence.id) ?? this.#add(sentence.id);
       row.sentence = sentence;
-      draw(row.element, sentence);
-      this.#showFate(row);
+      drawRow(row.element, sentence);
+      drawTimes(row.element, sentence, this.#clock);
     }
-    this.#settle();
+    this.#settle(this.#following || sentence.id === [...this.#rows.keys()].at(-1));
   }
 
-  /** Takes the media time that is on air, from which the seconds left are counted. */
-  tick(air) {
-    this.#air = air;
-    for (const row of this.#rows.values()) if (!fates[row.sentence.fate]) this.#showFate(row);
+  /** Takes the desk's clock, from which the seconds left are counted. */
+  tick(clock) {
+    this.#clock = clock;
+    for (const row of this.#rows.values()) drawTimes(row.element, row.sentence, clock);
   }
 
   /** Chooses a sentence, and keeps to it. */
@@ -84,7 +83,7 @@ export class Sentences {
     if (open.length) this.choose(this.#id, open[clamp(open.indexOf(this.word) + by, open.length - 1)]);
   }
 
-  /** Lets the choice move by itself: to the oldest sentence that needs approval, or else to the newest whole one. */
+  /** Lets the choice move by itself: to the oldest sentence that needs approval, or else to the newest. */
   follow() {
     this.#following = true;
     this.#settle();
@@ -107,16 +106,18 @@ export class Sentences {
     this.#rows.delete(id);
   }
 
-  #showFate({ element: row, sentence }) {
-    const left = sentence.deadline === undefined || this.#air === null ? "" : ` in ${Math.max(0, Math.ceil(sentence.deadline - this.#air))} s`;
-    const pending = sentence.fate === "unapproved" ? `Expires${left}` : `Airs${left}`;
-    say(row.firstChild, fates[sentence.fate] ?? (sentence.final ? pending : "Reading…"));
+  /** Returns the sentence that the operator is likeliest to act on next. */
+  #next() {
+    const all = [...this.#rows.values()].map((row) => row.sentence);
+    const read = all.filter((sentence) => !sentence.typed);
+    const whole = read.findLast((sentence) => sentence.final);
+    const dealtWith = whole?.approved || whole?.fate === "dropped";
+    return read.find((sentence) => sentence.final && sentence.fate === "unapproved") ?? (dealtWith ? read.at(-1) : whole) ?? all.at(-1);
   }
 
-  #settle() {
+  #settle(toEnd = this.#following) {
     if (this.#following) {
-      const all = [...this.#rows.values()].map((row) => row.sentence);
-      const next = all.find((s) => s.final && s.fate === "unapproved") ?? all.findLast((s) => s.final && !s.typed) ?? all.at(-1);
+      const next = this.#next();
       if (next && next.id !== this.#id) [this.#id, this.#word, this.#movedAt] = [next.id, null, performance.now()];
     }
     const list = this.#list;
@@ -126,36 +127,19 @@ export class Sentences {
     chosen?.querySelector(`[data-word="${this.word}"]`)?.classList.add("chosen");
     if (chosen) list.setAttribute("aria-activedescendant", chosen.id);
     else list.removeAttribute("aria-activedescendant");
-    this.#scroll();
-    say(byId("following"), this.#following ? "Following new sentences" : "Esc follows new sentences");
+    this.#scroll(toEnd);
+    const below = [...list.children].filter((row) => row.offsetTop >= list.scrollTop + list.clientHeight).length;
+    say(byId("following"), (below ? `${below} more below · ` : "") + (this.#following ? "Following new sentences" : "Esc follows new sentences"));
     this.#changed();
   }
 
-  /** Keeps the chosen sentence in view. Only the list scrolls, never the page. */
-  #scroll() {
+  /** Keeps the chosen sentence in view, and with toEnd as many of the newest as fit. Only the list scrolls, never the page. */
+  #scroll(toEnd = true) {
     const list = this.#list;
     const chosen = this.#rows.get(this.#id)?.element;
-    if (this.#following) list.scrollTop = list.scrollHeight;
+    if (toEnd) list.scrollTop = list.scrollHeight;
     if (chosen) list.scrollTop = Math.min(chosen.offsetTop, Math.max(list.scrollTop, chosen.offsetTop + chosen.offsetHeight - list.clientHeight));
   }
 }
 
 const clamp = (index, last) => Math.max(0, Math.min(index, last));
-
-function draw(row, sentence) {
-  const words = (sentence.words ?? []).flatMap((word, index) => {
-    const kinds = [word.doubtful && "doubtful", word.hidden && "unsure", word.alternatives?.length && "open"].filter(Boolean);
-    const spoken = word.hidden ? " (not shown)" : word.doubtful && " (doubtful)";
-    return [element("span", { class: kinds.join(" "), "data-word": index }, word.text), spoken ? element("span", { class: "unseen" }, spoken) : "", " "];
-  });
-  const notes = [
-    sentence.typed && "Typed",
-    sentence.fate === "unapproved" && sentence.final && "Needs approval",
-    sentence.approved && sentence.fate === "waiting" && !sentence.typed && "Approved",
-    sentence.fragment && !sentence.edited && "Words, not a sentence",
-    sentence.edited && !sentence.typed && `The machine said: ${sentence.machine}`,
-  ].filter(Boolean);
-  row.dataset.fate = sentence.final || fates[sentence.fate] ? sentence.fate : "reading";
-  row.replaceChildren(element("span", { class: "fate" }), " ",
-    element("span", { class: "words" }, ...(words.length ? words : [sentence.text])), element("span", { class: "note" }, notes.join(" · ")));
-}
