@@ -138,6 +138,9 @@ func (g *Gate) takeOff(a airing, dropped bool) {
 	if left == end && !dropped {
 		return
 	}
+	if g.airedEnd == end {
+		g.airedEnd = left
+	}
 	again := Bare(a.cue)
 	again.End, again.TakenOff, again.Dropped = durationpb.New(left), true, dropped
 	g.result.TakenOff = append(g.result.TakenOff, again)

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -22,11 +21,6 @@ func TestTheOperatorsConsole(t *testing.T) {
 	s := openStudio(t, "delay: 1s")
 	aired := s.Events(t, "news")
 	page := openTab(t, s.URL+"console?channel=news")
-	awaitRow := func(page tab, id, fate, text string) {
-		page.t.Helper()
-		page.await(fmt.Sprint(id, " ", fate, ": ", text), fmt.Sprintf(
-			`!!document.querySelector("[data-id=%s][data-fate=%s]")?.textContent.includes(%q)`, id, fate, text))
-	}
 
 	page.step("asks for the token", func(t *testing.T, page tab) {
 		page.await("the form", `document.activeElement.id === "token"`)
@@ -44,7 +38,7 @@ func TestTheOperatorsConsole(t *testing.T) {
 			{Word: &pb.Word{Text: "Perth", Spelling: &pb.Spelling{
 				Letters: "PERTH", Confidence: 0.8, Final: true, Alternatives: []*pb.Alternative{{Letters: "PERTH", Probability: 0.8}, {Letters: "PERCH", Probability: 0.2}},
 			}}},
-			{Word: &pb.Word{Text: "rain", Sign: &pb.Sign{Gloss: "rain", Confidence: 0.7, Candidates: []*pb.SignCandidate{{Gloss: "rain"}, {Gloss: "snow"}}}}},
+			{Word: &pb.Word{Text: "rain", Sign: &pb.Sign{Gloss: "rain", Confidence: 0.7, Candidates: []*pb.SignCandidate{{Gloss: "rain", Score: 0.7}, {Gloss: "snow", Score: 0.2}}}}},
 			{Scene: &pb.Scene{Header: s.header(), Words: []string{"flood", "highway"}}},
 		} {
 			read.Header = s.header()
@@ -57,10 +51,10 @@ func TestTheOperatorsConsole(t *testing.T) {
 	})
 	page.step("corrects what has aired, and types", func(t *testing.T, page tab) {
 		s.sign(t, "aired", "Rain in Perch.", 0, time.Second)
-		awaitRow(page, "aired", "aired", "Perch")
+		page.awaitRow("aired", "aired", "Perch")
 		page.press(kb.End + "e" + strings.Repeat(kb.Backspace, len("ch.")) + "th." + kb.Enter)
 		aired.Await(t, "the correction", func(o fleettest.Object) bool { return o.FinalCue() && o.Text == "-- Rain in Perth." })
-		awaitRow(page, "aired", "aired", "The machine said: Rain in Perch.")
+		page.awaitRow("aired", "aired", "The machine said: Rain in Perch.")
 		page.await("the list", `document.activeElement.id === "sentences"`)
 
 		// Its letters are the keys of other commands.
@@ -78,7 +72,7 @@ func TestTheOperatorsConsole(t *testing.T) {
 		page.press("h")
 		page.awaitText("state", "Captions held")
 		s.sign(t, "held", "Not for air.", 0, time.Second)
-		awaitRow(page, "held", "held", "Not for air.")
+		page.awaitRow("held", "held", "Not for air.")
 		page.press("r")
 		page.awaitText("state", "On air")
 	})
@@ -99,16 +93,16 @@ func TestTheOperatorsConsole(t *testing.T) {
 		// They lie so far ahead that they wait for this test however slow it is.
 		s.sign(t, "first", "Snow|Rain falls in Derby|Darby|Dubbo", 10*time.Minute, 10*time.Minute+time.Second)
 		s.sign(t, "second", "A misreading.", 11*time.Minute, 11*time.Minute+time.Second)
-		awaitRow(page, "second", "unapproved", "Expires in")
+		page.awaitRow("second", "unapproved", "Expires in")
 		require.Equal(t, "first", evaluate[string](page, `document.querySelector("[aria-selected=true]").dataset.id`))
-		page.press(kb.ArrowRight + "2")
-		awaitRow(page, "first", "unapproved", "in Dubbo")
 		page.audit("console")
-		page.press("a")
-		awaitRow(page, "first", "waiting", "Approved")
-		page.await("the next that needs approval", `document.querySelector("[aria-selected=true]").dataset.id === "second"`)
+		page.press(kb.ArrowRight + "2")
+		page.awaitRow("first", "waiting", "in Dubbo")
+		page.awaitChosen("second")
+		page.press(kb.End + "a")
+		page.awaitRow("second", "waiting", "Approved")
 		page.press(kb.End + "d")
-		awaitRow(page, "second", "dropped", "A misreading.")
+		page.awaitRow("second", "dropped", "A misreading.")
 	})
 	page.step("refuses a key that was meant for the sentence before", func(t *testing.T, page tab) {
 		require.Contains(t, evaluate[string](page, `{
@@ -138,7 +132,7 @@ func TestTheOperatorsConsole(t *testing.T) {
 			require.InDeltaSlice(t, box, pins[i], 0.001)
 		}
 		page.do(chromedp.Reload())
-		awaitRow(page, "second", "dropped", "A misreading.")
+		page.awaitRow("second", "dropped", "A misreading.")
 		require.False(t, slices.ContainsFunc(aired(), func(o fleettest.Object) bool { return strings.Contains(o.Text, "Not for air") }))
 	})
 	s.Stop(t)
