@@ -34,7 +34,7 @@ tests:
           - exp_labels: {severity: critical, channel: news, output: "2"}
             exp_annotations: {summary: "news does not reach its output 2", runbook: "docs/troubleshooting.md#signwireoutputdown"}
 
-: any replica's viewers, once for the channel"
+  - name: "SignwireCaptionsDown: any replica's viewers, once for the channel"
     interval: 1m
     input_series:
       - {series: 'signwire_notice{channel="news", notice="captions-down", instance="a"}', values: 0 1x5}
