@@ -34,8 +34,6 @@ func (s *Site) addRecord(routes *http.ServeMux) {
 	routes.Handle("GET /api/channels/{name}/captions", s.operatorAtMost(maxExports, s.operator(serveReview)))
 	routes.Handle("POST /api/channels/{name}/captions", s.operatorAtMost(maxExports, s.operator(s.serveMend)))
 	routes.Handle("GET /channels/{name}/transcript", s.viewer(serveTranscript))
-	routes.Handle("GET /channels/{name}/captions.m3u8", s.viewer(servePlaylist))
-	routes.Handle("GET /channels/{name}/captions/{segment}", s.viewer(serveSegment))
 }
 
 // serveExport sends the final cues of a period as a finished file, while it reads them.
