@@ -41,6 +41,7 @@ type root struct {
 	Probe      probeCommand      `cmd:"" help:"Say what a feed holds, what will be done to it, and whether a signer is seen."`
 	Caption    captionCommand    `cmd:"" help:"Caption video files, to standard output."`
 	Score      scoreCommand      `cmd:"" help:"Caption video files, and score the captions against the subtitles beside them."`
+	Learn      learnCommand      `cmd:"" help:"Learn signs and names from video files and the subtitles beside them."`
 	Bulletin   bulletinCommand   `cmd:"" help:"Draw a test bulletin in which a figure fingerspells the given words."`
 	Dictionary dictionaryCommand `cmd:"" help:"Teach, list and forget signs."`
 	Models     modelsCommand     `cmd:"" help:"List and verify model packs, and switch a running channel to one."`
@@ -50,6 +51,7 @@ type root struct {
 	Spot       spotCommand       `cmd:"" hidden:"" help:"Spot the signs in pose tables, for training and the figures."`
 	Translate  translateCommand  `cmd:"" hidden:"" help:"Compose sentences from the signs and spellings in a file, for the figures."`
 	Replay     replayCommand     `cmd:"" hidden:"" help:"Caption pose tables, for training and evaluation."`
+	Align      alignCommand      `cmd:"" hidden:"" help:"Find the words of subtitles in pose tables, for training."`
 	Infer      inferCommand      `cmd:"" hidden:"" help:"Run a model on given inputs, for comparison with training."`
 }
 

@@ -31,7 +31,7 @@ func (c *scoreCommand) Run(ctx context.Context, console *console) error {
 		// Tracking can take hours, so every fault of the subtitles is reported first.
 		references := map[string]subtitleFile{}
 		for _, video := range c.Videos {
-			reference, err := c.subtitlesOf(video)
+			reference, err := subtitlesOf(video, c.Format == "vtt")
 			if err != nil {
 				reporter.Failed(video, err)
 			}
@@ -60,8 +60,8 @@ func (c *scoreCommand) Run(ctx context.Context, console *console) error {
 	})
 }
 
-func (c *scoreCommand) subtitlesOf(video string) (subtitleFile, error) {
-	path, err := c.findSubtitles(video)
+func subtitlesOf(video string, preferVTT bool) (subtitleFile, error) {
+	path, err := findSubtitles(video, preferVTT)
 	if err != nil {
 		return subtitleFile{}, err
 	}
@@ -78,13 +78,13 @@ func (c *scoreCommand) subtitlesOf(video string) (subtitleFile, error) {
 }
 
 // findSubtitles looks for the video's name with another extension, in either case.
-func (c *scoreCommand) findSubtitles(video string) (string, error) {
+func findSubtitles(video string, preferVTT bool) (string, error) {
 	if _, err := os.Stat(video); err != nil {
 		return "", errors.Unwrap(err)
 	}
 	stem := strings.TrimSuffix(video, filepath.Ext(video))
 	extensions := []string{".srt", ".SRT", ".Srt", ".vtt", ".VTT", ".Vtt"}
-	if c.Format == "vtt" {
+	if preferVTT {
 		extensions = append(extensions[3:], extensions[:3]...)
 	}
 	for _, extension := range extensions {

@@ -2,6 +2,7 @@ package score
 
 import (
 	"fmt"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
@@ -145,3 +146,26 @@ func first(tokens []string) string {
 }
 
 func listed(list, token string) bool { return slices.Contains(strings.Fields(list), token) }
+
+// ContentWords gives the words of a text that count towards a score: each as it is written, in lower case, and the
+// base that its inflections share.
+func (e *English) ContentWords(text string) iter.Seq2[string, string] {
+	return func(yield func(written, base string) bool) {
+		for _, clause := range clausesOf(text) {
+			for _, next := range e.wordsOf(clause.words) {
+				if next.content && !yield(next.text, e.baseOf(next)) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// baseOf leaves alone a form that is a word in its own right, such as "building". A number's base is its value.
+func (e *English) baseOf(w word) string {
+	_, isHeadword := e.verbs[w.text]
+	if bases := e.bases[w.text]; len(bases) > 0 && !isHeadword && w.keys[0] == w.text {
+		return bases[0]
+	}
+	return w.keys[0]
+}

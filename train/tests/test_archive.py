@@ -1,4 +1,4 @@
-"""Splits, extraction, the lag and the matching of names."""
+"""Splits and extraction."""
 
 import contextlib
 import json
@@ -7,18 +7,13 @@ import random
 import signal
 import sqlite3
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import pytest
 from conftest import tool
 
 from signwire_train import program
-from signwire_train.archive import lag
-from signwire_train.archive.labels import SENTENCE, Label
-from signwire_train.archive.names import matches, names_in
 from signwire_train.archive.store import Archive
-from signwire_train.figures.metrics import Span
 from signwire_train.pose_table import write_points
 from signwire_train.refusal import Refusal
 
@@ -98,61 +93,32 @@ def test_a_recorded_correction_is_a_sentence_with_its_poses(station):
         station.bring_in(text)
 
 
-def bulletin(seed, late, pauses):
-    """Sentences, their signing at 25 frames a second, and a spelled name in the middle of each."""
-    draw, at, sentences, read = random.Random(seed), 12.0, [], []
-    seconds = np.arange(0, 200, 0.04)
-    active = np.full(len(seconds), not pauses)
-    while at < 170:
-        length, name = draw.uniform(2, 7), "".join(draw.sample("BCDFGHKLMNPQ", 6))
-        sentences.append(Label(SENTENCE, Path(), f"It is in {name.title()} we hear", at, at + length))
-        start = at + late + draw.gauss(0, 0.2)
-        active |= (start < seconds) & (seconds < start + length)
-        read.append(Span(start + length / 2 - 0.6, start + length / 2 + 0.6, name[:2] + name[3:]))
-        at += length + draw.uniform(0.5, 2)
-    return sentences, seconds, active, read
+def test_later_programmes_are_held_back_whoever_signs(station):
+    names = [f"news-{day}" for day in range(1, 12)]
+    station.videos(*(f"{name}.mp4" for name in names))
+    station.bring_in(station.save("clips.csv", "video,gloss,signer\n" + "".join(f"{n},{n},ann\n" for n in names)))
+    tool("split", station.path, "--later")
+    held = {video: split for video, split in station.labels("video", "split") if split != "train"}
+    assert held == {"news-8.mp4": "dev", "news-9.mp4": "dev", "news-10.mp4": "test", "news-11.mp4": "test"}
+    with pytest.raises(Refusal, match="takes neither signers"):
+        tool("split", station.path, "--later", "--test", "ann")
+    tool("split", station.path)
+    assert set(station.labels("split")) == {("train",)}
 
 
-@pytest.mark.parametrize("late", [-4, 0, 2.7, 9])
-@pytest.mark.parametrize(("pauses", "names"), [(True, False), (False, True), (True, True)])
-def test_the_lag_is_found_from_pauses_or_names(english, late, pauses, names):
-    sentences, seconds, active, read = bulletin(1, late, pauses)
-    assert lag.estimate(sentences, seconds, active, read * names, english).seconds == pytest.approx(late, abs=0.3)
-
-
-def test_no_lag_is_made_up(english):
-    sentences, seconds, *_ = bulletin(1, 3, True)
-    *_, others, their_names = bulletin(2, 3, True)
-    assert lag.estimate(sentences, seconds, others, their_names, english) is None
-    assert lag.estimate(sentences, seconds, others * 0, [], english) is None
-
-
-@pytest.mark.parametrize(
-    ("sentence", "names"),
-    [
-        ("Today Zo\u00eb O'Neil's team won in Bath.", ["ZOE", "ONEIL", "ZOEONEIL", "BATH"]),
-        ("WE DIDN'T REACH WAGGA ON MONDAY.", ["WAGGA"]),
-        ("The NRL met Greater Western Sydney.", ["NRL", "GREATER", "WESTERN", "SYDNEY", "GREATERWESTERNSYDNEY", "GWS"]),
-    ],
-)
-def test_names_are_told_from_ordinary_words(english, sentence, names):
-    assert [name.letters for name in names_in(sentence, english)] == names
-
-
-@pytest.mark.parametrize(
-    ("read", "found"),
-    [
-        (["MELBORNE"], ["MELBOURNE"]),
-        (["MEL", "BOUNE"], ["MELBOURNE"]),
-        (["PERT", "NELBOURNE"], ["MELBOURNE", "PERTH"]),
-        (["MELB"], []),
-        (["MELBOU"], []),
-        (["PE"], []),
-        (["SYDNEY"], []),
-    ],
-)
-def test_a_reading_is_labelled_only_by_a_name_that_it_wholly_spells(english, read, found):
-    spans = [Span(2 * at, 2 * at + 1.8, letters) for at, letters in enumerate(read)]
-    assert (
-        sorted(match.name.letters for match in matches(names_in("From Perth to Melbourne.", english), spans)) == found
-    )
+def test_a_short_clip_is_given_no_lag(station, capsys):
+    """Its one pause lines up with that of the subtitles at 2.7 s, as it would at some lag whatever the truth."""
+    [video] = station.videos("short.mp4")
+    station.bring_in(station.save("short.vtt", "WEBVTT\n\n00:00.5 --> 00:04.0\nRain.\n\n00:06.0 --> 00:12.0\nWind.\n"))
+    tool("extract", station.path)
+    archive = Archive(station.path)
+    write_points(archive.table(video), np.ones((375, 101, 3), np.float32), 25)
+    table = np.load(archive.table(video))
+    table[:, 4] = np.digitize(table[:, 0], [3.2, 6.7, 8.7, 14.7]) % 2
+    np.save(archive.table(video), table)
+    with archive.db as db:
+        db.execute("UPDATE videos SET seconds = 15, lag_basis = NULL")
+    capsys.readouterr()
+    tool("extract", station.path)
+    assert "too little evidence" in capsys.readouterr().out
+    assert station.labels("start", "end") == [(0.5, 4), (6, 12)]

@@ -9,7 +9,7 @@ from conftest import SIGNWIRE, tool
 from transformers import LlamaConfig, LlamaForCausalLM
 
 from signwire_train import program
-from signwire_train.archive.labels import SPELLING
+from signwire_train.archive.labels import SIGN, SPELLING
 from signwire_train.archive.store import Archive
 from signwire_train.fingerspelling.pack import read_members
 from signwire_train.training.manifest import read_manifest
@@ -66,6 +66,19 @@ def test_the_lag_is_found_and_the_names_are_mined_where_they_are_spelled(made):
     assert [label.text for label in mined] == SPELLED
     times = [time for word in spelled for time in (word["start"], word["end"])]
     assert [time for label in mined for time in (label.start, label.end)] == pytest.approx(times, abs=0.3)
+
+
+def test_subtitles_alone_train_the_signs(made, tmp_path):
+    folder, words = made
+    archive = Archive(shutil.copytree(folder / "archive", tmp_path / "archive"))
+    archive.replace(str(folder / "signs.csv"), [])
+    tool("mine", archive.folder)
+    mined, signed = list(archive.labels(SIGN, "train")), [word for word in words if "gloss" in word]
+    assert [label.text for label in mined] == [word["gloss"] for word in signed]
+    assert all(word["start"] < (a.start + a.end) / 2 < word["end"] for a, word in zip(mined, signed, strict=True))
+    places = ["--archive", archive.folder, "--pack", tmp_path / "pack", "--cache", tmp_path / "runs"]
+    tool("signs", *places, "--device", "cpu", "--steps", 2, "--batch", 4)
+    assert "3 were mined" in (tmp_path / "pack/signs/MODEL_CARD.md").read_text()
 
 
 def test_the_pack_captions_the_video(made):

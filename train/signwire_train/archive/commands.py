@@ -8,19 +8,17 @@ import os
 import re
 from pathlib import Path
 
-from signwire_train import program
 from signwire_train.archive import splits
 from signwire_train.archive.clip_rows import KINDS
 from signwire_train.archive.extraction import extract
 from signwire_train.archive.importing import Importer, Options
 from signwire_train.archive.labels import MARKED, SPLITS
 from signwire_train.archive.mining import mine
-from signwire_train.archive.reading import Reader, model_folder
+from signwire_train.archive.reading import model_folder
 from signwire_train.archive.store import MINED, UNUSED, Archive
 from signwire_train.arguments import Commands, add_command, pack_folder, positive
 from signwire_train.refusal import Refusal
 from signwire_train.training.manifest import read_manifest
-from signwire_train.translation.english import English
 
 _SKIPS_SHOWN = 20
 
@@ -49,9 +47,11 @@ def add_commands(commands: Commands) -> None:
     add = command("split", _split, "choose the splits").add_argument
     for split in SPLITS:
         add(f"--{split}", nargs="+", default=[], metavar="SIGNER", help=f"put these signers in {split}")
+    add("--later", action="store_true", help="hold back the last videos by name, whoever signs in them")
     add("--published", action="store_true", help="use the label files' own splits, which may share signers")
 
-    add = command("mine", _mine, "find fingerspelling by the names in the subtitles").add_argument
+    add = command("mine", _mine, "find the subtitles' names and words in the signing").add_argument
+    add("--language", choices=["auslan", "bsl"], default="auslan", help="that of the signs")
     add("--pack", type=pack_folder, metavar="DIR", help="the pack to read with, in place of the shipped one")
 
     add = command("show", _show, "say what an archive holds").add_argument
@@ -110,7 +110,14 @@ def _extract(given: argparse.Namespace) -> None:
 
 def _split(given: argparse.Namespace) -> None:
     archive = Archive(given.archive)
-    splits.choose(archive, {split: getattr(given, split) for split in SPLITS}, given.published)
+    chosen = {split: getattr(given, split) for split in SPLITS}
+    if not given.later:
+        splits.choose(archive, chosen, given.published)
+    elif given.published or any(chosen.values()):
+        raise Refusal("--later splits by video, so it takes neither signers nor --published")
+    else:
+        for split, videos in splits.hold_back_later(archive).items():
+            print(_printable(f"{split}: {len(videos)} videos, from {videos[0]} to {videos[-1]}"))
     summarise(archive)
 
 
@@ -118,7 +125,7 @@ def _mine(given: argparse.Namespace) -> None:
     archive = Archive(given.archive)
     extract(archive, given.signwire)
     alphabet = read_manifest(model_folder(given.pack, "fingerspelling"))["alphabet"]
-    print(mine(Reader(given.signwire, archive, given.pack), English(program.assets_of(given.signwire)), alphabet))
+    print(mine(given.signwire, archive, given.pack, alphabet, given.language))
 
 
 def _show(given: argparse.Namespace) -> None:

@@ -1,23 +1,16 @@
 """Makes an archive ready to learn from: tracks its videos, times its subtitles, and holds its labels to the poses."""
 
-import math
 import statistics
-from dataclasses import replace
 from pathlib import Path
 
-from signwire_train import program
-from signwire_train.archive import lag
+from signwire_train.archive.alignment import align
 from signwire_train.archive.labels import MARKED, Label
-from signwire_train.archive.reading import Reader
 from signwire_train.archive.splits import assign_new_signers
 from signwire_train.archive.store import Archive
 from signwire_train.pose_cache import PoseCache, tracker_version
 from signwire_train.pose_table import read_table
 from signwire_train.refusal import Refusal
-from signwire_train.translation.english import English
 
-# In seconds. The product reads a video in pieces of this length, and the lag is taken from its first hour.
-_PIECE, _LAG_SAMPLE = 300, 3600
 # The signer must be found in this share of a label's frames.
 _MIN_SEEN = 0.3
 _BORROWED = "the other videos"
@@ -72,34 +65,30 @@ def _note_tracked(archive: Archive, video: Path, fault: str | None) -> None:
 
 
 def _time_subtitles(archive: Archive, signwire: Path) -> None:
-    query = """SELECT path, seconds FROM videos WHERE seconds AND lag_basis IS NULL
+    query = """SELECT path FROM videos WHERE seconds AND lag_basis IS NULL
         AND path IN (SELECT video FROM labels WHERE spoken) ORDER BY path"""
-    if not (untimed := archive.db.execute(query).fetchall()):
+    if not (untimed := [path for (path,) in archive.db.execute(query)]):
         return
-    english, reader = English(program.assets_of(signwire)), Reader(signwire, archive)
-    for path, seconds in untimed:
-        whole = Label(MARKED, Path(path), "", 0, min(seconds, _LAG_SAMPLE))
-        pieces = (replace(whole, start=at, end=at + _PIECE) for at in range(0, math.ceil(whole.end), _PIECE))
-        read = [span for reading in reader.read(pieces) for span in reading.spans]
-        spoken = "SELECT kind, video, text, start, end FROM labels WHERE video = ? AND spoken AND start < ?"
-        sentences = [Label(*row) for row in archive.db.execute(spoken, (path, whole.end))]
-        table = read_table(archive.table(whole.video), 0, whole.end)
-        found = lag.estimate(sentences, table.seconds, table.active, read, english) or lag.Lag(0, _UNKNOWN)
-        _set_lag(archive, path, found)
-        print(f"{path}: the signing is {found.seconds:g} s behind the subtitles, going by {found.basis}", flush=True)
+    for path in untimed:
+        _set_lag(archive, path, None, None)
+    for path, aligned in zip(untimed, align(signwire, archive, list(map(Path, untimed))), strict=True):
+        _set_lag(archive, path, aligned["lag"], aligned["basis"] or _UNKNOWN)
+        print(f"{path}: {aligned['says']}", flush=True)
 
     known = archive.db.execute("SELECT lag FROM videos WHERE lag_basis NOT IN (?, ?)", (_UNKNOWN, _BORROWED)).fetchall()
     unknown = archive.db.execute("SELECT path FROM videos WHERE lag_basis IN (?, ?)", (_UNKNOWN, _BORROWED)).fetchall()
     if known and unknown:
-        usual = lag.Lag(statistics.median(seconds for (seconds,) in known), _BORROWED)
+        usual = statistics.median(seconds for (seconds,) in known)
         for (path,) in unknown:
-            _set_lag(archive, path, usual)
-        print(f"{len(unknown)} videos whose lag is not known get that of the others, {usual.seconds:g} s")
+            _set_lag(archive, path, usual, _BORROWED)
+        print(f"{len(unknown)} videos whose lag is not known get that of the others, {usual:g} s")
+    elif unknown:
+        print(f"{len(unknown)} videos keep their subtitles' times: import them with --lag if you know it")
 
 
-def _set_lag(archive: Archive, path: str, found: lag.Lag) -> None:
+def _set_lag(archive: Archive, path: str, seconds: float | None, basis: str | None) -> None:
     with archive.db as db:
-        db.execute("UPDATE videos SET lag = ?, lag_basis = ? WHERE path = ?", (found.seconds, found.basis, path))
+        db.execute("UPDATE videos SET lag = ?, lag_basis = ? WHERE path = ?", (seconds, basis, path))
         db.execute("UPDATE labels SET fault = NULL WHERE video = ? AND spoken", (path,))
 
 

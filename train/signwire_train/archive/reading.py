@@ -88,7 +88,8 @@ class Reader:
                 np.save(table, rows_between(self.archive.table(stretch.video), stretch.start, stretch.end))
                 scenes = self._scenes(stretch)
                 passages.append({"table": table, "previous": before, "scenes": scenes, "references": [stretch.text]})
-            answers = program.ask(self.signwire, passages, "replay", *self._pack(Path(folder)), *self.flags)
+            pack = pack_flags(self.pack, Path(folder), cues="--cues" in self.flags)
+            answers = program.ask(self.signwire, passages, "replay", *pack, *self.flags)
             spotted: list[Any] = [{}] * len(batch)
             if self.features:
                 signs = model_folder(self.pack, "signs")
@@ -99,14 +100,6 @@ class Reader:
             background = dict.fromkeys(word for scene in passage["scenes"] for word in scene.get("words", []))
             features = np.array(spots.get("features", []), np.float32)
             yield Reading(stretch, words, " ".join(answer["cues"]), list(background), features, answer["scores"][0])
-
-    def _pack(self, scratch: Path) -> list[str]:
-        """Without cues the translation is left out. It may be large, or not yet trained again for new signs."""
-        kinds = MODELS if "--cues" in self.flags else MODELS[:2]
-        models = [self.pack / kind for kind in kinds if self.pack and (self.pack / kind).is_dir()]
-        for model in models:
-            (scratch / model.name).symlink_to(model.resolve())
-        return [f"--pack={scratch}"] * bool(models)
 
     def _scenes(self, stretch: Label) -> list[dict[str, Any]]:
         """The one that stands as the stretch begins, and those during it."""
@@ -119,6 +112,14 @@ class Reader:
                         break
                     scenes = [scene] if at <= stretch.start else [*scenes, scene]
         return scenes
+
+
+def pack_flags(pack: Path | None, scratch: Path, cues: bool = False) -> list[str]:
+    """Without cues the translation is left out. It may be large, or not yet trained again for new signs."""
+    models = [pack / kind for kind in (MODELS if cues else MODELS[:2]) if pack and (pack / kind).is_dir()]
+    for model in models:
+        (scratch / model.name).symlink_to(model.resolve())
+    return [f"--pack={scratch}"] * bool(models)
 
 
 def model_folder(pack: Path | None, kind: str) -> Path:

@@ -1,10 +1,11 @@
-"""Deals an archive's signers into train, dev and test, so that no one is in two."""
+"""Deals an archive's signers into train, dev and test, so that no one is in two. Or it deals the videos, by age."""
 
+import re
 import zlib
 from collections.abc import Mapping, Sequence
 
 from signwire_train.archive.labels import tidy
-from signwire_train.archive.store import Archive
+from signwire_train.archive.store import LATER, SPLIT_OF, Archive
 from signwire_train.refusal import Refusal
 
 # The share of the labels that each of dev and test should have, and the most that one signer may bring to either.
@@ -50,3 +51,29 @@ def choose(archive: Archive, chosen: Mapping[str, Sequence[str]], published: boo
         db.executemany("REPLACE INTO signers VALUES (?, ?)", pairs)
         archive.set("splits", "published" if published else "signers")
     assign_new_signers(archive)
+
+
+def hold_back_later(archive: Archive) -> dict[str, list[str]]:
+    """Tests on the last videos and fits on those before, which says how a station's own signers will fare tomorrow.
+
+    Videos that are imported afterwards are trained on, until this is called again. Returns each split's videos."""
+    query = "SELECT video, count(*) FROM labels WHERE kind != 'marked' AND source != 'mined' GROUP BY video"
+    counts = dict(archive.db.execute(query).fetchall())
+    if len(counts) < 2:
+        raise Refusal("holding back later programmes takes at least two videos")
+    dealt = {"train": sorted(counts, key=_in_order_of_numbers), "dev": [], "test": []}
+    for split in ("test", "dev"):
+        while len(dealt["train"]) > 1 and sum(map(counts.__getitem__, dealt[split])) < _HELD_BACK * sum(counts.values()):
+            dealt[split].insert(0, dealt["train"].pop())
+    with archive.db as db:
+        db.execute("DELETE FROM settings WHERE key LIKE ?", (f"{SPLIT_OF}%",))
+        archive.set("splits", LATER)
+        for split in ("test", "dev"):
+            for video in dealt[split]:
+                archive.set(SPLIT_OF + video, split)
+    return {split: videos for split, videos in dealt.items() if videos}
+
+
+def _in_order_of_numbers(video: str) -> str:
+    """Puts news-9 before news-10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), video)

@@ -15,6 +15,8 @@ _FORMAT = 1
 # The source of the labels that mining found.
 MINED = "mined"
 UNUSED = "unused"
+# The value of the setting "splits" while the last videos are held back, and the start of each such video's key.
+LATER, SPLIT_OF = "later", "split of "
 
 _SCHEMA = f"""
 CREATE TABLE videos (
@@ -39,6 +41,7 @@ PRAGMA user_version = {_FORMAT};
 
 # A label without a signer has that of its video's other labels, if they agree. A row that its file holds back is
 # never trained on, and one whose signer is unknown is never tested on, unless the published splits are asked for.
+# When later programmes are held back, the settings name the split of each of those videos.
 _PLACED = f"""
 CREATE TEMP VIEW placed AS
 WITH named AS (
@@ -54,6 +57,10 @@ SELECT id, source, kind, video, text, note, who, published, spoken, story, line,
     CASE
         WHEN (SELECT value FROM settings WHERE key = 'splits') = 'published'
             THEN coalesce(nullif(published, ''), 'train')
+        WHEN (SELECT value FROM settings WHERE key = 'splits') = '{LATER}' THEN coalesce(
+            (SELECT value FROM settings WHERE key = '{SPLIT_OF}' || video),
+            CASE WHEN published IN ('dev', 'test') THEN '{UNUSED}' ELSE 'train' END
+        )
         WHEN signers.split IN ('dev', 'test') THEN signers.split
         WHEN published IN ('dev', 'test') THEN '{UNUSED}'
         ELSE 'train'
@@ -132,6 +139,10 @@ class Archive:
         return self.select(
             "fault = '' AND kind = ? AND split = ? AND (source != ? OR split = 'train')", kind, split, MINED
         )
+
+    def count_mined(self, kind: str) -> int:
+        query = "SELECT count(*) FROM placed WHERE source = ? AND kind = ? AND split = 'train'"
+        return int(self.value(query, MINED, kind))
 
     def during(self, stretch: Label, *kinds: str, mined: bool = False) -> list[Label]:
         """The labels of any split that overlap another."""

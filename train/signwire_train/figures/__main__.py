@@ -7,7 +7,7 @@ from ..arguments import positive
 from ..clip_list import Clip
 from ..pose_cache import PoseCache
 from ..program import CHECKOUT
-from . import fingerspelling, layout_scores, plots, real, signs, spelled
+from . import fingerspelling, layout_scores, learning, plots, real, signs, spelled
 from .cast import choose_cast
 from .clips import read_clips
 from .footage import Cache
@@ -18,7 +18,7 @@ from .product import Product
 from .replay import Replayer
 
 SPELLERS = {"dev": "asphyxia", "train": "english2bsl"}
-PARTS = ["real", "signs", "spelled", "layouts", "fingerspelling"]
+PARTS = ["real", "signs", "spelled", "learning", "layouts", "fingerspelling"]
 
 
 def main() -> None:
@@ -55,6 +55,8 @@ def main() -> None:
         signs.report(replayer, clips)
     if "spelled" in parts and not options.only:
         spelled.report(replayer, clips, options.data, options.split, options.signer)
+    if "learning" in parts and not options.only:
+        learning.report(product, clips, options.split, options.seed)
     if "layouts" in parts or "fingerspelling" in parts:
         report_built_videos(parser, options, parts, product, clips)
 

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from signwire_train.archive.labels import MARKED, SIGN, SPELLING
-from signwire_train.archive.store import MINED
 from signwire_train.fingerspelling import held_out
 from signwire_train.fingerspelling.confidence import LEAST_SPELLINGS, Calibration, Trial, calibrate
 from signwire_train.fingerspelling.corpus import Corpus, Take, load_corpus, load_spelling
@@ -179,7 +178,7 @@ def _facts(job: Job, material: Material, members: list[Member], kept: Path | Non
         facts.rows["Synthetic spelling"] = f"Made from {len(takes.letters):,} takes of single letters"
         facts.signers |= {take.signer for take in (*takes.letters, *takes.negatives)} - {""}
     if job.archive and (footage := material.footage):
-        mined = job.archive.value("SELECT count(*) FROM placed WHERE source = ? AND split = 'train'", MINED)
+        mined = job.archive.count_mined(SPELLING)
         facts.rows["Real spelling"] = (
             f"{len(footage.words):,} words, of which {mined:,} were mined and so are model-labelled"
         )

@@ -67,6 +67,8 @@ def train(options: argparse.Namespace) -> None:
     carried = read_entries(job.start) if job.start and recipe.anchored else []
     facts = Facts(signers={take.signer for take in takes} - {""})
     facts.limits.append("It sees the hands and where they are, and no mouthing or expression.")
+    if job.archive and (mined := job.archive.count_mined(SIGN)):
+        facts.limits.append(f"Of its signs, {mined:,} were mined from subtitles, and so are model-labelled.")
 
     def write(network: Network, enrolled: Sequence[Take], folder: Path) -> list[Entry]:
         enrolled = [*enrolled, *pointing(material.foreign)]
@@ -112,7 +114,7 @@ def _material(job: Job) -> _Material:
     if job.archive:
         own = corpus.archive_takes(job.archive, "train")
         if len({take.gloss for take in own if take.language != LETTERS}) < 2:
-            raise Refusal("the archive's train split needs clips of at least two signs")
+            raise Refusal("the archive's train split needs at least two signs: signwire-train mine finds them")
         material.takes += own
     return material
 
