@@ -38,6 +38,7 @@ type learntTotal struct {
 	Dropped  []string    `json:"dropped"`
 	HeldBack float64     `json:"held_back_seconds"`
 	Before   score.Tally `json:"before"`
+	Unpruned score.Tally `json:"unpruned"`
 	After    score.Tally `json:"after"`
 }
 
@@ -55,7 +56,7 @@ func (r learnReport) writeJSON(out io.Writer) (err error) {
 	}
 	return errors.Join(err, lines.Encode(learntTotal{
 		Type: "total", Batch: r.Batch, Examples: len(r.Examples), Names: len(r.Names), Dropped: append([]string{}, r.Dropped...),
-		HeldBack: r.HeldBack.Seconds(), Before: r.Before, After: r.After,
+		HeldBack: r.HeldBack.Seconds(), Before: r.Before, Unpruned: r.Unpruned, After: r.After,
 	}))
 }
 
@@ -91,6 +92,9 @@ func (r learnReport) writeText(out io.Writer) error {
 		add("%-6s  recall           %s", side.name, side.Recall)
 		add("        precision        %s", side.Precision)
 		add("        whole sentences  %d, of which %d with exactly the subtitle's content words", side.Exact.Of, side.Exact.Count)
+	}
+	if len(r.Dropped) > 0 && !r.IsEmpty() {
+		add("That video chose what was left out, so it flatters the rest. With everything, its precision was %s.", r.Unpruned.Precision)
 	}
 	add("")
 	add("Examples added: %d. Names added: %d.", len(r.Examples), len(r.Names))

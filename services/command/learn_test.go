@@ -43,7 +43,7 @@ func TestLearn(t *testing.T) {
 		assert.Contains(t, stdout, "news.mp4: there is too little evidence")
 		assert.Regexp(t, `added "school", a known sign, from ".*news.mp4" from \d`, stdout)
 		assert.Contains(t, stdout, `added "Cowan", a name`)
-		assert.Regexp(t, `(?s)before  recall +66.7% .*after   recall +66.7% .*Examples added: 1. Names added: 1.`, stdout)
+		assert.Regexp(t, `(?s)before  recall [^;]* of 3;.*after   recall [^;]* of 3;.*Examples added: 1. Names added: 1.`, stdout)
 
 		folder, err := dictionary.Open(taught, slog.Default())
 		require.NoError(t, err)

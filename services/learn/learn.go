@@ -28,8 +28,8 @@ import (
 const (
 	// Each video under way has a decoder of its own, which holds up to a few hundred megabytes.
 	maxAtOnce = 8
-	// A lesson that is still harmful after maxTrials is dropped whole. Each trial also fits it to the held-back video.
-	maxTrials = 4
+	// A lesson that is still worse after maxTrials is dropped whole. Each trial also fits it to the held-back video.
+	maxTrials = 5
 )
 
 // Source is a video and its subtitles.
@@ -74,6 +74,8 @@ type Result struct {
 	// Before and After are the scores of the video that was held back, which lasts HeldBack.
 	Before, After score.Tally
 	HeldBack      time.Duration
+	// Unpruned is its score with all that was found. That video had no say in it, so it does not flatter as After can.
+	Unpruned score.Tally
 }
 
 // TimedVideo is a video's lag.
@@ -233,7 +235,7 @@ func (r *run) prove(ctx context.Context, result *Result) error {
 	if err != nil {
 		return err
 	}
-	result.Before, result.After = before.Tally, before.Tally
+	result.Before, result.Unpruned, result.After = before.Tally, before.Tally, before.Tally
 	for number := 1; !result.IsEmpty(); number++ {
 		if err := result.teach(r.trial.folder, r.batch); err != nil {
 			return err
@@ -242,13 +244,17 @@ func (r *run) prove(ctx context.Context, result *Result) error {
 		if err != nil {
 			return err
 		}
-		if !isWorse(before.Tally, after.Tally) {
+		if number == 1 {
+			result.Unpruned = after.Tally
+		}
+		blamed := blame(result.texts(), before, after, r.models.english)
+		isLast := number == maxTrials
+		if len(blamed) == 0 || isLast && !isWorse(before.Tally, after.Tally) {
 			result.After = after.Tally
 			return nil
 		}
-		blamed := result.texts()
-		if number < maxTrials {
-			blamed = blame(blamed, before, after, r.models.english)
+		if isLast {
+			blamed = result.texts()
 		}
 		result.Lesson, result.Dropped = result.without(blamed), append(result.Dropped, blamed...)
 	}

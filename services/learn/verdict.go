@@ -1,10 +1,6 @@
 package learn
 
-import (
-	"slices"
-
-	"signwire/services/score"
-)
+import "signwire/services/score"
 
 // An outcome is how the held-back video scored. Its maps are by the base of each word.
 type outcome struct {
@@ -26,10 +22,11 @@ func dilutes(before score.Tally, right, wrong int) bool {
 	return wrong > right || wrong*was.Count > right*(was.Of-was.Count)
 }
 
-// blame says which of a lesson's glosses and names made an outcome worse. First come those whose own words aired wrongly.
-// If there are none, it is those that were read and gained nothing, since they can take another word's place.
+// blame says which of a lesson's glosses and names did harm. One that aired more often wrongly than rightly always did.
+// If the whole is worse, the next to blame are those that aired less exactly than the captions did before, and then those
+// that were read and gained nothing, since they can take another word's place.
 func blame(texts []string, before, after outcome, english *score.English) []string {
-	var harmful, idle []string
+	var harmful, inexact, idle []string
 	for _, text := range texts {
 		right, wrong, read := 0, 0, false
 		for _, base := range english.ContentWords(text) {
@@ -37,16 +34,22 @@ func blame(texts []string, before, after outcome, english *score.English) []stri
 			wrong += after.wrong[base] - before.wrong[base]
 			read = read || after.read[base]
 		}
-		if dilutes(before.Tally, right, wrong) {
+		switch {
+		case wrong > right:
 			harmful = append(harmful, text)
-		} else if read && right == 0 {
+		case dilutes(before.Tally, right, wrong):
+			inexact = append(inexact, text)
+		case read && right == 0:
 			idle = append(idle, text)
 		}
 	}
-	for _, suspects := range [][]string{harmful, idle} {
+	if !isWorse(before.Tally, after.Tally) {
+		return harmful
+	}
+	for _, suspects := range [][]string{harmful, inexact, idle} {
 		if len(suspects) > 0 {
 			return suspects
 		}
 	}
-	return slices.Clone(texts)
+	return texts
 }

@@ -29,9 +29,9 @@ const (
 
 // These were tuned on How2Sign's training signer, against the same video with its subtitles shuffled, and on archives
 // joined from training signers' clips.
-var (
+const (
 	// minEvidence is what a movement needs, once the number of templates that were tried is allowed for.
-	minEvidence = 5.0
+	minEvidence = 5
 	// A movement must be in minShare of its word's windows.
 	minShare = 0.25
 	// Of the peaks that are as faint as an example, chance may account for maxFalseShare.

@@ -1,4 +1,4 @@
-"""Makes labels of what `signwire align` finds under subtitles: the names that are spelled, and the words that are signed."""
+"""Makes labels of what `signwire align` finds under subtitles: names that are spelled, and words that are signed."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path

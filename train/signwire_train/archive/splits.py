@@ -63,7 +63,9 @@ def hold_back_later(archive: Archive) -> dict[str, list[str]]:
         raise Refusal("holding back later programmes takes at least two videos")
     dealt = {"train": sorted(counts, key=_in_order_of_numbers), "dev": [], "test": []}
     for split in ("test", "dev"):
-        while len(dealt["train"]) > 1 and sum(map(counts.__getitem__, dealt[split])) < _HELD_BACK * sum(counts.values()):
+        while len(dealt["train"]) > 1 and sum(map(counts.__getitem__, dealt[split])) < _HELD_BACK * sum(
+            counts.values()
+        ):
             dealt[split].insert(0, dealt["train"].pop())
     with archive.db as db:
         db.execute("DELETE FROM settings WHERE key LIKE ?", (f"{SPLIT_OF}%",))

@@ -1,6 +1,6 @@
 """Joins the poses of one signer's sign clips into subtitled programmes, in which the time of every sign is known.
 
-The result is synthetic. Every take of a sign is one clip, varied in speed, place, size and angle, and real takes differ more.
+The result is synthetic. Each take of a sign is one clip, varied in speed, place, size and angle. Real ones differ more.
 """
 
 from collections.abc import Mapping
@@ -14,9 +14,9 @@ from ..pose_table import LEFT_HAND, RIGHT_HAND, Floats, rows_between
 FPS = 25
 # In seconds: how far the signing is behind the subtitles, and how much that varies between sentences.
 LAG, _LAG_SPREAD = 2.5, 0.4
-# An interpreter rewords, so this share of the signs has no word in the subtitle, and each subtitle has words with no sign.
+# An interpreter rewords, so a share of the signs has no word in the subtitle, and each subtitle has words with no sign.
 _UNSUBTITLED, _UNSIGNED_WORDS = 0.2, 2
-_FILLERS = "council report minister season farmer local plan price record crowd court storm company study team island".split()
+_FILLERS = "council report minister season farmer local plan price record crowd court storm company study team island"
 # The frames on the way from one sign to the next.
 _TRANSITION = 3
 _ACTIVE, _POINTS = 4, slice(5, -1)
@@ -51,7 +51,9 @@ class Programme:
     def holds(self, example: Timed) -> bool:
         """Whether over half of an example lies in a sign of its gloss."""
         same = (sign for sign in self.signs if sign.text == example.text)
-        return any(2 * (min(s.end, example.end) - max(s.start, example.start)) > example.end - example.start for s in same)
+        return any(
+            2 * (min(s.end, example.end) - max(s.start, example.start)) > example.end - example.start for s in same
+        )
 
 
 def write_subtitles(video: Path, subtitles: list[Timed]) -> None:
@@ -83,7 +85,7 @@ def joined(tables: Mapping[str, Path], words: int, sentences: int, seed: int) ->
             made.signs.append(Timed(made.seconds, made.seconds + len(take) / FPS, gloss))
             made.rows += list(take)
         said = [gloss for gloss in signed if draw.random() > _UNSUBTITLED]
-        text = " the ".join(draw.permutation([*said, *draw.choice(_FILLERS, _UNSIGNED_WORDS, False)]))
+        text = " the ".join(draw.permutation([*said, *draw.choice(_FILLERS.split(), _UNSIGNED_WORDS, False)]))
         late = LAG + draw.normal(0, _LAG_SPREAD)
         made.subtitles.append(Timed(start - late, made.seconds - late, text.capitalize() + "."))
         made.rows += [rest] * int(draw.uniform(0.2, 1.4) * FPS)

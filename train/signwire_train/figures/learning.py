@@ -1,4 +1,4 @@
-"""What `signwire learn` adds to an empty dictionary: from archives that are joined from sign clips, and from How2Sign."""
+"""What `signwire learn` adds to an empty dictionary, from archives of joined sign clips and from How2Sign."""
 
 import random
 import re
@@ -23,7 +23,8 @@ _SIGNERS = {"dev": ["english2bsl", "sipnsign-man"], "train": ["wolver"]}
 # The different signs and the sentences of a short archive, and of a longer one.
 _SIZES = [(15, 30), (80, 150)]
 _CONTINUOUS_SIGNER = "how2sign-5"
-_SCORES = ["Recall before", "Recall after", "Precision before", "Precision after"]
+_STAGES = ("before", "unpruned", "after")
+_SCORES = [f"{figure}, {stage}" for figure in ("Recall", "Precision") for stage in _STAGES]
 
 
 def report(product: Product, clips: list[Clip], split: str, seed: int) -> None:
@@ -47,7 +48,7 @@ def _examples(objects: Objects) -> Objects:
 
 
 def _scores(objects: Objects) -> list[str]:
-    figures = (objects[-1][when][key] for key in ("recall", "precision") for when in ("before", "after"))
+    figures = (objects[-1][when][key] for key in ("recall", "precision") for when in _STAGES)
     return [share(figure["count"], figure["of"]) for figure in figures]
 
 
