@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"signwire/captioner"
+	"signwire/captioner/broadcast"
 	"signwire/captioner/events"
 	"signwire/captioner/hls"
 	"signwire/captioner/viewers"
@@ -33,6 +34,8 @@ type Channel struct {
 	Viewers, Console *viewers.Output
 	Events           *events.Output
 	HLS              *hls.Output
+	// The destinations that the programme is sent to.
+	Outputs *broadcast.Outputs
 
 	Desk    *desk.Desk
 	Record  *record.Record
@@ -53,6 +56,8 @@ func New(subjects bus.Channel, media *whep.Server, metrics *telemetry.Metrics) *
 
 	c.Console = attach(c.Preview, viewers.New(c.Preview, c.Name, media.NewOperatorStream, meter.consoleMeter))
 	c.Viewers = attach(c.OnAir, viewers.New(c.OnAir, c.Name, media.NewStream, meter))
+	c.Console.Want, c.Viewers.Want = c.Video.Want, c.Video.Want
+	c.Outputs = attach(c.OnAir, broadcast.New(c.OnAir, &c.Video))
 	c.Events = attach(c.OnAir, events.New(c.OnAir, c.Name, meter.Dropped))
 	c.HLS = attach(c.OnAir, hls.New(c.Delay, &c.Video, &c.AAC))
 	return c
