@@ -100,7 +100,7 @@ bench: build ## Measure speed and memory, beside MediaPipe Holistic
 	@$(setup) tools peer
 	$(call python,peer) -m signwire_train.figures.bench $(measured) $(ARGS)
 	go test -p 1 -run '^$$' -bench . -benchmem $$(go list ./... | grep -v -e /test/e2e -e /test/soak)
-	go test -run '^$$' -bench 'LiveChannel|Viewer' -timeout 30m -benchtime 1x ./test/e2e
+	go test -run '^$$' -bench . -timeout 1h -benchtime 1x ./test/e2e
 	go test -run '^$$' -bench . -timeout 30m -benchtime 1x ./test/soak
 
 figures: build ## Measure accuracy on the signing in DATA; ARGS chooses among the figures from video

@@ -9,6 +9,9 @@ import (
 const (
 	// lookInterval is four frames, in which even a slow hand moves by a few cells.
 	lookInterval = 150 * time.Millisecond
+	// proofAge is how long hands that have been seen to move need no new proof. Looking for one costs as much as a
+	// run of the hand model.
+	proofAge = 700 * time.Millisecond
 
 	// A cell has changed if it differs by more than noise and a slightly wrong fit can explain: by leastChange or
 	// noiseFactor times the median difference, and by the slope of brightness over fitError cells on top.
@@ -46,7 +49,8 @@ func (l *legibility) observe(picture *image.YCbCr, now time.Duration, of *body, 
 	if seenBefore && now-l.lookedAt < lookInterval {
 		return
 	}
-	if seenBefore && hands != [2]*hand{} && l.handsMoved(l.grid.sample(picture), hands) {
+	proven := l.liveUntil-now > maxHold-proofAge
+	if seenBefore && !proven && hands != [2]*hand{} && l.handsMoved(l.grid.sample(picture), hands) {
 		l.liveUntil = l.expectUntil
 		l.expectUntil = now + maxHold
 	}

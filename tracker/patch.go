@@ -95,10 +95,24 @@ func sortedNumbers(values []float64) []float64 {
 
 // contrast is the range of brightness, without the darkest and the brightest hundredth of the cells.
 func (p patch) contrast() float64 {
-	numbers := sortedNumbers(p.cells)
-	if len(numbers) == 0 {
+	var counts [256]int
+	known := 0
+	for _, cell := range p.cells {
+		if !math.IsNaN(cell) {
+			counts[int(math.Round(cell))]++
+			known++
+		}
+	}
+	levelAt := func(rank int) float64 {
+		level := 0
+		for ; level < len(counts)-1 && rank >= counts[level]; level++ {
+			rank -= counts[level]
+		}
+		return float64(level)
+	}
+	if known == 0 {
 		return 0
 	}
-	outliers := len(numbers) / 100
-	return numbers[len(numbers)-1-outliers] - numbers[outliers]
+	outliers := known / 100
+	return levelAt(known-1-outliers) - levelAt(outliers)
 }

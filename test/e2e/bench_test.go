@@ -27,64 +27,107 @@ const (
 
 var benchPeriod = flag.Duration("period", 110*time.Second, "how long BenchmarkLiveChannel measures each feed")
 
-// BenchmarkLiveChannel runs one channel of real signing over RTSP, with everything on and one WHEP viewer.
+// BenchmarkLiveChannel runs channels of real signing over RTSP, with everything on and one WHEP viewer each. Several
+// channels share one feed, so all their sentences end at once, which is the hardest case.
 // CPU and memory are those of signwire and its ffmpeg. docs/benchmarks.md defines the figures.
 func BenchmarkLiveChannel(b *testing.B) {
 	video := filmNews(b)
-	b.Run("720p25", func(b *testing.B) { measureChannel(b, video) })
-	b.Run("1080i50", func(b *testing.B) { measureChannel(b, video.interlaced(b)) })
+	b.Run("720p25", func(b *testing.B) { measureChannels(b, video, 1) })
+	b.Run("1080i50", func(b *testing.B) { measureChannels(b, video.interlaced(b), 1) })
+	b.Run("3x720p25", func(b *testing.B) { measureChannels(b, video, 3) })
 	b.Run("sentences", measureRealSentences)
 }
 
-func measureChannel(b *testing.B, video news) {
+func measureChannels(b *testing.B, video news, count int) {
 	rtsp := feedtest.Start(b)
-	run := start(b, "run", rtsp.URL("news"))
-	events := run.Events(b, "main")
+	list := "channels:\n"
+	for i := range count {
+		list += fmt.Sprintf("  - {name: channel-%d, source: %q}\n", i, rtsp.URL("news"))
+	}
+	run := start(b, "run", "--config", testkit.WriteFile(b, b.TempDir(), "signwire.yaml", list))
+	watched := make([]watchedChannel, count)
+	for i := range watched {
+		watched[i].name = fmt.Sprint("channel-", i)
+		watched[i].events = run.Events(b, watched[i].name)
+	}
 	began := video.air(b, rtsp)
-	viewer := run.Watch(b, "main")
-	captions := viewer.Captions
+	for i := range watched {
+		watched[i].viewer = run.Watch(b, watched[i].name)
+	}
 	<-time.After(time.Until(began.Add(warmUp)))
 
-	const poses = `signwire_messages_total{channel="main",kind="pose"}`
-	from, posesBefore, cpuBefore := time.Now(), run.Metric(b, poses), testkit.CPUTime(run.Pid()).Seconds()
+	poses := func(c watchedChannel) float64 {
+		return run.Metric(b, fmt.Sprintf(`signwire_messages_total{channel=%q,kind="pose"}`, c.name))
+	}
+	for i := range watched {
+		watched[i].posesBefore = poses(watched[i])
+	}
+	from, cpuBefore := time.Now(), testkit.CPUTime(run.Pid()).Seconds()
 	for b.Loop() {
 		<-time.After(*benchPeriod)
 	}
+	fewestPoses, slowestVideo := math.Inf(1), 0.0
+	for _, c := range watched {
+		fewestPoses, slowestVideo = min(fewestPoses, poses(c)-c.posesBefore), max(slowestVideo, videoP95(b, run, c.name))
+	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric((run.Metric(b, poses)-posesBefore)/b.Elapsed().Seconds(), "poses/s")
+	b.ReportMetric(fewestPoses/b.Elapsed().Seconds(), "poses/s")
 	b.ReportMetric((testkit.CPUTime(run.Pid()).Seconds()-cpuBefore)/b.Elapsed().Seconds(), "cores")
 	b.ReportMetric(testkit.PeakMiB(run.Pid()), "peak-MiB")
-	b.ReportMetric(1000*videoP95(b, run), "video-p95-ms")
-	b.ReportMetric(run.Metric(b, `signwire_stage_work_seconds_count{channel="main",stage="description"}`), "descriptions")
-	require.Empty(b, captions.Only(func(o fleettest.Object) bool { return o.Arrived.After(from) && len(o.Degraded) > 0 }), "everything must be on")
+	b.ReportMetric(1000*slowestVideo, "video-p95-ms")
+	b.ReportMetric(fleettest.Scrape(b, run.URL).Sum("signwire_stage_work_seconds_count", `stage="description"`), "descriptions")
 
-	seen := screen{frames: viewer.Frames(), cues: captions, events: events}
-	var straps, words, sentences []time.Duration
-	var aired, composed float64
-	for until := time.Now().Add(-tooLate); began.Before(until); began = began.Add(video.length) {
+	var all tally
+	for _, c := range watched {
+		all.add(b, video, c, began, from)
+	}
+	b.ReportMetric(all.aired, "aired")
+	b.ReportMetric(all.composed, "composed")
+	reportDelays(b, "sentence", all.sentences)
+	reportDelays(b, "strap", all.straps)
+	reportDelays(b, "word", all.words)
+	for _, c := range watched {
+		degraded := c.viewer.Captions.Only(func(o fleettest.Object) bool { return o.Arrived.After(from) && len(o.Degraded) > 0 })
+		require.Empty(b, degraded, "everything must be on")
+	}
+	run.Stop(b)
+}
+
+type watchedChannel struct {
+	name        string
+	events      fleettest.Objects
+	viewer      *fleettest.Viewer
+	posesBefore float64
+}
+
+// tally is what came of the sentences that some channels aired.
+type tally struct {
+	straps, words, sentences []time.Duration
+	aired, composed          float64
+}
+
+// add takes a channel's sentences from a moment on. The news first began at another.
+func (t *tally) add(b *testing.B, video news, c watchedChannel, began, from time.Time) {
+	seen := screen{frames: c.viewer.Frames(), cues: c.viewer.Captions, events: c.events}
+	var texts []string
+	for until := from.Add(*benchPeriod - tooLate); began.Before(until); began = began.Add(video.length) {
 		for _, item := range video.items {
 			if began.Add(item.shown).Before(from) || began.Add(item.end).After(until) {
 				continue
 			}
-			aired++
+			t.aired++
 			strap, word := seen.strap(item.strap, began.Add(item.shown)), seen.word(began.Add(item.start), began.Add(item.spelled))
 			cue, shown := seen.sentence(began.Add(item.start), began.Add(item.end))
-			straps = appendDelay(straps, began.Add(item.shown), strap)
-			words = appendDelay(words, began.Add(item.spelled), word)
-			sentences = appendDelay(sentences, began.Add(item.end), shown)
+			t.straps = appendDelay(t.straps, began.Add(item.shown), strap)
+			t.words = appendDelay(t.words, began.Add(item.spelled), word)
+			t.sentences = appendDelay(t.sentences, began.Add(item.end), shown)
 			if isComposed(cue) {
-				composed++
+				t.composed++
 			}
-			b.Logf("%s %s: %q; strap %s, word %s, sentence %s", item.word, item.signs, cue.Text,
-				delayText(began.Add(item.shown), strap), delayText(began.Add(item.spelled), word), delayText(began.Add(item.end), shown))
+			texts = append(texts, fmt.Sprintf("%s: %q (%s)", item.word, cue.Text, delayText(began.Add(item.end), shown)))
 		}
 	}
-	b.ReportMetric(aired, "aired")
-	b.ReportMetric(composed, "composed")
-	reportDelays(b, "sentence", sentences)
-	reportDelays(b, "strap", straps)
-	reportDelays(b, "word", words)
-	run.Stop(b)
+	b.Logf("%s: %s", c.name, strings.Join(texts, ", "))
 }
 
 // isComposed reports whether a cue is an English sentence, and not fragments or a lone word.
@@ -179,14 +222,14 @@ func reportDelays(b *testing.B, name string, delays []time.Duration) {
 }
 
 // videoP95 is the edge of the histogram's bucket that holds the 95th percentile, so it is an upper bound.
-func videoP95(b *testing.B, run *fleettest.Service) float64 {
-	count := run.Metric(b, `signwire_video_latency_seconds_count{channel="main"}`)
+func videoP95(b *testing.B, run *fleettest.Service, channel string) float64 {
+	count := run.Metric(b, `signwire_video_latency_seconds_count{channel="`+channel+`"}`)
 	require.Positive(b, count)
 	_, body := run.Get(b, "metrics")
 	for line := range strings.Lines(body) {
 		var edge string
 		var below float64
-		if _, err := fmt.Sscanf(line, `signwire_video_latency_seconds_bucket{channel="main",le=%q} %g`, &edge, &below); err == nil && below >= 0.95*count {
+		if _, err := fmt.Sscanf(line, `signwire_video_latency_seconds_bucket{channel="`+channel+`",le=%q} %g`, &edge, &below); err == nil && below >= 0.95*count {
 			seconds, _ := strconv.ParseFloat(edge, 64)
 			return seconds
 		}

@@ -118,7 +118,7 @@ func measureCrowd(b *testing.B, server *fleettest.Service, endpoint string, view
 	b.ReportMetric(float64(crowd[viewers-1].Messages.Load()-cuesBefore)/seconds, "cues/s")
 	b.ReportMetric(testkit.PeakMiB(server.Pid()), "peak-MiB")
 	if server.URL != "" {
-		b.ReportMetric(1000*videoP95(b, server), "video-p95-ms")
+		b.ReportMetric(1000*videoP95(b, server, "main"), "video-p95-ms")
 	}
 }
 

@@ -68,7 +68,8 @@ class _Decoder:
 
     def norm(self, value: str, name: str) -> str:
         scale = self.graph.constant(self.weight(name))
-        return self.graph.op("RMSNormalization", value, scale, epsilon=self.shape.epsilon)
+        # This is ONNX Runtime's own name for RMSNormalization, which ONNX has only from opset 23.
+        return self.graph.op("SimplifiedLayerNormalization", value, scale, epsilon=self.shape.epsilon)
 
     def attention(self, layer: int, state: str) -> str:
         graph, name = self.graph, f"model.layers.{layer}"

@@ -15,6 +15,8 @@ BLOCK = 32
 _ZERO = 128
 _INLINE_BYTES = 1024
 _PAGE = 4096
+# ONNX Runtime's CUDA provider lacks some operators at later opsets, such as Sin and Cos, and leaves them to the CPU.
+_OPSET = 17
 
 
 class Graph:
@@ -80,7 +82,7 @@ class Graph:
 
     def save(self) -> None:
         graph = helper.make_graph(self._nodes, self._path.stem, self._inputs, self._outputs, self._constants)
-        opsets = [helper.make_opsetid("", 23), helper.make_opsetid("com.microsoft", 1)]
+        opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid("com.microsoft", 1)]
         self._path.write_bytes(helper.make_model(graph, opset_imports=opsets, ir_version=11).SerializeToString())
 
 

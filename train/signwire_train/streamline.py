@@ -49,7 +49,7 @@ class _Graph:
         self.graph.node.remove(pad)
 
     def is_dense(self, node: onnx.NodeProto) -> bool:
-        return node.op_type == "Gemm" or node.op_type == "Conv" and _attribute(node, "group").i == 1
+        return node.op_type == "Gemm" or (node.op_type == "Conv" and _attribute(node, "group").i == 1)
 
     def activation(self, node: onnx.NodeProto) -> onnx.NodeProto | None:
         """The ReLU6 that alone reads a node, if there is one."""

@@ -1,5 +1,6 @@
-"""Runs the tracker beside Python MediaPipe Holistic on the same real clips at 720p."""
+"""Runs the whole product, and then its tracker, beside Python MediaPipe Holistic on the same real clips at 720p."""
 
+import argparse
 import itertools
 import json
 import os
@@ -16,7 +17,7 @@ from ..arguments import positive
 from ..clip_list import Clip
 from ..pose_table import table_path
 from .clips import read_clips, select
-from .footage import Cache, decode, digest, encode
+from .footage import FFMPEG, FPS, Cache, decode, digest, encode
 from .options import new_parser, run
 from .table import print_table
 from .track import read_track
@@ -113,13 +114,42 @@ def cells(runs: Sequence[Run], start_up: Cost) -> tuple[float, list[str]]:
     ]
 
 
-def main() -> None:
-    parser = new_parser("python -m signwire_train.figures.bench", __doc__)
-    parser.add_argument(
-        "--frames", type=positive, default=850, metavar="N", help="the most frames of each kind of footage"
-    )
-    options = parser.parse_args()
-    clips, cache = read_clips(options.data), Cache(options.cache)
+def at_720p25(cache: Cache, clip: Clip) -> Path:
+    def make(path: Path) -> None:
+        encoding = "-an -vf scale=1280:720,fps=25 -c:v libx264 -preset veryfast -pix_fmt yuv420p -f mp4"
+        subprocess.run([*FFMPEG, "-i", f"file:{clip.path}", *encoding.split(), f"file:{path}"], check=True)
+
+    return cache.file(f"720p25-{digest(clip.path)}.mp4", make)
+
+
+def compare_product(options: argparse.Namespace, clips: list[Clip], cache: Cache) -> None:
+    """Each program is started once for each clip, and its start counts."""
+    ours: list[Cost] = []
+    theirs: list[Cost] = []
+    frames: list[int] = []
+
+    def row(name: str, first: int) -> list[str]:
+        count = sum(frames[first:])
+        cpu, their_cpu = (sum(cost.cpu for cost in costs[first:]) for costs in (ours, theirs))
+        wall = sum(cost.wall for cost in ours[first:])
+        times = [f"{1000 * seconds / count:.1f} ms" for seconds in (cpu, their_cpu)]
+        return [name, str(count), *times, f"{cpu / their_cpu:.2f}", f"{cpu / wall:.1f}", f"{count / FPS / wall:.1f}"]
+
+    def rows() -> Iterator[list[str]]:
+        for clip in select(clips, kind="unlabelled"):
+            video = at_720p25(cache, clip)
+            ours.append(measure(program.command(options.signwire.resolve(), "caption", video, "--device=cpu"))[0])
+            holistic = run_holistic(video)
+            theirs.append(holistic.cost)
+            frames.append(len(holistic.given))
+            yield row(clip.path.stem, -1)
+        yield row("All", 0)
+
+    header = ["Clip", "Frames", "signwire's CPU a frame", "Holistic's", "Share", "Cores used", "Times real time"]
+    print_table("Captioning fluent signing at 720p25 with every model, beside Holistic's poses alone", header, rows())
+
+
+def compare_tracker(options: argparse.Namespace, clips: list[Clip], cache: Cache) -> None:
     chosen = {
         name: (select(clips, kind=kind, signer=signers[options.split], split=options.split), width)
         for name, (kind, signers, width) in FOOTAGE.items()
@@ -154,7 +184,21 @@ def main() -> None:
     print_table(f"Tracking {options.split} clips at 720p, decoding included", header, rows())
     ours, theirs = (cells(runs[name], start_up[name])[0] for name in programs)
     frames = sum(len(each.given) for each in runs["Holistic"])
-    print(f"\nsignwire takes {ours / theirs:.0%} of Holistic's CPU time, over {frames} frames.")
+    print(f"\nThe tracker takes {ours / theirs:.0%} of Holistic's CPU time, over {frames} frames.")
+
+
+def main() -> None:
+    parts = {"product": compare_product, "tracker": compare_tracker}
+    parser = new_parser("python -m signwire_train.figures.bench", __doc__)
+    parser.add_argument("--only", choices=list(parts), help="run one of the two comparisons")
+    parser.add_argument(
+        "--frames", type=positive, default=850, metavar="N", help="the most frames of each kind of footage to track"
+    )
+    options = parser.parse_args()
+    clips, cache = read_clips(options.data), Cache(options.cache)
+    for name, compare in parts.items():
+        if options.only in (None, name):
+            compare(options, clips, cache)
     print(f"Cores: {len(os.sched_getaffinity(0))}. Load average: {os.getloadavg()[0]:.1f}.")
 
 

@@ -32,7 +32,8 @@ class _Step(nn.Module):
         hands = torch.stack([points[:, LEFT_HAND], points[:, RIGHT_HAND]], dim=2)
         found = (hands[3, 0] > 0).float() * (points[3, 0] > 0).float()
         vectors, weights = self.network(hands[:3], found, points[:2, NOSE_AND_SHOULDERS])
-        return vectors[:, 0], weights.amax(0)
+        # A ReduceMax would leave the GPU at this opset.
+        return vectors[:, 0], torch.maximum(weights[0], weights[1])
 
 
 def write_model(network: Network, entries: Sequence[Entry], folder: Path, signwire: Path) -> str:
