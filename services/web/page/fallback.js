@@ -78,15 +78,17 @@ export class Fallback {
     if (!Source.isTypeSupported(type)) throw new Unplayable();
     const buffer = source.addSourceBuffer(type);
     const variant = new URL(/^[^#\n].*/m.exec(master.text)[0], master.url);
-    for (let last = null; ; await sleep(reloadInterval)) {
+    for (let last = null; !this.#ending.signal.aborted; await sleep(reloadInterval)) {
       if (this.#video.paused && last) continue;
       const segments = segmentsOf(await this.#playlist(variant));
-      const unseen = segments.slice(segments.findIndex(({ number }) => number === last?.number) + 1);
       // Another replica's playlist can be a segment behind. Any further, and the channel's clock has started again.
       if (last && segments.at(-1).number < last.number - segmentsAhead) return;
-      for (const segment of unseen.slice(-segmentsAhead).filter(({ number }) => !last || number > last.number)) {
+      for (const segment of segments.slice(-segmentsAhead).filter(({ number }) => !last || number > last.number)) {
         if (segment.header !== last?.header) await this.#append(buffer, segment.header);
-        await this.#append(buffer, segment.address);
+        await this.#append(buffer, segment.address).catch((failure) => {
+          // A replica that has only just been asked lacks what another has listed.
+          if (failure.status !== 404) throw failure;
+        });
         last = segment;
       }
       this.#keepUp(buffer);

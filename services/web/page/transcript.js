@@ -12,6 +12,8 @@ export class Transcript {
   #connection = 0;
   #following = true;
   #filling = null;
+  // When the last cue aired that has come from the record.
+  #filledTo = "";
 
   constructor(channel) {
     this.#channel = channel;
@@ -42,7 +44,7 @@ export class Transcript {
     const { signal } = (this.#filling = new AbortController());
     for (const backoff = new Backoff(); !signal.aborted; ) {
       try {
-        const { cues } = await (await request(channelPath(this.#channel, "transcript"), token)).json();
+        const { cues } = await (await request(channelPath(this.#channel, `transcript?from=${this.#filledTo}`), token)).json();
         return this.#merge(cues);
       } catch (failure) {
         if (failure.needsToken || failure.status === 404) return;
@@ -59,17 +61,17 @@ export class Transcript {
     if (!cues.length) return;
     const log = this.element;
     // A screen reader is told of what a reconnection missed, but is not read a whole hour on arrival.
-    if (!this.#entries.some(({ recorded }) => recorded)) {
+    if (!this.#filledTo) {
       log.setAttribute("aria-live", "off");
       setTimeout(() => log.removeAttribute("aria-live"), 500);
     }
     let next = this.#entries.find((entry) => entry.connection === this.#connection && entry.start > cues.at(-1).start);
     for (const cue of cues.toReversed()) {
       next = this.#entries.findLast((entry) => entry.id === cue.id && entry.start === cue.start) ?? this.#add(cue, new Date(cue.aired), next);
-      next.recorded = true;
       // What came on this connection is at least as new as the record.
       if (next.connection !== this.#connection && next.text !== cue.text) write(next, cue);
     }
+    this.#filledTo = cues.at(-1).aired;
     this.#settle();
   }
 
