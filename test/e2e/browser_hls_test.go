@@ -90,16 +90,20 @@ func TestHLSReachesOtherPeoplesPlayers(t *testing.T) {
 	s := openStudioTo(t, origin, "delay: 2s", fmt.Sprintf("viewer_token: %q, video_playlist: %q", subscriberToken, origin+"/master.m3u8"))
 	token := "?token=" + url.QueryEscape(subscriberToken)
 	master := "channels/news/live.m3u8" + token
-	s.Await(t, master, "#EXTM3U")
 	station.Config.Handler = stationSite(t, time.Now(), s.URL+"channels/news/captions.m3u8"+token)
 	station.Start()
 	t.Cleanup(station.Close)
-	s.sign(t, "s1", "Rain in Perth|Perch today.", -time.Second, 0)
 
 	// This page waits for WebRTC while the others are tried.
 	blocked := openTab(t, "about:blank")
 	blocked.beforeEachPage(`MediaSource.isTypeSupported = () => !!window.supported`)
 	blocked.visit(withoutMedia(t, s.URL) + "?channel=news#token=" + subscriberToken)
+	page := openTab(t, origin)
+	s.Await(t, master, "#EXTM3U")
+	s.Await(t, "channels/news/captions.m3u8"+token, "#EXTM3U")
+	evaluate[bool](page, fmt.Sprintf(`window.played = [%q, "master.m3u8"].map((address) => playUntil(address, "Hobart")); true`, s.URL+master))
+	page.await("both players", `[...document.querySelectorAll("video")].every((video) => video.readyState > 1)`)
+	s.sign(t, "s1", "Rain in Perth|Perch today.", -time.Second, 0)
 
 	t.Run("ffmpeg reads the picture and the sound, with the token", func(t *testing.T) {
 		s.Ask(t, "", "GET channels/news/live.m3u8", http.StatusUnauthorized)
@@ -126,11 +130,10 @@ func TestHLSReachesOtherPeoplesPlayers(t *testing.T) {
 	_, body := s.Await(t, "channels/news/transcript"+token, "Hobart")
 	require.NoError(t, json.Unmarshal([]byte(body), &transcript))
 
-	page := openTab(t, origin)
-	evaluate[bool](page, fmt.Sprintf(`window.played = [%q, "master.m3u8"].map((address) => playUntil(address, "Hobart")); true`, s.URL+master))
 	shownBy := func(page tab, player int) (shown []airedCue) {
 		page.t.Helper()
-		require.NoError(page.t, json.Unmarshal([]byte(evaluate[string](page, fmt.Sprintf("played[%d]", player))), &shown))
+		outcome := fmt.Sprintf("Promise.race([played[%d], giveUp(%d)])", player, testkit.Patience.Milliseconds())
+		require.NoError(page.t, json.Unmarshal([]byte(evaluate[string](page, outcome)), &shown))
 		require.Len(page.t, shown, 2)
 		require.Equal(page.t, "[automatic captions]\nRain in <i>Perth[?] </i>today.", shown[0].Text)
 		return shown

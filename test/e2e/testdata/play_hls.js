@@ -1,8 +1,8 @@
-// Plays a master playlist with hls.js from its start, until a caption with some text shows.
+// Plays a live master playlist with hls.js, until a caption with some text shows.
 // It resolves to each caption that was on screen, with its start in the video's own timestamps and by its dates.
 function playUntil(address, last) {
   const video = document.body.appendChild(Object.assign(document.createElement("video"), { muted: true, width: 160 }));
-  const hls = new Hls({ startPosition: 0, enableWorker: false });
+  const hls = new Hls({ liveSyncDurationCount: 1.5 });
   const offsets = new Map();
   const shown = [];
   return new Promise((resolve, reject) => {
@@ -19,10 +19,16 @@ function playUntil(address, last) {
         if (text.includes(last)) resolve(JSON.stringify(shown));
       }
     });
-    setTimeout(() => reject(new Error(`at ${video.currentTime} s, only these had shown: ${JSON.stringify(shown)}`)), 60_000);
     hls.loadSource(address);
     hls.attachMedia(video);
-    video.defaultPlaybackRate = video.playbackRate = 3;
     video.autoplay = true;
   }).finally(() => hls.destroy());
+}
+
+// Fails after some milliseconds, and says how far each player had got.
+async function giveUp(milliseconds) {
+  await new Promise((resolve) => setTimeout(resolve, milliseconds));
+  const places = [...document.querySelectorAll("video")].map(({ currentTime, textTracks }) =>
+    ({ currentTime, cues: [...textTracks[0]?.cues ?? []].map(({ startTime, text }) => [startTime, text]) }));
+  throw new Error(`a caption never showed: ${JSON.stringify(places)}`);
 }
