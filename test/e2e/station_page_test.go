@@ -80,7 +80,7 @@ channels:
 
 		page.fillIn("#period [name=timecode]", "10:00:00:00")
 		clean := page.saved("#download")
-		require.Regexp(t, `(?s)^WEBVTT.*10:5\d:.*Floods in Perth`, clean)
+		require.Regexp(t, `(?s)^WEBVTT.*--> 1[01]:\d\d:\S+\nFloods in Perth`, clean)
 		require.NotRegexp(t, "Foods|Not for", clean)
 		page.awaitText("record-answer", "-clean.vtt")
 		page.fillIn("#period [name=timecode]", "")

@@ -8,14 +8,6 @@ function statusOf({ stages, to }, place) {
 }
 
 const describe = ({ state, detail }) => (detail ? `${state}: ${detail}` : state);
-const isDown = (status) => status?.state === "down";
-
-export function outputFaults(channel) {
-  return channel.to.flatMap((_, place) => {
-    const status = statusOf(channel, place);
-    return isDown(status) ? [`output ${place + 1} is ${describe(status)}`] : [];
-  });
-}
 
 /** Lists a channel's outputs, and adds, replaces and removes one at a time. */
 export class Outputs {
@@ -50,7 +42,7 @@ export class Outputs {
       show({ address, status }, place) {
         say(name, `${place + 1}. ${address}`);
         say(state, status ? describe(status) : "no word yet");
-        state.className = isDown(status) ? "faults" : "note";
+        state.className = status?.state === "down" ? "faults" : "note";
         replace.ariaLabel = `Replace output ${place + 1}`;
         remove.ariaLabel = `Remove output ${place + 1}`;
       },

@@ -1,6 +1,5 @@
 import { byId, element, say } from "./dom.js";
 import { counted, Rows } from "./station-forms.js";
-import { outputFaults } from "./station-outputs.js";
 
 const onAir = ["On air", "good"];
 const states = {
@@ -16,8 +15,7 @@ const states = {
 function faultsOf(channel) {
   // Without a feed every later stage is idle, which would bury the cause.
   const matters = ([name, { state }]) => state !== "working" && (channel.notice !== "feed-down" || name === "ingest" || state === "down");
-  const stages = Object.entries(channel.stages).filter(matters).map(([name, { state, detail }]) => `${name} is ${state}${detail ? `: ${detail}` : ""}`);
-  return [...stages, ...outputFaults(channel)];
+  return Object.entries(channel.stages).filter(matters).map(([name, { state, detail }]) => `${name} is ${state}${detail ? `: ${detail}` : ""}`);
 }
 
 /** Returns a channel's badge, its tone, and the faults to list under it. */
