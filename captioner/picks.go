@@ -100,10 +100,6 @@ func Listed(word *pb.Word) *pb.Word {
 	if max(word.GetSign().GetConfidence(), word.GetSpelling().GetConfidence()) < minListed {
 		return nil
 	}
-	return withoutFaint(word)
-}
-
-func withoutFaint(word *pb.Word) *pb.Word {
 	word = proto.CloneOf(word)
 	if spelling := word.Spelling; spelling != nil {
 		spelling.Alternatives = slices.DeleteFunc(spelling.Alternatives, func(other *pb.Alternative) bool { return other.GetProbability() < minListed })
@@ -116,17 +112,18 @@ func withoutFaint(word *pb.Word) *pb.Word {
 
 // alternatives lists what else a word may be: its other meanings, then other candidates for its letters or its sign.
 func (g *Gate) alternatives(word *pb.Word) (others []string) {
-	word = withoutFaint(word)
 	bare, all := strings.TrimRight(word.GetText(), punctuation), slices.Clone(word.GetAlternatives())
-	for _, other := range append([]*pb.Alternative{{Letters: word.GetSpelling().GetLetters()}}, word.GetSpelling().GetAlternatives()...) {
+	for _, other := range append([]*pb.Alternative{{Letters: word.GetSpelling().GetLetters(), Probability: 1}}, word.GetSpelling().GetAlternatives()...) {
 		// Most candidates only hold a letter for longer, and a real word among those is one of the meanings.
 		alike := func(text string) bool { return undoubled(text) == undoubled(other.GetLetters()) }
-		if !alike(bare) && !slices.ContainsFunc(all, alike) {
+		if other.GetProbability() >= minListed && !alike(bare) && !slices.ContainsFunc(all, alike) {
 			all = append(all, casedAs(bare, other.GetLetters()))
 		}
 	}
 	for _, other := range word.GetSign().GetCandidates() {
-		all = append(all, casedAs(bare, other.GetGloss()))
+		if other.GetScore() >= minListed {
+			all = append(all, casedAs(bare, other.GetGloss()))
+		}
 	}
 	for _, text := range all {
 		same := func(other string) bool { return strings.EqualFold(other, text) }

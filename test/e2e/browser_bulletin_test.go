@@ -109,7 +109,7 @@ func TestAnOperatorRunsADelayedBulletin(t *testing.T) {
 		s.Ask(t, operatorToken, `POST api/channels/news/control {"type":"edit","id":"rain","text":"Rain in Perth.","by":"Bo"}`, http.StatusNoContent)
 		page.awaitText("edit-note", "Bo has changed it to: Rain in Perth.")
 		page.press(kb.Enter)
-		page.awaitText("answer", "Not done: that cannot be done now: Bo has just changed")
+		page.awaitText("answer", "Not done: Bo has just changed")
 		require.Equal(t, "Rain in Perch.!", evaluate[string](page, `document.activeElement.value`))
 		page.screenshot("refusal-1366")
 		require.True(t, evaluate[bool](page, `scrollY === 0 && answer.getBoundingClientRect().bottom <= Math.min(innerHeight, queue.getBoundingClientRect().bottom)`),
@@ -232,12 +232,12 @@ func TestAnOperatorRunsADelayedBulletin(t *testing.T) {
 	page.step("does not say that a caption aired when a restart lost its picture", func(t *testing.T, page tab) {
 		s.govern(t, `{"approval": false, "delay": 60}`)
 		page.awaitText("policy", "60 s delay")
-		s.read(t, "unseen", -time.Second, true, sure("Unseen."))
+		s.read(t, "unseen", time.Second, true, sure("Unseen."))
+		// A new process begins at the last keyframe, and they are a second apart.
+		past := s.now.Load() + int64(3*time.Second)
 		page.awaitRow("unseen", "waiting", "Airs in")
 		s.Stop(t)
-		// A new process begins at the last keyframe, and they are a second apart.
-		stopped := s.now.Load()
-		testkit.Eventually(t, "a later keyframe", func() bool { return s.now.Load() > stopped+int64(time.Second) })
+		testkit.Eventually(t, "a later keyframe", func() bool { return s.now.Load() > past })
 		s.Service = start(whole, s.Command.Args[1:]...)
 		s.Await(t, "channels", "news")
 		page.visit(s.URL + "console?channel=news#token=" + operatorToken)

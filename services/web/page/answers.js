@@ -10,7 +10,9 @@ export function answer(text, refused = false) {
 }
 
 export function refuse(reason) {
-  answer(`Not done: ${reason.replace(/\.$/, "")}.`, true);
+  // The server's general words add nothing to the cause that follows them.
+  const cause = reason.replace(/^that cannot be done now: /, "");
+  answer(`Not done: ${cause}${/[."]$/.test(cause) ? "" : "."}`, true);
 }
 
 /** Waits for a command that was sent, and says how it went. It resolves to the failure, or to null if it took effect. */

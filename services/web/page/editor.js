@@ -14,6 +14,8 @@ export class Editor {
   #sentence = null;
   #seen = null;
   #touched = false;
+  // It was refused once, for what had become of the sentence.
+  #refused = false;
   #by;
 
   /** ended is called when an edit has been sent. */
@@ -38,7 +40,9 @@ export class Editor {
       if (sentence.id !== this.#sentence.id) refuse("another edit is open. Send it with Enter, or leave it with Esc");
     } else {
       this.close();
-      [this.#sentence, this.#seen, this.#touched, this.#by] = [sentence, sentence, false, this.#desk.name];
+      this.#sentence = this.#seen = sentence;
+      this.#touched = this.#refused = false;
+      this.#by = this.#desk.name;
       this.#form.hidden = false;
       this.take(sentence);
       this.#holdBack();
@@ -57,6 +61,8 @@ export class Editor {
   take(sentence) {
     if (sentence.id !== this.#sentence?.id) return;
     this.#sentence = sentence;
+    // While the text is on its way, a change is likely to be this edit's own.
+    if (this.#field.readOnly) return;
     if (!this.#touched && changeable(sentence)) this.#seen = sentence;
     if (!this.#touched && this.#field.value !== textOf(sentence)) this.#field.value = textOf(sentence);
     say(byId("edit-note"), this.#note());
@@ -68,6 +74,7 @@ export class Editor {
     if (!changeable(seen)) return "It can no longer air. Enter sends your text as a typed caption, on the frame that you see now.";
     if (!changeable(sentence)) return "Too late: it can no longer air. Your text is kept.";
     if (sentence.revision !== seen.revision) return `${sentence.changed_by ?? "An operator"} has changed it to: ${sentence.text}`;
+    if (this.#refused && sentence.changed_by) return `Enter again replaces ${sentence.changed_by}’s text with yours.`;
     if (sentence.text !== seen.text) return `It now reads: ${textOf(sentence)}`;
     if (!sentence.final) return "It is still being signed. Your text will stand for all of it.";
     return sentence.fate === "aired" ? "It has aired, so a change goes out as a correction." : "It is held back while you edit.";
@@ -96,13 +103,16 @@ export class Editor {
       const focused = this.#form.matches(":focus-within");
       this.#hide();
       if (focused) this.#ended();
-    } else if (failure.status === 404 || failure.status === 409) {
+      return;
+    }
+    if (failure.status === 404 || failure.status === 409) {
       // The operator has now been told what became of it, so the next Enter is meant.
       if (failure.status === 404) this.#sentence = { ...this.#sentence, fate: "withdrawn" };
-      [this.#seen, this.#touched] = [this.#sentence, true];
-      this.take(this.#sentence);
+      this.#seen = this.#sentence;
+      this.#touched = this.#refused = true;
       this.#holdBack();
     }
+    this.take(this.#sentence);
   }
 
   /** Sends the text, and returns the command and what to say if it takes effect. */

@@ -30,7 +30,7 @@ export function drawRow(row, sentence) {
     sentence.edited && !sentence.typed && `The machine said: ${sentence.machine}`,
   ].filter(Boolean);
   row.dataset.fate = sentence.final || fates[sentence.fate] ? sentence.fate : "reading";
-  row.replaceChildren(element("time"), " ", element("span", { class: "words" }, ...(words.length ? words : [sentence.text])), " ",
+  row.replaceChildren(row.firstChild ?? element("time"), " ", element("span", { class: "words" }, ...(words.length ? words : [sentence.text])), " ",
     element("span", { class: "fate" }, element("span"), " ", element("b")), " ", element("span", { class: "note" }, notes.join(" · ")));
 }
 
