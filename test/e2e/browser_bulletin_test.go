@@ -236,6 +236,8 @@ func TestAnOperatorRunsADelayedBulletin(t *testing.T) {
 		// A new process begins at the last keyframe, and they are a second apart.
 		past := s.now.Load() + int64(3*time.Second)
 		page.awaitRow("unseen", "waiting", "Airs in")
+		// A replica that stops waits for its viewers to leave.
+		page.visit("about:blank")
 		s.Stop(t)
 		testkit.Eventually(t, "a later keyframe", func() bool { return s.now.Load() > past })
 		s.Service = start(whole, s.Command.Args[1:]...)
