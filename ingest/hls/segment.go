@@ -78,7 +78,7 @@ func (u *unpacker) packedSound(data []byte) (frames []media.Frame, err error) {
 		return []media.Frame{{Sound: true, Codec: "unknown", Time: start}}, nil
 	}
 	for i, unit := range units {
-		at := start + time.Duration(i*unitSamples)*time.Second/time.Duration(rate)
+		at := start + media.Ticks(int64(i*unitSamples), int64(rate))
 		frames = append(frames, media.Frame{Sound: true, Codec: media.AAC, Parameters: [][]byte{config}, Units: [][]byte{unit}, Time: at})
 	}
 	return frames, nil

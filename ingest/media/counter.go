@@ -19,5 +19,10 @@ func (c *Counter) At(timestamp uint64) time.Duration {
 		c.ticks += int64((timestamp-c.last)<<(64-c.Bits)) >> (64 - c.Bits)
 	}
 	c.begun, c.last = true, timestamp
-	return time.Duration(c.ticks/c.Rate)*time.Second + time.Duration(c.ticks%c.Rate)*time.Second/time.Duration(c.Rate)
+	return Ticks(c.ticks, c.Rate)
+}
+
+// Ticks is how long some ticks last at a rate, without overflow.
+func Ticks(count, rate int64) time.Duration {
+	return time.Duration(count/rate)*time.Second + time.Duration(count%rate)*time.Second/time.Duration(rate)
 }

@@ -28,7 +28,4 @@ type Sound struct {
 func OpusLength(packet []byte) time.Duration { return OpusSamples(opus.PacketDuration2(packet)) }
 
 // OpusSamples is how long a number of samples lasts at Opus's 48 kHz.
-func OpusSamples(count int64) time.Duration {
-	const rate = 48000
-	return time.Duration(count/rate)*time.Second + time.Duration(count%rate)*time.Second/rate
-}
+func OpusSamples(count int64) time.Duration { return Ticks(count, 48000) }

@@ -58,7 +58,7 @@ func TestRecordingsInHLSLoopInStep(t *testing.T) {
 	for name, c := range map[string]struct{ encoding, options string }{
 		"MPEG-TS":            {reordered + " -c:a mp2", "a.m3u8"},
 		"encrypted":          {plain + " -c:a aac", "-hls_key_info_file keys a.m3u8"},
-		"one file of MP4":    {plain + " -c:a aac", "-hls_segment_type fmp4 -hls_flags single_file a.m3u8"},
+		"one file of MP4":    {reordered + " -c:a aac", "-hls_segment_type fmp4 -hls_flags single_file a.m3u8"},
 		"HEVC in MP4":        {hevc + ":bframes=0 -c:a ac3", "-hls_segment_type fmp4 a.m3u8"},
 		"packed sound apart": {plain + " -an", "v.m3u8"},
 	} {

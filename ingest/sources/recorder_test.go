@@ -22,7 +22,8 @@ func TestMain(m *testing.M) {
 	if err := flag.Set("test.parallel", "8"); err != nil {
 		panic(err)
 	}
-	goleak.VerifyTestMain(m)
+	// When a call ends, gosrt now and then leaves its reader waiting to report that, and gives no way to release it.
+	goleak.VerifyTestMain(m, goleak.IgnoreTopFunction("github.com/datarhei/gosrt.Dial.func1"))
 }
 
 func pattern(arguments string) []string {

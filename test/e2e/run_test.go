@@ -149,7 +149,7 @@ func TestMistakesGetOneLineThatNamesTheCause(t *testing.T) {
 	video := testBulletin(t).Path
 	for want, arguments := range map[string][]string{
 		"missing.mp4: no such file":    {"run", "missing.mp4"},
-		"must start with rtsp://":      {"run", "http://user:hunter2@127.0.0.1/"},
+		"must start with rtsp://":      {"run", "ftp://user:hunter2@127.0.0.1/"},
 		"unexpected argument":          {"run", video, "rtsp://user:hunter2@127.0.0.1/"},
 		"is not four numbers":          {"run", video, "--region", "0,1"},
 		"is not a fraction":            {"run", video, "--region", "0,0,640,480"},
