@@ -131,7 +131,7 @@ func (o *originals) pictureTimes(frame media.Frame) (decoded, shown time.Duratio
 		shown += usualField
 	}
 	o.shown = frame.Time
-	if frame.LeadKnown {
+	if frame.LeadKnown && frame.Lead >= 0 && frame.Lead <= largestStep {
 		return shown - frame.Lead, shown
 	}
 	o.pending = append(o.pending, shown)

@@ -92,7 +92,9 @@ func (f *follower) run(ctx context.Context, segments chan<- segment) error {
 			next++
 			err = f.send(ctx, l, l.entries[i], segment{period: period}, live, segments)
 		case !live:
-			ingest.Sleep(ctx, l.reloadAfter())
+			if f.liveAgain(ctx, l) {
+				return errors.New("the recording has given way to a live feed")
+			}
 			next, period = l.MediaSequence, period+1
 			continue
 		case l.Endlist:
@@ -112,6 +114,13 @@ func (f *follower) run(ctx context.Context, segments chan<- segment) error {
 		}
 	}
 	return cmp.Or(ctx.Err(), err)
+}
+
+// liveAgain looks whether the next event has begun at the address of one that had ended.
+func (f *follower) liveAgain(ctx context.Context, ended listing) bool {
+	ingest.Sleep(ctx, ended.reloadAfter())
+	l, err := f.client.listing(ctx, f.address)
+	return err == nil && !l.Endlist
 }
 
 func (f *follower) send(ctx context.Context, l listing, e entry, next segment, live bool, segments chan<- segment) (err error) {

@@ -121,6 +121,19 @@ func TestLiveHLSCrossesASpliceAndAGapAndAirsNothingTwice(t *testing.T) {
 	require.NotContains(t, reasons, "hunter2")
 }
 
+func TestARecordingInHLSGivesWayToTheNextEvent(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	packageHLS(t, dir, plain+" -an", "a.m3u8")
+	address, lines := serveLive(t, dir)
+	lines.Store(new(listed("a0.ts") + "#EXT-X-ENDLIST"))
+	sink := record(t, address)
+	sink.frames(t, 15)
+	lines.Store(new(listed("a2.ts", "a3.ts")))
+	sink.reason(t, "given way to a live feed")
+	require.Len(t, sink.take(t, 15, 0).flashes(t), 1)
+}
+
 func TestHLSReadsNothingButHTTP(t *testing.T) {
 	t.Parallel()
 	dir := t.TempDir()

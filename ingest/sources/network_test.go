@@ -35,10 +35,10 @@ func freeUDP(t *testing.T) string {
 	return conn.LocalAddr().String()
 }
 
-// send has ffmpeg send a file as it is, in real time, until the test ends.
+// send has ffmpeg send a file as it is, in real time and in a loop, until the test ends.
 func send(t *testing.T, path, output string) *testkit.Process {
 	t.Helper()
-	arguments := slices.Concat([]string{"-nostdin", "-v", "error", "-re", "-i", path, "-c", "copy"}, strings.Fields(output))
+	arguments := slices.Concat([]string{"-nostdin", "-v", "error", "-re", "-stream_loop", "-1", "-i", path, "-c", "copy"}, strings.Fields(output))
 	return testkit.Launch(t, exec.Command("ffmpeg", arguments...))
 }
 
