@@ -58,7 +58,7 @@ func TestRecordingsInHLSLoopInStep(t *testing.T) {
 	for name, c := range map[string]struct{ encoding, options string }{
 		"MPEG-TS":            {reordered + " -c:a mp2", "a.m3u8"},
 		"encrypted":          {plain + " -c:a aac", "-hls_key_info_file keys a.m3u8"},
-		"one file of MP4":    {plain + " -c:a aac", "-hls_segment_type fmp4 -hls_flags single_file a.m3u8"},
+		"one file of MP4":    {reordered + " -c:a aac", "-hls_segment_type fmp4 -hls_flags single_file a.m3u8"},
 		"HEVC in MP4":        {hevc + ":bframes=0 -c:a ac3", "-hls_segment_type fmp4 a.m3u8"},
 		"packed sound apart": {plain + " -an", "v.m3u8"},
 	} {
@@ -119,6 +119,19 @@ func TestLiveHLSCrossesASpliceAndAGapAndAirsNothingTwice(t *testing.T) {
 	videos, reasons := sink.await(t, func() bool { return strings.Count(sink.reasons, "the playlist has ended") >= 2 })
 	require.InDelta(t, 40, len(videos), 1, "the last frame may be cut off")
 	require.NotContains(t, reasons, "hunter2")
+}
+
+func TestARecordingInHLSGivesWayToTheNextEvent(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	packageHLS(t, dir, plain+" -an", "a.m3u8")
+	address, lines := serveLive(t, dir)
+	lines.Store(new(listed("a0.ts") + "#EXT-X-ENDLIST"))
+	sink := record(t, address)
+	sink.frames(t, 15)
+	lines.Store(new(listed("a2.ts", "a3.ts")))
+	sink.reason(t, "given way to a live feed")
+	require.Len(t, sink.take(t, 15, 0).flashes(t), 1)
 }
 
 func TestHLSReadsNothingButHTTP(t *testing.T) {
