@@ -7,7 +7,7 @@ from ..arguments import positive
 from ..clip_list import Clip
 from ..pose_cache import PoseCache
 from ..program import CHECKOUT
-from . import fingerspelling, layout_scores, learning, plots, real, signs, spelled
+from . import fingerspelling, layout_scores, learning, plots, real, scripted, signs, spelled, taught
 from .cast import choose_cast
 from .clips import read_clips
 from .footage import Cache
@@ -18,7 +18,7 @@ from .product import Product
 from .replay import Replayer
 
 SPELLERS = {"dev": "asphyxia", "train": "english2bsl"}
-PARTS = ["real", "signs", "spelled", "learning", "layouts", "fingerspelling"]
+PARTS = ["real", "signs", "spelled", "script", "taught", "learning", "layouts", "fingerspelling"]
 
 
 def main() -> None:
@@ -35,7 +35,7 @@ def main() -> None:
     parser.add_argument("--tracker", type=Path, metavar="PROGRAM", help="another signwire, whose kept poses are used")
     options = parser.parse_args()
     whole_dev = options.split == "dev" and not options.only
-    if options.part in ("real", "signs") and not whole_dev:
+    if options.part in ("real", "signs", "script", "taught") and not whole_dev:
         parser.error(f"{options.part} is measured only on the dev clips, and has no rows to choose from")
 
     clips = read_clips(options.data)
@@ -53,6 +53,10 @@ def main() -> None:
         real.report(replayer, clips)
     if "signs" in parts and whole_dev:
         signs.report(replayer, clips)
+    if "script" in parts and whole_dev:
+        scripted.report(replayer, clips, options.data)
+    if "taught" in parts and whole_dev:
+        taught.report(replayer, clips)
     if "spelled" in parts and not options.only:
         spelled.report(replayer, clips, options.data, options.split, options.signer)
     if "learning" in parts and not options.only:

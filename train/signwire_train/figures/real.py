@@ -41,9 +41,9 @@ def report(replayer: Replayer, clips: list[Clip]) -> None:
 
 def sentence_rows(name: str, read: Sequence[Replayed]) -> Iterator[list[str]]:
     scores = [each.scores[0] for each in read]
-    yield [name, "Recall", _summed(scores, "recall")]
-    yield ["", "Precision", _summed(scores, "precision")]
-    yield ["", "Whole sentences with exactly the content words, of all that aired", _summed(scores, "exact_sentences")]
+    yield [name, "Recall", summed(scores, "recall")]
+    yield ["", "Precision", summed(scores, "precision")]
+    yield ["", "Whole sentences with exactly the content words, of all that aired", summed(scores, "exact_sentences")]
 
 
 def sign_rows(name: str, read: Sequence[Replayed], glosses: Collection[str]) -> Iterator[list[str]]:
@@ -55,7 +55,7 @@ def sign_rows(name: str, read: Sequence[Replayed], glosses: Collection[str]) -> 
     ):
         rightly = sum(not score["missed"] for score, has in zip(scores, known, strict=True) if has)
         yield [title, "Aired rightly, of those whose label the dictionary has", share(rightly, sum(known))]
-        yield ["", "Right, of all the words that aired", _summed(scores, "precision")]
+        yield ["", "Right, of all the words that aired", summed(scores, "precision")]
 
 
 def best_score(scores: Iterable[Score]) -> Score:
@@ -63,7 +63,7 @@ def best_score(scores: Iterable[Score]) -> Score:
     return min(scores, key=lambda score: (bool(score["missed"]), len(score["wrong"])))
 
 
-def _summed(scores: Sequence[Score], key: str) -> str:
+def summed(scores: Sequence[Score], key: str) -> str:
     return share(sum(score[key]["count"] for score in scores), sum(score[key]["of"] for score in scores))
 
 
