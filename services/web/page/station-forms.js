@@ -5,12 +5,8 @@ export function answer(region, text, refused = false) {
   region.replaceChildren(text);
 }
 
-const busy = new WeakSet();
-
-/** Does a piece of work, and says in a region what it returns or why it failed. A second press meanwhile does nothing. */
-export async function attempt(region, work) {
-  if (busy.has(region)) return;
-  busy.add(region);
+/** Does a piece of work, and says in a region what it returns or why it failed. */
+export async function report(region, work) {
   answer(region, "Working…");
   try {
     answer(region, (await work()) ?? "");
@@ -18,6 +14,15 @@ export async function attempt(region, work) {
     // Without an answer, a change may have been made all the same.
     answer(region, failure.status === 0 ? "The server did not answer. Check whether that took effect." : `Not done: ${failure.message}.`, true);
   }
+}
+
+const busy = new WeakSet();
+
+/** Is report for work that a double click must not do twice. */
+export async function attempt(region, work) {
+  if (busy.has(region)) return;
+  busy.add(region);
+  await report(region, work);
   busy.delete(region);
 }
 

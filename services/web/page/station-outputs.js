@@ -38,7 +38,7 @@ export class Outputs {
     const replace = smallButton("Replace", false, () => this.#aimAt(id, name.textContent));
     const remove = smallButton("Remove", false, () => this.#remove(id, name.textContent));
     return {
-      element: element("li", {}, name, replace, remove, state),
+      element: element("li", {}, name, state, replace, remove),
       show({ address, status }, place) {
         say(name, `${place + 1}. ${address}`);
         say(state, status ? describe(status) : "no word yet");

@@ -42,7 +42,8 @@ export class Overview {
     this.#cards = new Rows(byId("overview"), (name) => {
       const link = element("a", { href: `?channel=${encodeURIComponent(name)}#open-title`, "aria-current": name === openName && "page" });
       const badge = element("strong", { class: "badge" });
-      const [policy, traffic, faults] = ["note", "note", "faults"].map((kind) => element("p", { class: kind }));
+      const [policy, traffic] = [element("p", { class: "note" }), element("p", { class: "note" })];
+      const faults = element("ul", { class: "faults" });
       return {
         element: element("li", { id: `card-${name}`, class: "panel" }, element("div", { class: "heading" }, link, badge), policy, traffic, faults),
         show({ channel, figures, state }) {
@@ -51,7 +52,7 @@ export class Overview {
           badge.dataset.tone = state.tone;
           say(policy, policyOf(channel).filter(Boolean).join(" · "));
           say(traffic, trafficOf(channel, figures).filter(Boolean).join(" · "));
-          say(faults, state.faults.join("\n"));
+          if (faults.textContent !== state.faults.join("")) faults.replaceChildren(...state.faults.map((fault) => element("li", {}, fault)));
         },
       };
     });

@@ -2,7 +2,7 @@ import { byId, say } from "./dom.js";
 import { onHoldKey } from "./hold.js";
 import { signIn } from "./operator.js";
 import { apiPath, Channels } from "./station-channels.js";
-import { agrees, attempt, isEdited, onSubmit } from "./station-forms.js";
+import { agrees, attempt, isEdited, onSubmit, report } from "./station-forms.js";
 import { Outputs } from "./station-outputs.js";
 import { Overview } from "./station-overview.js";
 import { Record } from "./station-record.js";
@@ -28,8 +28,9 @@ function show() {
   for (const panel of panels) panel.show(channel);
 }
 
+// A hold is sent even while another request waits for its answer.
 function command(type, done) {
-  attempt(byId("open-answer"), async () => {
+  report(byId("open-answer"), async () => {
     await channels.send("POST", `${apiPath(name)}/control`, { type });
     return done;
   });
