@@ -76,6 +76,9 @@ func FuzzTextStaysText(f *testing.F) {
 		cue := Cue{ID: "s1", End: time.Second, Text: "x\n" + text}
 		vtt, srt, ttml := encoded(t, openVTT, "", cue), encoded(t, openSRT, "", cue), encoded(t, openTTML, text, cue)
 
+		require.Zero(t, encoded(t, openSTL, text, cue).Len()%stlBlockSize)
+		require.Regexp(t, `^Scenarist_SCC V1.0\n\n([\d:;]{11}(\s[\da-f]{4})+\n\n)+$`, encoded(t, openSCC, "", cue).String())
+
 		var document struct {
 			Cues []string `xml:"body>div>p"`
 		}

@@ -10,8 +10,8 @@ import (
 const (
 	// lineLength is that of a cue's line, with its marks of doubt.
 	lineLength = 37
-	// A caption that must be pushed to make room keeps at least this much time for each word, which is half the usual.
-	leastPerWord = readingPerWord / 2
+	// A caption that lacks room may have to be read this many times faster than usual.
+	maxHurry = 2
 )
 
 // Pager lays captions out as the cues of the clean version. The zero value is ready to use.
@@ -45,15 +45,15 @@ func (p *Pager) release(limit time.Duration) (cues []Aired) {
 			cues = append(cues, caption.Aired)
 			continue
 		}
-		words := time.Duration(len(strings.Fields(caption.Clean)))
+		reading := time.Duration(len(strings.Fields(caption.Clean))) * readingPerWord
 		start := max(caption.Start, p.end)
 		if caption.State == AsAired {
-			p.end = max(caption.End, start+min(caption.End-caption.Start, words*leastPerWord))
+			p.end = max(caption.End, start+min(caption.End-caption.Start, reading/maxHurry))
 			caption.Start, caption.End = start, p.end
 			cues = append(cues, caption.Aired)
 			continue
 		}
-		p.end = max(min(max(caption.End, start+words*readingPerWord), limit), start+words*leastPerWord)
+		p.end = max(min(max(caption.End, start+reading), limit), start+reading/maxHurry)
 		cues = append(cues, caption.paged(start, p.end)...)
 	}
 	p.waiting = nil
