@@ -61,7 +61,7 @@ func (r reloader) read(fromFlags []settings.Channel) ([]settings.Channel, error)
 			return nil, fmt.Errorf("%s has a channel called %s, which is the name of the command line's", r.flags.Config, channel.Name)
 		}
 	}
-	if keys := next.Process.KeysThatDiffer(r.first.Process); len(keys) > 0 {
+	if keys := next.KeysThatDiffer(r.first.Process); len(keys) > 0 {
 		r.out.log.Warn("only channels are reloaded: these keys take effect at the next start", "keys", strings.Join(keys, ","))
 	}
 	return slices.Concat(next.Channels, fromFlags), nil

@@ -34,7 +34,7 @@ func TestAChangeReachesNothingLocal(t *testing.T) {
 		`{"source": "file:///srv/news.mp4"}`:                "must start with rtsp://",
 		`{"source": "-i news.mp4"}`:                         "must start with rtsp://",
 		`{"source": "concat:news.mp4|rtsp://encoder"}`:      "must start with rtsp://",
-		`{"source": "ftp://me:hunter2@encoder.example"}`:   "must start with rtsp://",
+		`{"source": "ftp://me:hunter2@encoder.example"}`:    "must start with rtsp://",
 		`{"source": ""}`:                                    "must start with rtsp://",
 		`{"source": "rtsp"}`:                                "address",
 		`{"source": "rtsp://encoder.example/a\r\nCSeq: 1"}`: "is not valid",

@@ -154,7 +154,7 @@ func TestASlipIsNamedAtItsLineWithoutTheSecret(t *testing.T) {
 		"channels:\n  - title: Caf\xe9 news": "save the file as UTF-8",
 		"channels:\n  - name: news":          ":2: this channel needs a source",
 		"channels:\n  - name: news.>":        `:2: name: "news.>" cannot name a channel`,
-		"channels:\n  - source: ftp://me:hunter2@encoder.example":           ":2: source: the source's address must start with rtsp://",
+		"channels:\n  - source: ftp://me:hunter2@encoder.example":            ":2: source: the source's address must start with rtsp://",
 		"channels:\n  - source: rtsp:/me:hunter2@encoder.example":            ":2: source: the source's address must start with rtsp://",
 		"channels:\n  - source: rtsp://me:hunter2/1@encoder.example":         ":2: source: the source's address is not valid",
 		"channels:\n  - {name: a, source: a.mp4, password: hunter2}":         ":2: password needs a source with a user",
