@@ -38,18 +38,13 @@ func (d *Demand) Supply(ctx context.Context, linger time.Duration, supply func(c
 		var watching sync.WaitGroup
 		watching.Go(func() {
 			d.await(wanted, false, linger)
-			stop()
-		})
-		flowed := false
-		err := supply(wanted, sync.OnceFunc(func() {
-			flowed = true
-			close(flowing)
-		}))
-		if flowed {
+			// Whoever comes from now on waits for the next supply.
 			d.mutex.Lock()
 			d.flowing = nil
 			d.mutex.Unlock()
-		}
+			stop()
+		})
+		err := supply(wanted, sync.OnceFunc(func() { close(flowing) }))
 		stop()
 		watching.Wait()
 		if err != nil {
