@@ -229,6 +229,8 @@ func (s sender) checker(conn connection) func(progress) {
 		}
 		sent, lost = nowSent, nowLost
 		switch {
+		case now.Sub(skippedAt) < steadyAfter && s.destination.address.burn:
+			s.report(Down, "this machine or the destination is too slow for burnt-in captions: check the CPU and the network")
 		case now.Sub(skippedAt) < steadyAfter:
 			s.report(Down, errTooSlow.Error())
 		case now.Sub(lostAt) < lossMemory:
