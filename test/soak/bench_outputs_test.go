@@ -4,10 +4,12 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"net/netip"
 	"os/exec"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -24,7 +26,7 @@ import (
 
 // BenchmarkOutputs runs ingest and two captioners on a NATS cluster, with 720p25 at 4 Mbit/s and AAC. It measures how
 // long a first viewer waits, what each kind of output costs the captioner that sends it, how long a frame takes from
-// ingest to a UDP destination, and the gap there when that captioner is killed.
+// ingest to a UDP destination, and how soon the other captioner sends when that one is killed.
 func BenchmarkOutputs(b *testing.B) {
 	file := testkit.FFmpeg(b, "feed.mp4", strings.Fields("-f lavfi -i testsrc2=s=1280x720:r=25 -f lavfi -i sine=r=48000 -t 8 "+
 		"-c:v libx264 -preset ultrafast -g 50 -b:v 4M -minrate 4M -maxrate 4M -bufsize 4M -c:a aac")...)
@@ -80,7 +82,7 @@ func measureOutputs(b *testing.B, file string, burn bool) {
 		b.ReportMetric(millicores()-idle, output[0]+"-millicores")
 	}
 
-	serve(pipeline.Captioner)
+	other := serve(pipeline.Captioner)
 	const frames = 250
 	ticks, err := bus.Subscribe[pb.Video](b.Context(), connect(b, nats.URL, "news")[0], bus.Tick, 2*frames)
 	require.NoError(b, err)
@@ -88,7 +90,7 @@ func measureOutputs(b *testing.B, file string, burn bool) {
 	var latencies []time.Duration
 	for range frames {
 		tick := (<-ticks).Message
-		arrived, _ := udp.arrival(stage.MediaTime(tick))
+		arrived := udp.arrival(stage.MediaTime(tick))
 		require.False(b, arrived.IsZero(), "a frame was lost")
 		latencies = append(latencies, arrived.Sub(tick.GetHeader().GetCaptureTime().AsTime()))
 	}
@@ -96,21 +98,25 @@ func measureOutputs(b *testing.B, file string, burn bool) {
 	b.ReportMetric(latencies[frames/2].Seconds()*1000, "udp-p50-ms")
 	b.ReportMetric(latencies[frames*95/100].Seconds()*1000, "udp-p95-ms")
 
+	if fleettest.Scrape(b, other.URL).Sum("signwire_lease_held") == 1 {
+		sender = other
+	}
 	sender.Kill()
+	killed := time.Now()
 	pause(b, restPeriod)
-	_, gap := udp.arrival(0)
-	b.ReportMetric(float64(gap.Milliseconds()), "takeover-ms")
+	resumed := udp.newSenderAt.Load()
+	require.True(b, resumed.After(killed), "no replica took over")
+	b.ReportMetric(float64(resumed.Sub(killed).Milliseconds()), "takeover-ms")
 }
 
 // pictureReceiver notes when the last packet of each picture of a transport stream comes.
 type pictureReceiver struct {
 	address string
+	// When the stream last began to come from another port.
+	newSenderAt atomic.Pointer[time.Time]
 
 	mutex   sync.Mutex
 	arrived map[int64]time.Time
-	last    time.Time
-	// The last pause of over half a second.
-	gap time.Duration
 }
 
 func receivePictures(b *testing.B) *pictureReceiver {
@@ -121,16 +127,18 @@ func receivePictures(b *testing.B) *pictureReceiver {
 	r := &pictureReceiver{address: "udp://" + socket.LocalAddr().String(), arrived: map[int64]time.Time{}}
 	go func() {
 		var shown int64
+		var sender netip.AddrPort
 		for datagram := make([]byte, 1500); ; {
-			count, err := socket.Read(datagram)
+			count, from, err := socket.ReadFromUDPAddrPort(datagram)
 			if err != nil {
 				return
 			}
-			r.mutex.Lock()
-			if silence := time.Since(r.last); silence > time.Second/2 {
-				r.gap = silence
+			now := time.Now()
+			if from != sender {
+				sender = from
+				r.newSenderAt.Store(&now)
 			}
-			r.last = time.Now()
+			r.mutex.Lock()
 			for packet := range slices.Chunk(datagram[:count], 188) {
 				if packet[1]&0x1f != 1 || packet[2] != 0 {
 					continue
@@ -139,7 +147,7 @@ func receivePictures(b *testing.B) *pictureReceiver {
 					pts := packet[5+int(packet[4])+9:]
 					shown = int64(pts[0]&0xe)<<29 | int64(pts[1])<<22 | int64(pts[2]>>1)<<15 | int64(pts[3])<<7 | int64(pts[4]>>1)
 				}
-				r.arrived[shown] = r.last
+				r.arrived[shown] = now
 			}
 			r.mutex.Unlock()
 		}
@@ -147,10 +155,10 @@ func receivePictures(b *testing.B) *pictureReceiver {
 	return r
 }
 
-// arrival returns when the picture at a media time came, and the last gap, which may still be open.
-func (r *pictureReceiver) arrival(at time.Duration) (time.Time, time.Duration) {
+// arrival returns when the picture at a media time came.
+func (r *pictureReceiver) arrival(at time.Duration) time.Time {
 	const headroom = 10 * time.Second
 	r.mutex.Lock()
 	defer r.mutex.Unlock()
-	return r.arrived[((at+headroom).Microseconds()*9+50)/100], max(r.gap, time.Since(r.last))
+	return r.arrived[((at+headroom).Microseconds()*9+50)/100]
 }
