@@ -34,10 +34,10 @@ func readBack(file *astisub.Subtitles) (texts, italics []string) {
 }
 
 // encoded gives a file of one format with just these cues, and no label.
-func encoded(t *testing.T, open func(io.Writer, string) (encoder, error), description string, cues ...Cue) *bytes.Buffer {
+func encoded(t *testing.T, open func(io.Writer, head) (encoder, error), description string, cues ...Cue) *bytes.Buffer {
 	t.Helper()
 	var out bytes.Buffer
-	file, err := open(&out, description)
+	file, err := open(&out, head{description: description})
 	require.NoError(t, err)
 	writer := Writer{encoder: file, forPrograms: true}
 	for _, cue := range cues {
@@ -75,6 +75,9 @@ func FuzzTextStaysText(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		cue := Cue{ID: "s1", End: time.Second, Text: "x\n" + text}
 		vtt, srt, ttml := encoded(t, openVTT, "", cue), encoded(t, openSRT, "", cue), encoded(t, openTTML, text, cue)
+
+		require.Zero(t, encoded(t, openSTL, text, cue).Len()%stlBlockSize)
+		require.Regexp(t, `^Scenarist_SCC V1.0\n\n([\d:;]{11}(\s[\da-f]{4})+\n\n)+$`, encoded(t, openSCC, "", cue).String())
 
 		var document struct {
 			Cues []string `xml:"body>div>p"`

@@ -1,6 +1,5 @@
 import { byId, element, say } from "./dom.js";
 import { counted, Rows } from "./station-forms.js";
-import { outputFaults } from "./station-outputs.js";
 
 const onAir = ["On air", "good"];
 const states = {
@@ -16,8 +15,7 @@ const states = {
 function faultsOf(channel) {
   // Without a feed every later stage is idle, which would bury the cause.
   const matters = ([name, { state }]) => state !== "working" && (channel.notice !== "feed-down" || name === "ingest" || state === "down");
-  const stages = Object.entries(channel.stages).filter(matters).map(([name, { state, detail }]) => `${name} is ${state}${detail ? `: ${detail}` : ""}`);
-  return [...stages, ...outputFaults(channel)];
+  return Object.entries(channel.stages).filter(matters).map(([name, { state, detail }]) => `${name} is ${state}${detail ? `: ${detail}` : ""}`);
 }
 
 /** Returns a channel's badge, its tone, and the faults to list under it. */
@@ -44,7 +42,8 @@ export class Overview {
     this.#cards = new Rows(byId("overview"), (name) => {
       const link = element("a", { href: `?channel=${encodeURIComponent(name)}#open-title`, "aria-current": name === openName && "page" });
       const badge = element("strong", { class: "badge" });
-      const [policy, traffic, faults] = ["note", "note", "faults"].map((kind) => element("p", { class: kind }));
+      const [policy, traffic] = [element("p", { class: "note" }), element("p", { class: "note" })];
+      const faults = element("ul", { class: "faults" });
       return {
         element: element("li", { id: `card-${name}`, class: "panel" }, element("div", { class: "heading" }, link, badge), policy, traffic, faults),
         show({ channel, figures, state }) {
@@ -53,7 +52,7 @@ export class Overview {
           badge.dataset.tone = state.tone;
           say(policy, policyOf(channel).filter(Boolean).join(" · "));
           say(traffic, trafficOf(channel, figures).filter(Boolean).join(" · "));
-          say(faults, state.faults.join("\n"));
+          if (faults.textContent !== state.faults.join("")) faults.replaceChildren(...state.faults.map((fault) => element("li", {}, fault)));
         },
       };
     });
