@@ -33,11 +33,13 @@ func TestOtherPeoplesDecodersReadEachOutputOnTime(t *testing.T) {
 	const length, cues = 9 * time.Second, 2
 	source := footage(t, small, length, interlacedH264, "aac")
 	caller, server := "srt://"+freeUDP(t)+"?passphrase=open-sesame&streamid=news", "rtmp://"+feedtest.FreeAddress(t)+"/live/key"
+	listener := "srt://" + freeUDP(t)
 	receivers := map[string]receiver{
-		"UDP":        overUDP(t, ""),
-		"SRT":        byFFmpeg(t, caller, "-f data -i "+caller+"&mode=listener", "data"),
-		"RTMP":       byFFmpeg(t, server, "-listen 1 -i "+server, "flv"),
-		"UDP, burnt": overUDP(t, "?burn=1"),
+		"UDP":         overUDP(t, ""),
+		"SRT":         byFFmpeg(t, caller, "-f data -i "+caller+"&mode=listener", "data"),
+		"SRT, called": byFFmpeg(t, listener+"?mode=listener", "-f data -i "+listener+"?connect_timeout=100000", "data"),
+		"RTMP":        byFFmpeg(t, server, "-listen 1 -i "+server, "flv"),
+		"UDP, burnt":  overUDP(t, "?burn=1"),
 	}
 	var addresses []string
 	for _, r := range receivers {
@@ -95,6 +97,28 @@ func TestTheSourcesOwnPictureSoundAndCaptionsPassUntouched(t *testing.T) {
 			require.Contains(t, strings.Join(sounds(t, source), ""), strings.Join(sounds(t, file)[:100], ""))
 		})
 	}
+}
+
+func TestRTMPGetsSilenceFromASourceWithoutSound(t *testing.T) {
+	t.Parallel()
+	server := "rtmp://" + feedtest.FreeAddress(t) + "/live/key"
+	rtmp := byFFmpeg(t, server, "-listen 1 -i "+server, "flv")
+	newStudio(t, 802, server).play(footage(t, "160x96", 4*time.Second, interlacedH264, "aac -an"), 4*time.Second)
+	log := run(t, "ffmpeg", "-nostats -xerror -i "+rtmp.saved()+" -map 0:a -af volumedetect -f null -")
+	require.Contains(t, log, "max_volume: -91.0 dB")
+	require.Greater(t, testkit.NumberAfter(log[strings.LastIndex(log, "n_samples"):], "n_samples: "), 3*2*48000.0)
+}
+
+func TestOnlyAReplicaThatSendsOrStandsByWantsTheVideo(t *testing.T) {
+	t.Parallel()
+	var video captioner.Demand
+	outputs := broadcast.New(captioner.NewProgramme(), &video)
+	outputs.Configure(broadcast.Settings{Addresses: []string{"udp://" + freeUDP(t)}, TeletextPage: 802})
+	require.False(t, video.Wanted())
+	go outputs.StandBy(t.Context())
+	testkit.Eventually(t, "the video to be wanted", video.Wanted)
+	outputs.Close()
+	testkit.Eventually(t, "the video to be given up", func() bool { return !video.Wanted() })
 }
 
 func TestPictureSoundAndCaptionsDoNotDrift(t *testing.T) {

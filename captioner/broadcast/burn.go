@@ -48,6 +48,8 @@ type burner struct {
 	mutex  sync.Mutex
 	next   container
 	screen subtitle.Screen
+	// Sound and data wait for their picture.
+	waiting []*pb.Original
 	// The source's own closed captions, by the time of their picture.
 	carried map[time.Duration][]triple
 }
@@ -66,7 +68,8 @@ func (b *burner) caption(item captioner.Item) {
 func (b *burner) writeOther(piece *pb.Original) error {
 	b.mutex.Lock()
 	defer b.mutex.Unlock()
-	return b.next.writeOther(piece)
+	b.waiting = append(b.waiting[max(0, len(b.waiting)+1-maxBacklogItems):], piece)
+	return nil
 }
 
 func (b *burner) writePicture(p picture) error {
@@ -175,7 +178,7 @@ func encoding(size image.Point, interval time.Duration) ffmpeg.Job {
 	}}
 }
 
-// passOn gives each encoded picture its time and the source's closed captions back, until the encoder or a write fails.
+// passOn sends each encoded picture, until the encoder or a write fails.
 func (b *burner) passOn(encoder *ffmpeg.Process, times <-chan time.Duration) error {
 	const flvHeader = 9
 	in := bufio.NewReader(encoder.Outputs[0])
@@ -186,18 +189,28 @@ func (b *burner) passOn(encoder *ffmpeg.Process, times <-chan time.Duration) err
 		if err != nil {
 			break
 		}
-		at := <-times
-		p := picture{codec: codecH264, units: units, decoded: at, shown: at, keyframe: h264.IsRandomAccess(units)}
-		b.mutex.Lock()
-		p.units = recaption(p, func([]triple) []triple { return b.carried[at] })
-		maps.DeleteFunc(b.carried, func(shown time.Duration, _ []triple) bool { return shown <= at || shown > at+time.Minute })
-		failure := b.next.writePicture(p)
-		b.mutex.Unlock()
-		if failure != nil {
+		if failure := b.send(units, <-times); failure != nil {
 			return failure
 		}
 	}
 	return fmt.Errorf("encode the picture: %w", cmp.Or(encoder.Wait(), ffmpeg.ErrStopped))
+}
+
+// send gives a picture the source's closed captions back, and follows it with the sound and data that waited for it.
+func (b *burner) send(units [][]byte, at time.Duration) error {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	// What is a minute ahead is by a clock that has since started again.
+	reached := func(due time.Duration) bool { return due <= at || due > at+time.Minute }
+	p := picture{codec: codecH264, units: units, decoded: at, shown: at, keyframe: h264.IsRandomAccess(units)}
+	p.units = recaption(p, func([]triple) []triple { return b.carried[at] })
+	maps.DeleteFunc(b.carried, func(shown time.Duration, _ []triple) bool { return reached(shown) })
+	err := b.next.writePicture(p)
+	for err == nil && len(b.waiting) > 0 && reached(b.waiting[0].GetHeader().GetMediaTime().AsDuration()) {
+		err = b.next.writeOther(b.waiting[0])
+		b.waiting = b.waiting[1:]
+	}
+	return err
 }
 
 // readFLVPicture passes over the tags that hold no picture (Adobe's FLV specification, annex E).

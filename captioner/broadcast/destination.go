@@ -36,6 +36,8 @@ type destination struct {
 	// The times of the first picture and the last, and the usual step between two.
 	first, latest, interval time.Duration
 	pictures                int
+	// When the last picture came.
+	pictureAt time.Time
 	// When sound last came: any at all, and the source's own in a codec that is carried.
 	soundAt, ownSoundAt time.Time
 	// The last piece of the sound, under 0, and of each data stream, under its PID.
@@ -136,8 +138,11 @@ func (d *destination) follows(item captioner.Item) bool {
 }
 
 func (d *destination) keep(item captioner.Item, now time.Time) {
-	if isKeyframe(item) && !d.young() {
+	if isKeyframe(item) && !d.young() || d.stale(now) {
 		d.backlog, d.backlogBytes = nil, 0
+	}
+	if isPicture(item) {
+		d.pictureAt = now
 	}
 	if len(d.backlog) > 0 || isKeyframe(item) {
 		d.backlog = append(d.backlog, item)
@@ -154,6 +159,9 @@ func (d *destination) keep(item captioner.Item, now time.Time) {
 		close(d.watched)
 	}
 }
+
+// stale reports whether the picture has stopped, so that what is kept of it is no start for a connection.
+func (d *destination) stale(now time.Time) bool { return now.Sub(d.pictureAt) > longestWatch }
 
 // young reports whether the programme has only just begun here, so that it is sent from its first picture.
 func (d *destination) young() bool {

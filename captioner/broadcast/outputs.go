@@ -54,10 +54,12 @@ type Outputs struct {
 	mutex        sync.Mutex
 	settings     Settings
 	destinations []*destination
-	stopWanting  context.CancelFunc
+	// How many calls of Send and StandBy are running. stopWanting is set while the video is wanted.
+	prepared    int
+	stopWanting context.CancelFunc
 }
 
-// New returns outputs with no destination. They want the video whenever they have one.
+// New returns outputs with no destination. They want the video only while they have one, and send or stand by.
 func New(programme *captioner.Programme, video *captioner.Demand) *Outputs {
 	return &Outputs{programme: programme, video: video, changed: make(chan struct{}, 1)}
 }
@@ -78,22 +80,48 @@ func (o *Outputs) Configure(settings Settings) {
 			o.destinations = append(o.destinations, newDestination(text, settings.TeletextPage))
 		}
 	}
-	switch wanting := o.stopWanting != nil; {
-	case len(o.destinations) > 0 && !wanting:
+	o.settleDemand()
+	o.wake()
+}
+
+// StandBy takes the video until ctx is done, so that [Outputs.Send] can go on at once from another replica.
+func (o *Outputs) StandBy(ctx context.Context) {
+	defer o.prepare()()
+	<-ctx.Done()
+}
+
+// prepare wants what the destinations need, until done is called.
+func (o *Outputs) prepare() (done func()) {
+	count := func(change int) {
+		o.mutex.Lock()
+		defer o.mutex.Unlock()
+		o.prepared += change
+		o.settleDemand()
+	}
+	count(+1)
+	return func() { count(-1) }
+}
+
+// settleDemand needs the mutex held.
+func (o *Outputs) settleDemand() {
+	switch needed := o.prepared > 0 && len(o.destinations) > 0; {
+	case needed && o.stopWanting == nil:
 		var ctx context.Context
 		ctx, o.stopWanting = context.WithCancel(context.Background())
 		o.video.Want(ctx)
-	case len(o.destinations) == 0 && wanting:
+	case !needed && o.stopWanting != nil:
 		o.stopWanting()
 		o.stopWanting = nil
 	}
-	o.wake()
 }
 
 // Wants says which of the tracks that ingest sends only on request the destinations need.
 func (o *Outputs) Wants() (picture, aac bool) {
 	o.mutex.Lock()
 	defer o.mutex.Unlock()
+	if o.prepared == 0 {
+		return false, false
+	}
 	for _, d := range o.destinations {
 		picture = picture || d.takesOwn(d.offered) || d.offered == "" && !d.address.burn
 		aac = aac || d.needsAAC(time.Now())
@@ -128,6 +156,7 @@ func (o *Outputs) Close() { o.Configure(Settings{}) }
 
 // Send connects to every destination and keeps it served, until ctx is done. Only one replica may call it at a time.
 func (o *Outputs) Send(ctx context.Context, meter Meter) {
+	defer o.prepare()()
 	var running sync.WaitGroup
 	defer running.Wait()
 	stops := map[*destination]context.CancelFunc{}

@@ -191,7 +191,10 @@ func (s sender) join(l *link) (begin start) {
 				l.addCaption(item)
 			}
 		}
-		begin = start{backlog: slices.Clone(d.backlog), known: d.streams(), interval: d.interval}
+		begin = start{known: d.streams(), interval: d.interval}
+		if !d.stale(time.Now()) {
+			begin.backlog = slices.Clone(d.backlog)
+		}
 		if _, isUDP := d.address.endpoint.(endpoint.UDP); isUDP && !d.young() {
 			begin.from = d.latest
 			begin.backlog = slices.DeleteFunc(begin.backlog, func(item captioner.Item) bool { return !d.address.burn || !isPicture(item) })

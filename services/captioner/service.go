@@ -46,7 +46,10 @@ func Open(site *web.Site, tracer telemetry.Tracer, lexicon *spelled.Lexicon, aut
 					w.Shortfall = fmt.Errorf("the outputs that the API set cannot be read: %w", err)
 				}
 				return run(ctx, w)
-			}, nil)
+			}, func(ctx context.Context, _ stage.Wiring) error {
+				air.Outputs.StandBy(ctx)
+				return nil
+			})
 		}
 		return stage.Work{Update: update, Withdraw: remove, Run: func(ctx context.Context) {
 			defer w.Health.Forget(c.Name, pipeline.Scene)
