@@ -86,7 +86,7 @@ func (p *programme) join(w stage.Wiring, policy captioner.Policy) *station {
 func (p *programme) serve(w stage.Wiring, policy captioner.Policy, run func(context.Context, *station) error) *station {
 	t := p.t
 	t.Helper()
-	media, err := whep.Listen(whep.Config{Listen: netip.MustParseAddrPort("127.0.0.1:0")})
+	media, err := whep.Listen(whep.Config{Listen: netip.MustParseAddrPort("127.0.0.1:0"), MaxViewers: 1})
 	require.NoError(t, err)
 	s := &station{programme: p, wiring: w, air: channel.New(w.Bus, media, w.Metrics), turns: make(chan turn)}
 	s.air.Govern(policy)

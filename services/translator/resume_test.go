@@ -28,6 +28,7 @@ import (
 	"signwire/test/posetest"
 	"signwire/test/stagetest"
 	"signwire/test/testkit"
+	"signwire/translator"
 )
 
 // spelledWord is the poses of the drawn figure as it spells PERTH, and what reads them.
@@ -229,8 +230,7 @@ func TestANewTranslatorHasThePreviousSentence(t *testing.T) {
 	// Each sentence has a translator of its own.
 	next := func() {
 		state, _, _ := awaitContext(t.Context(), s.wiring)
-		fresh := *s.writer.core
-		fresh.Resume(nil)
+		fresh := translator.Writer{Lexicon: s.writer.core.Lexicon, Composer: composer}
 		s.translating = newTranslating(s.wiring, s.status, s.start, newWriting(s.wiring, s.status, stagetest.Shedding(pb.Shed_SHED_UNSPECIFIED), &fresh))
 		if state != nil {
 			s.frames = int(state.GetOpenFrom().AsDuration() / (40 * time.Millisecond))

@@ -42,6 +42,10 @@ func TestOnlyWhatTheOperatorLetThroughReachesViewersAcrossAKill(t *testing.T) {
 	require.Equal(t, edit, edited.Text)
 	first.await("the first sentence to expire", func(m deskMessage) bool { return m.ID == ignored.ID && m.Fate == "expired" })
 	first.await("a delayed picture", func(m deskMessage) bool { return m.Type == "clock" && m.Air > 0 && m.Live-m.Air > 3.5 })
+	// A hold would shorten the export of a caption that is still on screen.
+	first.await("the end of the captions", func(m deskMessage) bool {
+		return m.Type == "clock" && !slices.ContainsFunc(first.captions(), func(o fleettest.Object) bool { return o.FinalCue() && o.End > m.Air })
+	})
 	require.Equal(t, http.StatusNoContent, first.control(`{"type":"hold"}`))
 	first.captions.AwaitStatus(t, "word of the hold", func(o fleettest.Object) bool { return o.Notice == "held" })
 	aired := first.requireOnly(approved.ID, edited.ID)
