@@ -156,7 +156,7 @@ channels:
 		page.fillIn("#add-form [name=channel]", "sport")
 		page.untilReloaded(func() { page.press(kb.Enter) })
 		page.awaitText("open-title", "sport")
-		page.awaitText("card-sport", "On air")
+		run.AwaitMore(t, "sport", "video")
 		page.click("#hold")
 		page.awaitText("card-sport", "Captions held")
 		page.click("#remove-channel")
