@@ -57,7 +57,7 @@ func TestLearn(t *testing.T) {
 
 	t.Run("new signs are kept unless they do harm", func(t *testing.T) {
 		archive, taught := joinedArchive(t, poses, words[1:]), t.TempDir()
-		status, stdout, stderr := runBatchCommand(t, "learn", archive, "--dictionary", taught, "--lag=2s", "--format=jsonl")
+		status, stdout, stderr := runBatchCommand(t, "learn", archive, "--dictionary", taught, "--poses", poses, "--lag=2s", "--format=jsonl")
 		require.Equal(t, 0, status, stderr)
 		var total learntTotal
 		require.NoError(t, json.Unmarshal([]byte(stdout[strings.LastIndex(stdout, `{"type"`):]), &total))

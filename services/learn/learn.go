@@ -105,12 +105,15 @@ func Run(ctx context.Context, sources []Source, options Options) (result Result,
 	if err := r.list(sources); err != nil {
 		return result, err
 	}
-	scratch, err := os.MkdirTemp("", "signwire-learn-")
+	scratch, err := r.Poses.newScratch()
 	if err != nil {
 		return result, err
 	}
 	defer os.RemoveAll(scratch)
-	for _, step := range []func(context.Context) error{func(context.Context) error { return r.load(scratch) }, r.read, r.align, r.prepareTrial} {
+	if err := r.load(scratch); err != nil {
+		return result, err
+	}
+	for _, step := range []func(context.Context) error{r.read, r.align, r.prepareTrial} {
 		if err := step(ctx); err != nil {
 			return result, err
 		}

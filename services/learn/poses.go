@@ -24,6 +24,8 @@ const (
 	lastPiece = "-last"
 	// tableExtension marks a path that holds poses already, as those of training and the figures do.
 	tableExtension = ".npy"
+	// Poses can identify a person, so their folders are private.
+	private = 0o700
 )
 
 // PoseCache keeps the poses of videos, in a folder for each.
@@ -33,6 +35,14 @@ type PoseCache struct {
 	Tracking string
 	// Track gives take the poses of a video from some time on, in order, with the video's length if it states one.
 	Track func(ctx context.Context, path string, from time.Duration, take func(poses []*pb.Pose, length time.Duration) error) error
+}
+
+// newScratch makes a folder for one run. It lies in the cache, so that deleting that also removes what a kill left.
+func (c PoseCache) newScratch() (string, error) {
+	if err := os.MkdirAll(c.Dir, private); err != nil {
+		return "", fmt.Errorf("keep the poses: %w (--poses names another folder)", err)
+	}
+	return os.MkdirTemp(c.Dir, "trial-")
 }
 
 // stampOf changes when a file does.
@@ -70,9 +80,8 @@ func (c PoseCache) each(ctx context.Context, path string, tracked func(share flo
 	if ended || err != nil {
 		return err
 	}
-	// Poses can identify a person, so only their owner may read them.
-	if err := os.MkdirAll(next.dir, 0o700); err != nil {
-		return fmt.Errorf("keep the poses: %w (--poses names another folder)", err)
+	if err := os.MkdirAll(next.dir, private); err != nil {
+		return fmt.Errorf("keep the poses: %w", err)
 	}
 	err = c.Track(ctx, path, next.start()-warmUp, func(poses []*pb.Pose, length time.Duration) error {
 		for _, p := range poses {

@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// These were tuned on How2Sign's training signer, against the same video with its subtitles shuffled.
+// These are estimates, checked on How2Sign's training signer, against the same video with its subtitles shuffled.
 const (
 	// The peaks of the top tailShare of other signing say how fast likeness falls off. They are weighed against
 	// priorPeaks that fall off at usualScale.

@@ -12,6 +12,8 @@ import (
 // How much is searched. These bound the time that a word takes, however large the archive is.
 const (
 	maxWindows = 40
+	// A window of more steps than longestWindow says too little of where its words are.
+	longestWindow = 600
 	// Templates are cut from seedWindows windows, at every second step. The most promising finalists get the full test.
 	seedWindows = 5
 	finalists   = 8
@@ -27,8 +29,8 @@ const (
 	signSteps = 6
 )
 
-// These were tuned on How2Sign's training signer, against the same video with its subtitles shuffled, and on archives
-// joined from training signers' clips.
+// minEvidence was tuned on How2Sign's training signer, against the same video with its subtitles shuffled. The others
+// are estimates, checked on that and on archives joined from training signers' clips.
 const (
 	// minEvidence is what a movement needs, once the number of templates that were tried is allowed for.
 	minEvidence = 5
@@ -93,7 +95,7 @@ func (d *discovery) gatherWords(programmes []*programme) {
 				first + sort.Search(len(own), func(i int) bool { return own[i].Time >= each.window.Start }),
 				first + sort.Search(len(own), func(i int) bool { return own[i].Time >= each.window.End }),
 			}
-			if each.HeldBack || window.count() < stretchLengths[0] {
+			if each.HeldBack || window.count() < stretchLengths[0] || window.count() > longestWindow {
 				continue
 			}
 			for base, written := range each.words {

@@ -19,7 +19,7 @@ from .table import print_table
 
 Objects = list[dict[str, Any]]
 
-_SIGNERS = {"dev": ["english2bsl", "sipnsign-man"], "train": ["wolver"]}
+_SIGNERS = {"dev": "english2bsl", "train": "wolver"}
 # The different signs and the sentences of a short archive, and of a longer one.
 _SIZES = [(15, 30), (80, 150)]
 _CONTINUOUS_SIGNER = "how2sign-5"
@@ -28,19 +28,17 @@ _SCORES = [f"{figure}, {stage}" for figure in ("Recall", "Precision") for stage 
 
 
 def report(product: Product, clips: list[Clip], split: str, seed: int) -> None:
-    rows = [
-        _joined_row(product, select(clips, kind="sign", signer=signer), words, sentences, seed)
-        for signer in _SIGNERS[split]
-        for words, sentences in _SIZES
-    ]
+    signs = select(clips, kind="sign", signer=_SIGNERS[split])
+    rows = [_joined_row(product, signs, words, sentences, seed) for words, sentences in _SIZES]
     columns = ["Signer", "Minutes", f"Lag (true: {LAG} s)", "Signs", "Known examples right", "New examples right"]
     print_table("Learning from joined sign clips (synthetic)", [*columns, *_SCORES], rows)
     _report_continuous(product, select(clips, kind="sentence", signer=_CONTINUOUS_SIGNER), seed)
 
 
 def _learn(product: Product, tables: Sequence[Path]) -> Objects:
-    with tempfile.TemporaryDirectory() as dictionary:
-        return program.answers(product.signwire, "learn", "--format=jsonl", f"--dictionary={dictionary}", *tables)
+    with tempfile.TemporaryDirectory() as scratch:
+        folders = [f"--dictionary={scratch}/dictionary", f"--poses={scratch}/poses"]
+        return program.answers(product.signwire, "learn", "--format=jsonl", *folders, *tables)
 
 
 def _examples(objects: Objects) -> Objects:
