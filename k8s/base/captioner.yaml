@@ -4,7 +4,7 @@ metadata:
   name: captioner
   labels: &labels {app.kubernetes.io/name: signwire, app.kubernetes.io/component: captioner}
 spec:
-  # A new replica has no delayed picture to serve until the longest delay has passed.
+  # A new replica airs no caption until the longest delay has passed.
   minReadySeconds: 65
   # A surge would need a node with no captioner, and wait for ever without one.
   strategy:
