@@ -65,11 +65,11 @@ func stationSite(t *testing.T, since time.Time, subtitles string) http.Handler {
 	})
 	site.HandleFunc("/video.m3u8", func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, "#EXTM3U\n#EXT-X-VERSION:3\n#EXT-X-TARGETDURATION:2\n#EXT-X-MEDIA-SEQUENCE:700\n#EXT-X-DISCONTINUITY-SEQUENCE:3\n")
-		for i := range time.Since(since) / (2 * time.Second) {
+		for i := range int(time.Since(since).Seconds() / 2) {
 			if i > 0 && i%2 == 0 {
 				_, _ = io.WriteString(w, "#EXT-X-DISCONTINUITY\n")
 			}
-			_, _ = fmt.Fprintf(w, "#EXT-X-PROGRAM-DATE-TIME:%s\n#EXTINF:2,\npart%d.ts?%d\n", since.Add(2*time.Second*i).Format(time.RFC3339Nano), i%2, i)
+			_, _ = fmt.Fprintf(w, "#EXT-X-PROGRAM-DATE-TIME:%s\n#EXTINF:2,\npart%d.ts?%d\n", since.Add(2*time.Duration(i)*time.Second).Format(time.RFC3339Nano), i%2, i)
 		}
 	})
 	return site

@@ -150,6 +150,8 @@ func showsEachCueOnItsFrames(t *testing.T, page tab) {
 		look(0);
 		take("b", false, 0, 7200, "one", "Bob"); look(0);
 		take("b", true, 0, 0); look(0);
+		look(null); look(3600);
+		look(9e6); look(3600);
 		return shown;
 	})()`)
 	require.Equal(t, []string{
@@ -157,5 +159,7 @@ func showsEachCueOnItsFrames(t *testing.T, page tab) {
 		"|&lt;b&gt;Perth|",                 // The final wins a race, and is text.
 		`|one|<span class="doubtful">Bob|`, // New lines push old ones out.
 		"|&lt;b&gt;Perth|",                 // A withdrawn partial disappears.
+		"", "|&lt;b&gt;Perth|",             // It outlasts a stall of the picture.
+		"", "", // It does not come back on a clock that has started again.
 	}, shown)
 }

@@ -5,6 +5,8 @@ const linesShown = 2;
 const cuesKept = 32;
 // Every final cue is reported, and a partial only this long after the last report.
 const reportInterval = 1000;
+// A picture that goes back by more than these seconds is on a new clock. A move to another server goes back less.
+const longestReplay = 15;
 
 let visibleSince = 0;
 document.addEventListener("visibilitychange", () => (visibleSince = performance.now()));
@@ -13,7 +15,9 @@ document.addEventListener("visibilitychange", () => (visibleSince = performance.
 export class Captions {
   #box;
   #cues = new Map();
+  // The frame on screen, if there is one, and the last that there was.
   #frame = null;
+  #lastFrame = null;
   #drawn = "[]";
   #report;
   #reportedAt = -Infinity;
@@ -39,14 +43,17 @@ export class Captions {
 
   clear() {
     this.#cues.clear();
+    this.#lastFrame = null;
     this.draw(null);
   }
 
-  /** Shows what belongs on the frame with an RTP timestamp. */
+  /** Shows what belongs on the frame with an RTP timestamp. With null it shows nothing, and keeps the cues for the picture's return. */
   draw(frame) {
+    if (frame !== null && this.#lastFrame !== null && secondsBetween(frame, this.#lastFrame) > longestReplay) this.#cues.clear();
     this.#frame = frame;
+    this.#lastFrame = frame ?? this.#lastFrame;
     const cues = [...this.#cues.values()]
-      .filter((cue) => secondsBetween(cue.rtp_start, frame) >= 0 && secondsBetween(frame, cue.rtp_clear) > 0)
+      .filter((cue) => frame !== null && secondsBetween(cue.rtp_start, frame) >= 0 && secondsBetween(frame, cue.rtp_clear) > 0)
       .sort((a, b) => secondsBetween(b.rtp_start, a.rtp_start) || a.start - b.start);
     const lines = cues.flatMap((cue) => cue.lines).slice(-linesShown);
     for (const cue of cues) if (this.#came.has(cue) && cue.lines.some((line) => lines.includes(line))) this.#shown(cue);

@@ -95,11 +95,14 @@ export class Player {
   }
 
   #interrupt(key) {
-    this.#captions.clear();
+    // A new connection is sent the cues on screen again, but one that outlasts the feed's outage is not.
+    const connected = key === "feed-down" || key === "filling";
+    if (connected) this.#captions.draw(null);
+    else this.#captions.clear();
     if (key === "locked") this.#form.ask();
     else this.#form.close();
     // A server that has gone cannot say so itself.
-    const told = key === "feed-down" || key === "filling" ? { notice: key } : { notice: "disconnected", reason: key };
+    const told = connected ? { notice: key } : { notice: "disconnected", reason: key };
     if (told.notice === this.#status.notice && told.reason === this.#status.reason) return;
     this.#take({ type: "status", ...told, test_signal: this.#status.test_signal ?? false });
   }
