@@ -148,7 +148,7 @@ func (a Aligned) SigningOf(s Sentence) Span {
 }
 
 func (p *programme) isHeldBack(span Span) bool {
-	return slices.ContainsFunc(p.Video.Sentences, func(s Sentence) bool { return s.HeldBack && p.SigningOf(s).overlaps(span) })
+	return slices.ContainsFunc(p.Sentences, func(s Sentence) bool { return s.HeldBack && p.SigningOf(s).overlaps(span) })
 }
 
 func (p *programme) findNames() {
@@ -181,7 +181,7 @@ func (p *programme) barred() (spans []Span) {
 			spans = append(spans, each.Span)
 		}
 	}
-	for _, each := range p.Video.Sentences {
+	for _, each := range p.Sentences {
 		if each.HeldBack {
 			spans = append(spans, p.SigningOf(each))
 		}

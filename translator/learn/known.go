@@ -10,8 +10,8 @@ import (
 const (
 	// A sighting with less chance than faintSighting says nothing, whatever the subtitles hold.
 	faintSighting = 0.05
-	// sureOdds is what a sighting must reach once its subtitle is counted.
-	sureOdds = 9
+	// sureOdds is what a sighting must reach once its subtitle is counted. It means that over 85% are right.
+	sureOdds = 6
 	// A subtitle has the word of a sign that was really made in about this share of cases.
 	subtitledShare = 0.7
 	// A false sighting is mostly of a common word, so no word is taken to fill under rarestShare of the subtitles' time.

@@ -48,8 +48,8 @@ func TestAReadingIsOnlyANameThatItWhollySpells(t *testing.T) {
 }
 
 func TestSubtitlesAreJoinedIntoSentences(t *testing.T) {
-	at := func(start, end time.Duration, text string) Sentence {
-		return Sentence{Span: Span{start * time.Second, end * time.Second}, Text: text}
+	at := func(start, end int, text string) Sentence {
+		return Sentence{Span: Span{time.Duration(start) * time.Second, time.Duration(end) * time.Second}, Text: text}
 	}
 	got := JoinSubtitles([]Sentence{
 		at(2, 4, "Rain is due\nin Perth."), at(0, 2, "ANCHOR: Rain is due"), at(4, 5, "[music]"), at(5, 6, "dog"), at(6, 7, "cat"),
