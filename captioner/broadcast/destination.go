@@ -87,7 +87,9 @@ func (d *destination) admit(item captioner.Item, now time.Time) bool {
 	if piece != nil {
 		lost := piece.GetHeader().GetSequence() != d.sequence+1
 		d.sequence = piece.GetHeader().GetSequence()
-		d.decodable = d.decodable && !(lost && d.own)
+		if lost && d.own {
+			d.decodable = false
+		}
 	}
 	var wanted bool
 	switch track := piece.GetTrack(); {

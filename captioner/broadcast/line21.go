@@ -93,12 +93,12 @@ func (l *line21) pairsFor(p picture) []cea608.Pair {
 	l.slots = slices.DeleteFunc(l.slots, missed)
 
 	if ahead := p.shown - l.latest; ahead > 0 {
-		count := time.Duration(1)
+		count := 1
 		if p.shown > p.decoded && l.interval > 0 {
-			count = min(max((ahead+l.interval/2)/l.interval, 1), maxReordered+1)
+			count = min(max(int((ahead+l.interval/2)/l.interval), 1), maxReordered+1)
 		}
-		for before := range count {
-			at := p.shown - (count-1-before)*ahead/count
+		for n := range count {
+			at := l.latest + ahead*time.Duration(n+1)/time.Duration(count)
 			l.slots = append(l.slots, slot{at, l.encoder.Pairs(at, l.screen.Cues(at))})
 		}
 		l.latest = p.shown
