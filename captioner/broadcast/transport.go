@@ -118,7 +118,12 @@ func elementary(p picture) [][]byte {
 }
 
 func (t *transport) appendTeletext(until time.Duration) {
-	if payload := t.page.Update(until, t.screen.Lines(until)); payload != nil {
+	var lines []string
+	// At a channel's start the clock is below zero, where no cue can be.
+	if until >= 0 {
+		lines = t.screen.Lines(until)
+	}
+	if payload := t.page.Update(until, lines); payload != nil {
 		t.buffer = t.muxer.AppendPES(t.buffer, t.pageStream(), mpegts.PES{PTS: until, DTS: until, Payload: [][]byte{payload}, HeaderLength: teletext.HeaderLength})
 	}
 	t.waiting = slices.DeleteFunc(t.waiting, func(piece *pb.Original) bool {
