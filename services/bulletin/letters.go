@@ -10,7 +10,7 @@ import (
 // moves is shown at its start, with a row of dots along its path.
 func Letters() map[string][]byte {
 	// It holds both hands in every letter.
-	hands := image.Rect(originX-160, originY-85, originX+160, originY+205)
+	hands := image.Rect(originX-150, originY-50, originX+170, originY+240)
 	studio, pictures := newStudio(), map[string][]byte{}
 	for letter, poses := range alphabet() {
 		studio.draw(poses[0])

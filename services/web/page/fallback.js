@@ -118,11 +118,12 @@ export class Fallback {
     if (played > 0) await update(buffer, () => buffer.remove(0, played));
   }
 
-  /** Moves the picture to the newest stretch of video: at the start, after an outage and after a pause. */
+  /** Moves the picture to the newest stretch of video: at the start, after an outage and after a pause. A short one would run out. */
   #keepUp({ buffered }) {
     if (!buffered.length) return;
     const video = this.#video;
     const [start, end] = [buffered.start(buffered.length - 1), buffered.end(buffered.length - 1)];
+    if (end - start < usualBehind - 1) return;
     if (video.currentTime < start || video.currentTime < end - furthestBehind) video.currentTime = Math.max(start, end - usualBehind);
   }
 }
