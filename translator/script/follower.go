@@ -36,7 +36,8 @@ const (
 	lostAfter = 10
 )
 
-// A candidate gains only if it has leastSeen, and nearTop of its place's best chance. Its odds then rise at most mostGain times.
+// A candidate is plain if it has leastSeen, and nearTop of its place's best chance. Only then do its odds rise, by at most
+// mostGain times. These were chosen on the dev sentences, with scripts that lack them.
 const (
 	leastSeen = 0.1
 	nearTop   = 0.7
@@ -91,6 +92,8 @@ type likeness struct {
 	word                      string
 	// usual is the word's share of all signs, and surprise how many times likelier than that it is here.
 	usual, surprise float64
+	// plain says that it is about the recogniser's own first choice.
+	plain bool
 }
 
 // Find takes the candidates at each place of one signed sentence, and says which of the script's it is, if that is more likely than not.
@@ -108,6 +111,11 @@ func (f *Follower) Find(places [][]Seen) (Match, bool) {
 		}
 		odds := f.prior(at) * ratio
 		total += odds
+		// One word and a faint likeness are too often chance. Such a sentence is only a rival.
+		used = slices.DeleteFunc(used, func(l likeness) bool { return !l.plain })
+		if len(used) < 2 {
+			continue
+		}
 		byText[f.script.sentences[at].text] += odds
 		if odds > bestOdds {
 			best, bestOdds, bestUsed = at, odds, used
@@ -124,7 +132,7 @@ func (f *Follower) Find(places [][]Seen) (Match, bool) {
 	found := f.script.sentences[best]
 	match := Match{Text: found.text, Chosen: make([]*Choice, len(places))}
 	for _, each := range bestUsed {
-		chance := lifted(places[each.place], each, found.size, byText[found.text]/total)
+		chance := lifted(places[each.place][each.candidate].Chance, each, found.size, byText[found.text]/total)
 		match.Chosen[each.place] = &Choice{Candidate: each.candidate, Keyword: each.keyword, Chance: chance}
 	}
 	return match, true
@@ -152,6 +160,10 @@ func (f *Follower) prior(at int) float64 {
 func (s *Script) likenesses(places [][]Seen) map[int][]likeness {
 	bySentence := map[int][]likeness{}
 	for place, candidates := range places {
+		least := leastSeen
+		for _, seen := range candidates {
+			least = max(least, nearTop*seen.Chance)
+		}
 		for candidate, seen := range candidates {
 			if seen.Chance < faintest {
 				continue
@@ -162,7 +174,7 @@ func (s *Script) likenesses(places [][]Seen) map[int][]likeness {
 				}
 				usual := max(s.words.Share(seen.Keywords[0]), s.words.Share(keyword), rarestSign)
 				for at := range s.saying(keyword) {
-					bySentence[at] = append(bySentence[at], likeness{place, candidate, rank, keyword, usual, seen.Chance / usual})
+					bySentence[at] = append(bySentence[at], likeness{place, candidate, rank, keyword, usual, seen.Chance / usual, seen.Chance >= least})
 				}
 			}
 		}
@@ -188,12 +200,7 @@ func explain(likenesses []likeness, size, places int) (used []likeness, ratio fl
 }
 
 // lifted is a candidate's chance, given that the signing is a sentence with its word with the chance sure.
-func lifted(candidates []Seen, of likeness, size int, sure float64) float64 {
-	chance := candidates[of.candidate].Chance
-	top := slices.MaxFunc(candidates, func(a, b Seen) int { return cmp.Compare(a.Chance, b.Chance) })
-	if chance < max(leastSeen, nearTop*top.Chance) {
-		return chance
-	}
+func lifted(chance float64, of likeness, size int, sure float64) float64 {
 	gain := min(1+scriptedShare/(1-scriptedShare)/float64(max(size, 3))/of.usual, mostGain)
 	return sure*gain*chance/(1+(gain-1)*chance) + (1-sure)*chance
 }

@@ -57,18 +57,19 @@ func TestFollowing(t *testing.T) {
 	t.Run("a faint or outranked candidate gains nothing", func(t *testing.T) {
 		match, found := bulletin.Follow().Find(seen("storm .6", "damage .05", "shop .5,house .2", "two .6"))
 		require.True(t, found)
-		require.Equal(t, []float64{0.05, 0.2}, []float64{match.Chosen[1].Chance, match.Chosen[2].Chance})
+		require.Equal(t, []*Choice{nil, nil}, match.Chosen[1:3])
 	})
 	t.Run("nothing is found on too little", func(t *testing.T) {
 		for _, places := range [][][]Seen{
-			nil, seen("storm .45"), seen("storm .45", "storm .45"), seen("storm .4", "sheep .4"), seen("we .1", "need .1"), seen("storm .4", "three=two .4"),
+			nil, seen("storm .45"), seen("storm .45", "storm .45"), seen("storm .45", "damage .09"),
+			seen("storm .4", "sheep .4"), seen("we .1", "need .1"), seen("storm .4", "three=two .4"),
 		} {
 			_, found := bulletin.Follow().Find(places)
 			require.False(t, found, places)
 		}
 	})
 	t.Run("the next sentences need less", func(t *testing.T) {
-		faint := seen("bridge .02", "close .02", "bird .1")
+		faint := seen("we .1", "need .1")
 		follower := bulletin.Follow()
 		_, found := follower.Find(faint)
 		require.False(t, found)
