@@ -17,6 +17,9 @@ const (
 	partOfSentence = 0.05
 	// No word is taken to be rarer in signing than rarestSign, which is the recogniser's own rate of chance likenesses.
 	rarestSign = 3e-4
+	// Signing that leaves the script keeps to its topic, so a word is at least topicShare as common there as in the script.
+	// Like leastFound, it was chosen on the dev sentences, with scripts of conversation that lack them.
+	topicShare = 0.5
 	// A likeness under faintest says nothing.
 	faintest = 0.01
 )
@@ -34,6 +37,8 @@ const (
 	followingShare = 0.6
 	// The place is given up after this many sentences in a row that are not found.
 	lostAfter = 10
+	// A sentence is found from this probability. Its words gain only by that share.
+	leastFound = 0.4
 )
 
 // A candidate is plain if it has leastSeen, and nearTop of its place's best chance. Only then do its odds rise, by at most
@@ -96,7 +101,7 @@ type likeness struct {
 	plain bool
 }
 
-// Find takes the candidates at each place of one signed sentence, and says which of the script's it is, if that is more likely than not.
+// Find takes the candidates at each place of one signed sentence, and says which of the script's it is, if one is likely.
 func (f *Follower) Find(places [][]Seen) (Match, bool) {
 	bySentence := f.script.likenesses(places)
 	total := 1 - onScript*min(float64(len(f.script.sentences))/fewestSentences, 1)
@@ -121,7 +126,7 @@ func (f *Follower) Find(places [][]Seen) (Match, bool) {
 			best, bestOdds, bestUsed = at, odds, used
 		}
 	}
-	if best < 0 || byText[f.script.sentences[best].text] < total/2 {
+	if best < 0 || byText[f.script.sentences[best].text] < leastFound*total {
 		f.unfound++
 		f.placed = f.placed && f.unfound < lostAfter
 		return Match{}, false
@@ -172,8 +177,10 @@ func (s *Script) likenesses(places [][]Seen) map[int][]likeness {
 				if rank > 0 && (s.words.Fixed(keyword) || s.words.Fixed(seen.Keywords[0])) {
 					continue
 				}
-				usual := max(s.words.Share(seen.Keywords[0]), s.words.Share(keyword), rarestSign)
-				for at := range s.saying(keyword) {
+				saying := s.saying(keyword)
+				inTopic := topicShare * float64(len(saying)-1) / float64(max(s.size, fewestSentences))
+				usual := max(s.words.Share(seen.Keywords[0]), s.words.Share(keyword), inTopic, rarestSign)
+				for at := range saying {
 					bySentence[at] = append(bySentence[at], likeness{place, candidate, rank, keyword, usual, seen.Chance / usual, seen.Chance >= least})
 				}
 			}

@@ -12,6 +12,8 @@ type Script struct {
 	text      string
 	words     *english.Words
 	sentences []sentence
+	// size is the sum of the sentences' sizes.
+	size int
 	// using lists the sentences that have each word, in order.
 	using map[string][]int
 }
@@ -30,6 +32,7 @@ func New(text string, words *english.Words) *Script {
 		slices.Sort(content)
 		content = slices.Compact(content)
 		s.sentences = append(s.sentences, sentence{text, len(content)})
+		s.size += len(content)
 		for _, word := range content {
 			s.using[word] = append(s.using[word], at)
 		}
