@@ -47,7 +47,6 @@ func (t *Translator) matchScript(items []*item) string {
 		case !i.isSign() || i.GetSign().GetHeadshake():
 		case choice != nil && choice.Chance >= confidence.Showable:
 			t.choose(i, *choice)
-			i.settled = true
 		case !i.wellRead():
 			// Its neighbours are now surer, and must not carry it on air.
 			i.settled = true
@@ -63,11 +62,17 @@ func (t *Translator) choose(i *item, choice script.Choice) {
 	if t.lexicon.IsDelicate(word) {
 		return
 	}
+	// A sign that would air anyway keeps all its keywords, for the language model to choose among.
+	if choice.Candidate == 0 && i.wellRead() {
+		word = chosen.Text
+	} else {
+		chosen.Keywords, i.settled = nil, true
+	}
 	others := slices.Delete(slices.Clone(i.candidates), choice.Candidate, choice.Candidate+1)
 	for at := range others {
 		others[at].Confidence *= float32(1-choice.Chance) / max(1-chosen.Confidence, 1e-6)
 	}
-	chosen = english.Candidate{Text: word, Confidence: float32(choice.Chance)}
+	chosen = english.Candidate{Text: word, Keywords: chosen.Keywords, Confidence: float32(choice.Chance)}
 	i.candidates = append([]english.Candidate{chosen}, others...)
 	i.Text, i.Confidence = t.textOfSign(word), chosen.Confidence
 	i.Sign.Gloss, i.Sign.Confidence, i.Sign.Candidates = word, chosen.Confidence, nil

@@ -20,6 +20,10 @@ const (
 	// Signing that leaves the script keeps to its topic, so a word is at least topicShare as common there as in the script.
 	// Like leastFound, it was chosen on the dev sentences, with scripts of conversation that lack them.
 	topicShare = 0.5
+	// A sign stands for one of its other keywords this often, beside its usual one.
+	otherKeyword = 0.2
+	// A short sentence is taken to have this many words, since its signing has as many signs.
+	fewestWords = 4
 	// A likeness under faintest says nothing.
 	faintest = 0.01
 )
@@ -180,8 +184,12 @@ func (s *Script) likenesses(places [][]Seen) map[int][]likeness {
 				saying := s.saying(keyword)
 				inTopic := topicShare * float64(len(saying)-1) / float64(max(s.size, fewestSentences))
 				usual := max(s.words.Share(seen.Keywords[0]), s.words.Share(keyword), inTopic, rarestSign)
+				surprise := seen.Chance / usual
+				if rank > 0 {
+					surprise *= otherKeyword
+				}
 				for at := range saying {
-					bySentence[at] = append(bySentence[at], likeness{place, candidate, rank, keyword, usual, seen.Chance / usual, seen.Chance >= least})
+					bySentence[at] = append(bySentence[at], likeness{place, candidate, rank, keyword, usual, surprise, seen.Chance >= least})
 				}
 			}
 		}
@@ -195,7 +203,7 @@ func explain(likenesses []likeness, size, places int) (used []likeness, ratio fl
 	slices.SortStableFunc(likenesses, func(a, b likeness) int { return cmp.Compare(b.surprise, a.surprise) })
 	ratio = 1
 	for _, next := range likenesses {
-		gain := scriptedShare * next.surprise / float64(max(size-len(used), 2))
+		gain := scriptedShare * next.surprise / float64(max(max(size, fewestWords)-len(used), 2))
 		taken := slices.ContainsFunc(used, func(l likeness) bool { return l.place == next.place || l.word == next.word })
 		if !taken && gain > 1-scriptedShare {
 			used = append(used, next)
@@ -208,6 +216,6 @@ func explain(likenesses []likeness, size, places int) (used []likeness, ratio fl
 
 // lifted is a candidate's chance, given that the signing is a sentence with its word with the chance sure.
 func lifted(chance float64, of likeness, size int, sure float64) float64 {
-	gain := min(1+scriptedShare/(1-scriptedShare)/float64(max(size, 3))/of.usual, mostGain)
+	gain := min(1+scriptedShare/(1-scriptedShare)/float64(max(size, fewestWords))/of.usual, mostGain)
 	return sure*gain*chance/(1+(gain-1)*chance) + (1-sure)*chance
 }

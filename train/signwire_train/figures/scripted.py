@@ -25,7 +25,7 @@ def report(replayer: Replayer, clips: list[Clip], data: Path) -> None:
     own = [clip.english for clip in readable]
     rows = list(_rows("None", replayer.read(readable, "--cues")))
     for name, pool in (("news", _news(data)), ("conversation", _conversation(data))):
-        others = [random.Random(100 + draw).sample(pool, _OTHERS) for draw in range(_DRAWS)]
+        others = [random.Random(300 + draw).sample(pool, _OTHERS) for draw in range(_DRAWS)]
         rows += _rows(f"Theirs among {name}", [r for o in others for r in _read(replayer, readable, o + own)])
         rows += _rows(f"Only {name}", [r for o in others for r in _read(replayer, readable, o)])
     print_table("Real dev sentences with a script", ["Script", "Language", "Recall", "Precision"], rows)
