@@ -43,5 +43,7 @@ func TestAPickedSignGetsItsOwnGrammar(t *testing.T) {
 	require.Equal(t, "My father is happy.", mend("my father teacher", happy))
 	require.Equal(t, "My mother is happy.", mend("my father teacher", happy, &pb.Pick{Start: at(1), Text: "mother"}))
 	require.Empty(t, mend("my father teacher", &pb.Pick{Start: at(2), Text: "my"}), "those words make no sentence")
+	require.Equal(t, "My father likes school.", write("my father like school"))
+	require.Equal(t, "My father doesn't like school.", mend("my father like school", &pb.Pick{Start: at(2), Text: "don't like"}))
 	require.Empty(t, mend("never written", happy))
 }

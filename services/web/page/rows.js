@@ -25,7 +25,7 @@ export function drawRow(row, sentence) {
     sentence.typed && "Typed",
     sentence.fate === "unapproved" && sentence.final && "Needs approval",
     sentence.approved && sentence.fate === "waiting" && !sentence.typed && "Approved",
-    sentence.fragment && "Words, not a sentence",
+    sentence.fragment && sentence.final && "Words, not a sentence",
     sentence.changed_by && `Changed by ${sentence.changed_by}`,
     sentence.edited && !sentence.typed && `The machine said: ${sentence.machine}`,
   ].filter(Boolean);
