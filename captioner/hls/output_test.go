@@ -61,7 +61,7 @@ func programme(t *testing.T) (items []captioner.Item) {
 		return err
 	})
 	reader.OnDataMPEG4Audio(reader.Tracks()[1], func(start int64, units [][]byte) error {
-		config, err := reader.Tracks()[1].Codec.(*codecs.MPEG4Audio).Config.Marshal()
+		config, err := reader.Tracks()[1].Codec.(*codecs.MPEG4Audio).Marshal()
 		items = append(items, captioner.Item{Original: &pb.Original{Header: at(start), Codec: "aac", Config: config, Units: units}})
 		return err
 	})
