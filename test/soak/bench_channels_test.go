@@ -29,12 +29,15 @@ const (
 
 var (
 	channelCounts = flag.String("channels", "1,10", "the numbers of channels in BenchmarkChannels")
-	slowMotion    = flag.Float64("slow", 1, "BenchmarkChannels plays N channels N times this much slower than real time, and never faster")
+	slowMotion    = flag.Float64("slow", 0.5, "BenchmarkChannels plays N channels N times this much slower than real time, and never faster")
 )
 
 // BenchmarkChannels measures each stage as a process, and a NATS cluster, on channels that sign all the time.
 // Two cores cannot track ten in real time. So ingest is measured first, and what it published is then played to the
 // other stages in slow motion. docs/benchmarks.md defines the figures.
+//
+// Slow motion does not slow the stages' patience, which goes by the wall clock. The tracker holds a story's first poses
+// for about 0.3 s of video, and once that lasts fsdetect.Patience the feed counts as broken and the sentence is a fragment.
 func BenchmarkChannels(b *testing.B) {
 	p := newProgramme(b, benchPicture, 1)
 	for count := range strings.SplitSeq(*channelCounts, ",") {
