@@ -3,7 +3,6 @@ package e2e
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -53,7 +52,7 @@ func BenchmarkCommands(b *testing.B) {
 	for _, command := range [][]string{{"list"}, {"remove", "bird"}} {
 		atEachScale(b, "dictionary-"+command[0], func(b *testing.B, scale int) {
 			taught := b.TempDir()
-			runCommand(b, "dictionary", "add", lessonFolder(b, scale), "--dictionary", taught)
+			runCommand(b, 0, "dictionary", "add", lessonFolder(b, scale), "--dictionary", taught)
 			timeCommand(b, slices.Concat([]string{"dictionary"}, command, []string{"--dictionary", taught})...)
 		})
 	}
@@ -65,26 +64,31 @@ func BenchmarkCommands(b *testing.B) {
 	})
 }
 
-// timeCommand runs a command once, since some change what they work on.
 func timeCommand(b *testing.B, arguments ...string) {
+	b.Helper()
+	timeUntilExit(b, 0, arguments...)
+}
+
+// timeUntilExit runs a command once, since some change what they work on.
+func timeUntilExit(b *testing.B, status int, arguments ...string) {
 	b.Helper()
 	require.Equal(b, 1, b.N, "give -benchtime 1x")
 	fleettest.Program(b)
 	b.ResetTimer()
-	ended := runCommand(b, arguments...).ProcessState
+	ended := runCommand(b, status, arguments...)
 	b.StopTimer()
 	b.ReportMetric(float64((ended.UserTime() + ended.SystemTime()).Milliseconds()), "cpu-ms")
 	b.ReportMetric(float64(ended.SysUsage().(*syscall.Rusage).Maxrss)/1024, "peak-MiB")
 }
 
-// runCommand runs signwire to its end in an empty folder.
-func runCommand(b *testing.B, arguments ...string) *exec.Cmd {
+// runCommand runs signwire in an empty folder, and requires that it ends with a status.
+func runCommand(b *testing.B, status int, arguments ...string) *os.ProcessState {
 	b.Helper()
 	command := fleettest.Signwire(b, arguments...)
 	command.Dir = b.TempDir()
 	output, err := command.CombinedOutput()
-	require.NoError(b, err, "%s", output)
-	return command
+	require.Equal(b, status, command.ProcessState.ExitCode(), "%v: %s", err, output)
+	return command.ProcessState
 }
 
 // filmUnseen joins dev sentences at 720p25, on which no speed was tuned. Subtitles lie beside the video.

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"net"
@@ -98,7 +99,7 @@ func BenchmarkStation(b *testing.B) {
 			"", "embed", "console", "station", "try", "channels", "readyz", "metrics", "api/channels", "api/status",
 			"api/channels/channel-0/log", "api/channels/channel-0/cues", "channels/channel-0/transcript",
 		} {
-			b.Run("GET-"+strings.ReplaceAll(path, "/", "-"), func(b *testing.B) {
+			b.Run("GET-"+cmp.Or(strings.ReplaceAll(path, "/", "-"), "player"), func(b *testing.B) {
 				for range b.N * requests {
 					station.Ask(b, operatorToken, "GET "+path, http.StatusOK)
 				}
@@ -106,7 +107,8 @@ func BenchmarkStation(b *testing.B) {
 			})
 		}
 		b.Run("backup", func(b *testing.B) { timeCommand(b, "backup", "copy", "--store", store) })
-		b.Run("status", func(b *testing.B) { timeCommand(b, "status", station.URL) })
+		// It ends with 1, because the feeds are away.
+		b.Run("status", func(b *testing.B) { timeUntilExit(b, 1, "status", station.URL) })
 	})
 }
 
