@@ -17,6 +17,13 @@ const (
 	partOfSentence = 0.05
 	// No word is taken to be rarer in signing than rarestSign, which is the recogniser's own rate of chance likenesses.
 	rarestSign = 3e-4
+	// Signing that leaves the script keeps to its topic, so a word is at least topicShare as common there as in the script.
+	// Like leastFound, it was chosen on the dev sentences, with scripts of conversation that lack them.
+	topicShare = 0.5
+	// A sign stands for one of its other keywords this often, beside its usual one.
+	otherKeyword = 0.2
+	// A short sentence is taken to have this many words, since its signing has as many signs.
+	fewestWords = 4
 	// A likeness under faintest says nothing.
 	faintest = 0.01
 )
@@ -34,9 +41,12 @@ const (
 	followingShare = 0.6
 	// The place is given up after this many sentences in a row that are not found.
 	lostAfter = 10
+	// A sentence is found from this probability. Its words gain only by that share.
+	leastFound = 0.4
 )
 
-// A candidate gains only if it has leastSeen, and nearTop of its place's best chance. Its odds then rise at most mostGain times.
+// A candidate is plain if it has leastSeen, and nearTop of its place's best chance. Only then do its odds rise, by at most
+// mostGain times. These were chosen on the dev sentences, with scripts that lack them.
 const (
 	leastSeen = 0.1
 	nearTop   = 0.7
@@ -91,9 +101,11 @@ type likeness struct {
 	word                      string
 	// usual is the word's share of all signs, and surprise how many times likelier than that it is here.
 	usual, surprise float64
+	// plain says that it is about the recogniser's own first choice.
+	plain bool
 }
 
-// Find takes the candidates at each place of one signed sentence, and says which of the script's it is, if that is more likely than not.
+// Find takes the candidates at each place of one signed sentence, and says which of the script's it is, if one is likely.
 func (f *Follower) Find(places [][]Seen) (Match, bool) {
 	bySentence := f.script.likenesses(places)
 	total := 1 - onScript*min(float64(len(f.script.sentences))/fewestSentences, 1)
@@ -108,12 +120,17 @@ func (f *Follower) Find(places [][]Seen) (Match, bool) {
 		}
 		odds := f.prior(at) * ratio
 		total += odds
+		// One word and a faint likeness are too often chance. Such a sentence is only a rival.
+		used = slices.DeleteFunc(used, func(l likeness) bool { return !l.plain })
+		if len(used) < 2 {
+			continue
+		}
 		byText[f.script.sentences[at].text] += odds
 		if odds > bestOdds {
 			best, bestOdds, bestUsed = at, odds, used
 		}
 	}
-	if best < 0 || byText[f.script.sentences[best].text] < total/2 {
+	if best < 0 || byText[f.script.sentences[best].text] < leastFound*total {
 		f.unfound++
 		f.placed = f.placed && f.unfound < lostAfter
 		return Match{}, false
@@ -124,7 +141,7 @@ func (f *Follower) Find(places [][]Seen) (Match, bool) {
 	found := f.script.sentences[best]
 	match := Match{Text: found.text, Chosen: make([]*Choice, len(places))}
 	for _, each := range bestUsed {
-		chance := lifted(places[each.place], each, found.size, byText[found.text]/total)
+		chance := lifted(places[each.place][each.candidate].Chance, each, found.size, byText[found.text]/total)
 		match.Chosen[each.place] = &Choice{Candidate: each.candidate, Keyword: each.keyword, Chance: chance}
 	}
 	return match, true
@@ -152,6 +169,10 @@ func (f *Follower) prior(at int) float64 {
 func (s *Script) likenesses(places [][]Seen) map[int][]likeness {
 	bySentence := map[int][]likeness{}
 	for place, candidates := range places {
+		least := leastSeen
+		for _, seen := range candidates {
+			least = max(least, nearTop*seen.Chance)
+		}
 		for candidate, seen := range candidates {
 			if seen.Chance < faintest {
 				continue
@@ -160,9 +181,15 @@ func (s *Script) likenesses(places [][]Seen) map[int][]likeness {
 				if rank > 0 && (s.words.Fixed(keyword) || s.words.Fixed(seen.Keywords[0])) {
 					continue
 				}
-				usual := max(s.words.Share(seen.Keywords[0]), s.words.Share(keyword), rarestSign)
-				for at := range s.saying(keyword) {
-					bySentence[at] = append(bySentence[at], likeness{place, candidate, rank, keyword, usual, seen.Chance / usual})
+				saying := s.saying(keyword)
+				inTopic := topicShare * float64(len(saying)-1) / float64(max(s.size, fewestSentences))
+				usual := max(s.words.Share(seen.Keywords[0]), s.words.Share(keyword), inTopic, rarestSign)
+				surprise := seen.Chance / usual
+				if rank > 0 {
+					surprise *= otherKeyword
+				}
+				for at := range saying {
+					bySentence[at] = append(bySentence[at], likeness{place, candidate, rank, keyword, usual, surprise, seen.Chance >= least})
 				}
 			}
 		}
@@ -176,7 +203,7 @@ func explain(likenesses []likeness, size, places int) (used []likeness, ratio fl
 	slices.SortStableFunc(likenesses, func(a, b likeness) int { return cmp.Compare(b.surprise, a.surprise) })
 	ratio = 1
 	for _, next := range likenesses {
-		gain := scriptedShare * next.surprise / float64(max(size-len(used), 2))
+		gain := scriptedShare * next.surprise / float64(max(max(size, fewestWords)-len(used), 2))
 		taken := slices.ContainsFunc(used, func(l likeness) bool { return l.place == next.place || l.word == next.word })
 		if !taken && gain > 1-scriptedShare {
 			used = append(used, next)
@@ -188,12 +215,7 @@ func explain(likenesses []likeness, size, places int) (used []likeness, ratio fl
 }
 
 // lifted is a candidate's chance, given that the signing is a sentence with its word with the chance sure.
-func lifted(candidates []Seen, of likeness, size int, sure float64) float64 {
-	chance := candidates[of.candidate].Chance
-	top := slices.MaxFunc(candidates, func(a, b Seen) int { return cmp.Compare(a.Chance, b.Chance) })
-	if chance < max(leastSeen, nearTop*top.Chance) {
-		return chance
-	}
-	gain := min(1+scriptedShare/(1-scriptedShare)/float64(max(size, 3))/of.usual, mostGain)
+func lifted(chance float64, of likeness, size int, sure float64) float64 {
+	gain := min(1+scriptedShare/(1-scriptedShare)/float64(max(size, fewestWords))/of.usual, mostGain)
 	return sure*gain*chance/(1+(gain-1)*chance) + (1-sure)*chance
 }
