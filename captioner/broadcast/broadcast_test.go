@@ -23,6 +23,8 @@ var (
 
 const (
 	small, whole = "320x180", "iw:ih:0:0"
+	// A source's stream that has this PID is moved to the next.
+	pagePID = 0x102
 	// What the studio's cues become.
 	inTeletext = "Floods close road %d near Cafe(?) Grafton..."
 	inCEA608   = "Floods close road %d near Café[?] Grafton..."
@@ -53,7 +55,7 @@ func TestOtherPeoplesDecodersReadEachOutputOnTime(t *testing.T) {
 			at := moments(t, file, "iw:180:0:0", cues)
 			requireCues(t, closedCaptions(t, file, "first"), at, inCEA608)
 			if name != "RTMP" {
-				requireCues(t, teletext(t, file, 0, 802), at, inTeletext)
+				requireCues(t, teletext(t, file, pagePID, 802), at, inTeletext)
 			}
 			if name != "UDP, burnt" {
 				require.Regexp(t, `(?s)h264 \(High\).*top first.*320x180.*aac \(LC\)`, streamsOf(t, file))
@@ -89,8 +91,8 @@ func TestTheSourcesOwnPictureSoundAndCaptionsPassUntouched(t *testing.T) {
 
 			file := second.saved()
 			at := moments(t, file, whole, 1)
-			requireCues(t, teletext(t, file, 0, 801), at, statutory)
-			requireCues(t, teletext(t, file, 1, 802), at, inTeletext)
+			requireCues(t, teletext(t, file, pagePID+1, 801), at, statutory)
+			requireCues(t, teletext(t, file, pagePID, 802), at, inTeletext)
 			requireCues(t, closedCaptions(t, file, "first"), at, statutory)
 			requireCues(t, closedCaptions(t, file, "second"), at, inCEA608)
 			require.Equal(t, pictures(t, source)[:100], pictures(t, file)[:100])
@@ -135,7 +137,7 @@ func TestPictureSoundAndCaptionsDoNotDrift(t *testing.T) {
 		at := moments(t, file, whole, int(*driftLength/period))
 		requireCues(t, closedCaptions(t, file, "first"), at, inCEA608)
 		if file == transport {
-			requireCues(t, teletext(t, file, 0, 802), at, inTeletext)
+			requireCues(t, teletext(t, file, pagePID, 802), at, inTeletext)
 		}
 	}
 }

@@ -72,11 +72,11 @@ func screensOf(ass string) (screens []screen) {
 	return screens
 }
 
-// teletext has libzvbi read a page of one of a file's subtitle streams.
-func teletext(t *testing.T, file string, stream, page int) []screen {
+// teletext has libzvbi read a page of the stream that has a PID.
+func teletext(t *testing.T, file string, pid, page int) []screen {
 	t.Helper()
 	return screensOf(run(t, "ffmpeg", "-v error -copyts -txt_format text -txt_duration 1000 -txt_page "+strconv.Itoa(page)+
-		" -i "+file+" -map 0:s:"+strconv.Itoa(stream)+" -f ass -"))
+		" -i "+file+" -map 0:i:"+strconv.Itoa(pid)+" -f ass -"))
 }
 
 // closedCaptions has ffmpeg's CEA-608 decoder read the "first" field or the "second".

@@ -162,14 +162,19 @@ signwire_output_up{channel="news",output="3"} 0`)
 	second.lead()
 	awaitSending(second)
 
-	taken := testkit.Launch(t, exec.Command("ffmpeg", strings.Fields("-nostdin -analyzeduration 500000 -i rtmp://"+gateway.RTMP+"/news -t 0.1 -f null -")...))
 	second.command(`{"type":"release"}`)
 	second.command(`{"type":"type","text":"More soon"}`)
 	testkit.Eventually(t, "the typed words", func() bool { return strings.Contains(read(), "More soon") })
 	require.NotContains(t, read(), "Dubbo")
-	taken.AwaitExit(t)
-	require.Regexp(t, "Video: h264.*Closed Captions", taken.Output())
-	require.Regexp(t, `Audio: aac \(LC\), 48000 Hz`, taken.Output())
+	// MediaMTX refuses readers until it has studied a new publisher's tracks.
+	var taken []byte
+	testkit.Eventually(t, "MediaMTX to serve the programme", func() bool {
+		arguments := strings.Fields("-nostdin -analyzeduration 500000 -i rtmp://" + gateway.RTMP + "/news -t 0.1 -f null -")
+		taken, err = exec.CommandContext(t.Context(), "ffmpeg", arguments...).CombinedOutput()
+		return err == nil
+	})
+	require.Regexp(t, "Video: h264.*Closed Captions", string(taken))
+	require.Regexp(t, `Audio: aac \(LC\), 48000 Hz`, string(taken))
 	mutex.Lock()
 	defer mutex.Unlock()
 	require.Len(t, senders, 2, "one replica sends, and then the other")
