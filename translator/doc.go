@@ -9,8 +9,10 @@
 //
 // Only the context depends on how the messages interleave. A [Writer] (writer.go)
 // then has a language model weigh and compose each final draft (drafts.go), with the context that story.go says
-// still holds. Both can go on from where another replica's left off (resume.go, joining.go).
+// still holds. It composes a sentence again when an operator picks a word (picks.go).
+// Both can go on from where another replica's left off (resume.go, joining.go).
 //
-// The subpackages are sign (the sign spotter), dictionary (taught signs), spelled (from letters to words), script, english
+// The subpackages are sign (the sign spotter), dictionary (taught signs), spelled (from letters to words), script, corrected and
+// learn (examples from corrections and from subtitles), english
 // (composing), scene (the picture's words), and lattice and llama, which those use.
 package translator
