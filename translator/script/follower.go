@@ -32,7 +32,7 @@ const (
 const (
 	// onScript is the share of a bulletin's sentences that are in its script.
 	onScript = 0.7
-	// A script counts as having at least this many sentences, so that a short one makes none of them certain.
+	// No sentence is likelier than one of this many, so that a short script is no bolder than a long one.
 	fewestSentences = 150
 	// The sentence found last and the nearSentences after it have nearShare of the chance, or followingShare once two in a
 	// row have shown that the bulletin keeps to the script's order.
@@ -108,7 +108,7 @@ type likeness struct {
 // Find takes the candidates at each place of one signed sentence, and says which of the script's it is, if one is likely.
 func (f *Follower) Find(places [][]Seen) (Match, bool) {
 	bySentence := f.script.likenesses(places)
-	total := 1 - onScript*min(float64(len(f.script.sentences))/fewestSentences, 1)
+	total := 1 - onScript
 	best, bestOdds := -1, 0.0
 	var bestUsed []likeness
 	// A line that the script repeats is one reading of the signing.
@@ -182,7 +182,7 @@ func (s *Script) likenesses(places [][]Seen) map[int][]likeness {
 					continue
 				}
 				saying := s.saying(keyword)
-				inTopic := topicShare * float64(len(saying)-1) / float64(max(s.size, fewestSentences))
+				inTopic := topicShare * float64(len(saying)-1) / float64(max(s.size, fewestSentences*fewestWords))
 				usual := max(s.words.Share(seen.Keywords[0]), s.words.Share(keyword), inTopic, rarestSign)
 				surprise := seen.Chance / usual
 				if rank > 0 {
