@@ -22,15 +22,18 @@ func crop(planes []float32, side int, picture *image.YCbCr, from region) {
 	layout := C.struct_layout{
 		width: C.int(width), height: C.int(height), luma_stride: C.int(picture.YStride), chroma_stride: C.int(picture.CStride),
 	}
-	cell := 1 / float64(side)
-	start := from.at(cell/2, cell/2).minus(vec{0.5, 0.5})
-	across, down := from.right().times(from.size*cell), from.up.times(-from.size*cell)
-	fine := func(pixels float64) C.uint32_t { return C.uint32_t(int64(pixels * (1 << 16))) }
-	path := C.struct_path{
-		x: fine(start.x), y: fine(start.y), across_x: fine(across.x), across_y: fine(across.y), down_x: fine(down.x), down_y: fine(down.y),
+	starts := make([]C.struct_place, side)
+	for row := range starts {
+		starts[row] = finePlace(from.at(0.5/float64(side), (float64(row)+0.5)/float64(side)).minus(vec{0.5, 0.5}))
 	}
+	step := finePlace(from.right().times(from.size / float64(side)))
 	luma, cb, cr := (*C.uint8_t)(&picture.Y[0]), (*C.uint8_t)(&picture.Cb[0]), (*C.uint8_t)(&picture.Cr[0])
-	C.crop_planes((*C.float)(&planes[0]), C.int(side), luma, cb, cr, layout, path)
+	C.crop_planes((*C.float)(&planes[0]), C.int(side), luma, cb, cr, layout, &starts[0], step)
+}
+
+func finePlace(pixels vec) C.struct_place {
+	const one = 1 << 16
+	return C.struct_place{x: C.uint32_t(int64(pixels.x * one)), y: C.uint32_t(int64(pixels.y * one))}
 }
 
 // erase paints a line with round ends over a crop, in dark grey. Its ends and radius are in fractions of the crop.

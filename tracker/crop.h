@@ -5,11 +5,11 @@ struct layout {
 	int width, height, luma_stride, chroma_stride;
 };
 
-// A path is the place in the picture of a crop's first value, and the steps to the next column and the next row.
-// All are in 65,536ths of a pixel, and wrap round, so that a place left of or above the picture lies far beyond it.
-struct path {
-	uint32_t x, y, across_x, across_y, down_x, down_y;
+// A place is in 65,536ths of a pixel. It wraps round, so one that is left of or above the picture lies far beyond it.
+struct place {
+	uint32_t x, y;
 };
 
+// crop_planes takes the place of each row's first value, and the step to the next column.
 void crop_planes(float *restrict planes, int side, const uint8_t *luma, const uint8_t *cb, const uint8_t *cr,
-	struct layout picture, struct path path);
+	struct layout picture, const struct place *starts, struct place step);

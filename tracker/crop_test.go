@@ -13,7 +13,7 @@ func TestACropHoldsThePictureAtEachOfItsPlaces(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	picture := image.NewYCbCr(image.Rect(0, 0, 91, 61), image.YCbCrSubsampleRatio420)
 	for at := range picture.Y {
-		picture.Y[at] = byte(60 + at%picture.YStride + at/picture.YStride/2*2)
+		picture.Y[at] = byte(60 + at%picture.YStride + at/picture.YStride)
 	}
 	for at := range picture.Cb {
 		picture.Cb[at], picture.Cr[at] = 118, 138
@@ -34,7 +34,7 @@ func TestACropHoldsThePictureAtEachOfItsPlaces(t *testing.T) {
 			for plane, tint := range [...]float64{15.96, -4.21, -20.17} {
 				want := 0.0
 				if margin > 0 {
-					want = clamp((brightness(picture, place)-16)/219+tint/255, 0, 1)
+					want = clamp((60+place.x+place.y-16)/219+tint/255, 0, 1)
 				}
 				if got := float64(planes[plane*side*side+at]); math.Abs(got-want) > 0.5/255 {
 					require.Failf(t, "wrong level", "%+v has %v and not %v at %v in plane %d", from, got, want, place, plane)

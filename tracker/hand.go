@@ -22,10 +22,6 @@ type hand struct {
 	seenIn region
 	// hidden marks a hand that is behind the other one. It keeps the shape it was last seen with.
 	hidden bool
-	// looks is how the hand looked to the model. It has since been carried by shift, over some frames.
-	looks   *appearance
-	shift   vec
-	carried int
 }
 
 func (h *hand) wrist() vec { return h.points[pose.Wrist].vec }

@@ -48,7 +48,6 @@ func (f handFinder) look(avoid *hand, regions ...region) ([]*hand, error) {
 			}
 			result.points[i] = next
 		}
-		result.looks = appearanceOf(result, f.picture)
 		results[row] = result
 	}
 	return results, nil
@@ -70,24 +69,17 @@ func (f handFinder) frame(avoid *hand, regions ...region) ([]*hand, error) {
 	return append(results, again...), err
 }
 
-// follow looks for each hand where it was, moved on by part of its last step. A hand that has only moved needs no model.
+// follow looks for each hand where it was, moved on by part of its last step.
 func (f handFinder) follow(before [2]*hand, steps [2]vec) ([]*hand, error) {
-	var carried []*hand
 	var regions []region
 	for side, last := range before {
-		if last == nil || last.hidden {
-			continue
+		if last != nil && !last.hidden {
+			from := last.region()
+			from.centre, from.mirrored = from.centre.plus(steps[side].times(0.6)), side == left
+			regions = append(regions, from)
 		}
-		if same := last.carry(f.picture, steps[side]); same != nil {
-			carried = append(carried, same)
-			continue
-		}
-		from := last.region()
-		from.centre, from.mirrored = from.centre.plus(steps[side].times(0.6)), side == left
-		regions = append(regions, from)
 	}
-	found, err := f.frame(nil, regions...)
-	return append(found, carried...), err
+	return f.frame(nil, regions...)
 }
 
 // fromArms looks for hands at the ends of some arms. A small model first turns the body's rough hand into a region.

@@ -21,16 +21,13 @@ from signwire_train.program import assets_of
 
 # The side of each model's input, and how many points and values a point its first output has.
 _MODELS = {"hand_points": (224, 21, 3), "body_points": (256, 25, 5)}
-_EVERY = {"letter": 15, "sign": 40}
 _TAIL = 0.003  # per cent of an activation's values that may be clipped at either end
 _INT8_PIXELS = 1.5  # a model that errs by more stays in fp32
 _FP16_CROPS = 6  # NumPy, which alone rounds every step to fp16 on a CPU, takes seconds a crop
 
 
 def run(options: argparse.Namespace) -> None:
-    # Letters give the hand's shapes, and signs give many bodies and rooms.
-    clips = training_clips(options.data)
-    files = [clip.path for kind, step in _EVERY.items() for clip in [c for c in clips if c.kind == kind][::step]]
+    files = [clip.path for clip in training_clips(options.data) if clip.kind == "letter"][::15]
     tables = Extractor(options.signwire, options.cache).poses(files)
     calibrate(assets_of(options.signwire) / "models", dict(zip(files, tables, strict=True)))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import onnx
 
 from signwire_train.precision import to_fp16, to_int8
-from signwire_train.streamline import streamline
+from signwire_train.streamline import streamlined
 from signwire_train.tflite_graph import convert
 
 # Our name, the file in the wheel, and our names for the outputs that the tracker uses.
@@ -50,11 +50,10 @@ def main() -> None:
     ranges = json.loads(RANGES.read_text())
     for name, (member, outputs) in _MODELS.items():
         model = convert((arguments.wheel / f"mediapipe/modules/{member}.tflite").read_bytes(), outputs)
-        streamline(model)
         onnx.checker.check_model(model, full_check=True)
         onnx.save(model, arguments.out / f"{name}.onnx")
         if name in ranges:
-            onnx.save(to_int8(model, ranges[name]), arguments.out / f"{name}.int8.onnx")
+            onnx.save(to_int8(streamlined(model), ranges[name]), arguments.out / f"{name}.int8.onnx")
         if name in _FP16:
             onnx.save(to_fp16(model), arguments.out / f"{name}.fp16.onnx")
 

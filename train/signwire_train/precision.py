@@ -1,6 +1,5 @@
 """Makes cheaper copies of a converted model: int8 for CPUs, and fp16 for GPUs."""
 
-import itertools
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,28 +35,26 @@ def to_fp16(model: onnx.ModelProto) -> onnx.ModelProto:
 
 
 def quantised_tensors(model: onnx.ModelProto) -> list[str]:
-    """Names the tensors whose ranges `to_int8` needs: those of the trunk, which ends at the first pooling."""
+    """Names the tensors whose ranges `to_int8` needs."""
     activated = _activated(model)
-    trunk = itertools.takewhile(lambda node: not node.op_type.endswith("Pool"), model.graph.node)
-    makers = [node for node in trunk if node.op_type in ("Conv", "Add")]
+    makers = [node for node in model.graph.node if node.op_type in ("Conv", "Add")]
     return [activated.get(node.output[0], node.output[0]) for node in makers]
 
 
 def to_int8(model: onnx.ModelProto, ranges: dict[str, list[float]]) -> onnx.ModelProto:
-    """Runs the convolutional trunk on bytes, with a scale for each output channel's weights.
-
-    What has no range stays in floats. The body model's head would move its points five times as far as its trunk does.
-    """
+    """Runs the convolutional trunk on bytes, with a scale for each output channel's weights."""
     graph = _Int8Graph(model, {**ranges, "image": [0.0, 1.0]})
     activated = _activated(model)
     for node in model.graph.node:
         # Clamping to the byte's range does the work of the activation.
         output = activated.get(node.output[0], node.output[0])
-        if node.op_type == "Conv" and output in ranges:
+        if node.op_type == "Conv":
             graph.convolution(node, output)
-        elif node.op_type == "Add" and output in ranges:
+        elif node.op_type == "Add":
             graph.add(node, output)
-        elif node.op_type not in _ACTIVATIONS or output not in ranges:
+        elif node.op_type in ("Pad", "MaxPool"):
+            graph.same_scale(node)
+        elif node.op_type not in _ACTIVATIONS or node.input[0] not in activated:
             graph.in_floats(node)
     return graph.finish(model)
 
@@ -114,7 +111,7 @@ class _Int8Graph:
         kernel, bias = self.weights[node.input[1]], self.weights[node.input[2]]
         if node.input[0] == "image":
             # ONNX Runtime's quick kernel takes channels in fours.
-            source, kernel = self.widened(source, 1), np.pad(kernel, [(0, 0), (0, 1), (0, 0), (0, 0)])
+            source, kernel = self.widened(source), np.pad(kernel, [(0, 0), (0, 1), (0, 0), (0, 0)])
         # The floor keeps the bias of a dead channel inside 32 bits.
         scales = np.maximum(np.abs(kernel).max(axis=(1, 2, 3)) / 127, 1e-6).astype(np.float32)
         weights = [
@@ -131,9 +128,18 @@ class _Int8Graph:
         target, *parameters = self.declare(output).inputs
         self.like(node, "QLinearAdd", [*terms, *parameters], target)
 
-    def widened(self, source: _Bytes, channels: int) -> _Bytes:
+    def same_scale(self, node: onnx.NodeProto) -> None:
+        source = self.as_bytes(node.input[0])
         name, scale, zero = source.inputs
-        amounts = self.constant(np.array([0, 0, 0, 0, 0, channels, 0, 0], np.int64))
+        target = f"{node.output[0]}_bytes"
+        self.quantised[node.output[0]] = _Bytes([target, scale, zero], source.scale)
+        padding = [node.input[1], zero] if node.op_type == "Pad" else []
+        self.like(node, node.op_type, [name, *padding], target)
+
+    def widened(self, source: _Bytes) -> _Bytes:
+        """Adds a channel of zeros."""
+        name, scale, zero = source.inputs
+        amounts = self.constant(np.array([0, 0, 0, 0, 0, 1, 0, 0], np.int64))
         self.nodes.append(helper.make_node("Pad", [name, amounts, zero], [f"{name}_wide"]))
         return _Bytes([f"{name}_wide", scale, zero], source.scale)
 
