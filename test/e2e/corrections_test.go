@@ -26,7 +26,7 @@ func TestACorrectedPassageIsRightTheNextTimeUntilItIsUndone(t *testing.T) {
 	wrong := events.Await(t, "the default word", func(o fleettest.Object) bool {
 		return o.FinalCue() && fleettest.Holds(o.Text, "Perth") && fleettest.Holds(o.Text, "school")
 	})
-	edit := fmt.Sprintf(`{"type": "edit", "id": %q, "text": "Perth %ss."}`, strings.Split(wrong.ID, ".")[0], corrected)
+	edit := fmt.Sprintf(`{"type": "edit", "id": %q, "text": "Perth %s."}`, strings.Split(wrong.ID, ".")[0], corrected)
 	run.Ask(t, operatorToken, "POST api/channels/main/control "+edit, http.StatusNoContent)
 	events.Await(t, "the corrected word, read from the signer", func(o fleettest.Object) bool { return o.Type == "sign" && o.Gloss == corrected })
 
