@@ -7,7 +7,7 @@ import { showAir, showLost, watchAsViewer } from "./onair.js";
 import { signIn } from "./operator.js";
 import { Picture } from "./picture.js";
 import { Pins } from "./pins.js";
-import { showLetters, showScene, showSign, showSpelling, showStages } from "./readings.js";
+import { showLetters, showScene, showSign, showSpelling, showStages } from "./panels.js";
 import { timeShown } from "./rows.js";
 import { Sentences } from "./sentences.js";
 import { save } from "./server.js";

@@ -7,7 +7,7 @@ from typing import Any
 
 from signwire_train import program
 from signwire_train.archive.labels import SENTENCE, TERM
-from signwire_train.archive.reading import pack_flags
+from signwire_train.archive.reader import pack_flags
 from signwire_train.archive.store import Archive
 
 

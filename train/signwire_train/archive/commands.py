@@ -14,7 +14,7 @@ from signwire_train.archive.extraction import extract
 from signwire_train.archive.importing import Importer, Options
 from signwire_train.archive.labels import MARKED, SPLITS
 from signwire_train.archive.mining import mine
-from signwire_train.archive.reading import model_folder
+from signwire_train.archive.reader import model_folder
 from signwire_train.archive.store import MINED, UNUSED, Archive
 from signwire_train.arguments import Commands, add_command, pack_folder, positive
 from signwire_train.refusal import Refusal

@@ -9,7 +9,7 @@ from pathlib import Path
 from signwire_train import program
 from signwire_train.archive.extraction import extract
 from signwire_train.archive.labels import SENTENCE, SIGN, Label
-from signwire_train.archive.reading import Reader, model_folder
+from signwire_train.archive.reader import Reader, model_folder
 from signwire_train.archive.store import UNUSED, Archive
 from signwire_train.archive.stretches import spelled_stretches
 from signwire_train.evaluation import judges, sentences, signs, spelling

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from signwire_train.archive.labels import SPELLING, TERM, UNREAD, Label, key_of
-from signwire_train.archive.reading import Reader, model_folder
+from signwire_train.archive.reader import Reader, model_folder
 from signwire_train.archive.store import Archive
 from signwire_train.evaluation import text_scores
 from signwire_train.evaluation.findings import Error, Findings

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from signwire_train.archive.labels import Label
-from signwire_train.archive.reading import Reader
+from signwire_train.archive.reader import Reader
 from signwire_train.evaluation.findings import Error, Findings
 from signwire_train.evaluation.measure import mean, ratio
 from signwire_train.showable import SHOWABLE

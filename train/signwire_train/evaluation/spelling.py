@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from signwire_train.archive.labels import UNREAD, Label
-from signwire_train.archive.reading import Reader
+from signwire_train.archive.reader import Reader
 from signwire_train.archive.stretches import Stretch
 from signwire_train.evaluation.findings import Error, Findings
 from signwire_train.evaluation.measure import Measure, ratio

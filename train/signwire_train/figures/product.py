@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from .. import program
-from ..archive.reading import as_span
+from ..archive.reader import as_span
 from ..pose_cache import PoseCache
 from .footage import Cache
 from .metrics import Span

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import logit
 
-from signwire_train.archive.reading import as_span
+from signwire_train.archive.reader import as_span
 from signwire_train.figures.metrics import Span, Video, letter_accuracy, outcomes, word_readings
 
 # Fewer spellings than this say too little for five weights.

@@ -10,7 +10,7 @@ import numpy as np
 
 from signwire_train import program
 from signwire_train.archive.labels import UNREAD
-from signwire_train.archive.reading import as_span
+from signwire_train.archive.reader import as_span
 from signwire_train.archive.store import Archive
 from signwire_train.archive.stretches import Stretch, spelled_stretches
 from signwire_train.figures.metrics import Span

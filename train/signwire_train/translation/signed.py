@@ -10,7 +10,7 @@ import numpy as np
 from tqdm import tqdm
 
 from signwire_train.archive.labels import SENTENCE, Label
-from signwire_train.archive.reading import Reader, model_folder
+from signwire_train.archive.reader import Reader, model_folder
 from signwire_train.pose_table import Floats
 from signwire_train.translation.prompt import MAX_CONTEXT_WORDS, MAX_VIDEO_ROWS, as_shown
 from signwire_train.translation.spotting import Item

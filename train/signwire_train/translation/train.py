@@ -13,7 +13,7 @@ from torch import nn
 
 from signwire_train import program
 from signwire_train.archive.labels import SENTENCE
-from signwire_train.archive.reading import Reader, model_folder
+from signwire_train.archive.reader import Reader, model_folder
 from signwire_train.archive.store import Archive
 from signwire_train.llama_config import LlamaConfig
 from signwire_train.refusal import Refusal

@@ -1,7 +1,7 @@
 // The console's panels that only show: letters and signs, scene words, and stages.
 import { byId, element, say } from "./dom.js";
 
-const readingsKept = 30;
+const rowsKept = 30;
 
 const percent = (fraction) => `${Math.round(100 * fraction)}%`;
 
@@ -24,7 +24,7 @@ function addReading(how, text, confidence, others) {
   list.prepend(element("li", {},
     element("span", { class: "unseen" }, `${how} `), element("strong", {}, text), " ", element("span", { class: "figure" }, percent(confidence)), " ",
     element("span", { class: "note" }, others.length ? `or ${others.join(", ")}` : "")));
-  list.children[readingsKept]?.remove();
+  list.children[rowsKept]?.remove();
 }
 
 export function showScene({ words }) {
