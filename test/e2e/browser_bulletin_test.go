@@ -162,7 +162,7 @@ func TestAnOperatorRunsADelayedBulletin(t *testing.T) {
 		s.read(t, "school", 0, true, sure("Is"), that, sure("a"), &pb.Word{Text: "school?", Confidence: 0.9, Sign: &pb.Sign{Start: second}})
 		s.read(t, "next", time.Second, false, sure("Rubbish"))
 		page.awaitRow("next", "reading", "Rubbish")
-		page.awaitText("readings", "or my")
+		page.awaitText("read-words", "or my")
 		page.choose("school")
 		require.NotRegexp(t, "banana|kitchen", evaluate[string](page, `document.body.innerText`))
 		page.press("1")

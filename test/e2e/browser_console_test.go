@@ -44,8 +44,8 @@ func TestTheOperatorsConsole(t *testing.T) {
 			read.Header = s.header()
 			s.resolutions.Publish(read)
 		}
-		page.awaitText("readings", "or PERCH 20%")
-		page.awaitText("readings", "or snow")
+		page.awaitText("read-words", "or PERCH 20%")
+		page.awaitText("read-words", "or snow")
 		page.awaitText("scene", "highway")
 		page.await("the tracker's latency", `/tracker\s+working\s+[\d.]+ ms\s+[\d.]+ ms/.test(stages.innerText)`)
 	})

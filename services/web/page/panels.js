@@ -20,7 +20,7 @@ export function showSign({ gloss, confidence, candidates = [] }) {
 }
 
 function addReading(how, text, confidence, others) {
-  const list = byId("readings");
+  const list = byId("read-words");
   list.prepend(element("li", {},
     element("span", { class: "unseen" }, `${how} `), element("strong", {}, text), " ", element("span", { class: "figure" }, percent(confidence)), " ",
     element("span", { class: "note" }, others.length ? `or ${others.join(", ")}` : "")));
