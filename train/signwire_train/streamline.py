@@ -1,4 +1,4 @@
-"""Gives a model's depthwise blocks the numbers of channels that int8 runs fastest, without changing its int8 results."""
+"""Gives a model's depthwise blocks the numbers of channels that int8 runs fastest. Its int8 results stay the same."""
 
 import numpy as np
 import onnx
