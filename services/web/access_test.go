@@ -316,7 +316,7 @@ func TestOversizedBodiesAndSurplusConnectionsAreRefused(t *testing.T) {
 	defer server.Close()
 	for _, request := range []string{
 		put + "Content-Length: 1000000000\r\n\r\n",
-		put + fmt.Sprintf("Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n0\r\n\r\n", largestBody+1, strings.Repeat(" ", largestBody+1)),
+		put + fmt.Sprintf("Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n0\r\n\r\n", largestChange+1, strings.Repeat(" ", largestChange+1)),
 	} {
 		status, err := send(request)
 		require.NoError(t, err)
