@@ -94,7 +94,8 @@ export class Picture {
   #awaitFrame() {
     this.#framePending = this.video.requestVideoFrameCallback((_, frame) => {
       this.#awaitFrame();
-      if (this.#outage === "waiting") this.#setOutage(null);
+      // A paused video still shows a new stream's first frame, which must not pass for the live picture.
+      if (this.#outage === "waiting" && !this.#paused) this.#setOutage(null);
       // Some browsers do not say which frame they show. The last one received is at most a few frames ahead.
       const timestamp = this.video.srcObject ? frame.rtpTimestamp ?? this.#connection.latestTimestamp() : timestampAt(frame.mediaTime);
       this.tracking.draw(timestamp, this.video.videoWidth, this.video.videoHeight);
