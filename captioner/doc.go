@@ -9,7 +9,8 @@
 // keeps out the sentences that it could not use.
 //
 // On a live channel, what has passed goes to a [Programme] (programme.go), which hands it to each [Output] (output.go).
-// The subpackages viewers and events are outputs, and subtitle has the file formats. A [Monitor] (monitor.go) gives the
+// The subpackages viewers, events, hls and broadcast are outputs. subtitle has the file formats, and cea608, teletext and band
+// the captions that go with a picture. A [Monitor] (monitor.go) gives the
 // notice that viewers see when the feed or the captions are down, and poses.go holds poses back with the picture.
 //
 // Nothing here reads a clock: time is passed in.
