@@ -63,8 +63,9 @@ screenshots: build ## Take the manual's pictures of the player, the console and 
 	@$(setup) browser
 	$(built) go test -count 1 -tags screenshots -run '^TestPicture' ./test/e2e -args -screenshots "$$PWD/docs"
 
-soak: build ## Check that memory, goroutines, files and captions stay flat over a live hour and 30 hours at speed; flags go in ARGS
+soak: build ## Check that memory, goroutines, files and captions stay flat over a live hour and 30 hours at speed, and that outputs do not drift; flags go in ARGS
 	go test -count 1 -v -timeout 0 ./test/soak -live 1h -media 30h $(ARGS)
+	go test -count 1 -v -timeout 0 -run Drift ./captioner/broadcast -drift 1h
 
 fuzz: build ## Fuzz each parser for FUZZTIME
 	@set -e; for dir in $$(go list ./... | sed 's/^signwire/./'); do \

@@ -24,7 +24,7 @@ func TestACommandReadsOnlyTheSettingsThatItTakes(t *testing.T) {
 	t.Setenv("SIGNWIRE_STORE", "record")
 	t.Setenv("SIGNWIRE_DICTIONARY", "signs")
 	run := settingsOf(t, "run --no-bsl --no-scene=false --host a.example,b.example --host=c.example --video-stream 2")
-	require.Equal(t, settings.Channel{Threshold: 0.5, Dictionary: "signs", NoBSL: true, VideoStream: 2}, run.Main)
+	require.Equal(t, settings.Channel{Threshold: 0.5, Dictionary: "signs", NoBSL: true, VideoStream: 2, TeletextPage: 802}, run.Main)
 	require.Equal(t, []string{"a.example", "b.example", "c.example"}, run.Hosts)
 	require.Equal(t, "record", run.Store.Folder)
 	require.Empty(t, settingsOf(t, "serve tracker").Store.Folder)
