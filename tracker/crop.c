@@ -11,10 +11,14 @@
 // A run is short enough for its working values to stay in the nearest cache.
 enum { longest_run = 128, one = 1 << 16, white = 255 * one };
 
-static inline float unit(int level) {
-	level = level < 0 ? 0 : level;
-	return (level > white ? white : level) * (1.0f / white);
+// bounded has no comparison, which GCC would turn into a branch and then leave the loop without vector instructions.
+static inline int bounded(int level) {
+	const int positive = level & ~(level >> 31);
+	const int excess = positive - white;
+	return white + (excess & excess >> 31);
 }
+
+static inline float unit(int level) { return bounded(level) * (1.0f / white); }
 
 // crop_planes works on a run of each row in three passes. Only the middle one reads scattered pixels, so the compiler
 // turns the other two into vector instructions. All sums are of whole numbers, so every CPU gives the same values.

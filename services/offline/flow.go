@@ -35,10 +35,13 @@ type step struct {
 
 	scenes    []*pb.Scene
 	sceneErrs []error
+
+	spelt    []speltPose
+	spellErr error
 }
 
-// run captions a file to its end, or as far as it can be read. Decoding, tracking, scene words and the rest each have
-// a goroutine. Steps keep their order and nothing flows back, so the number of cores cannot change a caption.
+// run captions a file to its end, or as far as it can be read. Decoding, tracking, scene words, fingerspelling and the
+// rest each have a goroutine. Steps keep their order and nothing flows back, so the number of cores cannot change a caption.
 func (s *stages) run(ctx context.Context, follower *tracker.Tracker, file *video.File, reached func(time.Duration)) error {
 	var running sync.WaitGroup
 	defer running.Wait()
@@ -51,13 +54,18 @@ func (s *stages) run(ctx context.Context, follower *tracker.Tracker, file *video
 	}
 	decoded := make(chan step, framesAhead+1)
 	running.Go(func() { decode(ctx, file, spare, decoded) })
-	tracked, watched := make(chan []step, burstsAhead), make(chan []step, burstsAhead)
+	tracked := make(chan []step, burstsAhead)
+	watched := make(chan []step, burstsAhead)
+	spelt := make(chan []step, burstsAhead)
 	running.Go(func() { track(ctx, follower, decoded, spare, tracked) })
-	running.Go(func() { s.watch(ctx, tracked, watched) })
+	running.Go(func() { passOn(ctx, tracked, watched, func(next *step) { s.watch(ctx, next) }) })
+	running.Go(func() {
+		passOn(ctx, watched, spelt, func(next *step) { next.spelt, next.spellErr = s.spell(next.Poses) })
+	})
 
-	for burst := range watched {
+	for burst := range spelt {
 		for _, next := range burst {
-			err := cmp.Or(ctx.Err(), next.trackErr)
+			err := cmp.Or(ctx.Err(), next.trackErr, next.spellErr)
 			if err == nil {
 				err = s.takeStep(ctx, next)
 			}
@@ -71,19 +79,21 @@ func (s *stages) run(ctx context.Context, follower *tracker.Tracker, file *video
 }
 
 func (s *stages) takeStep(ctx context.Context, next step) error {
-	if errors.Is(next.ending, io.EOF) {
-		return s.flush(ctx, next.Poses, false)
-	}
-	if next.ending != nil {
-		return errors.Join(next.ending, s.flush(ctx, next.Poses, true))
-	}
 	for _, err := range next.sceneErrs {
 		s.degrade(err)
 	}
 	for _, seen := range next.scenes {
 		s.takeScene(seen)
 	}
-	return s.takePoses(ctx, next.Poses)
+	s.takePoses(ctx, next.spelt)
+	switch {
+	case next.ending == nil:
+		return nil
+	case errors.Is(next.ending, io.EOF):
+		return s.flush(ctx, false)
+	default:
+		return errors.Join(next.ending, s.flush(ctx, true))
+	}
 }
 
 // decode fills each spare frame. Out has room for them all and the last step, so sending never blocks.
@@ -125,15 +135,15 @@ func track(ctx context.Context, follower *tracker.Tracker, in <-chan step, spare
 	}
 }
 
-// watch turns backdrops into scenes. It is the only user of the watcher.
-func (s *stages) watch(ctx context.Context, in <-chan []step, out chan<- []step) {
+// passOn lets a stage do its work on each step of a burst, and then sends the burst on.
+func passOn(ctx context.Context, in <-chan []step, out chan<- []step, work func(*step)) {
 	defer close(out)
 	for burst := range in {
-		for i, next := range burst {
-			if next.Backdrop != nil && s.watcher != nil && ctx.Err() == nil {
-				burst[i].scenes, burst[i].sceneErrs = s.see(ctx, next.Backdrop)
+		for i := range burst {
+			if ctx.Err() != nil {
+				return
 			}
-			burst[i].Backdrop = nil
+			work(&burst[i])
 		}
 		if !send(ctx, out, burst) {
 			return
@@ -141,13 +151,22 @@ func (s *stages) watch(ctx context.Context, in <-chan []step, out chan<- []step)
 	}
 }
 
-func (s *stages) see(ctx context.Context, backdrop *tracker.Backdrop) ([]*pb.Scene, []error) {
-	seen, readErr := s.watcher.See(backdrop.Time, backdrop.Picture)
+// watch turns a step's backdrop into scenes. It is the only user of the watcher.
+func (s *stages) watch(ctx context.Context, next *step) {
+	backdrop := next.Backdrop
+	next.Backdrop = nil
+	if backdrop == nil || s.watcher == nil {
+		return
+	}
+	seen, err := s.watcher.See(backdrop.Time, backdrop.Picture)
+	next.scenes = append(next.scenes, seen.Scene)
+	next.sceneErrs = append(next.sceneErrs, err)
 	if seen.Shot == nil {
-		return []*pb.Scene{seen.Scene}, []error{readErr}
+		return
 	}
 	description, err := s.describer.Describe(ctx, seen.Shot, nil)
-	return []*pb.Scene{seen.Scene, s.watcher.Add(description)}, []error{readErr, err}
+	next.scenes = append(next.scenes, s.watcher.Add(description))
+	next.sceneErrs = append(next.sceneErrs, err)
 }
 
 // send reports false if ctx was done first.

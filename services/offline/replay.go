@@ -45,16 +45,18 @@ func Replay(ctx context.Context, loaded Models, passage Passage, cues bool) (rep
 	if !cues {
 		s.writer = nil
 	}
+	spelt, err := s.spell(passage.Poses)
+	if err != nil {
+		return replayed, err
+	}
 	scenes := passage.Scenes
 	for i, pose := range passage.Poses {
 		for len(scenes) > 0 && scenes[0].GetHeader().GetMediaTime().AsDuration() <= pose.GetHeader().GetMediaTime().AsDuration() {
 			s.takeScene(scenes[0])
 			scenes = scenes[1:]
 		}
-		if err := s.takePoses(ctx, passage.Poses[i:i+1]); err != nil {
-			return replayed, err
-		}
+		s.takePoses(ctx, spelt[i:i+1])
 	}
-	err = s.flush(ctx, nil, false)
+	err = s.flush(ctx, false)
 	return replayed, errors.Join(err, ctx.Err(), errors.Join(s.degraded...))
 }

@@ -62,10 +62,7 @@ func newStages(loaded Models, options Options, path string, emit func(item)) *st
 }
 
 // flush ends a file. One that is cut short ends in a gap, as a feed that stops does.
-func (s *stages) flush(ctx context.Context, last []*pb.Pose, cutShort bool) error {
-	if err := s.takePoses(ctx, last); err != nil {
-		return err
-	}
+func (s *stages) flush(ctx context.Context, cutShort bool) error {
 	finish := s.reader.Flush
 	if cutShort {
 		finish = s.reader.Withdraw
@@ -90,8 +87,29 @@ func (s *stages) takeScene(seen *pb.Scene) {
 	}
 }
 
-func (s *stages) takePoses(ctx context.Context, poses []*pb.Pose) error {
-	for _, pose := range poses {
+// A speltPose is a pose with what fsdetect made of it.
+type speltPose struct {
+	pose     *pb.Pose
+	reading  *pb.Reading
+	afterGap bool
+}
+
+// spell is the only user of the reader until the file's last pose has been read.
+func (s *stages) spell(poses []*pb.Pose) ([]speltPose, error) {
+	spelt := make([]speltPose, len(poses))
+	for i, pose := range poses {
+		reading, afterGap, err := s.reader.Read(pose)
+		if err != nil {
+			return nil, err
+		}
+		spelt[i] = speltPose{pose, reading, afterGap}
+	}
+	return spelt, nil
+}
+
+func (s *stages) takePoses(ctx context.Context, poses []speltPose) {
+	for _, next := range poses {
+		pose := next.pose
 		if signer, due := s.signers.Sample(pose); due {
 			s.emit(item{object: signer})
 		}
@@ -101,16 +119,11 @@ func (s *stages) takePoses(ctx context.Context, poses []*pb.Pose) error {
 		s.now = max(s.now, pose.GetHeader().GetMediaTime().AsDuration())
 		s.gate.Pose(pose)
 		s.take(ctx, s.translator.Pose(pose))
-		reading, afterGap, err := s.reader.Read(pose)
-		if err != nil {
-			return err
-		}
-		if afterGap {
+		if next.afterGap {
 			s.translator.Gap()
 		}
-		s.takeReading(ctx, reading)
+		s.takeReading(ctx, next.reading)
 	}
-	return nil
 }
 
 func (s *stages) takeReading(ctx context.Context, reading *pb.Reading) {
