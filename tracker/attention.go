@@ -3,6 +3,7 @@ package tracker
 import (
 	"cmp"
 	"slices"
+	"sync"
 	"time"
 
 	"signwire/internal/pose"
@@ -109,28 +110,32 @@ func (t *Tracker) watch(p *person) error {
 	if jolted && t.now-p.bodyAt > watchedBodyAge/2 || p.misses > 0 {
 		bodyAge = 0
 	}
-	if err := t.updateBody(p, bodyAge); err != nil {
+	// Following the hands needs nothing of the body, so a free core can look at both at once.
+	var bodyErr error
+	var looking sync.WaitGroup
+	if t.now-p.bodyAt > bodyAge {
+		looking.Go(func() { bodyErr = t.updateBody(p, bodyAge) })
+	}
+	finder := handFinder{t.palms, t.handRegions, t.handPoints, t.picture}
+	followed, err := finder.follow(p.hands, p.steps)
+	looking.Wait()
+	if err := cmp.Or(bodyErr, err); err != nil {
 		return err
 	}
-	if err := t.updateHands(p); err != nil {
+	if err := t.updateHands(p, finder, followed); err != nil {
 		return err
 	}
 	if t.now-p.faceAt <= faceAge && p.face != nil || p.bodyAt != t.now {
 		return nil
 	}
-	var err error
 	p.face, err = findFacePoints(t.facePoints, t.picture, &p.body)
 	p.faceAt = t.now
 	return err
 }
 
 // updateHands tries ever costlier ways to find a hand: where it was, at the end of its arm, and anywhere near.
-func (t *Tracker) updateHands(p *person) error {
-	finder := handFinder{t.palms, t.handRegions, t.handPoints, t.picture}
-	results, err := finder.follow(p.hands, p.steps)
-	if err != nil {
-		return err
-	}
+// Results are what the first of those found.
+func (t *Tracker) updateHands(p *person, finder handFinder, results []*hand) (err error) {
 	hands := pairHands(results, &p.body, p.hands)
 	justLost := p.since == t.now
 	for side, before := range p.hands {

@@ -2,14 +2,16 @@
 
 #include <string.h>
 
-#if defined(__x86_64__)
+#if defined(__x86_64__) && __GNUC__ >= 12
+#define FOR_EACH_CPU __attribute__((target_clones("arch=x86-64-v4", "avx2", "default")))
+#elif defined(__x86_64__)
 #define FOR_EACH_CPU __attribute__((target_clones("avx2", "default")))
 #else
 #define FOR_EACH_CPU
 #endif
 
 // A run is short enough for its working values to stay in the nearest cache.
-enum { longest_run = 128, one = 1 << 16, white = 255 * one };
+enum { longest_run = 256, one = 1 << 16, white = 255 * one };
 
 // bounded has no comparison, which GCC would turn into a branch and then leave the loop without vector instructions.
 static inline int bounded(int level) {

@@ -18,7 +18,7 @@ func TestACropHoldsThePictureAtEachOfItsPlaces(t *testing.T) {
 	for at := range picture.Cb {
 		picture.Cb[at], picture.Cr[at] = 118, 138
 	}
-	const side = 150
+	const side = 300
 	planes := make([]float32, 3*side*side)
 	for range 20 {
 		angle := 2 * math.Pi * random.Float64()

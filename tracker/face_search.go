@@ -22,6 +22,8 @@ const (
 type faceSearch struct {
 	tiles []region
 	need  []float64
+	// stirred is set when something unknown has moved since the last tile was taken.
+	stirred bool
 }
 
 // newFaceSearch covers a picture twice, with large squares and with small ones.
@@ -35,7 +37,7 @@ func newFaceSearch(size vec) faceSearch {
 			}
 		}
 	}
-	return faceSearch{tiles, make([]float64, len(tiles))}
+	return faceSearch{tiles: tiles, need: make([]float64, len(tiles))}
 }
 
 func tileCentres(length, side float64) []float64 {
@@ -51,12 +53,14 @@ func tileCentres(length, side float64) []float64 {
 func (s *faceSearch) note(moved *motion, known []box) {
 	for i, tile := range s.tiles {
 		area := box{tile.centre, tile.centre}.grown(tile.size / 2)
-		unknown := moved.changed(area)
+		unknown, all := moved.count(area)
 		for _, person := range known {
-			shared := area.overlap(person)
-			unknown -= moved.changed(shared) * shared.area() / area.area()
+			theirs, _ := moved.count(area.overlap(person))
+			unknown -= theirs
 		}
-		s.need[i] += idleNeed + ramp(unknown, 0.001, 0.02)
+		stir := ramp(float64(unknown)/float64(max(all, 1)), 0.001, 0.02)
+		s.need[i] += idleNeed + stir
+		s.stirred = s.stirred || stir > 0
 	}
 }
 
@@ -65,5 +69,6 @@ func (s *faceSearch) urgent() bool { return slices.Max(s.need) >= urgentNeed }
 func (s *faceSearch) next() region {
 	neediest := slices.Index(s.need, slices.Max(s.need))
 	s.need[neediest] = 0
+	s.stirred = false
 	return s.tiles[neediest]
 }

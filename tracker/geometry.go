@@ -79,8 +79,6 @@ func (b box) overlap(other box) box {
 	return box{vec{max(b.low.x, other.low.x), max(b.low.y, other.low.y)}, vec{min(b.high.x, other.high.x), min(b.high.y, other.high.y)}}
 }
 
-func (b box) area() float64 { return max(0, b.high.x-b.low.x) * max(0, b.high.y-b.low.y) }
-
 func (b box) grown(margin float64) box {
 	return box{b.low.minus(vec{margin, margin}), b.high.plus(vec{margin, margin})}
 }

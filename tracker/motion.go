@@ -52,15 +52,20 @@ func (m *motion) update(picture *image.YCbCr) {
 
 // changed is the share of a box that differs from the last frame.
 func (m *motion) changed(within box) float64 {
+	changed, all := m.count(within)
+	return float64(changed) / float64(max(all, 1))
+}
+
+// count gives the cells of a box that differ from the last frame, and all its cells.
+func (m *motion) count(within box) (changed, all int) {
 	cell := float64(m.cell)
 	column0, column1 := max(0, int(within.low.x/cell)), min(m.columns, int(within.high.x/cell)+1)
 	row0, row1 := max(0, int(within.low.y/cell)), min(m.rows, int(within.high.y/cell)+1)
 	if column0 >= column1 || row0 >= row1 {
-		return 0
+		return 0, 0
 	}
-	count := 0
 	for row := row0; row < row1; row++ {
-		count += bytes.Count(m.differs[row*m.columns:][column0:column1], []byte{1})
+		changed += bytes.Count(m.differs[row*m.columns:][column0:column1], []byte{1})
 	}
-	return float64(count) / float64((column1-column0)*(row1-row0))
+	return changed, (column1 - column0) * (row1 - row0)
 }

@@ -14,9 +14,10 @@ const (
 	lostLooks = 3
 	lostAfter = 600 * time.Millisecond
 	// The wait between two tiles of the face search: while something unknown moves and nobody signs, while someone
-	// clearly signs, and otherwise.
+	// clearly signs, while there is a signer and only known people move, and otherwise.
 	searchingScan = 80 * time.Millisecond
 	settledScan   = time.Second
+	quietScan     = 2 * time.Second
 	usualScan     = 300 * time.Millisecond
 	closeUpScan   = 500 * time.Millisecond
 )
@@ -25,13 +26,16 @@ const (
 func (t *Tracker) scan(whole, settled bool) error {
 	var known []box
 	for _, p := range t.people {
-		known = append(known, p.outline())
+		known = append(known, p.reach())
 	}
 	t.search.note(&t.motion, known)
 	wait := usualScan
-	if settled {
+	switch {
+	case t.signer() != nil && !t.search.stirred:
+		wait = quietScan
+	case settled:
 		wait = settledScan
-	} else if t.search.urgent() {
+	case t.search.urgent():
 		wait = searchingScan
 	}
 	tiles := t.search.tiles

@@ -49,6 +49,9 @@ func (p *person) signingSpace() box {
 // outline holds the head, the trunk and the hands.
 func (p *person) outline() box { return p.downTo(1.3) }
 
+// reach is the outline with room for the elbows and hips, and for the hands' last step.
+func (p *person) reach() box { return p.downTo(1.5).grown(0.2 * p.body.width()) }
+
 // mask hides the signing, and ends at the chest: lower down, a name strap may lie across the signer.
 func (p *person) mask() box { return p.downTo(0.7) }
 

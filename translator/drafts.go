@@ -40,8 +40,10 @@ func (d Draft) Read() *pb.Sentence { return d.read }
 
 // partials gives the unfinished sentences whose words have changed.
 func (t *Translator) partials() (changed []Draft) {
-	if t.stale {
-		t.places, t.stale = t.search(never), false
+	if t.stale || t.spotted && t.now-t.searchedAt >= searchInterval {
+		t.places = t.search(never)
+		t.searchedAt = t.now
+		t.stale, t.spotted = false, false
 	}
 	left := t.places
 	for _, s := range t.pauses.underWay() {

@@ -14,6 +14,9 @@ import (
 const (
 	// No word takes longer than this to spell, even at a beginner's pace.
 	slowestWord = 30 * time.Second
+	// searchInterval spaces out the searches for partial sentences, which were a third of the translator's work.
+	// It is less than a sign takes, and a final sentence has a search of its own.
+	searchInterval = 240 * time.Millisecond
 )
 
 // Spotter compares one channel's poses with the signs that it knows. It stays usable after an error and after Flush.
@@ -60,9 +63,11 @@ type Translator struct {
 	scriptNow func() *script.Script
 	script    *script.Script
 	follower  *script.Follower
-	// The places of the sentences under way. They are searched again once something has changed.
-	places []*place
-	stale  bool
+	// The places of the sentences under way, as of the media time searchedAt. They are stale once a spelling has
+	// changed or a sentence has closed. New stretches make them so only after searchInterval.
+	places         []*place
+	searchedAt     time.Duration
+	stale, spotted bool
 	// The media times of the last reading, and of the last message of either kind.
 	lastReading, now time.Duration
 }
@@ -200,7 +205,7 @@ func (t *Translator) spot(call func() (sign.Spotted, error)) error {
 	}
 	t.pauses.open.unsafe = t.pauses.open.unsafe || len(spotted.Headshakes) > 0
 	t.read.add(spotted)
-	t.stale = t.stale || len(spotted.Stretches) > 0
+	t.spotted = t.spotted || len(spotted.Stretches) > 0
 	return err
 }
 

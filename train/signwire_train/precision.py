@@ -77,6 +77,7 @@ class _Bytes:
 class _Int8Graph:
     def __init__(self, model: onnx.ModelProto, ranges: dict[str, list[float]]) -> None:
         self.ranges = ranges
+        self.side = model.graph.input[0].type.tensor_type.shape.dim[-1].dim_value
         self.weights = {item.name: numpy_helper.to_array(item) for item in model.graph.initializer}
         self.nodes: list[onnx.NodeProto] = []
         self.quantised: dict[str, _Bytes] = {}
@@ -110,8 +111,7 @@ class _Int8Graph:
         source = self.as_bytes(node.input[0])
         kernel, bias = self.weights[node.input[1]], self.weights[node.input[2]]
         if node.input[0] == "image":
-            # ONNX Runtime's quick kernel takes channels in fours.
-            source, kernel = self.widened(source), np.pad(kernel, [(0, 0), (0, 1), (0, 0), (0, 0)])
+            source, node, kernel = self.with_rows_paired(source, node, kernel)
         # The floor keeps the bias of a dead channel inside 32 bits.
         scales = np.maximum(np.abs(kernel).max(axis=(1, 2, 3)) / 127, 1e-6).astype(np.float32)
         weights = [
@@ -136,12 +136,28 @@ class _Int8Graph:
         padding = [node.input[1], zero] if node.op_type == "Pad" else []
         self.like(node, node.op_type, [name, *padding], target)
 
-    def widened(self, source: _Bytes) -> _Bytes:
-        """Adds a channel of zeros."""
-        name, scale, zero = source.inputs
-        amounts = self.constant(np.array([0, 0, 0, 0, 0, 1, 0, 0], np.int64))
-        self.nodes.append(helper.make_node("Pad", [name, amounts, zero], [f"{name}_wide"]))
-        return _Bytes([f"{name}_wide", scale, zero], source.scale)
+    def with_rows_paired(
+        self, image: _Bytes, node: onnx.NodeProto, kernel: NDArray[Any]
+    ) -> tuple[_Bytes, onnx.NodeProto, NDArray[Any]]:
+        """Restates the first convolution, 3 by 3 with a stride of 2, for an image of eight channels and half the rows.
+
+        The sums are the same. ONNX Runtime's quick kernels take channels in fours, and put them last in eights.
+        """
+        name, scale, zero = image.inputs
+        side = self.side
+        pairs = self.constant(np.array([-1, 3, side // 2, 2, side], np.int64))
+        stacked = self.constant(np.array([-1, 6, side // 2, side], np.int64))
+        filling = self.constant(np.array([0, 0, 0, 0, 0, 2, 0, 0], np.int64))
+        self.nodes += [
+            helper.make_node("Reshape", [name, pairs], ["row_pairs"]),
+            helper.make_node("Transpose", ["row_pairs"], ["row_halves"], perm=[0, 1, 3, 2, 4]),
+            helper.make_node("Reshape", ["row_halves", stacked], ["six_channels"]),
+            helper.make_node("Pad", ["six_channels", filling, zero], ["eight_channels"]),
+        ]
+        four_rows = np.pad(kernel, [(0, 0), (0, 1), (0, 1), (0, 0)])
+        paired = four_rows.reshape(-1, 4, 2, 2, 3).transpose(0, 1, 3, 2, 4).reshape(-1, 8, 2, 3)
+        restated = helper.make_node("Conv", node.input, node.output, node.name, strides=[1, 2], pads=[0, 0, 1, 1])
+        return _Bytes(["eight_channels", scale, zero], image.scale), restated, paired
 
     def in_floats(self, node: onnx.NodeProto) -> None:
         for name in node.input:

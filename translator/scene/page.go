@@ -64,8 +64,9 @@ func (p *page) update(ctx context.Context, models *Models, now *picture) error {
 			changed[i] = true
 		}
 	}
+	striped := now.stripedCells()
 	for i, c := range now.cells {
-		changed[i] = changed[i] && !c.hidden && c.contrast > textContrast
+		changed[i] = changed[i] && !c.hidden && c.contrast > textContrast && striped[i]
 	}
 	err := p.find(ctx, models, changed, gone)
 	if err == nil {

@@ -47,6 +47,22 @@ func TestANewHeadlineTakesTheOldWordsAndTheLogoWithIt(t *testing.T) {
 	require.Empty(t, scene.GetWords())
 }
 
+func TestAMovingOutlineIsNotSearchedForText(t *testing.T) {
+	w := newWatcher(t)
+	w.models.detector.get = func() (*ocr.Detector, error) { return nil, errors.New("the detector ran") }
+	for second := range 3 {
+		trunk, elbow := image.Rect(500, 400, 700, 720), image.Rect(420, 400, 470, 560).Add(image.Pt(9*second, 0))
+		readAt(t, w, second, paint(t, block(trunk, color.White), block(elbow, color.White)))
+	}
+}
+
+func TestAShortWordIsReadAtAnySize(t *testing.T) {
+	for _, size := range []float64{20, 48, 160} {
+		scene := readAt(t, newWatcher(t), 0, paint(t, text("OIL", 300, 400, size))).Scene
+		require.Equal(t, []string{"oil"}, scene.GetWords(), size)
+	}
+}
+
 func TestOnlyWhatChangesIsReadAgain(t *testing.T) {
 	w, standing := newWatcher(t), headline("Floods close roads")
 	readAt(t, w, 0, paint(t, standing, footage(1), mask(900, 1200)))

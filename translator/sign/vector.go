@@ -1,21 +1,12 @@
 package sign
 
-import "math"
+import (
+	"math"
 
-// dot keeps four sums, which the processor works on side by side.
-func dot(a, b []float32) float32 {
-	var s0, s1, s2, s3 float32
-	for ; len(a) >= 4 && len(b) >= 4; a, b = a[4:], b[4:] {
-		s0 += a[0] * b[0]
-		s1 += a[1] * b[1]
-		s2 += a[2] * b[2]
-		s3 += a[3] * b[3]
-	}
-	for i := range a {
-		s0 += a[i] * b[i]
-	}
-	return s0 + s1 + s2 + s3
-}
+	"gonum.org/v1/gonum/blas/gonum"
+)
+
+func dot(a, b []float32) float32 { return gonum.Implementation{}.Sdot(min(len(a), len(b)), a, 1, b, 1) }
 
 func length(vector []float32) float32 { return float32(math.Sqrt(float64(dot(vector, vector)))) }
 
