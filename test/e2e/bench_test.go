@@ -35,6 +35,7 @@ func BenchmarkLiveChannel(b *testing.B) {
 	b.Run("720p25", func(b *testing.B) { measureChannels(b, video, 1) })
 	b.Run("1080i50", func(b *testing.B) { measureChannels(b, video.interlaced(b), 1) })
 	b.Run("3x720p25", func(b *testing.B) { measureChannels(b, video, 3) })
+	b.Run("5x720p25", func(b *testing.B) { measureChannels(b, video, 5) })
 	b.Run("sentences", measureRealSentences)
 }
 
