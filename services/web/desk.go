@@ -36,17 +36,8 @@ func serveDesk(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
 
 // serveControl stores a command, and answers once the holder of the lease has carried it out or refused it.
 func (s *Site) serveControl(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, largestCommand))
-	if err != nil {
-		http.Error(w, "a command is at most 4 KiB", http.StatusRequestEntityTooLarge)
-		return
-	}
-	control, err := parseControl(body)
-	if err == nil {
-		err = s.attribute(control, r)
-	}
-	if err != nil {
-		http.Error(w, fmt.Sprintf("%v: %v", captioner.ErrInvalid, err), http.StatusBadRequest)
+	control := s.readControl(w, r, parseControl)
+	if control == nil {
 		return
 	}
 	switch action, err := c.Desk.Command(r.Context(), control); {
@@ -57,6 +48,24 @@ func (s *Site) serveControl(c *channel.Channel, w http.ResponseWriter, r *http.R
 	default:
 		w.WriteHeader(http.StatusNoContent)
 	}
+}
+
+// readControl gives the command in a request's body, or refuses the request and gives nil.
+func (s *Site) readControl(w http.ResponseWriter, r *http.Request, parse func([]byte) (*pb.Control, error)) *pb.Control {
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, largestCommand))
+	if err != nil {
+		http.Error(w, "a command is at most 4 KiB", http.StatusRequestEntityTooLarge)
+		return nil
+	}
+	control, err := parse(body)
+	if err == nil {
+		err = s.attribute(control, r)
+	}
+	if err != nil {
+		http.Error(w, fmt.Sprintf("%v: %v", captioner.ErrInvalid, err), http.StatusBadRequest)
+		return nil
+	}
+	return control
 }
 
 // attribute checks the name that a command gives in By, and adds the address that it came from.

@@ -5,12 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"strings"
 	"time"
 
-	"signwire/captioner"
 	"signwire/captioner/subtitle"
 	pb "signwire/proto/signwire/v1"
 	"signwire/services/captioner/channel"
@@ -64,17 +62,8 @@ func serveReview(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
 
 // serveMend has the holder of the lease check a mend and log it, and answers with the caption as it then is.
 func (s *Site) serveMend(c *channel.Channel, w http.ResponseWriter, r *http.Request) {
-	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, largestCommand))
-	if err != nil {
-		http.Error(w, "a mend is at most 4 KiB", http.StatusRequestEntityTooLarge)
-		return
-	}
-	control, err := parseMend(body)
-	if err == nil {
-		err = s.attribute(control, r)
-	}
-	if err != nil {
-		http.Error(w, fmt.Sprintf("%v: %v", captioner.ErrInvalid, err), http.StatusBadRequest)
+	control := s.readControl(w, r, parseMend)
+	if control == nil {
 		return
 	}
 	var action *pb.Action
