@@ -30,6 +30,9 @@ const noteWhatIsShown = `{
 type browser struct {
 	t   *trial
 	ctx context.Context
+	// earlier counts the transcript's sentences from before the page opened. A feed that was cut began its script
+	// again, so one of them may rightly follow itself.
+	earlier int
 }
 
 // openBrowser returns once the page shows the picture from one captioner.
@@ -41,7 +44,15 @@ func (t *trial) openBrowser(from *replica) browser {
 	b := browser{t: t, ctx: ctx}
 	evaluate[bool](b, noteWhatIsShown)
 	await(t.T, "the picture in the browser", func() bool { return len(b.times("frames")) > 5 })
+	await(t.T, "the transcript from the record", func() bool {
+		b.earlier = len(b.transcript())
+		return b.earlier > 0
+	})
 	return b
+}
+
+func (b browser) transcript() []string {
+	return evaluate[[]string](b, `[...document.querySelectorAll("#transcript p > span")].map((entry) => entry.textContent)`)
 }
 
 func evaluate[T any](b browser, expression string) T {
@@ -70,8 +81,7 @@ func (b browser) recovery() (still time.Duration, captioned time.Time) {
 		}
 		return at >= 0
 	})
-	transcript := evaluate[[]string](b, `[...document.querySelectorAll("#transcript p > span")].map((entry) => entry.textContent)`)
-	assert.NotEmpty(b.t, transcript)
+	transcript := b.transcript()[b.earlier-1:]
 	assert.Equal(b.t, slices.Compact(slices.Clone(transcript)), transcript, "the browser's transcript")
 	return still, captioned
 }
