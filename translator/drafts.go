@@ -44,7 +44,11 @@ func (t *Translator) partials() (changed []Draft) {
 		t.places = t.search(never)
 		t.searchedAt = t.now
 		t.stale, t.spotted = false, false
+	} else if t.now == t.partialsAt {
+		// A frame's pose and its reading both come here.
+		return nil
 	}
+	t.partialsAt = t.now
 	left := t.places
 	for _, s := range t.pauses.underWay() {
 		to := s.end

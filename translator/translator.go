@@ -68,8 +68,8 @@ type Translator struct {
 	places         []*place
 	searchedAt     time.Duration
 	stale, spotted bool
-	// The media times of the last reading, and of the last message of either kind.
-	lastReading, now time.Duration
+	// The media times of the last reading, of the last message of either kind, and of the last partials.
+	lastReading, now, partialsAt time.Duration
 }
 
 // New returns a translator for one channel. Channels can share a lexicon.

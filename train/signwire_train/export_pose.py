@@ -7,7 +7,7 @@ from pathlib import Path
 import onnx
 
 from signwire_train.precision import to_fp16, to_int8
-from signwire_train.streamline import streamlined
+from signwire_train.streamline import streamlined, without_prelu
 from signwire_train.tflite_graph import convert
 
 # Our name, the file in the wheel, and our names for the outputs that the tracker uses.
@@ -50,6 +50,9 @@ def main() -> None:
     ranges = json.loads(RANGES.read_text())
     for name, (member, outputs) in _MODELS.items():
         model = convert((arguments.wheel / f"mediapipe/modules/{member}.tflite").read_bytes(), outputs)
+        # The other models' results place the next crop, where a last bit grows into a pixel.
+        if name == "face_points":
+            model = without_prelu(model)
         onnx.checker.check_model(model, full_check=True)
         onnx.save(model, arguments.out / f"{name}.onnx")
         if name in ranges:
