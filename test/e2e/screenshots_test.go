@@ -35,7 +35,7 @@ func TestPicturesForTheManual(t *testing.T) {
 	}
 	take("player", `/ .+ .+\.$/s.test(captions.innerText)`)
 	page.visit(run.URL + "console#token=" + operatorToken)
-	take("console", `readings.children.length > 2 && letters.innerText.length > 1 && !!document.querySelector("[data-fate=reading]")`)
+	take("console", `document.getElementById("read-words").children.length > 2 && letters.innerText.length > 1 && !!document.querySelector("[data-fate=reading]")`)
 	run.Stop(t)
 }
 
