@@ -31,7 +31,7 @@ func TestACommandReadsOnlyTheSettingsThatItTakes(t *testing.T) {
 
 	t.Setenv("SIGNWIRE_CAPACITY", "many")
 	add := settingsOf(t, "dictionary add go go.mp4 --dictionary mine --region 0,0,1,1")
-	require.Equal(t, settings.Channel{Threshold: 0.5, Dictionary: "mine", Region: settings.Region{0, 0, 1, 1}}, add.Main)
+	require.Equal(t, settings.Channel{Threshold: 0.5, Dictionary: "mine", Region: settings.Region{0, 0, 1, 1}, TeletextPage: 802}, add.Main)
 }
 
 func TestABadSettingIsAMistakeOfUsage(t *testing.T) {
