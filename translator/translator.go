@@ -14,7 +14,7 @@ import (
 const (
 	// No word takes longer than this to spell, even at a beginner's pace.
 	slowestWord = 30 * time.Second
-	// searchInterval spaces out the searches for partial sentences, which were a third of the translator's work.
+	// searchInterval spaces out the searches for partial sentences, which were half of the translator's work.
 	// It is less than a sign takes, and a final sentence has a search of its own.
 	searchInterval = 240 * time.Millisecond
 )

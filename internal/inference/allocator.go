@@ -9,7 +9,7 @@ package inference
 /*
 #include <malloc.h>
 
-__attribute__((constructor)) static void share_one_heap(void) {
+__attribute__((constructor)) static void tune_heap(void) {
 	mallopt(M_ARENA_MAX, 1);
 	mallopt(M_MMAP_THRESHOLD, 32 << 20);
 	mallopt(M_TRIM_THRESHOLD, 64 << 20);

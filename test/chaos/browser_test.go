@@ -81,7 +81,9 @@ func (b browser) recovery() (still time.Duration, captioned time.Time) {
 		}
 		return at >= 0
 	})
-	transcript := b.transcript()[b.earlier-1:]
+	transcript := b.transcript()
+	require.GreaterOrEqual(b.t, len(transcript), b.earlier, "the browser's transcript has lost sentences")
+	transcript = transcript[b.earlier-1:]
 	assert.Equal(b.t, slices.Compact(slices.Clone(transcript)), transcript, "the browser's transcript")
 	return still, captioned
 }

@@ -25,7 +25,7 @@ func FuzzEntries(f *testing.F) {
 			return
 		}
 		for _, each := range newIndex(entries, []string{Auslan}).entries {
-			require.InDelta(t, 1, dot(each.embedding, each.embedding), 1e-4)
+			require.InDelta(t, 1, Dot(each.embedding, each.embedding), 1e-4)
 		}
 	})
 }

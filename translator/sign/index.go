@@ -66,7 +66,7 @@ func newIndex(entries []entry, languages []string) *index {
 func (x *index) products(vector []float32) []float32 {
 	products := make([]float32, len(x.entries))
 	for i := range x.entries {
-		products[i] = dot(vector, x.entries[i].embedding)
+		products[i] = Dot(vector, x.entries[i].embedding)
 	}
 	return products
 }
@@ -137,5 +137,5 @@ func (m match) likeness() float64 {
 // replacedBy has a taught sign take the place of the pack's, and an operator's latest correction that of any other.
 func (m match) replacedBy(other match) bool {
 	overrules := other.taught && !m.taught || other.correction > m.correction && other.sign != m.sign && other.similarity >= m.similarity-overruleSlack
-	return overrules && dot(m.embedding, other.embedding) >= sameSign
+	return overrules && Dot(m.embedding, other.embedding) >= sameSign
 }

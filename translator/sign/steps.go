@@ -152,7 +152,7 @@ func (s *stepper) answer(steps []step) ([]step, error) {
 		if err := s.batch.Run(); err != nil {
 			return steps, err
 		}
-		if vector := s.batch.Output(vectorOutput, 0); dot(vector, vector) < math.MaxFloat32 {
+		if vector := s.batch.Output(vectorOutput, 0); Dot(vector, vector) < math.MaxFloat32 {
 			copy(answer.Values, vector)
 			answer.weight = s.batch.Output(weightOutput, 0)[0]
 		}

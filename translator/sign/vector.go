@@ -6,9 +6,10 @@ import (
 	"gonum.org/v1/gonum/blas/gonum"
 )
 
-func dot(a, b []float32) float32 { return gonum.Implementation{}.Sdot(min(len(a), len(b)), a, 1, b, 1) }
+// Dot is the product of two vectors of one size. For embeddings of length 1 it is their similarity.
+func Dot(a, b []float32) float32 { return gonum.Implementation{}.Sdot(min(len(a), len(b)), a, 1, b, 1) }
 
-func length(vector []float32) float32 { return float32(math.Sqrt(float64(dot(vector, vector)))) }
+func length(vector []float32) float32 { return float32(math.Sqrt(float64(Dot(vector, vector)))) }
 
 func addTo(sum, vector []float32) {
 	for i, value := range vector[:len(sum)] {
