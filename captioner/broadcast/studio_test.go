@@ -65,6 +65,8 @@ type studio struct {
 	sequence uint64
 	statuses atomic.Pointer[[]*pb.OutputStatus]
 	failures atomic.Int64
+	// hasSent holds the place of each output that has been seen sending.
+	hasSent sync.Map
 }
 
 func newStudio(t *testing.T, page int, addresses ...string) *studio {
@@ -107,6 +109,21 @@ func (s *studio) all(state string) bool {
 	return len(statuses) > 0 && !slices.ContainsFunc(statuses, func(status *pb.OutputStatus) bool { return status.State != state })
 }
 
+// allHaveSent does not ask that the outputs send at once. While the footage waits for one whose first call was lost,
+// the others run out of pictures and say that they are waiting.
+func (s *studio) allHaveSent() bool {
+	statuses := *s.statuses.Load()
+	all := len(statuses) > 0
+	for place, status := range statuses {
+		if status.State == broadcast.Sending {
+			s.hasSent.Store(place, true)
+		}
+		_, sent := s.hasSent.Load(place)
+		all = all && sent
+	}
+	return all
+}
+
 // The studio is a source.
 
 func (s *studio) String() string { return "the studio" }
@@ -130,7 +147,7 @@ func (s *studio) Play(ctx context.Context, out *ingest.Output) error {
 			}
 			for ctx.Err() == nil && (read > s.pictures.Load()+40 || read == 45 && !connected) {
 				<-poll.C
-				connected = connected || s.all(broadcast.Sending)
+				connected = connected || s.allHaveSent()
 			}
 		})
 		// With one time of arrival, the media clock follows the file however fast or slowly that is read.
